@@ -1,0 +1,1 @@
+"""Files to raw tables. This package imports nothing else of tracemart."""

@@ -1,0 +1,1 @@
+"""Score LLM agent answers and trajectories."""

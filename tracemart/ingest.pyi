@@ -1,0 +1,1 @@
+from ingest import *  # noqa: F403

@@ -1,0 +1,1 @@
+"""Pure scoring logic: no files, no database."""
