@@ -1,0 +1,1 @@
+"""Bytes to text and records, the same way for every reader."""
