@@ -1,0 +1,148 @@
+"""Where the conversations of a file are: a record each, or a record a message."""
+
+import re
+from bisect import bisect_right
+from typing import Any, NamedTuple
+
+from ...source import JSON_SUFFIXES, Source
+from ...values import as_label
+from .fields import Object, as_list, as_object, dig, first, objects_in, unpacked
+from .messages import role_of, unwrap
+
+SESSION_KEYS = ("conversation_id", "session_id", "sessionId", "thread_id")
+
+_MESSAGE_KEYS = (
+    *("messages", "conversation", "conversations", "history", "chat_history", "message_history"),
+    *("trajectory", "traj", "transcript", "items", "request.messages", "body.messages"),
+)
+_ENVELOPE_KEYS = (
+    *("answers", "results", "predictions", "data", "tasks", "records", "items"),
+    *("conversations", "sessions", "trajectories"),
+)
+# Spans carry message lists too, as their input and output.
+_SPAN_KEYS = frozenset(
+    {"span_id", "spanId", "context.span_id", "traceId", "observations", "parent_observation_id"}
+)
+
+
+class Conversation(NamedTuple):
+    """`messages` is None where the record has no place for any."""
+
+    line: int
+    record: Object
+    messages: list[Any] | None
+    name: str | None = None
+
+
+class ChatLayout(NamedTuple):
+    conversations: list[Conversation]
+    stands_alone: bool
+    has_records: bool = True
+
+
+def chat_layout(source: Source) -> ChatLayout:
+    records = source.records
+    sample = [value for _, value in records[:200]]
+    if _are_messages(sample) and not any(_has_messages(value) for value in sample):
+        conversations = _group_messages(source)
+        return ChatLayout(conversations, len(conversations) == 1, has_records=False)
+    if len(records) == 1 and not _has_messages(only := records[0].value):
+        line = records[0].line
+        for key in _ENVELOPE_KEYS:
+            if any(map(_has_messages, items := as_list(dig(only, key)))):
+                return ChatLayout([_conversation(line, item) for item in items], False)
+        members = as_object(only)
+        if len(members) > 1 and all(map(_has_messages, members.values())):
+            named = [_conversation(line, item, name) for name, item in members.items()]
+            return ChatLayout(named, False, has_records=False)
+    stands_alone = (
+        len(records) == 1 and source.suffix == ".json" and source.text.lstrip().startswith("{")
+    )
+    return ChatLayout([_conversation(*record) for record in records], stands_alone)
+
+
+def _are_messages(entries: list[Any]) -> bool:
+    """Whether some have a role and something said: a table of staff has roles too."""
+    return any(
+        role_of(message)
+        and (not message.get("role") or message.keys() & {"content", "tool_calls", "function_call"})
+        and not message.keys() & _SPAN_KEYS
+        for message in map(unwrap, entries)
+    )
+
+
+def _has_messages(value: object) -> bool:
+    return _are_messages(_conversation(0, value).messages or [])
+
+
+def _conversation(line: int, value: object, name: str | None = None) -> Conversation:
+    if isinstance(value, list):
+        return Conversation(line, {}, value, name)
+    record = as_object(value)
+    if record.keys() & _SPAN_KEYS:
+        return Conversation(line, record, None, name)
+    lists = [unpacked(dig(record, key)) for key in _MESSAGE_KEYS]
+    messages = next((items for items in lists if _are_messages(as_list(items))), None)
+    if messages is None:
+        return Conversation(line, record, _responses_items(record) or _unread(record), name)
+    reply = _reply(record)
+    is_listed = len(reply) == 1 and all(
+        first(reply[0], key) == first(messages[-1], key)
+        for key in ("role", "content", "tool_calls")
+    )
+    return Conversation(line, record, messages if is_listed else [*messages, *reply], name)
+
+
+def _unread(record: Object) -> list[Any] | None:
+    """An empty list is a crash. Anything else in its place is kept, to be reported."""
+    for key in _MESSAGE_KEYS:
+        if key in record:
+            value = unpacked(record[key])
+            return value if isinstance(value, list) else [value] if value else []
+    return None
+
+
+def _responses_items(record: Object) -> list[Any]:
+    """A request's `input` and its response's `output`, in the Responses API's typed items."""
+    given = as_list(unpacked(first(record, "input", "request.input")))
+    items = [*given, *_reply(record)]
+    is_typed = any(
+        str(item.get("type")).endswith(("message", "_call")) for item in objects_in(items)
+    )
+    return items if is_typed and _are_messages(items) else []
+
+
+def _reply(record: Object) -> list[Object]:
+    """What a logged API response adds to the request's messages, with its model and usage."""
+    for response in (record, as_object(unpacked(first(record, "response.body", "response")))):
+        items = objects_in(unpacked(response.get("output")))
+        if message := as_object(dig(response, "choices.0.message")):
+            items = [message]
+        elif response is not record and response.get("role") == "assistant":
+            items = [response]
+        if _are_messages(items):
+            details = {key: response[key] for key in ("model", "usage") if key in response}
+            return [*items[:-1], details | items[-1]]
+    return []
+
+
+def _group_messages(source: Source) -> list[Conversation]:
+    """Messages belong together if they share a top-level array and any id of a conversation."""
+    array_lines = []
+    if source.suffix in JSON_SUFFIXES:
+        lines = enumerate(source.text.split("\n"), 1)
+        array_lines = [number for number, text in lines if re.match(r"[ \t\ufeff]*\[", text)]
+    groups: dict[tuple[int, str | None, str | None], Conversation] = {}
+    names = [as_label(first(value, *SESSION_KEYS, "task_id")) for _, value in source.records]
+    name = next(filter(None, names), None)
+    for (line, value), own_name in zip(source.records, names, strict=True):
+        name = own_name or name  # bookkeeping lines name no conversation
+        trial = as_label(first(value, "trial", "epoch"))
+        place = (bisect_right(array_lines, line), name, trial)
+        group = groups.setdefault(place, Conversation(line, {}, [], name))
+        # A message's own id, model and usage say nothing of the whole conversation.
+        for key, item in as_object(value).items():
+            if key not in ("id", "model", "usage", "cost"):
+                group.record.setdefault(key, item)
+        as_list(group.messages).append(value)
+    return list(groups.values())

@@ -1,0 +1,140 @@
+"""What every conversation format shares: keys, the `traces` settings, verdicts and warnings."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+
+from ...options import Lookup
+from ...rows import Problem, Session, Severity
+from ...source import Source
+from ...values import as_float, as_int, as_label, as_text
+from .fields import Object, as_list, dig, text_of
+from .messages import Dialogue
+from .spans import spans_of
+
+# tau-bench and tau2-bench allow a reward this much rounding.
+_TOLERANCE = 1e-6
+_VERDICT_WORDS = {
+    **dict.fromkeys(("true", "yes", "pass", "passed", "success", "correct", "c"), True),
+    **dict.fromkeys(("false", "no", "fail", "failed", "failure", "incorrect", "i"), False),
+}
+
+
+class SessionFile:
+    """Makes one file's sessions, and reports each kind of fault once, with a count."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._keys: set[str] = set()
+        self._repeats: dict[str, int] = {}
+        self._faults: dict[tuple[str, Severity], dict[str, Session]] = {}
+
+    def session(self, name: str, line: int | None) -> Session:
+        key = base = f"{self.source.path}#{name}"
+        while key in self._keys:
+            self._repeats[base] = self._repeats.get(base, 1) + 1
+            key = f"{base}#{self._repeats[base]}"
+        self._keys.add(key)
+        run, run_source = self.source.path_without_suffix, self.source.path
+        return Session(run=run, run_source=run_source, key=key, session=name, line=line)
+
+    def trial(self, task_id: str, trial: object, line: int | None) -> Session:
+        """A session of a benchmark, where a task and a trial number should name just one."""
+        number = as_int(trial)
+        name = f"task-{task_id}" if number is None else f"task-{task_id}-trial-{number}"
+        session = self.session(name, line)
+        session.task_id, session.trial = task_id, number
+        if number is None and as_label(trial):
+            self.note(session, "The trial is not a whole number, so it was ignored. Number it.")
+        elif session.key != f"{self.source.path}#{name}":
+            self.note(
+                session,
+                "The same task and trial stand in the file more than once, and each counts. "
+                "Remove the copies, or number the trials.",
+            )
+        return session
+
+    def add_spans(self, session: Session, messages: Iterable[object]) -> Dialogue:
+        dialogue = Dialogue(messages)
+        session.spans = spans_of(dialogue, session.model)
+        for fault in dialogue.faults:
+            self.note(session, fault, "error")
+        return dialogue
+
+    def add_total_usage(self, session: Session, dialogue: Dialogue, usage: Object) -> None:
+        """Usage logged only for the whole goes on the last model call, so that sums are right."""
+        turns = [turn for turn in dialogue.turns if not turn.by_user]
+        if usage and turns and not any(turn.usage for turn in turns):
+            turns[-1].usage = usage
+            session.spans = spans_of(dialogue, session.model)
+
+    def set_score(self, session: Session, score: float | None, basis: str) -> None:
+        if score is None:
+            return
+        pass_score = self.source.options.benchmarks.pass_score
+        session.score, session.verdict_basis = score, basis
+        session.verdict = score >= pass_score - _TOLERANCE
+        if pass_score == 1 and min(abs(score), abs(score - 1)) > _TOLERANCE:
+            self.note(
+                session,
+                "The score is neither 0 nor 1. Success means a score of at least 1, so the "
+                "success rate is not the mean score. Set benchmarks.pass_score to move the bar.",
+            )
+
+    def set_verdict(self, session: Session, value: object) -> None:
+        """From true or false, a word for either, or a score."""
+        session.verdict = session.verdict_basis = session.score = None
+        if (verdict := _VERDICT_WORDS.get(str(value).strip().lower())) is not None:
+            session.verdict, session.verdict_basis = verdict, "attribute"
+        elif (score := as_float(value)) is not None:
+            self.set_score(session, score, "attribute")
+        else:
+            message = "The verdict can't be read, so it is unscored. Write true, false or a number."
+            self.note(session, message)
+
+    def apply_settings(self, session: Session, record: Object) -> None:
+        """A lookup that finds nothing leaves the format's own value."""
+        lookups = self.source.options.traces
+        session.project = as_label(self._look_up(lookups.project, record)) or session.project
+        session.model = as_label(self._look_up(lookups.model, record)) or session.model
+        session.task_id = as_label(self._look_up(lookups.task, record)) or session.task_id
+        if as_label(trial := self._look_up(lookups.trial, record)):
+            session.trial = as_int(trial)
+            if session.trial is None:
+                self.note(session, "traces.trial found no whole number. Point it at one.")
+        if as_label(verdict := self._look_up(lookups.verdict, record)):
+            self.set_verdict(session, verdict)
+
+    def answer_by_setting(self, record: Object) -> str | None:
+        return answer_text(self._look_up(self.source.options.traces.answer, record))
+
+    def _look_up(self, lookup: Lookup | None, record: Object) -> object:
+        if lookup and lookup.attribute and (value := dig(record, lookup.attribute)) is not None:
+            return value
+        if lookup and lookup.path and (found := re.search(lookup.path, self.source.path)):
+            return found[1] if found.re.groups else found[0]
+        return None
+
+    def note(self, session: Session, message: str, severity: Severity = "warning") -> None:
+        self._faults.setdefault((message, severity), {})[session.key] = session
+
+    def problems(self) -> Iterator[Problem]:
+        for (message, severity), sessions in self._faults.items():
+            earliest, *others = sessions.values()
+            more = f" and {len(others):,} more" if others else ""
+            yield Problem(f"Session '{earliest.session}'{more}: {message}", earliest.line, severity)
+
+
+def answer_text(value: object) -> str | None:
+    """Content blocks give their text, and any other list becomes `a, b`, as in answers files."""
+    if any(isinstance(item, dict) for item in as_list(value)):
+        return text_of(value)
+    if isinstance(value, list):
+        return ", ".join(as_text(item) or "" for item in value)
+    return as_text(value)
+
+
+def expected_steps(source: Source, steps: Iterable[Object]) -> str:
+    """Steps in the structured form, reduced to their names unless arguments are to match."""
+    with_arguments = source.options.benchmarks.match_arguments
+    return json.dumps([step if with_arguments else step["step"] for step in steps])

@@ -1,0 +1,126 @@
+"""tau-bench results: an array of trials, each with its task, reward and messages."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from ...rows import Problem, Row, Session, Task
+from ...source import Format, Source
+from ...values import as_float, as_label
+from .fields import Object, as_list, as_object, dig, first, objects_in, text_of
+from .sessions import SessionFile, expected_steps
+
+# Words in the names of one domain's tools and of none of the other's.
+_DOMAIN_TOOLS = {
+    "airline": re.compile("reservation|flight|airports|send_certificate"),
+    "retail": re.compile("_order|_product|find_user_id|modify_user_address"),
+}
+_SPEECH = "respond"
+_REACT_REPLY = "API output: "
+
+
+def recognises(source: Source) -> bool:
+    return not source.is_declared and any(
+        {"task_id", "reward", "traj"} <= record.keys() for record in source.sample()
+    )
+
+
+def read(source: Source) -> Iterator[Row]:
+    file = SessionFile(source)
+    sessions: list[Session] = []
+    questions: dict[str, str | None] = {}
+    tools: Counter[str] = Counter()
+    for line, record in source.records:
+        task_id = as_label(as_object(record).get("task_id"))
+        if task_id is None:
+            yield Problem("The trial has no task_id, so it was skipped. Add one.", line)
+            continue
+        session = _session(file, record, task_id, line)
+        sessions.append(session)
+        task_id = session.task_id or task_id
+        questions[task_id] = questions.get(task_id) or session.question
+        tools.update(span.name for span in session.spans if span.kind == "TOOL")
+        tools.update(str(action.get("name")) for action in _actions(record))
+
+    domain = _domain(tools, source.path)
+    dataset = f"tau-{domain}" if domain else source.path_without_suffix
+    if not domain:
+        yield Problem(
+            "Neither the tools nor the path show the domain, so this run is compared with no "
+            "other. Put 'airline' or 'retail' in the file's name.",
+            severity="warning",
+        )
+    yield from (Task(dataset, task_id, question) for task_id, question in questions.items())
+    for session in sessions:
+        session.project, session.dataset = session.project or domain, dataset
+        yield session
+    yield from file.problems()
+
+
+def _session(file: SessionFile, record: Object, task_id: str, line: int) -> Session:
+    session = file.trial(task_id, record.get("trial"), line)
+    session.model = as_label(record.get("model"))
+    session.question = as_label(dig(record, "info.task.instruction"))
+    file.add_spans(session, _with_react_calls(as_list(record.get("traj"))))
+    file.set_score(session, as_float(record.get("reward")), "reward")
+    if session.verdict is None:
+        file.note(session, "The reward is not a number, so the trial is unscored. Add one.")
+    if not session.spans:
+        message = "The trial has no messages, as after a crash. Its reward counts. See info.error."
+        file.note(session, message)
+    if isinstance(dig(record, "info.task.actions"), list):
+        session.expected_steps = expected_steps(file.source, map(_step, _actions(record)))
+    file.apply_settings(session, record)
+    return session
+
+
+def _actions(record: Object) -> list[Object]:
+    actions = objects_in(dig(record, "info.task.actions"))
+    return [action for action in actions if action.get("name") != _SPEECH]
+
+
+def _step(action: Object) -> Object:
+    arguments = as_object(first(action, "kwargs", "arguments"))
+    return {"step": f"Tool: {action.get('name')}", "args": arguments, "match": "exact"}
+
+
+def _with_react_calls(messages: list[Any]) -> Iterator[object]:
+    """The `act` and `react` strategies write calls as text, and get replies as user messages."""
+    skip = False
+    for message, following in zip(messages, [*messages[1:], None], strict=False):
+        if skip:
+            skip = False
+            continue
+        reply = text_of(first(following, "content")) if first(following, "role") == "user" else ""
+        if reply.startswith(_REACT_REPLY) and (call := _written_call(as_object(message))):
+            yield {**message, "tool_calls": [call]}
+            yield {"role": "tool", "content": reply.removeprefix(_REACT_REPLY)}
+            skip = True
+        else:
+            yield message
+
+
+def _written_call(message: Object) -> Object:
+    if message.get("role") != "assistant" or message.get("tool_calls"):
+        return {}
+    written = text_of(message.get("content")).rpartition("Action:")[2]
+    try:
+        return as_object(json.loads(written)) or {"name": None}
+    except (ValueError, RecursionError):
+        return {"name": None}  # the reply proves a call, so have it reported as unread
+
+
+def _domain(tools: Counter[str], path: str) -> str | None:
+    votes = {
+        domain: sum(count for name, count in tools.items() if pattern.search(name))
+        for domain, pattern in _DOMAIN_TOOLS.items()
+    }
+    if any(votes.values()):
+        return max(votes, key=votes.__getitem__)
+    named = re.findall("|".join(_DOMAIN_TOOLS), path.lower())
+    return named[-1] if named else None
+
+
+FORMAT = Format("tau-bench", recognises, read)
