@@ -54,11 +54,15 @@ class RunMember:
 
 @dataclass(slots=True, kw_only=True)
 class Answer(RunMember):
+    """`answer_key` and `truth_key` are the keys that the file's answers and truths came from."""
+
     row_index: int
     line: int | None = None
     truth: str | None = None
     level: str | None = None
     trace_id: str | None = None
+    answer_key: str | None = None
+    truth_key: str | None = None
 
 
 @dataclass(slots=True)

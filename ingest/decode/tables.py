@@ -96,7 +96,7 @@ def _header_rank(cells: Sequence[Any]) -> tuple[int, int]:
     return sum(bool(_COLUMN_NAME.fullmatch(squash(name))) for name in names), len(names)
 
 
-def _records(rows: list[NumberedRow], problems: list[Problem]) -> list[Record]:
+def _records(rows: Sequence[NumberedRow], problems: list[Problem]) -> list[Record]:
     """Rows below the header, which may stand under a title."""
     ranks = [_header_rank(cells) for _, cells in rows[:_ROWS_SEARCHED_FOR_HEADER]]
     if not ranks:

@@ -91,7 +91,8 @@ def layout_of(source: Source) -> Layout:
         keys["truth"] = keys["truth"] or (keys["answer"] if source.is_declared else unclear)
         is_truth = bool(keys["truth"])
     else:
-        is_truth = bool(keys["truth"]) and not keys["answer"]
+        # A lone object with a truth and no answer is what a crashed task leaves behind.
+        is_truth = bool(keys["truth"]) and not keys["answer"] and not is_single_object
     return Layout(records, keys, is_truth, is_single_object)
 
 

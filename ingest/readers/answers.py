@@ -14,7 +14,7 @@ def recognises(source: Source) -> bool:
     layout = layout_of(source)
     names_tasks = layout.keys["task_id"] or layout.keys["question"]
     if layout.is_single_object:
-        return bool(layout.keys["answer"])
+        return bool(layout.keys["answer"] or (layout.keys["truth"] and names_tasks))
     return bool(layout.keys["answer"] and names_tasks)
 
 
@@ -56,6 +56,8 @@ def _answer(source: Source, layout: Layout, row: dict[str, Any], line: int, inde
         model=label("model"),
         project=label("project"),
         trace_id=label("trace_id"),
+        answer_key=next(iter(layout.keys["answer"]), None),
+        truth_key=next(iter(layout.keys["truth"]), None),
         started_at=as_time(layout.get(row, "started_at")),
     )
 

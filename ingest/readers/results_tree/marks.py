@@ -1,0 +1,124 @@
+"""What follows `[Kind]` on a node's line: its name, then marks and statistics in any order."""
+
+import re
+from functools import lru_cache
+
+from ...options import Markers
+from ...rows import Span
+from ...values import as_int, error_type_of
+
+_COUNT = r"\d(?:[\d,]{0,20}\d)?"
+_DURATION = r"(?:\d{1,9}(?:\.\d{1,9})? ?(?:ms|min|µs|us|s|m|h) ?){1,3}"
+_TOKENS = re.compile(
+    rf"\( ?({_COUNT}) ?(?:→|->) ?({_COUNT})(?:[^()]{{0,200}}?total: ?({_COUNT}))?[^()]{{0,200}}\)"
+)
+_TIME = re.compile(rf"[\[(](?:Time: ?)?({_DURATION})[\])]")
+_SUBTREE_TOTALS = re.compile(r"\[[∑Σ]")
+_TIME_IN_TOTALS = re.compile(rf"Time: ?({_DURATION})")
+_TIME_PART = re.compile(r"([\d.]+) ?(ms|min|µs|us|s|m|h)")
+_MILLISECONDS = {"µs": 1e-3, "us": 1e-3, "ms": 1, "s": 1e3, "m": 6e4, "min": 6e4, "h": 3.6e6}
+_BRACKET = re.compile(r"[\[\]]")
+_MENTION = r"retr[yi]|error|fail(?:ed|ure)|attempt|exception"
+_MENTION_AFTER_NAME = re.compile(rf"{_MENTION}|[🔁🔄⚠✗✘]", re.IGNORECASE)
+_MARK_LIKE_IN_NAME = re.compile(
+    rf"[\[(<{{][^\])>}}]{{0,80}}?(?i:{_MENTION})|\s(?:RETRY|ERROR|FAILED)(?![A-Z_])|[❌🔁🔄⚠✗✘]"
+)
+
+
+def closing_bracket(text: str, start: int) -> int | None:
+    """Just past the `]` that closes the `[` at `start`."""
+    depth = 0
+    for bracket in _BRACKET.finditer(text, start):
+        depth += 1 if bracket[0] == "[" else -1
+        if depth == 0:
+            return bracket.end()
+    return None
+
+
+class MarkReader:
+    def __init__(self, markers: Markers) -> None:
+        self._errors = [re.compile(pattern) for pattern in markers.error]
+        self._retries = [re.compile(pattern) for pattern in markers.retry]
+        self._patterns = [*self._errors, *self._retries, _TOKENS, _TIME, _SUBTREE_TOTALS]
+
+    def starts_with_mark(self, text: str) -> int:
+        """The length of the error or retry mark that `text` starts with, or 0."""
+        for pattern in self._errors + self._retries:
+            if (found := pattern.match(text)) and found[0]:
+                return _end_of(found)
+        return 0
+
+    def has_open_error(self, text: str) -> bool:
+        """Whether an error message's bracket is still open at the end of `text`."""
+        marks = (pattern.search(text) for pattern in self._errors)
+        return any(
+            mark and mark[0].startswith("[") and closing_bracket(text, mark.start()) is None
+            for mark in marks
+        )
+
+    def describe(self, span: Span, text: str) -> bool:
+        """Fill in the span from `text`. False when something unread may be an error or a retry."""
+        pieces = []
+        position = 0
+        upcoming = [found for pattern in self._patterns if (found := pattern.search(text))]
+        while upcoming := [found for found in upcoming if found[0]]:
+            mark = min(upcoming, key=lambda found: found.start())
+            pieces.append(text[position : mark.start()].strip())
+            position = self._apply(span, mark)
+            later = (
+                found if found.start() >= position else found.re.search(text, position)
+                for found in upcoming
+            )
+            upcoming = [found for found in later if found]
+        pieces.append(text[position:].strip())
+        # A mark may come before the name, as in `[Tool] ❌ search`.
+        span.name, *unread = [piece for piece in pieces if piece] or [""]
+        span.annotations = " ".join(unread) or None
+        return not (
+            _MARK_LIKE_IN_NAME.search(span.name) or _MENTION_AFTER_NAME.search(" ".join(unread))
+        )
+
+    def _apply(self, span: Span, mark: re.Match[str]) -> int:
+        end = _end_of(mark)
+        captured = next((group for group in mark.groups() if group), None)
+        if mark.re in self._errors:
+            span.is_error = True
+            message = captured or mark.string[mark.end() : end].removesuffix("]").strip(": \n")
+            if message:
+                span.error_message, span.error_type = message, error_type_of(message)
+        elif mark.re in self._retries:
+            span.is_marked_retry = True
+            span.retry_attempt = span.retry_attempt or as_int(captured) or None
+        elif mark.re is _TIME:
+            span.duration_ms = _milliseconds(mark[1])
+        elif mark.re is _TOKENS:
+            _set_tokens(span, mark)
+        else:
+            if tokens := _TOKENS.search(mark.string, mark.end(), end):
+                _set_tokens(span, tokens)
+            if time := _TIME_IN_TOTALS.search(mark.string, mark.end(), end):
+                span.duration_ms = _milliseconds(time[1])
+        return end
+
+
+@lru_cache(maxsize=8)
+def mark_reader(markers: Markers) -> MarkReader:
+    return MarkReader(markers)
+
+
+def _end_of(mark: re.Match[str]) -> int:
+    """A mark that opens a bracket runs to where it closes, or else to the end."""
+    if mark[0].count("[") <= mark[0].count("]"):
+        return mark.end()
+    start = mark.start() + mark[0].index("[")
+    return closing_bracket(mark.string, start) or len(mark.string)
+
+
+def _set_tokens(span: Span, found: re.Match[str]) -> None:
+    counts = (as_int(count.replace(",", "")) if count else None for count in found.groups())
+    span.input_tokens, span.output_tokens, span.total_tokens = counts
+
+
+def _milliseconds(text: str) -> float:
+    parts = _TIME_PART.findall(text)
+    return round(sum(float(number) * _MILLISECONDS[unit] for number, unit in parts), 6)

@@ -1,0 +1,47 @@
+"""A session folder as a Session."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ...rows import InputError, Row, Session
+from ...source import Source
+from .execution_path import parse_execution_path
+
+FORMAT_NAME = "session folder"
+
+
+@dataclass(frozen=True)
+class SessionFolder:
+    """What a session's place in the results tree, and its listing, say about it."""
+
+    path: str
+    name: str
+    run: str
+    project: str
+    model: str
+    report_count: int
+    min_reports: int
+
+
+def read_session(folder: SessionFolder, trace: Source | InputError | None) -> Iterator[Row]:
+    """The session counts whether its trace is there, missing or unreadable."""
+    session = Session(
+        key=f"folder:{folder.path}",
+        session=folder.name,
+        run=folder.run,
+        run_source=folder.run,
+        project=folder.project,
+        model=folder.model,
+        report_count=folder.report_count,
+        min_reports=folder.min_reports,
+        has_retry_marks=True,
+    )
+    if isinstance(trace, InputError):
+        yield trace.problem
+    elif trace is not None:
+        try:
+            session.spans, problems = parse_execution_path(trace.text, trace.options.markers)
+            yield from trace.decoding_problems + problems
+        except InputError as error:
+            yield error.problem
+    yield session
