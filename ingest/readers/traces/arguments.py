@@ -1,0 +1,70 @@
+"""The arguments of a tool call, out of the wrappers that frameworks record them in."""
+
+import json
+from typing import Any
+
+from ...values import as_text
+from .attributes import below
+from .fields import first, unpacked
+from .raw import RawSpan
+
+_KEYS = (
+    *("gen_ai.tool.call.arguments", "gen_ai.tool.arguments", "gen_ai.tool.args"),
+    *("gen_ai.tool.input", "tool_arguments", "ai.toolCall.args", "ai.toolCall.input"),
+    *("input.value", "gcp.vertex.agent.tool_call_args", "traceloop.entity.input"),
+    *("langfuse.observation.input", "mlflow.spanInputs"),
+)
+_WRAPPER_KEYS = {"args", "kwargs", "sanitize_inputs_outputs"}
+
+
+def arguments_of(span: RawSpan) -> str | None:
+    written = first(span.attributes, *_KEYS)
+    if written is None:
+        written = _from_events(span) or _from_parameters(span)
+    value = _unwrap(unpacked(written))
+    if isinstance(value, dict | list):
+        try:
+            return json.dumps(value, ensure_ascii=False, allow_nan=False, default=str)
+        except (ValueError, RecursionError):
+            return written if isinstance(written, str) else None
+    return as_text(value)
+
+
+def _from_events(span: RawSpan) -> Any:
+    """Monocle's and Strands' place for them. Monocle may write a list of one."""
+    found = span.event("data.input").get("input") or span.event("gen_ai.tool.message").get(
+        "content"
+    )
+    return found[0] if isinstance(found, list) and len(found) == 1 else found
+
+
+def _from_parameters(span: RawSpan) -> Any:
+    """`tool.parameters` is meant for the tool's schema, but some libraries put the call's there."""
+    value = unpacked(span.attributes.get("tool.parameters"))
+    if isinstance(value, dict):
+        # Parquet gives every row the keys of all rows.
+        value = {key: member for key, member in value.items() if member is not None}
+    else:
+        value = below(span.attributes, "tool.parameters.")
+    is_schema = (
+        value.get("type") == "object"
+        or any(key.partition(".")[0] == "properties" for key in value)
+        or any(key.endswith(".type") for key in value)
+        or any(isinstance(member, dict) and "type" in member for member in value.values())
+    )
+    return None if is_schema or not value else value
+
+
+def _unwrap(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    if "kwargs" in value and value.keys() <= _WRAPPER_KEYS and not value.get("args"):
+        return value["kwargs"]
+    if "input_str" in value and value.keys() & {"tags", "metadata", "kwargs"}:  # Traceloop
+        return value.get("inputs") or unpacked(value["input_str"])
+    if "tool_string" in value and "calling" in value:  # CrewAI's ToolUsage._use
+        calling = value["calling"]
+        if isinstance(calling, dict):
+            return calling.get("arguments")
+        return unpacked(str(calling).partition(" arguments=")[2] or calling)
+    return value

@@ -1,0 +1,74 @@
+"""One spelling for an id, so that a span is the same span in every format."""
+
+import base64
+import re
+
+from ...rows import Problem
+from .fields import is_missing
+
+NO_SPAN = "0" * 16
+_NO_TRACE = "0" * 32
+_HEX = re.compile(r"(?:0x)?([0-9a-f]+)", re.IGNORECASE)
+_BASE64 = re.compile(r"[\w+/-]{11}=|[\w+/-]{22}==", re.ASCII)
+_SCIENTIFIC = re.compile(r"\d\.\d+e\+\d+", re.IGNORECASE)
+_WORDS_FOR_NONE = frozenset({"", "none", "null", "nan", "<na>"})
+
+
+def trace_id_of(value: object) -> str | None:
+    """Raises ValueError for an id that is damaged."""
+    found = _normalise(value, 32)
+    if found == _NO_TRACE:
+        raise ValueError("a trace id of zeros, which stands for no trace")
+    return found
+
+
+def span_id_of(value: object) -> str | None:
+    """Raises ValueError for an id that is damaged."""
+    return _normalise(value, 16)
+
+
+def identify(
+    name: str, trace: object, span: object, parent: object, line: int
+) -> tuple[str, str, str | None] | Problem:
+    """A span's trace, own and parent id, or why it can't be placed."""
+    try:
+        trace_id, span_id, parent_id = trace_id_of(trace), span_id_of(span), span_id_of(parent)
+    except ValueError as error:
+        cause = str(error)
+    else:
+        if trace_id and span_id:
+            return trace_id, span_id, parent_id
+        cause = "no span id" if trace_id else "no trace id"
+    remedy = "Export it again with its ids, as text."
+    return Problem(f"The span '{name[:80]}' has {cause}, so it was skipped. {remedy}", line)
+
+
+def _normalise(value: object, digits: int) -> str | None:
+    if is_missing(value):
+        return None
+    if isinstance(value, bytes):
+        value = value.hex() if len(value) in (8, 16) else value.decode(errors="replace")
+    if isinstance(value, str):
+        return _from_text(value.strip(), digits)
+    if isinstance(value, float):
+        if not value.is_integer() or abs(value) > 2**53:
+            raise ValueError(f"an id that was rounded to {value:.3g}")
+        value = int(value)
+    if type(value) is not int:
+        raise ValueError("an id that is neither text nor a number")
+    # Signed 64-bit columns hold half of all ids as negative numbers.
+    return f"{value % 2**64 if value < 0 else value:0{digits}x}"
+
+
+def _from_text(text: str, digits: int) -> str | None:
+    if text.lower() in _WORDS_FOR_NONE:
+        return None
+    if text.isdecimal() and digits < len(text) < 40 and int(text) < 16**digits:
+        return f"{int(text):0{digits}x}"
+    if found := _HEX.fullmatch(text):
+        return found[1].lower().zfill(digits)
+    if _BASE64.fullmatch(text):
+        return base64.urlsafe_b64decode(text).hex().zfill(digits)
+    if _SCIENTIFIC.fullmatch(text):
+        raise ValueError(f"an id that was rounded to {text}")
+    return text

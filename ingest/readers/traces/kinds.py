@@ -1,0 +1,90 @@
+"""A span's kind and name, by the conventions that instrumentation libraries follow."""
+
+from ...values import as_label
+from .fields import first
+from .raw import RawSpan
+
+MODEL_KEYS = (
+    "langfuse.observation.model.name",
+    "llm.model_name",
+    "gen_ai.response.model",
+    "gen_ai.request.model",
+)
+_TOOL_NAME_KEYS = ("tool.name", "gen_ai.tool.name", "ai.toolCall.name")
+_AGENT_NAME_KEYS = ("gen_ai.agent.name", "agent.name", "agent_name")
+_KIND_KEYS = (
+    "gen_ai.operation.name",
+    "ai.operationId",
+    "langfuse.observation.type",
+    "traceloop.span.kind",
+    "llm.request.type",
+    "langsmith.span.kind",
+    "mlflow.spanType",
+    "gen_ai.span.kind",
+    "span.type",
+)
+_NOT_KINDS = ("", "UNKNOWN", "INTERNAL", "CLIENT", "SERVER", "PRODUCER", "CONSUMER")
+_VERCEL_CALLS = ("ai.generatetext", "ai.streamtext", "ai.generateobject", "ai.streamobject")
+_WORDS = {
+    "LLM": (
+        *("llm", "chat", "text_completion", "generate_content", "completion", "generation"),
+        *("call_llm", "chat_model", "llm_request", "inference", "inference.framework"),
+        *(f"{call}.do{'stream' if 'stream' in call else 'generate'}" for call in _VERCEL_CALLS),
+    ),
+    "TOOL": ("tool", "execute_tool", "ai.toolcall", "agentic.tool.invocation"),
+    "AGENT": ("agent", "invoke_agent", "create_agent", "agentic.invocation"),
+    "CHAIN": (
+        *("chain", "workflow", "invoke_workflow", "task", "agentic.request", "agentic.turn"),
+        *(*_VERCEL_CALLS, "ai.embed", "ai.embedmany"),
+    ),
+    "RETRIEVER": ("retriever", "retrieval"),
+    "EMBEDDING": ("embedding", "embeddings", "ai.embed.doembed", "ai.embedmany.doembed"),
+    "RERANKER": ("reranker", "rerank"),
+    "GUARDRAIL": ("guardrail",),
+    "EVALUATOR": ("evaluator",),
+    "PROMPT": ("prompt",),
+    # Monocle's spans for the request inside a call that another span already stands for.
+    "SPAN": ("inference.modelapi", "agentic.mcp.invocation"),
+}
+_KINDS = {word: kind for kind, words in _WORDS.items() for word in words}
+
+
+def kind_of(span: RawSpan) -> str:
+    attributes = span.attributes
+    # Google ADK adds this span after parallel calls, each of which has its own.
+    if first(attributes, *_TOOL_NAME_KEYS) == "(merged tools)":
+        return "SPAN"
+    declared = as_label(attributes.get("openinference.span.kind")) or ""
+    if (kind := declared.rpartition(".")[2].upper()) not in _NOT_KINDS:
+        return kind
+    for word in (*map(attributes.get, _KIND_KEYS), span.kind_hint):
+        if isinstance(word, str) and (known := _KINDS.get(word.strip().lower())):
+            return known
+    return "SPAN" if "gen_ai.operation.name" in attributes else _implied_kind(span)
+
+
+def _implied_kind(span: RawSpan) -> str:
+    """For instrumentation older than the attributes that name a kind."""
+    attributes = span.attributes
+    if first(attributes, *_TOOL_NAME_KEYS):
+        return "TOOL"
+    agent = first(attributes, *_AGENT_NAME_KEYS)
+    if agent and span.name in ("agent run", f"{agent} run"):  # Pydantic AI
+        return "AGENT"
+    if "embedding.model_name" in attributes:
+        return "EMBEDDING"
+    if model := as_label(first(attributes, *MODEL_KEYS)):
+        return "EMBEDDING" if "embed" in model.lower() else "LLM"
+    return "SPAN"
+
+
+def name_of(span: RawSpan, kind: str) -> str:
+    keys: tuple[str, ...]
+    if kind == "TOOL":
+        keys = (*_TOOL_NAME_KEYS, "tool_name")
+    elif kind == "AGENT":
+        keys = _AGENT_NAME_KEYS
+    else:
+        return span.name
+    name = first(span.attributes, *keys, "traceloop.entity.name", "entity.1.name")
+    return as_label(name) or span.name

@@ -1,0 +1,182 @@
+"""Langfuse traces and observations, from its UI, its API, its SDKs and its blob storage export."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from ...decode.record import Record
+from ...rows import Problem, Row
+from ...source import RECORD_SUFFIXES, Format, Source
+from ...values import as_int, as_label, as_text
+from .attributes import attributes_of, below
+from .fields import belongs_elsewhere, fields_of, first, from_json, is_missing, unpacked
+from .ids import identify, trace_id_of
+from .langfuse_usage import usage_attributes
+from .raw import Attributes, Item, RawSpan, TraceHeader, misshapen, more_pages, unreadable
+from .sessions import to_sessions
+from .times import is_unset, time_of
+
+_OBSERVATION_SIGNS = ("parentobservationid", "level", "usagedetails", "projectid")
+_TRACE_SIGNS = ("htmlpath", "bookmarked", "observations")
+_HOLDERS = ("trace", "traces", "data", "observations")
+
+
+def recognises(source: Source) -> bool:
+    sample = [fields for _, fields in islice(_objects(source.records[:50]), 200)]
+    if any(map(belongs_elsewhere, sample)):
+        return False
+    return any(_is_observation(fields) or _is_trace(fields) for fields in sample)
+
+
+def read(source: Source) -> Iterator[Row]:
+    return to_sessions(source, _items(source))
+
+
+def _is_observation(fields: dict[str, Any]) -> bool:
+    has_sign = not fields.keys().isdisjoint(_OBSERVATION_SIGNS)
+    is_otel_span = "spanid" in fields or "parentspanid" in fields
+    return {"id", "type", "starttime"} <= fields.keys() and has_sign and not is_otel_span
+
+
+def _is_trace(fields: dict[str, Any]) -> bool:
+    has_sign = not fields.keys().isdisjoint(_TRACE_SIGNS)
+    return {"id", "timestamp"} <= fields.keys() and has_sign and "starttime" not in fields
+
+
+def _objects(records: list[Record]) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The fields of every envelope, trace and observation. One that is no object has none."""
+    for line, record in records:
+        pending: list[tuple[Any, Any]] = [(record, None)]
+        while pending:
+            value, trace_id = pending.pop()
+            if isinstance(value, list):
+                pending += ((item, trace_id) for item in reversed(value))
+                continue
+            if isinstance(value, str) and trace_id:
+                continue  # a list of traces gives only the ids of their observations
+            fields = fields_of(value)
+            if fields and is_missing(fields.get("traceid")):
+                fields["traceid"] = trace_id
+            yield line, fields
+            if _is_observation(fields):
+                pending.append((fields.get("children") or [], fields["traceid"]))
+                continue
+            trace = fields if "observations" in fields and "id" in fields else {}
+            owner = (trace or fields_of(fields.get("trace"))).get("id") or fields.get("traceid")
+            members = (unpacked(fields.get(key)) for key in reversed(_HOLDERS))
+            pending += ((member, owner) for member in members if isinstance(member, dict | list))
+
+
+def _items(source: Source) -> Iterator[Item]:
+    objects = list(_objects(source.records))
+    tool_nodes = {
+        as_label(fields.get("id")) for _, fields in objects if fields.get("name") == "tools"
+    }
+    for line, fields in objects:
+        if _is_trace(fields):
+            yield _header(fields, line)
+        elif not fields.keys().isdisjoint(_HOLDERS) and not _is_observation(fields):
+            meta = fields_of(fields.get("meta"))
+            if meta.get("cursor") or (as_int(meta.get("totalpages")) or 0) > 1:
+                yield more_pages(line)
+        elif "type" in fields or "starttime" in fields:
+            yield from _observation(fields, tool_nodes, line)
+        else:
+            yield misshapen("A record", "a Langfuse trace or observation", line)
+
+
+def _header(fields: dict[str, Any], line: int) -> Item:
+    try:
+        trace_id = trace_id_of(fields["id"])
+    except ValueError:
+        trace_id = None
+    if trace_id is None:
+        return Problem("A trace has no usable id, so it was skipped. Export it again.", line)
+    attributes, resource = _split_metadata(fields)
+    attributes = resource | attributes | _trace_fields(fields)
+    attributes["trace.name"] = fields.get("name")
+    # The UI's download holds a trace's output as JSON text.
+    output = fields.get("output")
+    is_quoted = isinstance(output, str) and output.startswith('"')
+    attributes["output.value"] = from_json(output) if is_quoted else output
+    scores = unpacked(fields.get("scores"))
+    scores = [fields_of(score) for score in scores] if isinstance(scores, list) else []
+    for score in sorted(scores, key=lambda score: as_text(score.get("timestamp")) or ""):
+        if score and is_missing(score.get("observationid")):
+            attributes[f"scores.{score.get('name')}"] = first(score, "stringvalue", "value")
+    return TraceHeader(trace_id, attributes, line, time_of(fields["timestamp"]))
+
+
+def _observation(fields: dict[str, Any], tool_nodes: set[str | None], line: int) -> Iterator[Item]:
+    name = as_label(fields.get("name")) or "(unnamed)"
+    parent = fields.get("parentobservationid")
+    ids = identify(name, fields.get("traceid"), fields.get("id"), parent, line)
+    if isinstance(ids, Problem):
+        yield ids
+        return
+    span = RawSpan(trace_id=ids[0], span_id=ids[1], parent_id=ids[2], name=name, line=line)
+    start, end = fields.get("starttime"), fields.get("endtime")
+    span.started_at, span.ended_at = time_of(start), time_of(end)
+    if not (span.started_at or is_unset(start)) or not (span.ended_at or is_unset(end)):
+        yield unreadable("An observation's time", "its duration or its order is unknown", line)
+    span.status = "ERROR" if _word(fields.get("level")) == "ERROR" else "UNSET"
+    span.status_message = as_text(first(fields, "statusmessage"))
+
+    span.attributes, span.resource = _split_metadata(fields)
+    own = {
+        "input.value": fields.get("input"),
+        "output.value": fields.get("output"),
+        "langfuse.observation.model.name": first(fields, "model", "providedmodelname"),
+    }
+    span.attributes |= {key: value for key, value in own.items() if not is_missing(value)}
+    span.attributes |= _trace_fields(fields) | usage_attributes(fields)
+
+    span.kind_hint = _word(fields.get("type"))
+    # Before Langfuse had a TOOL type, a LangChain tool call was a plain span.
+    failed_in_tool_node = span.status == "ERROR" and as_label(parent) in tool_nodes - {None}
+    if span.kind_hint == "SPAN" and (
+        _is_tool_reply(fields.get("output"), name)
+        or (failed_in_tool_node and span.attributes.get("metadata.langgraph_node") == "tools")
+    ):
+        span.kind_hint = "TOOL"
+    yield span
+
+
+def _word(value: object) -> str:
+    """An enum's member, also where an SDK wrote it as `ObservationLevel.ERROR`."""
+    return (as_label(value) or "").rpartition(".")[2].upper()
+
+
+def _split_metadata(fields: dict[str, Any]) -> tuple[Attributes, Attributes]:
+    """The span's and the resource's attributes, which Langfuse files under its metadata."""
+    metadata = attributes_of(fields.get("metadata")) or {}
+    attributes, resource = (
+        below(metadata, f"{key}.") or attributes_of(metadata.get(key)) or {}
+        for key in ("attributes", "resourceAttributes")
+    )
+    own = {f"metadata.{key}": value for key, value in metadata.items()}
+    return own | (attributes_of(attributes) or {}), resource
+
+
+def _trace_fields(fields: dict[str, Any]) -> Attributes:
+    names = {
+        "session.id": "sessionid",
+        "user.id": "userid",
+        "trace.name": "tracename",
+        "project.name": "projectname",
+        "environment": "environment",
+        "release": "release",
+        "version": "version",
+    }
+    return {key: fields[field] for key, field in names.items() if not is_missing(fields.get(field))}
+
+
+def _is_tool_reply(output: Any, name: str) -> bool:
+    if isinstance(output, str) and "tool_call_id" not in output:
+        return False
+    message = fields_of(unpacked(output))
+    message = fields_of(message.get("kwargs")) or message
+    return "toolcallid" in message and message.get("name") == name
+
+
+FORMAT = Format("langfuse", recognises, read, RECORD_SUFFIXES)

@@ -1,0 +1,96 @@
+"""OTLP/JSON: one export, an array of them, the collector's JSON lines, and Tempo's older keys."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ...rows import Problem, Row
+from ...source import Format, Source
+from .attributes import attributes_of
+from .fields import belongs_elsewhere, fields_of, first
+from .raw import Item, misshapen, unreadable
+from .sessions import to_sessions
+from .span_object import parse_span
+
+_SCOPE_KEYS = ("scopespans", "instrumentationlibraryspans")
+_OTHER_SIGNALS = ("resourcelogs", "resourcemetrics", "resourceprofiles")
+
+
+def recognises(source: Source) -> bool:
+    records = source.records
+    # A collector's file may open with any number of lines of metrics and logs.
+    if not records or fields_of(records[0].value).keys().isdisjoint(_OTHER_SIGNALS):
+        records = records[:50]
+    return any(_batches(value) is not None for _, value in records)
+
+
+def read(source: Source) -> Iterator[Row]:
+    return to_sessions(source, _items(source))
+
+
+def _batches(value: Any) -> Any:
+    """An export's spans by resource, or None if this is no export."""
+    fields = fields_of(value)
+    if belongs_elsewhere(fields):
+        return None
+    if not fields.keys().isdisjoint(_SCOPE_KEYS):
+        return [value]
+    # Jaeger's v3 API wraps an export in `result`, and Tempo's v2 API in `trace`.
+    for holder in (fields, *(fields_of(fields.get(key)) for key in ("result", "trace", "data"))):
+        if "resourcespans" in holder:
+            return holder["resourcespans"] or []
+        batches = holder.get("batches")
+        if isinstance(batches, list) and any(fields_of(b).keys() & _SCOPE_KEYS for b in batches):
+            return batches
+    return None
+
+
+def _items(source: Source) -> Iterator[Item]:
+    lines_of_other_signals = []
+    for line, value in source.records:
+        if (batches := _batches(value)) is not None:
+            for batch in _objects(batches, "resourceSpans", line):
+                yield from [batch] if isinstance(batch, Problem) else _read_batch(batch, line)
+        elif fields_of(value).keys() & _OTHER_SIGNALS:
+            lines_of_other_signals.append(line)
+        else:
+            yield misshapen("The record", 'an export like {"resourceSpans": [...]}', line)
+    if lines_of_other_signals:
+        message = (
+            f"Only spans are read. Exports of logs and metrics: {len(lines_of_other_signals)}."
+        )
+        yield Problem(message, lines_of_other_signals[0], "info")
+
+
+def _read_batch(batch: dict[str, Any], line: int) -> Iterator[Item]:
+    fields = fields_of(batch)
+    resource = attributes_of(fields_of(fields.get("resource")).get("attributes"))
+    if resource is None:
+        yield unreadable("A resource's attributes", "its service name is missing", line)
+    # Exporters of the time of the renaming write both keys, one of them empty.
+    scopes = first(fields, _SCOPE_KEYS[0]) or first(fields, _SCOPE_KEYS[1])
+    if scopes is None and "spans" in fields:
+        scopes = [batch]
+    for scope in _objects(scopes, "scopeSpans", line):
+        if isinstance(scope, Problem):
+            yield scope
+            continue
+        for span in _objects(fields_of(scope).get("spans"), "spans", line):
+            if isinstance(span, Problem):
+                yield span
+            else:
+                yield from parse_span(span, line, resource=resource or {})
+
+
+def _objects(items: Any, key: str, line: int) -> Iterator[dict[str, Any] | Problem]:
+    if isinstance(items, list):
+        for item in items:
+            yield (
+                item
+                if isinstance(item, dict)
+                else misshapen(f"An item of {key}", "an object", line)
+            )
+    elif items is not None:
+        yield misshapen(f"The value of {key}", "a list", line)
+
+
+FORMAT = Format("otlp", recognises, read)

@@ -1,0 +1,65 @@
+"""What every span format is reduced to, before any convention gives it meaning."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+from ...rows import Problem
+
+Attributes = dict[str, Any]
+Status = Literal["OK", "ERROR", "UNSET"]
+
+
+class Event(NamedTuple):
+    name: str
+    attributes: Attributes
+
+
+@dataclass(slots=True, kw_only=True)
+class RawSpan:
+    """`kind_hint` is the format's own word for the kind, which attributes outrank."""
+
+    trace_id: str
+    span_id: str
+    parent_id: str | None
+    name: str
+    line: int
+    started_at: datetime | None = None
+    ended_at: datetime | None = None
+    duration_ms: float | None = None
+    status: Status = "UNSET"
+    status_message: str | None = None
+    kind_hint: str | None = None
+    attributes: Attributes = field(default_factory=dict)
+    resource: Attributes = field(default_factory=dict)
+    events: list[Event] = field(default_factory=list)
+
+    def event(self, name: str) -> Attributes:
+        """The attributes of the last event of that name."""
+        return next((event.attributes for event in self.events[::-1] if event.name == name), {})
+
+
+@dataclass(slots=True)
+class TraceHeader:
+    """What a format says of a trace as a whole, outside any span."""
+
+    trace_id: str
+    attributes: Attributes
+    line: int
+    started_at: datetime | None = None
+
+
+Item = RawSpan | TraceHeader | Problem
+
+
+def unreadable(what: str, effect: str, line: int) -> Problem:
+    return Problem(f"{what} can't be read, so {effect}. Export the file again.", line, "warning")
+
+
+def misshapen(what: str, shape: str, line: int) -> Problem:
+    return Problem(f"{what} is not {shape}, so it was skipped. Mend or remove it.", line)
+
+
+def more_pages(line: int) -> Problem:
+    message = "This is one page of a longer export. Make sure that the other pages are here too."
+    return Problem(message, line, "warning")

@@ -1,0 +1,149 @@
+"""One span as OTLP, the OpenTelemetry SDKs, Phoenix and span trees write it.
+
+These differ mostly in the spelling of keys, and real files mix the spellings, so one parser
+takes them all.
+"""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from ...rows import Problem
+from ...values import as_float, as_label, as_text
+from .attributes import attributes_of, below, flatten
+from .fields import fields_of, first, is_missing, unpacked
+from .ids import identify
+from .raw import Attributes, Event, RawSpan, Status, unreadable
+from .times import end_of, is_unset, iso_duration_ms, since_epoch, time_of
+
+NAME_KEYS = ("name", "spanname")
+ATTRIBUTE_KEYS = ("attributes", "spanattributes")
+KIND_KEYS = ("spankind", "spantype", "kind", "type")
+_STATUSES: dict[str, Status] = {
+    **dict.fromkeys(("ERROR", "2", "FAILED", "FAILURE"), "ERROR"),
+    **dict.fromkeys(("OK", "1"), "OK"),
+}
+
+
+def own_id(fields: dict[str, Any], key: str) -> Any:
+    """The `spanid` or `traceid`, whether it stands in the span or in its context."""
+    context = fields_of(unpacked(first(fields, "context", "spancontext")))
+    found = first(context, key)
+    return first(fields, f"context{key}", key) if found is None else found
+
+
+def status_of(code: object) -> Status:
+    """From 2, `STATUS_CODE_ERROR`, `StatusCode.ERROR`, `Error` and the like."""
+    word = (as_label(code) or "").upper().removesuffix(".0").replace(".", "_").rpartition("_")[2]
+    return _STATUSES.get(word, "UNSET")
+
+
+def parse_span(
+    value: dict[str, Any],
+    line: int,
+    *,
+    resource: Attributes,
+    trace_id: object = None,
+    parent_id: str | None = None,
+) -> Iterator[RawSpan | Problem]:
+    """The keyword arguments are what the span inherits from its place in the file."""
+    fields = fields_of(value)
+    name = as_label(first(fields, *NAME_KEYS)) or "(unnamed)"
+    own_trace, own_span = own_id(fields, "traceid"), own_id(fields, "spanid")
+    own_parent = _parent(fields)
+    ids = identify(
+        name,
+        trace_id if own_trace is None else own_trace,
+        fields.get("id") if own_span is None else own_span,
+        parent_id if own_parent is None else own_parent,
+        line,
+    )
+    if isinstance(ids, Problem):
+        yield ids
+        return
+    span = RawSpan(trace_id=ids[0], span_id=ids[1], parent_id=ids[2], name=name, line=line)
+    span.kind_hint = as_label(first(fields, *KIND_KEYS))
+    yield from _read_attributes(span, value, fields, resource)
+    yield from _read_times(span, fields)
+    yield from _read_events(span, fields)
+    _read_status(span, fields)
+    yield span
+
+
+def _parent(fields: dict[str, Any]) -> Any:
+    parent = first(fields, "parentspanid", "parentid", "parent", "parentspancontext")
+    return first(fields_of(parent), "spanid") if isinstance(parent, dict) else parent
+
+
+def _read_attributes(
+    span: RawSpan, value: dict[str, Any], fields: dict[str, Any], inherited: Attributes
+) -> Iterator[Problem]:
+    attributes = attributes_of(first(fields, *ATTRIBUTE_KEYS))
+    if attributes is None:
+        yield unreadable("A span's attributes", "its kind and tokens may be missing", span.line)
+    # Tables keep attributes in columns, and some writers put them beside the span's own fields.
+    loose = {
+        key.removeprefix("attributes."): member
+        for key, member in value.items()
+        if "." in key or key in ("metadata", "task_id", "trial")
+    }
+    span.attributes = flatten(loose) | (attributes or {})
+
+    resource = unpacked(first(fields, "resource", "resourceattributes"), is_lenient=True)
+    own = attributes_of(fields_of(resource).get("attributes", resource)) or {}
+    own |= below(loose, "resource.") | below(loose, "resource.attributes.")
+    for key, field in (("service.name", "servicename"), ("project.name", "projectname")):
+        if not is_missing(fields.get(field)):
+            own.setdefault(key, fields[field])
+    span.resource = inherited | own if own else inherited
+
+
+def _read_times(span: RawSpan, fields: dict[str, Any]) -> Iterator[Problem]:
+    times: list[datetime | None] = []
+    for edge, *keys in (("start", "startedat", "timestamp"), ("end", "endedat")):
+        if (written := first(fields, f"{edge}timeunixnano", f"{edge}timens")) is not None:
+            time = since_epoch(written, per_microsecond=1000) or time_of(written)
+        else:
+            time = time_of(written := first(fields, f"{edge}time", *keys))
+        if time is None and not is_unset(written):
+            effect = "its duration and its place in the order are unknown"
+            yield unreadable(f"A span's {edge} time", effect, span.line)
+        times.append(None if is_unset(written) else time)
+    span.started_at, span.ended_at = times
+    if span.started_at and span.ended_at:
+        return
+    span.duration_ms = _duration_ms(fields)
+    span.ended_at = span.ended_at or end_of(span.started_at, span.duration_ms)
+    if span.duration_ms is None and not is_unset(fields.get("duration")):
+        message = "A span's duration has no unit, so it was left out. Write it as duration_ms."
+        yield Problem(message, span.line, "warning")
+
+
+def _duration_ms(fields: dict[str, Any]) -> float | None:
+    for key, per_ms in (("durationms", 1), ("latencyms", 1), ("durationns", 1e6)):
+        if (number := as_float(fields.get(key))) is not None:
+            return number / per_ms
+    return iso_duration_ms(fields.get("duration"))
+
+
+def _read_events(span: RawSpan, fields: dict[str, Any]) -> Iterator[Problem]:
+    events = unpacked(first(fields, "events"), is_lenient=True) or []
+    if not isinstance(events, list):
+        yield unreadable("A span's events", "its exception may be missing", span.line)
+        return
+    for event in map(fields_of, events):
+        attributes = attributes_of(event.get("attributes")) or {}
+        span.events.append(Event(as_label(event.get("name")) or "", attributes))
+
+
+def _read_status(span: RawSpan, fields: dict[str, Any]) -> None:
+    status = unpacked(fields.get("status"))
+    inner = fields_of(status)
+    code = first(inner, "code", "statuscode") if isinstance(status, dict) else status
+    span.status = status_of(code or first(fields, "statuscode", "statusstatuscode"))
+    message = first(inner, "message", "description")
+    span.status_message = as_text(message or first(fields, "statusmessage", "statusdescription"))
+    error = first(fields, "error")
+    if span.status == "UNSET" and error and str(error).lower() not in ("false", "none", "0"):
+        span.status = "ERROR"
+        span.status_message = span.status_message or (None if error is True else as_text(error))

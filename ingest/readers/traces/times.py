@@ -1,0 +1,60 @@
+"""Span times and durations."""
+
+import re
+from datetime import datetime, timedelta
+from typing import Any
+
+from ...values import as_float, as_int, as_time
+from .fields import is_missing
+
+_EPOCH = datetime(1970, 1, 1)
+_NUMBER = r"(\d+(?:\.\d+)?)"
+_ISO_DURATION = re.compile(
+    rf"P(?=.*\d)(?:{_NUMBER}D)?(?:T(?:{_NUMBER}H)?(?:{_NUMBER}M)?(?:{_NUMBER}S)?)?"
+)
+_ISO_UNITS_MS = (86_400_000, 3_600_000, 60_000, 1000)
+
+
+def is_unset(value: object) -> bool:
+    return is_missing(value) or value in (0, "0", "NaT", "None", "null")
+
+
+def time_of(value: Any) -> datetime | None:
+    """A time whose unit the format leaves open, or JavaScript's [seconds, nanoseconds]."""
+    if isinstance(value, list) and len(value) == 2:
+        seconds, nanoseconds = map(as_int, value)
+        if seconds is None or nanoseconds is None:
+            return None
+        return since_epoch(seconds * 10**9 + nanoseconds, per_microsecond=1000)
+    return as_time(value.strip('" ').removesuffix(" UTC") if isinstance(value, str) else value)
+
+
+def since_epoch(value: Any, *, per_microsecond: int) -> datetime | None:
+    """A time in a known unit, without the rounding that floats would bring."""
+    if isinstance(value, dict):  # JavaScript exporters split 64-bit numbers in two
+        low, high = as_int(value.get("low")), as_int(value.get("high"))
+        value = None if low is None or high is None else (high << 32) + low % 2**32
+    try:
+        count = int(value) if isinstance(value, str) and value.isdecimal() else as_int(value)
+        if count is None or count < 0:
+            return None
+        return _EPOCH + timedelta(microseconds=count // per_microsecond)
+    except (OverflowError, ValueError):
+        return None
+
+
+def iso_duration_ms(value: object) -> float | None:
+    found = _ISO_DURATION.fullmatch(value.strip()) if isinstance(value, str) else None
+    if not found:
+        return None
+    parts = zip(found.groups("0"), _ISO_UNITS_MS, strict=True)
+    return as_float(round(sum(float(part) * unit for part, unit in parts), 6))
+
+
+def end_of(started_at: datetime | None, duration_ms: float | None) -> datetime | None:
+    if started_at is None or duration_ms is None:
+        return None
+    try:
+        return started_at + timedelta(milliseconds=duration_ms)
+    except OverflowError:
+        return None
