@@ -1,0 +1,17 @@
+"""Match a path against a reference, exactly, without listing the reference's variants."""
+
+from ..reference import Call
+from .assertions import assert_trajectory, match_trajectory
+from .budget import MatchTooHard
+from .matcher import Matcher
+from .result import AlignedStep, TrajectoryMatch
+
+__all__ = [
+    "AlignedStep",
+    "Call",
+    "MatchTooHard",
+    "Matcher",
+    "TrajectoryMatch",
+    "assert_trajectory",
+    "match_trajectory",
+]

@@ -1,0 +1,142 @@
+"""Score paths against one reference."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+
+from ..reference import Call, Reference
+from ..reference.steps import split_label
+from .alignment import Alignment
+from .automaton import Automaton
+from .bags import Block, as_block
+from .budget import Budget, MatchTooHard
+from .closest import closest_variant
+from .in_order import earliest_positions, longest_in_order
+from .path import IndexedPath, PathIndexer
+from .plan import UNBOUNDED, Plan
+from .result import AlignedStep, TrajectoryMatch
+from .unordered import best_scores
+
+MAX_PATH_LENGTH = 200_000
+WORK_PER_PATH = 4_000_000
+WORK_PER_CALL = 50
+
+_MAX_KEPT_STATES = 30_000
+# Short loops always count their rounds, so that most references need one automaton.
+_LEAST_HORIZON = 8
+
+
+class Matcher:
+    """Prepares a reference once, for any number of paths."""
+
+    def __init__(self, reference: Reference) -> None:
+        self.reference = reference
+        self._plan = Plan(reference.tree)
+        self._indexer = PathIndexer(self._plan)
+        self._labels = [steps[0].label for steps in self._plan.slots]
+        self._choice_slots = {slot for slot, steps in enumerate(self._plan.slots) if steps[1:]}
+        self._horizons = sorted(self._plan.loop_bounds | {UNBOUNDED})
+        self._automata: dict[int, Automaton] = {}
+
+    def match(self, path: Sequence[str | Call]) -> TrajectoryMatch:
+        """Score a path against its best variant. Raises MatchTooHard, and never approximates."""
+        if len(path) > MAX_PATH_LENGTH:
+            raise MatchTooHard(
+                f"The path has {len(path):,} steps, and the most is {MAX_PATH_LENGTH:,}. "
+                "List fewer kinds in 'extract_types'."
+            )
+        budget = Budget(WORK_PER_PATH + WORK_PER_CALL * len(path))
+        labels = [_normalised(call if isinstance(call, str) else call.step) for call in path]
+        indexed = self._indexer.index(labels, path, budget)
+
+        slots = longest_in_order(self._automaton(len(path)), indexed, budget)
+        if slots is not None:
+            alignment = Alignment(slots, earliest_positions(slots, indexed))
+        else:
+            optimum = best_scores(self._block, indexed, budget)
+            alignment = closest_variant(self._automaton(optimum.length), indexed, optimum, budget)
+
+        variant = self._variant(alignment, path)
+        calls, steps = len(path), len(variant)
+        matched = steps - alignment.taken.count(None)
+        return TrajectoryMatch(
+            exact_match=slots is not None and steps == calls,
+            in_order_match=slots is not None,
+            any_order_match=matched == steps,
+            precision=matched / calls if calls else float(not steps),
+            recall=matched / steps if steps else 1.0,
+            f1=2 * matched / (calls + steps) if calls or steps else 1.0,
+            matched=matched,
+            variant=variant,
+            alignment=self._diff(alignment, variant, labels, path, indexed),
+        )
+
+    @cached_property
+    def _block(self) -> Block:
+        return as_block(self._plan.root)
+
+    def _automaton(self, length: int) -> Automaton:
+        horizon = self._horizons[bisect_left(self._horizons, max(length, _LEAST_HORIZON))]
+        automaton = self._automata.get(horizon)
+        if automaton is None or len(automaton) > _MAX_KEPT_STATES:
+            automaton = self._automata[horizon] = Automaton(self._plan.root, horizon)
+        return automaton
+
+    def _variant(self, alignment: Alignment, path: Sequence[str | Call]) -> tuple[str, ...]:
+        """A slot that stands for a choice becomes the first of its steps that its call fits."""
+        labels = [self._labels[slot] for slot in alignment.slots]
+        if self._choice_slots:
+            for index, (slot, position) in enumerate(zip(*alignment[:2], strict=True)):
+                if slot in self._choice_slots and position is not None:
+                    labels[index] = self._indexer.first_step(slot, path[position]).label
+        return tuple(labels)
+
+    def _diff(
+        self,
+        alignment: Alignment,
+        variant: tuple[str, ...],
+        labels: list[str],
+        path: Sequence[str | Call],
+        indexed: IndexedPath,
+    ) -> tuple[AlignedStep, ...]:
+        """Calls keep the path's order; a missing step follows the matched step before it."""
+        slots, taken, displaced = alignment
+        displaced_at = {taken[index]: index for index in displaced}
+        rows: list[AlignedStep] = []
+
+        def add_calls(start: int, end: int) -> None:
+            for position in range(start, end):
+                actual, step = labels[position], displaced_at.get(position)
+                if step is None:
+                    rows.append(AlignedStep("extra", position, None, None, actual, None))
+                else:
+                    rows.append(
+                        AlignedStep("out_of_order", position, step, variant[step], actual, True)
+                    )
+
+        shown = 0
+        called: dict[int, bool] = {}
+        for index, position in enumerate(taken):
+            if position is None:
+                slot = slots[index]
+                if slot not in called:
+                    called[slot] = self._is_called(slot, path, indexed)
+                rows.append(AlignedStep("missing", None, index, variant[index], None, called[slot]))
+            elif index not in displaced:
+                if shown < position:
+                    add_calls(shown, position)
+                rows.append(
+                    AlignedStep("matched", position, index, variant[index], labels[position], True)
+                )
+                shown = position + 1
+        add_calls(shown, len(labels))
+        return tuple(rows)
+
+    def _is_called(self, slot: int, path: Sequence[str | Call], indexed: IndexedPath) -> bool:
+        step = self._plan.slots[slot][0]
+        return any(step.matches(path[position]) for position in indexed.positions[slot])
+
+
+@lru_cache(maxsize=8192)
+def _normalised(label: str) -> str:
+    return "{}: {}".format(*split_label(label))

@@ -1,0 +1,112 @@
+"""A path in the plan's terms: which slots each call fits."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import accumulate
+from operator import or_
+
+from ..reference import Call, Step
+from ..reference.arguments import read_arguments
+from ..reference.steps import split_label
+from .budget import Budget
+from .plan import Plan
+
+
+@lru_cache(maxsize=4096)
+def members(mask: int) -> tuple[int, ...]:
+    """The indexes of a mask's bits."""
+    return tuple(_members(mask))
+
+
+def _members(mask: int) -> Iterator[int]:
+    while mask:
+        lowest = mask & -mask
+        yield lowest.bit_length() - 1
+        mask ^= lowest
+
+
+class IndexedPath:
+    """`fits[i]` is the mask of slots that call i fits; calls with equal masks are of one sort."""
+
+    def __init__(self, fits: list[int], slot_count: int) -> None:
+        self.fits = fits
+        self.slot_count = slot_count
+        # ahead[i] is the mask of slots that call i or a later one fits.
+        self.ahead = list(accumulate(reversed(fits), or_, initial=0))[::-1]
+        self.positions: list[list[int]] = [[] for _ in range(slot_count)]
+        for position, sort in enumerate(fits):
+            for slot in members(sort):
+                self.positions[slot].append(position)
+
+    @cached_property
+    def sorts(self) -> Counter[int]:
+        return Counter(self.fits)
+
+    @cached_property
+    def position_masks(self) -> list[int]:
+        """For each slot, the mask of positions whose call fits it."""
+        masks = [0] * self.slot_count
+        by_sort = dict.fromkeys(self.sorts, 0)
+        for position, sort in enumerate(self.fits):
+            by_sort[sort] |= 1 << position
+        for sort, mask in by_sort.items():
+            for slot in members(sort):
+                masks[slot] |= mask
+        return masks
+
+    def first_fit(self, slots: int, start: int) -> int:
+        """The first position from `start` on whose call fits one of the slots; there is one."""
+        while not self.fits[start] & slots:
+            start += 1
+        return start
+
+
+class PathIndexer:
+    def __init__(self, plan: Plan) -> None:
+        self._slots = plan.slots
+        self._slots_of: dict[Step, int] = {}
+        for slot in members(plan.root.outlook.possible):
+            for step in plan.slots[slot]:
+                self._slots_of[step] = self._slots_of.get(step, 0) | 1 << slot
+        self._patterns = [step for step in self._slots_of if step.has_wildcard]
+        self._named: dict[tuple[str, str], list[Step]] = {}
+        for step in self._slots_of:
+            if not step.has_wildcard:
+                self._named.setdefault((step.kind, step.name), []).append(step)
+        self._look_up = lru_cache(maxsize=4096)(self._candidates)
+
+    def index(self, labels: list[str], calls: Sequence[str | Call], budget: Budget) -> IndexedPath:
+        budget.spend(len(set(labels)) * len(self._patterns))
+        fits = []
+        for label, call in zip(labels, calls, strict=True):
+            slots, constrained, _ = self._look_up(label)
+            if constrained:
+                budget.spend(len(constrained))
+                arguments = read_arguments(call.arguments if isinstance(call, Call) else None)
+                for step in constrained:
+                    if step.rule and step.rule.allows(arguments):
+                        slots |= self._slots_of[step]
+            fits.append(slots)
+        budget.spend(sum(map(int.bit_count, fits)) // 4)
+        return IndexedPath(fits, len(self._slots))
+
+    def first_step(self, slot: int, call: str | Call) -> Step:
+        """The first of a slot's steps that a call fits, given that one does."""
+        _, _, named = self._look_up(call if isinstance(call, str) else call.step)
+        steps = [step for step in named if self._slots_of[step] >> slot & 1]
+        if len(steps) > 1:
+            steps.sort(key=self._slots[slot].index)
+        return next(step for step in steps if step.rule is None or step.matches(call))
+
+    def _candidates(self, label: str) -> tuple[int, list[Step], list[Step]]:
+        """The slots that the name alone fits; its steps that have arguments; all its steps."""
+        kind, name = split_label(label)
+        steps = self._named.get((kind, name), []) + [
+            step for step in self._patterns if step.matches_name(kind, name)
+        ]
+        slots = 0
+        for step in steps:
+            if step.rule is None:
+                slots |= self._slots_of[step]
+        return slots, [step for step in steps if step.rule], steps

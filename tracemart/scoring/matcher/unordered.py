@@ -1,0 +1,152 @@
+"""Find the best scores when no variant is in order, so that only counts of slots matter.
+
+With m steps matched and d missing, a path of n calls has F1 = 2m / (n + m + d). The search makes
+the plan's choices one after another. It settles a slot into m and d as soon as no later choice
+can affect it, and of two tallies with equal unsettled counts drops one that is no better in both.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from .bags import Block, Fork, Rounds, decided_parts, write_variant
+from .budget import Budget
+from .overlaps import Overlaps
+from .pairing import Pairing
+from .path import IndexedPath
+
+Decisions = tuple[int, "Decisions"] | None
+
+
+class Tally(NamedTuple):
+    missing: int
+    matched: int
+    counts: tuple[int, ...]
+    decisions: Decisions
+
+
+Records = dict[tuple[int, ...], list[tuple[int, int]]]
+
+
+@dataclass(frozen=True)
+class Optimum:
+    matched: int
+    length: int
+    _block: Block
+    _decisions: Decisions
+
+    def variant(self, path: IndexedPath, budget: Budget) -> list[int]:
+        """One variant with these scores, in the order the reference is written."""
+        required: Counter[int] = Counter()
+        offered: Counter[int] = Counter()
+        for part in decided_parts(self._block, self._replay()):
+            for slot, count, spare in part.bag:
+                required[slot] += count
+                offered[slot] += spare
+        pairing = Pairing(path.sorts, budget)
+        for slot, count in required.items():
+            pairing.add(slot, count)
+        spares = Counter({slot: pairing.add(slot, count) for slot, count in offered.items()})
+        return list(write_variant(self._block, self._replay(), spares))
+
+    def _replay(self) -> Iterator[int]:
+        made = []
+        decisions = self._decisions
+        while decisions:
+            decision, decisions = decisions
+            made.append(decision)
+        return reversed(made)
+
+
+def best_scores(block: Block, path: IndexedPath, budget: Budget) -> Optimum:
+    start = Tally(0, 0, (0,) * (2 * path.slot_count), None)
+    search = _Search(path, budget)
+    best, *others = search.keep_best(search.block(block, [start], block.slots, 0), {})
+    # Fewest missing comes first. With none it wins outright; on equal F1 it has the best recall.
+    calls = len(path.fits)
+    if best.missing:
+        for tally in others:
+            if tally.matched * (calls + best.missing) > best.matched * (calls + tally.missing):
+                best = tally
+    return Optimum(best.matched, best.matched + best.missing, block, best.decisions)
+
+
+class _Search:
+    """Throughout, `before` masks the slots that may come from here on, `after` those beyond."""
+
+    def __init__(self, path: IndexedPath, budget: Budget) -> None:
+        self._overlaps = Overlaps(path, budget)
+        self._budget = budget
+        self._copying_cost = 2 + path.slot_count // 16
+
+    def block(
+        self,
+        block: Block,
+        tallies: list[Tally],
+        before: int,
+        after: int,
+        decision: int | None = None,
+    ) -> list[Tally]:
+        ahead = block.slots_from
+        tallies = self._advance(tallies, block, before, ahead[0] | after, decision)
+        for index, choice in enumerate(block.choices):
+            masks = ahead[index] | after, ahead[index + 1] | after
+            if isinstance(choice, Fork):
+                tallies = self._fork(choice, tallies, *masks)
+            else:
+                tallies = self._rounds(choice, tallies, *masks)
+            tallies = self.keep_best(tallies, {})
+        return tallies
+
+    def _fork(self, fork: Fork, tallies: list[Tally], before: int, after: int) -> list[Tally]:
+        return [
+            tally
+            for index, option in enumerate(fork.options)
+            for tally in self.block(option, tallies, before, after, index)
+        ]
+
+    def _rounds(self, rounds: Rounds, tallies: list[Tally], before: int, after: int) -> list[Tally]:
+        for _ in range(rounds.least):
+            tallies = self.block(rounds.body, tallies, before, before, 1)
+        # Counts stop at the calls that fit, so in the end a further round improves on nothing.
+        records: Records = {}
+        finished = tallies = self.keep_best(tallies, records)
+        for _ in range(rounds.most - rounds.least):
+            tallies = self.keep_best(self.block(rounds.body, tallies, before, before, 1), records)
+            if not tallies:
+                break
+            finished += tallies
+        return self._advance(finished, _NO_SLOTS, before, after, 0)
+
+    def _advance(
+        self, tallies: list[Tally], block: Block, before: int, after: int, decision: int | None
+    ) -> list[Tally]:
+        ready = self._overlaps.ready(before, after) if before != after else []
+        cost = self._copying_cost + (len(block.bag) + len(ready)) // 2
+        self._budget.spend(2 + len(tallies) * cost)
+        advanced = []
+        for missing, matched, frozen, decisions in tallies:
+            counts = list(frozen)
+            missing += self._overlaps.add(counts, block.bag)
+            lost, found = self._overlaps.settle(counts, ready)
+            made = decisions if decision is None else (decision, decisions)
+            advanced.append(Tally(missing + lost, matched + found, tuple(counts), made))
+        return advanced
+
+    def keep_best(self, tallies: list[Tally], records: Records) -> list[Tally]:
+        """The tallies that no other one, and nothing on record, is at least as good as."""
+        kept = []
+        for tally in sorted(tallies, key=lambda tally: (tally.missing, -tally.matched)):
+            rivals = records.setdefault(tally.counts, [])
+            self._budget.spend(self._copying_cost + len(rivals) // 8)
+            for missing, matched in reversed(rivals):
+                if missing <= tally.missing and matched >= tally.matched:
+                    break
+            else:
+                rivals.append((tally.missing, tally.matched))
+                kept.append(tally)
+        return kept
+
+
+_NO_SLOTS = Block(())

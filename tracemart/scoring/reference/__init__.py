@@ -1,0 +1,15 @@
+"""The reference language: which paths an agent is allowed to take."""
+
+from .document import ReferenceDocument, compile_document
+from .errors import InvalidReference
+from .reference import Reference
+from .steps import Call, Step
+
+__all__ = [
+    "Call",
+    "InvalidReference",
+    "Reference",
+    "ReferenceDocument",
+    "Step",
+    "compile_document",
+]

@@ -1,0 +1,129 @@
+"""Constraints on the arguments of a call, compared as JSON."""
+
+import json
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from .errors import InvalidReference, Location
+from .limits import MAX_ARGUMENT_DEPTH
+
+# Each argument's name, with its value as canonical JSON: equal values have equal text.
+Arguments = Mapping[str, str]
+
+_WORDING = {"subset": "with", "exact": "with exactly", "superset": "with at most"}
+MODES = tuple(_WORDING)
+# The quote or brace keeps a span name such as "Chat with {model}" a name.
+_CLAUSE = re.compile(r" (with|with exactly|with at most) (?=\{\s*[\"}])")
+_NOT_JSON = "(not JSON)"
+
+
+@dataclass(frozen=True)
+class ArgumentRule:
+    expected: frozenset[tuple[str, str]]
+    mode: str
+    keys: frozenset[str] | None
+
+    @classmethod
+    def build(
+        cls,
+        values: Mapping[str, object],
+        mode: str,
+        keys: Collection[str] | None,
+        location: Location,
+    ) -> Self | None:
+        """The rule in its simplest form, or None if every call meets it."""
+        expected = frozenset(
+            (key, _canonical(value)) for key, value in values.items() if keys is None or key in keys
+        )
+        for key, text in sorted(expected):
+            if text == _NOT_JSON:
+                raise InvalidReference(
+                    location,
+                    f"The argument '{key}' must be a JSON value, with finite numbers and at most "
+                    f"{MAX_ARGUMENT_DEPTH} levels. Write anything else as text.",
+                )
+        if mode == "subset":
+            return cls(expected, mode, None) if expected else None
+        if keys is None:
+            return cls(expected, mode, None)
+        return cls(expected, mode, frozenset(keys)) if keys else None
+
+    def allows(self, arguments: Arguments | None) -> bool:
+        if arguments is None:
+            return False
+        if self.mode == "subset":
+            return all(arguments.get(key) == value for key, value in self.expected)
+        passed = {item for item in arguments.items() if self.keys is None or item[0] in self.keys}
+        return passed == self.expected if self.mode == "exact" else passed <= self.expected
+
+    def __str__(self) -> str:
+        pairs = ", ".join(f"{_dump(key)}: {value}" for key, value in sorted(self.expected))
+        keys = "" if self.keys is None else f" on {_dump(sorted(self.keys))}"
+        return f"{_WORDING[self.mode]} {{{pairs}}}{keys}"
+
+
+def split_rule(text: str, location: Location) -> tuple[str, ArgumentRule | None]:
+    """Read `name with {...}` back into a name and its rule."""
+    clause = _CLAUSE.search(text)
+    if not clause:
+        return text, None
+    try:
+        values, end = json.JSONDecoder().raw_decode(text, clause.end())
+        keys = _keys_clause(text[end:].strip())
+    except (ValueError, RecursionError) as error:
+        raise InvalidReference(
+            location,
+            f"The arguments after '{clause[1]}' are not valid JSON. Write them like "
+            "'Tool: book with {\"city\": \"Oslo\"}', or use the keys 'step' and 'args'.",
+        ) from error
+    mode = next(mode for mode, wording in _WORDING.items() if wording == clause[1])
+    return text[: clause.start()], ArgumentRule.build(values, mode, keys, location)
+
+
+def read_arguments(raw: object) -> Arguments | None:
+    """A call's arguments, or None if they are not a JSON object."""
+    if raw is None or (isinstance(raw, str) and not raw.strip()):
+        return {}
+    if isinstance(raw, str):
+        try:
+            raw = json.loads(raw)
+        except (ValueError, RecursionError):
+            return None
+        if raw is None:
+            return {}
+    if not isinstance(raw, Mapping):
+        return None
+    return {str(key): _canonical(value) for key, value in raw.items()}
+
+
+def _keys_clause(text: str) -> list[str] | None:
+    if not text:
+        return None
+    keys = json.loads(text[2:]) if text.startswith("on") else None
+    if not isinstance(keys, list) or not all(isinstance(key, str) for key in keys):
+        raise ValueError(text)
+    return keys
+
+
+def _canonical(value: object) -> str:
+    try:
+        return _dump(_plain(value, MAX_ARGUMENT_DEPTH))
+    except (TypeError, ValueError):
+        return _NOT_JSON
+
+
+def _plain(value: object, levels: int) -> object:
+    if levels < 0:
+        raise ValueError("too deep")
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item, levels - 1) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item, levels - 1) for item in value]
+    return value
+
+
+_dump = json.JSONEncoder(ensure_ascii=False, sort_keys=True, allow_nan=False).encode

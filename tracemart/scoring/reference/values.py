@@ -1,0 +1,70 @@
+"""Read plain values out of a parsed document, or say what should have stood there."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from .errors import InvalidReference, Location, describe, suggest
+
+_SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def expected(what: str, value: object, location: Location) -> InvalidReference:
+    return InvalidReference(location, f"Expected {what}, but found {describe(value)}.")
+
+
+def read_text(value: object, location: Location) -> str:
+    """Whole numbers count as text, since YAML reads an unquoted `2024` as one."""
+    if isinstance(value, int) and not isinstance(value, bool):
+        return str(value)
+    if not isinstance(value, str) or not value.strip():
+        raise expected("a name (put it in quotes if YAML reads it otherwise)", value, location)
+    return value.strip()
+
+
+def read_list(value: object, location: Location, what: str = "a list") -> Sequence[object]:
+    if not isinstance(value, list | tuple):
+        raise expected(what, value, location)
+    return value
+
+
+def read_names(value: object, location: Location) -> tuple[str, ...]:
+    """A list of names without repeats; a single name may stand for a list of one."""
+    if isinstance(value, str):
+        return (read_text(value, location),)
+    names = read_list(value, location, "a list of names")
+    return tuple(dict.fromkeys(read_text(name, (*location, i)) for i, name in enumerate(names)))
+
+
+def read_mapping(value: object, location: Location, what: str) -> Mapping[str, object]:
+    if not isinstance(value, Mapping):
+        raise expected(what, value, location)
+    return {str(key): item for key, item in value.items()}
+
+
+def read_count(value: object, location: Location, least: int) -> int:
+    if not isinstance(value, int) or isinstance(value, bool) or value < least:
+        raise expected(f"a whole number, {least} or more", value, location)
+    return value
+
+
+def read_switch(value: object, location: Location) -> bool:
+    if isinstance(value, bool):
+        return value
+    if isinstance(value, str) and value.lower() in _SWITCHES:
+        return _SWITCHES[value.lower()]
+    raise expected("true or false", value, location)
+
+
+def read_choice(value: object, location: Location, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise InvalidReference(
+            location, f"'{location[-1]}' can't be {describe(value)}. {suggest(value, choices)}"
+        )
+    return value
+
+
+def check_keys(mapping: Mapping[str, object], location: Location, valid: Collection[str]) -> None:
+    for key in mapping:
+        if key not in valid:
+            raise InvalidReference(
+                (*location, key), f"Unknown key {describe(key)}. {suggest(key, valid)}"
+            )
