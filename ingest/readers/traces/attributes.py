@@ -3,6 +3,7 @@
 from collections import deque
 from typing import Any
 
+from ...values import as_int
 from .fields import fields_of, first, from_json, is_missing, unpacked
 from .raw import Attributes
 
@@ -64,8 +65,12 @@ def _any_value(value: Any, depth: int) -> Any:
     if not isinstance(value, dict) or depth > _MAX_DEPTH:
         return value
     fields = fields_of(value)
-    if (scalar := first(fields, *_SCALARS, "value")) is not None:
-        return scalar
+    # JSON holds 64-bit integers as text.
+    if (number := as_int(fields.get("intvalue"))) is not None and abs(number) < 2**53:
+        return number
+    for key in (*_SCALARS, "value"):
+        if fields.get(key) is not None:
+            return fields[key]
     if (members := fields.get("kvlistvalue")) is not None:
         return _from_pairs(_values_of(members), depth + 1)
     if (items := fields.get("arrayvalue")) is not None:

@@ -63,7 +63,9 @@ def _normalise(value: object, digits: int) -> str | None:
 def _from_text(text: str, digits: int) -> str | None:
     if text.lower() in _WORDS_FOR_NONE:
         return None
-    if text.isdecimal() and digits < len(text) < 40 and int(text) < 16**digits:
+    # Hex ids have 16 or 32 digits, so other long runs of decimal digits are integers as text.
+    is_integer = text.isdecimal() and 16 < len(text) < 40 and len(text) != 32
+    if is_integer and int(text) < 16**digits:
         return f"{int(text):0{digits}x}"
     if found := _HEX.fullmatch(text):
         return found[1].lower().zfill(digits)

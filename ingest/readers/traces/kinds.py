@@ -55,7 +55,7 @@ def kind_of(span: RawSpan) -> str:
     if first(attributes, *_TOOL_NAME_KEYS) == "(merged tools)":
         return "SPAN"
     declared = as_label(attributes.get("openinference.span.kind")) or ""
-    if (kind := declared.rpartition(".")[2].upper()) not in _NOT_KINDS:
+    if (kind := declared.rstrip(".").rpartition(".")[2].upper()) not in _NOT_KINDS:
         return kind
     for word in (*map(attributes.get, _KIND_KEYS), span.kind_hint):
         if isinstance(word, str) and (known := _KINDS.get(word.strip().lower())):

@@ -94,7 +94,7 @@ class _Trace:
         is_whole = bool(self.header or self.levels[0])
         key = lookup.attribute
         # Nearly every span has an output, so the top of a mere part must not pass for the root.
-        if key and (is_whole or key != "output.value"):
+        if key and (key != "output.value" or self.levels[0] or key in self.header):
             for values in self._by_depth(lambda attributes: _find(attributes, key)):
                 return self._choose(setting, values)
         if lookup.path and (found := _search_path(setting, lookup.path, self.path)):

@@ -17,7 +17,6 @@ from .sessions import to_sessions
 from .times import is_unset, time_of
 
 _OBSERVATION_SIGNS = ("parentobservationid", "level", "usagedetails", "projectid")
-_TRACE_SIGNS = ("htmlpath", "bookmarked", "observations")
 _HOLDERS = ("trace", "traces", "data", "observations")
 
 
@@ -39,7 +38,7 @@ def _is_observation(fields: dict[str, Any]) -> bool:
 
 
 def _is_trace(fields: dict[str, Any]) -> bool:
-    has_sign = not fields.keys().isdisjoint(_TRACE_SIGNS)
+    has_sign = "htmlpath" in fields or {"bookmarked", "sessionid"} <= fields.keys()
     return {"id", "timestamp"} <= fields.keys() and has_sign and "starttime" not in fields
 
 
@@ -72,8 +71,10 @@ def _items(source: Source) -> Iterator[Item]:
     tool_nodes = {
         as_label(fields.get("id")) for _, fields in objects if fields.get("name") == "tools"
     }
+    owners = {as_label(fields.get("traceid")) for _, fields in objects} - {None}
     for line, fields in objects:
-        if _is_trace(fields):
+        is_owner = as_label(fields.get("id")) in owners and "type" not in fields
+        if _is_trace(fields) or is_owner:
             yield _header(fields, line)
         elif not fields.keys().isdisjoint(_HOLDERS) and not _is_observation(fields):
             meta = fields_of(fields.get("meta"))
@@ -104,7 +105,7 @@ def _header(fields: dict[str, Any], line: int) -> Item:
     for score in sorted(scores, key=lambda score: as_text(score.get("timestamp")) or ""):
         if score and is_missing(score.get("observationid")):
             attributes[f"scores.{score.get('name')}"] = first(score, "stringvalue", "value")
-    return TraceHeader(trace_id, attributes, line, time_of(fields["timestamp"]))
+    return TraceHeader(trace_id, attributes, line, time_of(fields.get("timestamp")))
 
 
 def _observation(fields: dict[str, Any], tool_nodes: set[str | None], line: int) -> Iterator[Item]:

@@ -1,16 +1,16 @@
 """Finding the span objects of a file: in a list, in an envelope, or inside one another."""
 
 from collections.abc import Iterable, Iterator
+from itertools import count
 from typing import Any, NamedTuple
 
 from ...decode.record import Record
 from ...source import Source
-from ...values import as_label
 from .attributes import attributes_of, flatten
 from .fields import belongs_elsewhere, fields_of, first, is_missing, unpacked
 from .ids import trace_id_of
 from .raw import Attributes, Item, RawSpan, TraceHeader, misshapen, more_pages
-from .span_object import ATTRIBUTE_KEYS, NAME_KEYS, own_id, parse_span
+from .span_object import ATTRIBUTE_KEYS, NAME_KEYS, own_id, parent_of, parse_span
 
 _CHILD_KEYS = ("childspans", "children", "spans")
 _ENVELOPE_KEYS = ("spans", "rootspans", "rootspan", "root", "traces", "trace", "data")
@@ -30,7 +30,7 @@ def sample_spans(records: list[Record]) -> Iterator[dict[str, Any]]:
     for _ in range(_OBJECTS_SAMPLED):
         if not pending:
             break
-        value = pending.pop()
+        value = unpacked(pending.pop())
         if belongs_elsewhere(fields := fields_of(value)):
             return
         if _is_span(fields):
@@ -41,23 +41,26 @@ def sample_spans(records: list[Record]) -> Iterator[dict[str, Any]]:
 
 
 def read_spans(source: Source, records: Iterable[Record]) -> Iterator[Item]:
+    tree_numbers = count(1)
     for line, record in records:
         pending = [(record, _Place({}))]
         while pending:
             value, place = pending.pop()
+            value = unpacked(value)  # `to_json()` gives text, which often gets dumped as it is
             fields = fields_of(value)
             contents = None if _is_span(fields) else _contents(value, fields)
             if contents is not None:
                 place = _place_in_envelope(fields, place)
                 yield from _read_envelope(value, fields, place, line)
             elif isinstance(value, dict):
-                contents = unpacked(first(fields, *_CHILD_KEYS)) or []
-                if not isinstance(contents, list):
+                children = unpacked(first(fields, *_CHILD_KEYS)) or []
+                if not isinstance(children, list):
                     yield misshapen("The field for a span's children", "a list", line)
-                    contents = []
+                    children = []
+                # A flat list may name each span's children by their ids.
+                contents = [child for child in children if not isinstance(child, str)]
                 if _is_tree_without_trace_id(fields, place):
-                    root = as_label(own_id(fields, "spanid") or fields.get("id"))
-                    place = place._replace(trace_id=f"{source.path}:{line}:{root}")
+                    place = place._replace(trace_id=f"{source.path}#{next(tree_numbers)}")
                 for item in parse_span(value, line, **place._asdict()):
                     if isinstance(item, RawSpan):
                         place = _Place(item.resource, item.trace_id, item.span_id)
@@ -69,17 +72,18 @@ def read_spans(source: Source, records: Iterable[Record]) -> Iterator[Item]:
 
 
 def _is_span(fields: dict[str, Any]) -> bool:
-    if fields.keys().isdisjoint(NAME_KEYS):
-        return False
+    is_named = not fields.keys().isdisjoint(NAME_KEYS)
     if own_id(fields, "spanid") is not None:
-        return True
+        return is_named or not fields.keys().isdisjoint(ATTRIBUTE_KEYS)
+    if not is_named:
+        return False
     # A bare `id` is too common to go by, and a trace's envelope may have one.
     has_attributes = not fields.keys().isdisjoint(ATTRIBUTE_KEYS)
     return "id" in fields and "starttime" in fields and has_attributes and "spans" not in fields
 
 
 def _is_tree_without_trace_id(fields: dict[str, Any], place: _Place) -> bool:
-    is_tree = not fields.keys().isdisjoint(_CHILD_KEYS)
+    is_tree = not fields.keys().isdisjoint(_CHILD_KEYS) and parent_of(fields) is None
     return is_tree and place.trace_id is None and own_id(fields, "traceid") is None
 
 

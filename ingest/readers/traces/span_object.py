@@ -50,7 +50,7 @@ def parse_span(
     fields = fields_of(value)
     name = as_label(first(fields, *NAME_KEYS)) or "(unnamed)"
     own_trace, own_span = own_id(fields, "traceid"), own_id(fields, "spanid")
-    own_parent = _parent(fields)
+    own_parent = parent_of(fields)
     ids = identify(
         name,
         trace_id if own_trace is None else own_trace,
@@ -70,7 +70,7 @@ def parse_span(
     yield span
 
 
-def _parent(fields: dict[str, Any]) -> Any:
+def parent_of(fields: dict[str, Any]) -> Any:
     parent = first(fields, "parentspanid", "parentid", "parent", "parentspancontext")
     return first(fields_of(parent), "spanid") if isinstance(parent, dict) else parent
 
@@ -83,7 +83,7 @@ def _read_attributes(
         yield unreadable("A span's attributes", "its kind and tokens may be missing", span.line)
     # Tables keep attributes in columns, and some writers put them beside the span's own fields.
     loose = {
-        key.removeprefix("attributes."): member
+        _attribute_name(key): member
         for key, member in value.items()
         if "." in key or key in ("metadata", "task_id", "trial")
     }
@@ -96,6 +96,13 @@ def _read_attributes(
         if not is_missing(fields.get(field)):
             own.setdefault(key, fields[field])
     span.resource = inherited | own if own else inherited
+
+
+def _attribute_name(column: str) -> str:
+    """Warehouses and spreadsheets change the case of column names."""
+    if column.startswith(("ATTRIBUTES.", "Attributes.")):
+        column = column.lower()
+    return column.removeprefix("attributes.")
 
 
 def _read_times(span: RawSpan, fields: dict[str, Any]) -> Iterator[Problem]:
