@@ -6,15 +6,16 @@ from pathlib import PurePosixPath
 
 from ...rows import Answer, Problem, Row, Session
 from ...source import RECORD_SUFFIXES, Format, Source
-from ...values import as_float, as_int, as_label, as_time
+from ...values import as_float, as_int, as_label, squash
 from .. import answers, truth
-from ..answer_layout import ANSWER_KEYS
+from ..answer_layout import ANSWER_KEYS, layout_of
 from .chat_layout import SESSION_KEYS, ChatLayout, Conversation, chat_layout
 from .fields import Object, as_object, first, unpacked
 from .messages import Dialogue, role_of, unwrap
 from .sessions import SessionFile, answer_text
 
 _TASK_KEYS = ("task_id", "instance_id", "question_id", "sample_id")
+_START_KEYS = ("started_at", "start_time", "timestamp", "created_at", "created")
 _VERDICT_KEYS = ("success", "is_success", "is_correct", "correct", "passed", "resolved")
 _FINAL_ANSWER = re.compile(r"FINAL ANSWER\**:\**[ \t]*(.*)")
 
@@ -33,6 +34,10 @@ def read(source: Source) -> Iterator[Row]:
     layout = chat_layout(source)
     answer_rows = list(answers.read(source)) if _has_answers(source, layout) else []
     answer_at = {row.row_index: row for row in answer_rows if isinstance(row, Answer)}
+    if answer_rows and not _shares_records_with_answers(source, layout):
+        answer_at = {}
+        message = "The answers stand apart from the conversations, so the two aren't joined. "
+        yield Problem(f"{message}Put each list of messages in its answer's row.", None, "warning")
     sessions = []
     previous = None
     for index, conversation in enumerate(layout.conversations):
@@ -41,7 +46,7 @@ def read(source: Source) -> Iterator[Row]:
             message = "The record has no list of messages, so it was skipped. Add 'messages'."
             yield Problem(message, conversation.line)
             continue
-        session = _session(file, layout, index, answer)
+        session = _session(file, layout, index, answer, bool(answer_rows))
         if previous and _continues(conversation, previous):
             file.note(
                 session,
@@ -52,7 +57,7 @@ def read(source: Source) -> Iterator[Row]:
         sessions.append(session)
     if any(session.answer is not None for session in sessions):
         for session in sessions:  # giving no answer must count against a run, not vanish from it
-            if session.task_id and session.answer is None and not answer_rows:
+            if session.task_id and session.answer is None:
                 session.answer = ""
     yield from sessions
     yield from answer_rows
@@ -63,7 +68,20 @@ def _has_answers(source: Source, layout: ChatLayout) -> bool:
     return layout.has_records and answers.recognises(source)
 
 
-def _session(file: SessionFile, layout: ChatLayout, index: int, answer: Answer | None) -> Session:
+def _shares_records_with_answers(source: Source, layout: ChatLayout) -> bool:
+    """One object can hold a list of answers and another of conversations, in any order."""
+    rows = [as_object(row) for _, row in layout_of(source).records]
+    return len(rows) == len(layout.conversations) and all(
+        row.get(squash(key)) is value
+        for row, conversation in zip(rows, layout.conversations, strict=True)
+        for key, value in conversation.record.items()
+        if isinstance(value, list)
+    )
+
+
+def _session(
+    file: SessionFile, layout: ChatLayout, index: int, answer: Answer | None, has_answer_rows: bool
+) -> Session:
     source, conversation = file.source, layout.conversations[index]
     record = conversation.record
     task_id = answer.task_id if answer else as_label(_field(record, *_TASK_KEYS))
@@ -87,14 +105,18 @@ def _session(file: SessionFile, layout: ChatLayout, index: int, answer: Answer |
 
     dialogue = file.add_spans(session, conversation.messages or [])
     file.add_total_usage(session, dialogue, as_object(unpacked(record.get("usage"))))
+    if not conversation.messages and answer is None:
+        file.note(session, "It has no messages, and counts as a crash. Remove it if it is none.")
     file.apply_settings(session, record)
     given = file.answer_by_setting(record)
     if answer:
         answer.trace_id = session.key
+        if given is None and answer.answer_key is None:
+            given = _stated_answer(record, dialogue)
         answer.answer = answer.answer if given is None else given
         for field in ("project", "model", "task_id", "trial"):
             setattr(answer, field, getattr(session, field))
-    elif session.task_id:
+    elif session.task_id and not has_answer_rows:
         session.answer = _stated_answer(record, dialogue) if given is None else given
     return session
 
@@ -108,9 +130,7 @@ def _describe(file: SessionFile, session: Session, record: Object) -> None:
     session.model = as_label(model) if isinstance(model, str) else None
     session.project = as_label(_field(record, "project", "project_name"))
     session.question = as_label(_field(record, "question"))
-    session.started_at = as_time(
-        _field(record, "started_at", "start_time", "timestamp", "created_at", "created")
-    )
+    file.set_start(session, _field(record, *_START_KEYS))
     if session.trial is None and as_label(_field(record, "trial", "epoch")):
         file.note(session, "The trial is not a whole number, so it was ignored. Number it.")
     if as_label(verdict := _field(record, *_VERDICT_KEYS)):

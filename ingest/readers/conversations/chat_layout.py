@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ...source import JSON_SUFFIXES, Source
@@ -15,6 +16,9 @@ _MESSAGE_KEYS = (
     *("messages", "conversation", "conversations", "history", "chat_history", "message_history"),
     *("trajectory", "traj", "transcript", "items", "request.messages", "body.messages"),
 )
+_PLACES = frozenset(key.partition(".")[0] for key in _MESSAGE_KEYS) | {
+    *("input", "output", "response", "choices")
+}
 _ENVELOPE_KEYS = (
     *("answers", "results", "predictions", "data", "tasks", "records", "items"),
     *("conversations", "sessions", "trajectories"),
@@ -78,8 +82,8 @@ def _has_messages(value: object) -> bool:
 def _conversation(line: int, value: object, name: str | None = None) -> Conversation:
     if isinstance(value, list):
         return Conversation(line, {}, value, name)
-    record = as_object(value)
-    if record.keys() & _SPAN_KEYS:
+    record = {_snake_case(key): item for key, item in as_object(value).items()} | as_object(value)
+    if _PLACES.isdisjoint(record) or not _SPAN_KEYS.isdisjoint(record):
         return Conversation(line, record, None, name)
     lists = [unpacked(dig(record, key)) for key in _MESSAGE_KEYS]
     messages = next((items for items in lists if _are_messages(as_list(items))), None)
@@ -91,6 +95,12 @@ def _conversation(line: int, value: object, name: str | None = None) -> Conversa
         for key in ("role", "content", "tool_calls")
     )
     return Conversation(line, record, messages if is_listed else [*messages, *reply], name)
+
+
+@lru_cache(maxsize=4096)
+def _snake_case(key: str) -> str:
+    """`Task ID` and `taskId` as `task_id`."""
+    return re.sub(r"[\s-]+|(?<=[a-z])(?=[A-Z])", "_", key.strip()).lower()
 
 
 def _unread(record: Object) -> list[Any] | None:
@@ -130,8 +140,12 @@ def _group_messages(source: Source) -> list[Conversation]:
     """Messages belong together if they share a top-level array and any id of a conversation."""
     array_lines = []
     if source.suffix in JSON_SUFFIXES:
-        lines = enumerate(source.text.split("\n"), 1)
-        array_lines = [number for number, text in lines if re.match(r"[ \t\ufeff]*\[", text)]
+        starts = {line for line, _ in source.records}
+        array_lines = [
+            number
+            for number, text in enumerate(source.text.split("\n"), 1)
+            if text.startswith("[") and starts & {number, number + 1}
+        ]
     groups: dict[tuple[int, str | None, str | None], Conversation] = {}
     names = [as_label(first(value, *SESSION_KEYS, "task_id")) for _, value in source.records]
     name = next(filter(None, names), None)

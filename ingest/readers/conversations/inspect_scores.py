@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ...rows import Problem
-from ...values import as_float, as_label
-from .fields import Object, as_object, dig, first, objects_in
+from ...values import as_float, as_label, as_text
+from .fields import Object, as_object, dig, first
 
 # Inspect's own mapping: correct, incorrect, partial, no answer.
 _LETTERS = {"C": 1.0, "I": 0.0, "P": 0.5, "N": 0.0}
@@ -25,7 +25,7 @@ class ScoreChoice:
         self._setting = setting
         self._chosen: str | None = None
         self._seen: dict[str, None] = {}
-        self._headline = _headline(header)
+        self._wanted = setting or _headline(header)
 
     def value_of(self, sample: Object) -> object:
         values = dict(_named_values(sample))
@@ -34,37 +34,29 @@ class ScoreChoice:
         return values.get(self._chosen or "")
 
     def _choose(self, names: list[str]) -> str | None:
-        # A sample that lacks the wanted score must not settle the choice on another.
-        wanted = [self._setting] if self._setting else self._headline
-        if not wanted:
+        """A sample that lacks the wanted score must not settle the choice on another."""
+        if self._wanted is None:
             return next(iter(names), None)
-        for want in wanted:
-            fitting = [name for name in names if name == want]
-            fitting += [name for name in names if name.startswith(f"{want}.")]
-            fitting += [name for name in names if self._setting and name.endswith(f".{want}")]
-            if fitting:
-                return fitting[0]
-        return None
+        fitting = [name for name in names if name == self._wanted]
+        fitting += [name for name in names if name.startswith(f"{self._wanted}.")]
+        fitting += [name for name in names if name.endswith(f".{self._setting}")]
+        return next(iter(fitting), None)
 
     def problems(self) -> Iterator[Problem]:
         names = ", ".join(self._seen)
         if self._seen and self._chosen is None:
-            wanted = self._setting or self._headline[-1]
-            message = f"No sample has the score '{wanted}', so all are unscored. "
+            message = f"No sample has the score '{self._wanted}', so all are unscored. "
             yield Problem(f"{message}Set benchmarks.scorer to one of: {names}.", None, "warning")
-        elif len(self._seen) > 1 and not self._setting:
+        elif len(self._seen) > 1 and not f".{self._chosen}".endswith(f".{self._setting}"):
             message = f"Success follows the score '{self._chosen}'. "
             yield Problem(f"{message}benchmarks.scorer picks another of: {names}.", None, "warning")
 
 
-def _headline(header: Object) -> list[str]:
-    """The names that the log's leading score may have in a sample, the most exact first."""
-    results = objects_in(dig(header, "results.scores"))
-    leading = as_object(dig(header, "results.headline")) or (results[0] if results else {})
-    scorer, key = as_label(leading.get("scorer")), as_label(first(leading, "score", "name"))
-    if not scorer:
-        return []
-    return [f"{scorer}.{key}", scorer] if key else [scorer]
+def _headline(header: Object) -> str | None:
+    """The score that Inspect shows first. Results name a mapping's scores by their keys."""
+    leading = first(header, "results.headline", "results.scores.0")
+    scorer, key = as_label(dig(leading, "scorer")), as_label(first(leading, "score", "name"))
+    return f"{scorer}.{key}" if scorer and key not in (scorer, None) else scorer
 
 
 def _named_values(sample: Object) -> Iterator[tuple[str, object]]:
@@ -75,5 +67,5 @@ def _named_values(sample: Object) -> Iterator[tuple[str, object]]:
         value = as_object(score).get("value")
         if isinstance(value, dict):
             yield from ((f"{scorer}.{key}", item) for key, item in value.items())
-        else:
+        elif as_text(value) is not None:  # NaN is Inspect's mark for unscored
             yield scorer, value

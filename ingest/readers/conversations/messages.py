@@ -13,8 +13,10 @@ _ROLES = {
     **dict.fromkeys(("tool", "function", "ipython"), "tool"),
     **dict.fromkeys(("system", "developer"), "system"),
 }
+_REPLY_ID_KEYS = ("tool_call_id", "toolCallId", "tool_use_id", "call_id", "tool_call_ids.0", "id")
 _CALL_BLOCKS = ("tool_use", "server_tool_use", "mcp_tool_use")
-_HINTS_AT_CALL = re.compile(r"(tool|function)[-_]?(use|call|invocation)", re.IGNORECASE)
+_HINTS_AT_CALL = re.compile(r"(tool|function)_?(use|call)|tool-(?!result)", re.IGNORECASE)
+_CALL_IN_TEXT = re.compile(r"<tool_call>|<function=|<function_calls>|\[TOOL_CALLS\]")
 
 NOT_A_MESSAGE = (
     "An entry of the message list has no known role or type, and was skipped. "
@@ -77,6 +79,8 @@ def unwrap(entry: object) -> Object:
             inner = as_object(outer.get(key))
             if "role" in inner or "type" in inner:
                 return inner
+            if "content" in inner:
+                return {"type": outer.get("type")} | inner
     return outer
 
 
@@ -100,6 +104,7 @@ class Dialogue:
     def __init__(self, entries: Iterable[object]) -> None:
         self.turns: list[Turn] = []
         self.faults: list[str] = []
+        self.skipped_types: set[str] = set()
         self.has_messages = False
         self._unanswered: list[tuple[int, Call]] = []
         self._last_message_id: object = None
@@ -116,6 +121,8 @@ class Dialogue:
                 self.faults.append(NOT_A_MESSAGE)
             elif _HINTS_AT_CALL.match(str(message["type"])):
                 self.faults.append(UNREAD_CALL)
+            else:
+                self.skipped_types.add(str(message["type"]))
             return
         self.has_messages = True
         is_item = not message.get("role") and message.get("type") not in ("ai", "assistant")
@@ -155,9 +162,12 @@ class Dialogue:
         if not (self._follows_item or (message_id and message_id == self._last_message_id)):
             self.turns.append(Turn())
         self._last_message_id = message_id
-        self.turns[-1].text += text_of(message.get("content"))
+        text = text_of(message.get("content"))
+        self.turns[-1].text += text
         self._take_details(message)
         self._add_calls(message)
+        if not self.turns[-1].calls and _CALL_IN_TEXT.search(text):
+            self.faults.append(UNREAD_CALL)
 
     def _take_details(self, message: Object) -> None:
         turn = self.turns[-1]
@@ -176,7 +186,7 @@ class Dialogue:
             self._add_call(name, arguments, first(entry, "id", "call_id"))
         # LangChain repeats Anthropic's blocks in tool_calls.
         listed_ids = [first(entry, "id") for entry in listed]
-        for block in objects_in(message.get("content")):
+        for block in objects_in(message.get("content")) + objects_in(message.get("parts")):
             if listed and first(block, "call_id", "id") in listed_ids:
                 continue
             if block.get("type") in _CALL_BLOCKS:
@@ -199,9 +209,7 @@ class Dialogue:
 
     def _add_reply(self, reply: Object) -> None:
         """Ids repeat or are absent, so take the latest turn's first open call that fits."""
-        call_id = as_label(
-            first(reply, "tool_call_id", "tool_use_id", "call_id", "tool_call_ids.0", "id")
-        )
+        call_id = as_label(first(reply, *_REPLY_ID_KEYS))
         name = first(reply, "name", "function", "tool_name")
         fitting = [entry for entry in self._unanswered if call_id and entry[1].call_id == call_id]
         fitting = fitting or [
@@ -216,7 +224,8 @@ class Dialogue:
 
 
 def _listed_calls(message: Object) -> list[object]:
-    calls = unpacked(message.get("tool_calls") or message.get("function_call"))
+    places = (unpacked(message.get(key)) for key in ("tool_calls", "toolCalls", "function_call"))
+    calls = next(filter(None, places), None)
     if isinstance(calls, dict) or (isinstance(calls, str) and calls.strip()):
         return [calls]
     return as_list(calls)

@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from ...options import Lookup
 from ...rows import Problem, Session, Severity
 from ...source import Source
-from ...values import as_float, as_int, as_label, as_text
+from ...values import as_float, as_int, as_label, as_text, as_time
 from .fields import Object, as_list, dig, text_of
 from .messages import Dialogue
 from .spans import spans_of
@@ -59,7 +59,27 @@ class SessionFile:
         session.spans = spans_of(dialogue, session.model)
         for fault in dialogue.faults:
             self.note(session, fault, "error")
+        if dialogue.skipped_types:
+            types = ", ".join(sorted(dialogue.skipped_types))
+            self.note(session, f"Entries that are not messages make no spans: {types}.", "info")
         return dialogue
+
+    def set_start(self, session: Session, value: object) -> None:
+        session.started_at = as_time(value)
+        if session.started_at is None and as_label(value):
+            self.note(session, "The start time can't be read. Write it as 2025-01-31T14:00:00Z.")
+
+    def set_expected_steps(
+        self, session: Session, actions: list[Object], rule: Callable[[Object], Object]
+    ) -> None:
+        """`rule` gives the `args` and `match` by which the benchmark compares an action."""
+        if not all(as_label(action.get("name")) for action in actions):
+            self.note(session, "An expected action has no name, so none is used. Name it.", "error")
+            return
+        names = [f"Tool: {as_label(action['name'])}" for action in actions]
+        steps = [{"step": name} | rule(action) for name, action in zip(names, actions, strict=True)]
+        with_arguments = self.source.options.benchmarks.match_arguments
+        session.expected_steps = json.dumps(steps if with_arguments else names)
 
     def add_total_usage(self, session: Session, dialogue: Dialogue, usage: Object) -> None:
         """Usage logged only for the whole goes on the last model call, so that sums are right."""
@@ -132,9 +152,3 @@ def answer_text(value: object) -> str | None:
     if isinstance(value, list):
         return ", ".join(as_text(item) or "" for item in value)
     return as_text(value)
-
-
-def expected_steps(source: Source, steps: Iterable[Object]) -> str:
-    """Steps in the structured form, reduced to their names unless arguments are to match."""
-    with_arguments = source.options.benchmarks.match_arguments
-    return json.dumps([step if with_arguments else step["step"] for step in steps])

@@ -10,7 +10,7 @@ from ...rows import Problem, Row, Session, Task
 from ...source import Format, Source
 from ...values import as_float, as_label
 from .fields import Object, as_list, as_object, dig, first, objects_in, text_of
-from .sessions import SessionFile, expected_steps
+from .sessions import SessionFile
 
 # Words in the names of one domain's tools and of none of the other's.
 _DOMAIN_TOOLS = {
@@ -71,7 +71,7 @@ def _session(file: SessionFile, record: Object, task_id: str, line: int) -> Sess
         message = "The trial has no messages, as after a crash. Its reward counts. See info.error."
         file.note(session, message)
     if isinstance(dig(record, "info.task.actions"), list):
-        session.expected_steps = expected_steps(file.source, map(_step, _actions(record)))
+        file.set_expected_steps(session, _actions(record), _argument_rule)
     file.apply_settings(session, record)
     return session
 
@@ -81,9 +81,8 @@ def _actions(record: Object) -> list[Object]:
     return [action for action in actions if action.get("name") != _SPEECH]
 
 
-def _step(action: Object) -> Object:
-    arguments = as_object(first(action, "kwargs", "arguments"))
-    return {"step": f"Tool: {action.get('name')}", "args": arguments, "match": "exact"}
+def _argument_rule(action: Object) -> Object:
+    return {"args": as_object(first(action, "kwargs", "arguments")), "match": "exact"}
 
 
 def _with_react_calls(messages: list[Any]) -> Iterator[object]:

@@ -7,7 +7,7 @@ from ...rows import Problem, Row, Session, Task
 from ...source import Format, Source
 from ...values import as_float, as_label, as_time
 from .fields import Object, as_list, as_object, dig, first, objects_in
-from .sessions import SessionFile, expected_steps
+from .sessions import SessionFile
 from .spans import mark_error, set_times
 
 _SIMULATIONS_FOLDER = "simulations"
@@ -111,7 +111,7 @@ def _session(
     session = file.trial(as_label(simulation["task_id"]) or "", simulation.get("trial"), line)
     session.model = model
     session.question = _instruction(task)
-    session.started_at = as_time(simulation.get("start_time"))
+    file.set_start(session, simulation.get("start_time"))
     messages = as_list(simulation.get("messages")) or _tick_messages(simulation.get("ticks"))
     file.add_spans(session, messages)
 
@@ -135,7 +135,7 @@ def _session(
     if actions is None and isinstance(dig(task, "evaluation_criteria"), dict):
         actions = objects_in(dig(task, "evaluation_criteria.actions"))
     if actions is not None:
-        session.expected_steps = expected_steps(file.source, map(_step, actions))
+        file.set_expected_steps(session, actions, _argument_rule)
     return session
 
 
@@ -163,15 +163,19 @@ def _contradicts_task(simulation: Object, tasks: dict[str | None, Object]) -> bo
     if checked is None or task is None:
         return False
     listed = objects_in(dig(task, "evaluation_criteria.actions"))
-    return list(map(_step, checked)) != list(map(_step, listed))
+    return list(map(_signature, checked)) != list(map(_signature, listed))
 
 
-def _step(action: Object) -> Object:
+def _signature(action: Object) -> tuple[object, Object]:
+    return action.get("name"), as_object(action.get("arguments"))
+
+
+def _argument_rule(action: Object) -> Object:
     """tau2 compares the keys in compare_args, or else those that the call itself passed."""
-    step = {"step": f"Tool: {action.get('name')}", "args": as_object(action.get("arguments"))}
+    arguments = as_object(action.get("arguments"))
     if isinstance(keys := action.get("compare_args"), list):
-        return step | {"match": "exact", "keys": [str(key) for key in keys]}
-    return step | {"match": "superset"}
+        return {"args": arguments, "match": "exact", "keys": [str(key) for key in keys]}
+    return {"args": arguments, "match": "superset"}
 
 
 def _instruction(task: Object | None) -> str | None:
