@@ -64,6 +64,8 @@ def _from_pairs(pairs: list[Any], depth: int) -> dict[str, Any] | None:
 def _any_value(value: Any, depth: int) -> Any:
     if not isinstance(value, dict) or depth > _MAX_DEPTH:
         return value
+    if type(text := value.get("stringValue")) is str:  # most values, so worth a short cut
+        return text
     fields = fields_of(value)
     # JSON holds 64-bit integers as text.
     if (number := as_int(fields.get("intvalue"))) is not None and abs(number) < 2**53:

@@ -24,7 +24,8 @@ def fields_of(value: object) -> dict[str, Any]:
         return {}
     fields: dict[str, Any] = {}
     for key, member in value.items():
-        if is_missing(fields.get(name := _squash(str(key)))):
+        name = _squash(str(key))
+        if name not in fields or is_missing(fields[name]):
             fields[name] = member
     return fields
 

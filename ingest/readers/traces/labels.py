@@ -95,7 +95,8 @@ class _Trace:
         key = lookup.attribute
         # Nearly every span has an output, so the top of a mere part must not pass for the root.
         if key and (key != "output.value" or self.levels[0] or key in self.header):
-            for values in self._by_depth(lambda attributes: _find(attributes, key)):
+            skipped = ("LLM", "TOOL") if key == "output.value" else ()
+            for values in self._by_depth(lambda attributes: _find(attributes, key), skipped):
                 return self._choose(setting, values)
         if lookup.path and (found := _search_path(setting, lookup.path, self.path)):
             return found
@@ -112,7 +113,7 @@ class _Trace:
         return None
 
     def task(self) -> Any:
-        for values in self._by_depth(_default_task, skips_tools=True):
+        for values in self._by_depth(_default_task, ("TOOL",)):
             return self._choose("task", values)
         return None
 
@@ -139,7 +140,7 @@ class _Trace:
         return None
 
     def _by_depth(
-        self, get: Callable[[Attributes], Any], *, skips_tools: bool = False
+        self, get: Callable[[Attributes], Any], skipped_kinds: tuple[str, ...] = ()
     ) -> Iterator[list[Any]]:
         """The values at each depth that has any, from the top."""
         if not is_missing(value := get(self.header)):
@@ -147,7 +148,8 @@ class _Trace:
         for level in self.levels:
             values = []
             for raw, span in level:
-                value = None if skips_tools and span.kind == "TOOL" else get(raw.attributes)
+                is_skipped = span.kind in skipped_kinds and span.parent_span_id is not None
+                value = None if is_skipped else get(raw.attributes)
                 if is_missing(value):
                     value = get(raw.resource)
                 if not is_missing(value):

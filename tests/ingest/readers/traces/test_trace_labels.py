@@ -88,6 +88,14 @@ def test_an_output_in_json(output, answer, warnings):
     assert (result.session.answer, len(result.problems)) == (answer, warnings)
 
 
+def test_the_output_of_an_agent_outranks_a_later_call():
+    def output(kind, text):
+        return {"openinference.span.kind": kind, "output.value": text}
+
+    spans = [span(1), span(2, 1, output("AGENT", "Oslo")), span(3, 1, output("LLM", "Done"))]
+    assert read(spans, answer=Lookup("output.value")).session.answer == "Oslo"
+
+
 def test_settings():
     child = {"metadata": '{"case": "c1"}', "task_id": "no", "result": '{"best": {"city": "Oslo"}}'}
     result = read(
