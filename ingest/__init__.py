@@ -1,1 +1,40 @@
-"""Files to raw tables. This package imports nothing else of tracemart."""
+"""Files to raw tables. It imports nothing else of tracemart, which uses only these names."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .decode.text import decode_text
+    from .decode.yaml_document import Location, YamlDocument, parse_yaml
+    from .discovery import EXPORT_MANIFEST, Input, discover
+    from .loader import Changes, load
+    from .names import name_cleaner
+    from .options import ReadOptions, Replacement, Strict
+    from .raw_tables import replace_rows, schema_of, to_arrow
+    from .readers.answer_layout import ANSWER_KEYS, OTHER_KEYS
+    from .readers.truth import id_from_question
+    from .reading import read_input
+    from .rows import Answer, InputError, Problem, Reference, Row, Task
+    from .source import Format, Source
+    from .values import as_answer, as_label, squash
+
+__all__ = [
+    "ANSWER_KEYS", "EXPORT_MANIFEST", "OTHER_KEYS", "Answer", "Changes", "Format", "Input",
+    "InputError", "Location", "Problem", "ReadOptions", "Reference", "Replacement", "Row", "Source",
+    "Strict", "Task", "YamlDocument", "as_answer", "as_label", "decode_text", "discover",
+    "id_from_question", "load", "name_cleaner", "parse_yaml", "read_input", "replace_rows",
+    "schema_of", "squash", "to_arrow",
+]  # fmt: skip
+
+# Lightest first: scoring one file must not wait for DuckDB and Arrow to be imported.
+_MODULES = (
+    "rows", "options", "values", "names", "decode.text", "source", "decode.yaml_document",
+    "readers.answer_layout", "readers.truth", "discovery", "reading", "raw_tables", "loader",
+)  # fmt: skip
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+    modules = (import_module(f".{module}", __name__) for module in _MODULES)
+    return next(getattr(module, name) for module in modules if hasattr(module, name))

@@ -23,6 +23,15 @@ class Changes:
     unchanged: int
     removed: list[str]
 
+    def __str__(self) -> str:
+        parts = [f"{self.read:,} input{'' if self.read == 1 else 's'} read"]
+        if self.unchanged:
+            parts.append(f"{self.unchanged:,} unchanged")
+        if self.removed:
+            more = ", …" if len(self.removed) > 3 else ""
+            parts.append(f"{len(self.removed):,} removed ({', '.join(self.removed[:3])}{more})")
+        return ", ".join(parts)
+
 
 def load(
     connection: duckdb.DuckDBPyConnection,

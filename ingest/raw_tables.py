@@ -3,7 +3,7 @@
 import hashlib
 import re
 import types
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
@@ -52,7 +52,6 @@ class _Table:
 
     def __init__(self, name: str, row_class: type, **added: pa.DataType) -> None:
         self.name = name
-        self._own_columns = schema_of(row_class).names
         self._added_columns = ["path", *added]
         self.schema = pa.schema([("path", pa.string()), *added.items(), *schema_of(row_class)])
         self.rows: list[tuple[Any, ...]] = []
@@ -60,9 +59,7 @@ class _Table:
     def take_batch(self) -> pa.Table:
         objects, *added = zip(*self.rows, strict=True)
         self.rows = []
-        columns: dict[str, Sequence[Any]] = dict(zip(self._added_columns, added, strict=True))
-        columns |= {name: [getattr(row, name) for row in objects] for name in self._own_columns}
-        return to_arrow(columns, self.schema)
+        return to_arrow(objects, self.schema, **dict(zip(self._added_columns, added, strict=True)))
 
 
 class RawWriter:
@@ -119,12 +116,21 @@ def replace_table(connection: duckdb.DuckDBPyConnection, name: str, content: pa.
     _execute_on(connection, f"create or replace table raw.{name} as", content)
 
 
-def to_arrow(columns: Mapping[str, Sequence[Any]], schema: pa.Schema) -> pa.Table:
+def replace_rows(
+    connection: duckdb.DuckDBPyConnection, name: str, row_class: type, rows: Sequence[object]
+) -> None:
+    replace_table(connection, name, to_arrow(rows, schema_of(row_class)))
+
+
+def to_arrow(rows: Sequence[object], schema: pa.Schema, **added: Sequence[Any]) -> pa.Table:
+    """Each column comes from `added`, or else from the rows' attribute of that name."""
+
     def array(field: pa.Field) -> pa.Array:
+        values = added.get(field.name) or [getattr(row, field.name) for row in rows]
         try:
-            return pa.array(columns[field.name], field.type)
+            return pa.array(values, field.type)
         except UnicodeEncodeError:
-            return pa.array(map(_encodable, columns[field.name]), field.type)
+            return pa.array(map(_encodable, values), field.type)
 
     return pa.table([array(field) for field in schema], schema=schema)
 

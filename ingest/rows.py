@@ -54,13 +54,17 @@ class RunMember:
 
 @dataclass(slots=True, kw_only=True)
 class Answer(RunMember):
-    """`answer_key` and `truth_key` are the keys that the file's answers and truths came from."""
+    """`trace_id` is as written, and `trace_key` the key that such a trace's Session has.
+
+    `answer_key` and `truth_key` are the keys that the file's answers and truths came from.
+    """
 
     row_index: int
     line: int | None = None
     truth: str | None = None
     level: str | None = None
     trace_id: str | None = None
+    trace_key: str | None = None
     answer_key: str | None = None
     truth_key: str | None = None
 

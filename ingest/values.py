@@ -40,10 +40,17 @@ def as_text(value: object) -> str | None:
     return str(value)
 
 
+def as_answer(value: object) -> str | None:
+    """A list becomes `a, b`, which is how GAIA writes one."""
+    if isinstance(value, list | tuple):
+        return ", ".join(as_text(item) or "" for item in value)
+    return as_text(value)
+
+
 def as_label(value: object) -> str | None:
     """An id or a name: trimmed, and None when blank."""
     # A column of whole numbers becomes floats once a dataframe has a gap in it.
-    if type(value) is float and value.is_integer():
+    if isinstance(value, float) and value.is_integer():
         value = int(value)
     return (as_text(value) or "").strip() or None
 

@@ -1,5 +1,4 @@
 # Three tools, written side by side. LLM insertion allows an LLM call between them.
-# Each call is two steps: OpenInference's span, then AutoGen's own span inside it.
 project_name: autogen
 extract_types: [AGENT, LLM, Tool]
 dynamic_matching:
@@ -19,9 +18,6 @@ reference_trajectory:
   - "AGENT: coordinator.on_messages_stream"
   - "LLM: *"
   - "Tool: check_calendar"
-  - "Tool: check_calendar"
   - "Tool: draft_invitation"
-  - "Tool: draft_invitation"
-  - "Tool: send_email"
   - "Tool: send_email"
   - "LLM: *"

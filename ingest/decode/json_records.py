@@ -11,7 +11,8 @@ MAX_BAD_RECORDS = 1000
 
 # strict=False admits raw newlines inside strings, which some published files have.
 _DECODER = json.JSONDecoder(strict=False, parse_float=WrittenFloat)
-_FILLER = re.compile(r"[\s,\ufeff\x1a\x1e]*")
+# Between records: separators, stray byte-order marks, comment lines and Markdown fences.
+_FILLER = re.compile(r"(?:[\s,\ufeff\x1a\x1e]+|(?://|#|```).*)*+")
 
 
 def parse_json_records(text: str, problems: list[Problem]) -> list[Record]:

@@ -107,9 +107,7 @@ def _records(rows: Sequence[NumberedRow], problems: list[Problem]) -> list[Recor
     )
     header_line, header = rows[header_index]
     names = [as_label(cell) for cell in header]
-    if repeated := sorted({name for name in names if name and names.count(name) > 1}):
-        message = f"The column '{repeated[0]}' stands twice; the last was read. Rename one."
-        problems.append(Problem(message, header_line, "warning"))
+    has_repeats = len(set(filter(None, names))) < len(list(filter(None, names)))
     records = []
     for line, cells in rows[header_index + 1 :]:
         if cells == header or not any(map(as_label, cells)):
@@ -121,6 +119,11 @@ def _records(rows: Sequence[NumberedRow], problems: list[Problem]) -> list[Recor
             )
             problems.append(Problem(message, line))
         else:
-            values = {name: cell for name, cell in zip(names, cells, strict=False) if name}
+            named = [(name, cell) for name, cell in zip(names, cells, strict=False) if name]
+            values = dict(named)
+            if has_repeats and (lost := [name for name, cell in named if values[name] != cell]):
+                message = f"Two columns are called '{lost[0]}'; the last was read. Rename one."
+                problems.append(Problem(message, header_line, "warning"))
+                has_repeats = False
             records.append(Record(line, values))
     return records

@@ -1,10 +1,12 @@
 """One reader per format: a Source in, rows out, no database."""
 
 from ..source import Format, Source
-from . import answers, truth
+from . import answers, conversations, traces, truth
 
 # The first format that recognises a file reads it, so specific ones come first.
 FORMATS: tuple[Format, ...] = (
+    *traces.FORMATS,
+    *conversations.FORMATS,
     truth.FORMAT,
     answers.FORMAT,
 )

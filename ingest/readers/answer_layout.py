@@ -9,7 +9,7 @@ from typing import Any
 from ..decode.record import Record
 from ..rows import Problem
 from ..source import Source
-from ..values import as_text, squash
+from ..values import as_answer, squash
 
 ANSWER_KEYS = ("model_answer", "submitted_answer", "predicted_answer", "prediction")
 TRUTH_KEYS = (
@@ -17,7 +17,7 @@ TRUTH_KEYS = (
     *("expected_answer", "gold_answer", "reference_answer"),
 )
 # `task` is left out on purpose: in widely copied GAIA harnesses it holds the level.
-_OTHER_KEYS = {
+OTHER_KEYS = {
     "task_id": ("task_id", "question_id", "sample_id", "id"),
     "question": ("question", "task_question"),
     "level": ("level", "task_level"),
@@ -46,11 +46,7 @@ class Layout:
         return next((value for value in values if value is not None), None)
 
     def answer_text(self, row: Mapping[str, Any], field: str) -> str | None:
-        """A list becomes `a, b`, which is how GAIA writes one."""
-        value = self.get(row, field)
-        if isinstance(value, list):
-            return ", ".join(as_text(item) or "" for item in value)
-        return as_text(value)
+        return as_answer(self.get(row, field))
 
     def objects(self) -> Iterator[Record | Problem]:
         for record in self.records:
@@ -82,7 +78,7 @@ def layout_of(source: Source) -> Layout:
                 return keys
         return tuple(key for key in map(squash, names) if key in present)
 
-    keys = {field: find(field, names, nested=True) for field, names in _OTHER_KEYS.items()}
+    keys = {field: find(field, names, nested=True) for field, names in OTHER_KEYS.items()}
     keys["answer"], keys["truth"] = _assign_unclear_keys(
         source, rows, find("answer", ANSWER_KEYS), find("truth", TRUTH_KEYS)
     )

@@ -8,6 +8,7 @@ from ..rows import Answer, Problem, Row
 from ..source import RECORD_SUFFIXES, Format, Source
 from ..values import as_int, as_label, as_time
 from .answer_layout import Layout, layout_of
+from .traces.ids import trace_id_of
 
 
 def recognises(source: Source) -> bool:
@@ -56,10 +57,19 @@ def _answer(source: Source, layout: Layout, row: dict[str, Any], line: int, inde
         model=label("model"),
         project=label("project"),
         trace_id=label("trace_id"),
+        trace_key=_trace_key(layout.get(row, "trace_id")),
         answer_key=next(iter(layout.keys["answer"]), None),
         truth_key=next(iter(layout.keys["truth"]), None),
         started_at=as_time(layout.get(row, "started_at")),
     )
+
+
+def _trace_key(trace_id: object) -> str | None:
+    try:
+        canonical = trace_id_of(trace_id)
+    except ValueError:  # a damaged id links to nothing, and the models report that
+        return None
+    return canonical and f"trace:{canonical}"
 
 
 FORMAT = Format("answers", recognises, read, RECORD_SUFFIXES)

@@ -35,11 +35,17 @@ def read(source: Source) -> Iterator[Row]:
                 task.line,
             )
     yield from tasks.values()
+    if not source.is_declared and any("messages" in row for row in source.sample()):
+        yield Problem(
+            "The rows have a truth and no answer, so the file was read as ground truth and its "
+            "messages were not. If it is a run's log, set keys.answer in tracemart.yml.",
+            severity="warning",
+        )
 
 
 def _task(source: Source, layout: Layout, line: int, row: dict[str, Any]) -> Task | Problem:
     question = as_label(layout.get(row, "question"))
-    task_id = as_label(layout.get(row, "task_id")) or _id_from_question(question)
+    task_id = as_label(layout.get(row, "task_id")) or id_from_question(question)
     if task_id is None:
         return Problem("The row has no task_id and no question, so it was skipped. Add one.", line)
     return Task(
@@ -56,7 +62,7 @@ def _task(source: Source, layout: Layout, line: int, row: dict[str, Any]) -> Tas
     )
 
 
-def _id_from_question(question: str | None) -> str | None:
+def id_from_question(question: str | None) -> str | None:
     if question is None:
         return None
     text = " ".join(question.split()).encode(errors="replace")

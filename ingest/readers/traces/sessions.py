@@ -111,13 +111,6 @@ def _cautions(spans: list[Span], line: int) -> Iterator[Problem]:
     if not spans:
         message = "A trace has no spans in this file. Make sure that another file holds them."
         yield Problem(message, line, "warning")
-    tools = {span.span_id: span.name for span in spans if span.kind == "TOOL"}
-    if any(s.kind == "TOOL" and tools.get(s.parent_span_id or "") == s.name for s in spans):
-        message = (
-            "A tool's span stands inside another of the same name, so its calls may count twice. "
-            "If two libraries trace each call, turn one off."
-        )
-        yield Problem(message, line, "warning")
     calls = Counter((span.kind, span.name) for span in spans)
     if any(span.retry_attempt == 1 and calls[span.kind, span.name] == 1 for span in spans):
         message = (

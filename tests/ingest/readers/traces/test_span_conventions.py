@@ -154,7 +154,7 @@ def test_a_retry_of_nothing_is_a_warning():
     assert read([span(1, name="call"), marked]).problems == []
 
 
-def test_a_call_that_two_libraries_trace_is_a_warning():
+def test_a_call_that_two_libraries_trace_is_left_for_the_models_to_fold():
     outer = span(1, None, {KIND: "TOOL", "tool.name": "t"})
     inner = span(2, 1, {OPERATION: "execute_tool", "gen_ai.tool.name": "t"})
-    assert "count twice" in read([outer, inner]).problems[0].message
+    assert read([outer, inner]).problems == []
