@@ -1,0 +1,91 @@
+"""The distributions that SQL lacks. SciPy has them all, at several times our install's size."""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+
+ALPHA = 0.05
+_TINY = 1e-300
+
+
+@lru_cache(maxsize=65536)
+def sign_test_p(wins: int, losses: int) -> float:
+    """Exact and two-sided. On the tasks that only one of two runs solved, it is McNemar's test."""
+    fewer, more = sorted((wins, losses))
+    if more - fewer <= 1:
+        return 1.0
+    return 2 * _incomplete_beta(more, fewer + 1, 0.5, 0.5)
+
+
+@lru_cache(maxsize=65536)
+def smallest_significant_lead(disagreements: int) -> int:
+    """The least lead, in tasks, that would be significant with this many disagreements.
+
+    Fewer than six can never be, so the answer is then the six that it would take.
+    """
+    total = max(disagreements, 6)
+    # The lead is near 1.96 √n, so the search can start just below that.
+    losses = min(total // 2, math.ceil((total - 1.9 * math.sqrt(total)) / 2))
+    while sign_test_p(total - losses, losses) >= ALPHA:
+        losses -= 1
+    return total - 2 * losses
+
+
+def t_test_p(t: float, degrees: int) -> float:
+    """Two-sided, from Student's t distribution."""
+    scale = degrees + t * t
+    return _incomplete_beta(degrees / 2, 0.5, degrees / scale, t * t / scale)
+
+
+@lru_cache(maxsize=4096)
+def t_critical(degrees: int) -> float:
+    """The t at which the two-sided p-value is 0.05."""
+    return _where_it_turns(lambda t: t_test_p(t, degrees) > ALPHA, 1.0, 13.0)
+
+
+def newcombe_p(successes_a: int, trials_a: int, successes_b: int, trials_b: int) -> float:
+    """The level at which Newcombe's interval just reaches 0, so that the two always agree."""
+    (low, low_n), (high, high_n) = sorted(
+        [(successes_a / trials_a, trials_a), (successes_b / trials_b, trials_b)]
+    )
+
+    def excludes_zero(z: float) -> bool:
+        margin = math.hypot(high - _wilson(high, high_n, -z), _wilson(low, low_n, z) - low)
+        return high - low > margin
+
+    if high == low:
+        return 1.0
+    return math.erfc(_where_it_turns(excludes_zero, 0.0, 40.0) / math.sqrt(2))
+
+
+def _wilson(rate: float, n: int, z: float) -> float:
+    spread = z * math.sqrt(rate * (1 - rate) / n + (z / (2 * n)) ** 2)
+    return (rate + z * z / (2 * n) + spread) / (1 + z * z / n)
+
+
+def _where_it_turns(holds: Callable[[float], bool], low: float, high: float) -> float:
+    for _ in range(60):
+        middle = (low + high) / 2
+        low, high = (middle, high) if holds(middle) else (low, middle)
+    return (low + high) / 2
+
+
+def _incomplete_beta(a: float, b: float, x: float, one_minus_x: float) -> float:
+    """The regularised I_x(a, b), by the continued fraction of DLMF 8.17.22."""
+    if x == 0 or one_minus_x == 0:
+        return x
+    if x > (a + 1) / (a + b + 2):  # the fraction converges quickly only below this point
+        return 1 - _incomplete_beta(b, a, one_minus_x, x)
+    log_beta = math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
+    front = math.exp(a * math.log(x) + b * math.log(one_minus_x) - log_beta) / a
+    fraction, above, below = 1.0, 1.0, 0.0
+    for term in range(1, 1_000_000):
+        m = term // 2
+        numerator = -(a + m) * (a + b + m) if term % 2 else m * (b - m)
+        coefficient = numerator * x / ((a + term - 1) * (a + term))
+        below = 1 / (1 + coefficient * below or _TINY)
+        above = 1 + coefficient / above or _TINY
+        fraction *= above * below
+        if abs(above * below - 1) < 1e-15:
+            break
+    return front / fraction
