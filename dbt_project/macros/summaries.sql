@@ -1,0 +1,57 @@
+{# Shapes that several marts share, differing only in what they group by. #}
+
+{% macro error_counts(by) -%}
+    select
+        run,
+        project,
+        model,
+        {{ by | join(', ') }},
+        count(*) as errors,
+        count(*) filter (where is_error_origin) as error_origins,
+        count(distinct session_id) as sessions_with_error
+    from {{ ref('fct_spans') }}
+    where is_error
+    group by run, project, model, {{ by | join(', ') }}
+{%- endmacro %}
+
+
+{# `answers` has counted answers and `tasks` each run's tasks; both have the column `group`. #}
+{% macro accuracy_by(group, answers, tasks) -%}
+    select
+        runs.run,
+        runs.project,
+        runs.model,
+        runs.dataset,
+        totals.{{ group }},
+        totals.tasks,
+        coalesce(counts.scored, 0) as scored,
+        {{ tracemart.ratio('coalesce(counts.tasks_scored, 0)', 'totals.tasks') }} as coverage,
+        coalesce(counts.exact_matches, 0) as exact_matches,
+        coalesce(counts.correct, 0) as correct,
+        intervals.accuracy,
+        intervals.accuracy_low,
+        intervals.accuracy_high
+    from (
+        select run, {{ group }}, count(*) as tasks from {{ tasks }} group by run, {{ group }}
+    ) as totals
+    inner join {{ ref('dim_runs') }} as runs on totals.run = runs.run
+    left join (
+        select
+            run,
+            {{ group }},
+            count(is_correct) as scored,
+            count(distinct task_id) filter (where is_correct is not null) as tasks_scored,
+            count(*) filter (where exact_match) as exact_matches,
+            count(*) filter (where is_correct) as correct
+        from {{ answers }}
+        group by run, {{ group }}
+    ) as counts on totals.run = counts.run and totals.{{ group }} = counts.{{ group }}
+    left join (
+        {{ tracemart.rates(answers, ['run', group], 'task_id', {'accuracy': 'is_correct'}) }}
+    ) as intervals on totals.run = intervals.run and totals.{{ group }} = intervals.{{ group }}
+{%- endmacro %}
+
+
+{% macro percentile(value, percent) -%}
+    percentile_cont({{ percent / 100 }}) within group (order by cast({{ value }} as double))
+{%- endmacro %}

@@ -1,0 +1,7 @@
+{# Unique and never NULL, in one test because every dbt node costs time in each build. #}
+{% test is_key(model, columns) %}
+    select {{ columns | join(', ') }}
+    from {{ model }}
+    group by {{ columns | join(', ') }}
+    having count(*) > 1{% for column in columns %} or {{ column }} is null{% endfor %}
+{% endtest %}

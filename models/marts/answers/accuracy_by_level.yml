@@ -1,0 +1,20 @@
+models:
+  - name: accuracy_by_level
+    description: >-
+      How accurate is each run at each level? One row per run and level.
+    data_tests:
+      - is_key: {name: accuracy_by_level_key, arguments: {columns: [run, level]}}
+    columns:
+      - {name: run, data_type: string, description: '{{ doc("run") }}'}
+      - {name: project, data_type: string, description: '{{ doc("project") }}'}
+      - {name: model, data_type: string, description: '{{ doc("model") }}'}
+      - {name: dataset, data_type: string, description: '{{ doc("dataset") }}'}
+      - {name: level, data_type: string, description: '{{ doc("level") }}'}
+      - {name: tasks, data_type: bigint, description: '{{ doc("tasks") }}'}
+      - {name: scored, data_type: bigint, description: '{{ doc("scored") }}'}
+      - {name: coverage, data_type: double, description: '{{ doc("coverage") }}'}
+      - {name: exact_matches, data_type: bigint, description: '{{ doc("exact_matches") }}'}
+      - {name: correct, data_type: bigint, description: '{{ doc("correct") }}'}
+      - {name: accuracy, data_type: double, description: '{{ doc("accuracy") }}'}
+      - {name: accuracy_low, data_type: double, description: '{{ doc("interval_low") }}'}
+      - {name: accuracy_high, data_type: double, description: '{{ doc("interval_high") }}'}

@@ -1,0 +1,23 @@
+models:
+  - name: results_over_time
+    description: >-
+      How do accuracy and success move from day to day? One row per run and day.
+    data_tests:
+      - is_key: {name: results_over_time_key, arguments: {columns: [run, day]}}
+    columns:
+      - {name: run, data_type: string, description: '{{ doc("run") }}'}
+      - {name: project, data_type: string, description: '{{ doc("project") }}'}
+      - {name: model, data_type: string, description: '{{ doc("model") }}'}
+      - name: day
+        data_type: date
+        description: The day, in UTC, on which the answers or sessions started.
+      - {name: scored, data_type: bigint, description: '{{ doc("scored") }}'}
+      - {name: correct, data_type: bigint, description: '{{ doc("correct") }}'}
+      - {name: sessions_scored, data_type: bigint, description: '{{ doc("sessions_scored") }}'}
+      - {name: successes, data_type: bigint, description: '{{ doc("successes") }}'}
+      - {name: accuracy, data_type: double, description: '{{ doc("accuracy") }}'}
+      - {name: accuracy_low, data_type: double, description: '{{ doc("interval_low") }}'}
+      - {name: accuracy_high, data_type: double, description: '{{ doc("interval_high") }}'}
+      - {name: success_rate, data_type: double, description: '{{ doc("success_rate") }}'}
+      - {name: success_rate_low, data_type: double, description: '{{ doc("interval_low") }}'}
+      - {name: success_rate_high, data_type: double, description: '{{ doc("interval_high") }}'}

@@ -1,0 +1,17 @@
+models:
+  - name: input_files
+    description: >-
+      What became of each file in the workspace? One row per path.
+    data_tests:
+      - is_key: {name: input_files_key, arguments: {columns: [path]}}
+    columns:
+      - {name: path, data_type: string, description: '{{ doc("path") }}'}
+      - name: format
+        data_type: string
+        description: The reader that took the file; NULL if none did.
+      - name: runs
+        data_type: string
+        description: The runs that the file is part of.
+      - name: datasets
+        data_type: string
+        description: The datasets that it defines or is scored against.

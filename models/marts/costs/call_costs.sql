@@ -1,0 +1,101 @@
+with spans as (
+    select
+        *,
+        position + descendant_count as last_position
+    from {{ ref('fct_spans') }}
+),
+
+-- Running totals give each span the tokens and cost of its whole subtree by one subtraction.
+running as (
+    select
+        *,
+        {%- for name, value in [
+            ('tokens', 'total_tokens'),
+            ('unpriced', 'cast(total_tokens > 0 and cost_usd is null as int)'),
+            ('cost', 'cost_usd'),
+        ] %}
+            sum(coalesce({{ value }}, 0)) over (partition by session_id order by position)
+                as running_{{ name }}{{ ',' if not loop.last }}
+        {%- endfor %}
+    from spans
+),
+
+tool_calls as (
+    select
+        calls.run,
+        calls.project,
+        calls.model,
+        calls.name,
+        calls.is_failed,
+        calls.duration_ms,
+        nullif(ends.running_tokens - calls.running_tokens, 0) as total_tokens,
+        case when ends.running_unpriced = calls.running_unpriced
+                then nullif(ends.running_cost - calls.running_cost, 0)
+        end as cost_usd
+    from running as calls
+    inner join running as ends
+        on calls.session_id = ends.session_id and calls.last_position = ends.position
+    where calls.kind = 'TOOL' and not calls.repeats_parent
+),
+
+calls as (
+    select
+        run,
+        project,
+        model,
+        'llm' as dimension,
+        coalesce(llm_model, name) as name,
+        true as is_call,
+        is_failed,
+        duration_ms,
+        total_tokens,
+        cost_usd
+    from spans
+    where kind = 'LLM' and not wraps_llm
+    union all
+    select
+        run,
+        project,
+        model,
+        'agent' as dimension,
+        agent as name,
+        kind = 'AGENT' as is_call,
+        kind = 'AGENT' and is_failed as is_failed,
+        case when kind = 'AGENT' then duration_ms end as duration_ms,
+        total_tokens,
+        cost_usd
+    from spans
+    where kind = 'AGENT' or total_tokens is not null
+    union all
+    select
+        run,
+        project,
+        model,
+        'tool' as dimension,
+        name,
+        true as is_call,
+        is_failed,
+        duration_ms,
+        total_tokens,
+        cost_usd
+    from tool_calls
+)
+
+select
+    run,
+    project,
+    model,
+    dimension,
+    name,
+    count(*) filter (where is_call) as calls,
+    count(*) filter (where is_failed) as failed_calls,
+    count(duration_ms) as calls_timed,
+    {%- for percent in [50, 95, 99] %}
+        {{ percentile('duration_ms', percent) }} as duration_p{{ percent }}_ms,
+        {{ percentile('total_tokens', percent) }} as tokens_p{{ percent }},
+    {%- endfor %}
+    cast(sum(total_tokens) as bigint) as total_tokens,
+    case when count(*) filter (where total_tokens > 0 and cost_usd is null) = 0 then sum(cost_usd) end
+        as cost_usd
+from calls
+group by run, project, model, dimension, name

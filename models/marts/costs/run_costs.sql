@@ -1,0 +1,86 @@
+with retry_totals as (
+    select
+        run,
+        sum(total_tokens) as tokens,
+        sum(cost_usd) as cost_usd
+    from {{ ref('fct_spans') }}
+    where is_in_retry
+    group by run
+),
+
+totals as (
+    select
+        run,
+        project,
+        model,
+        count(*) as sessions,
+        count(total_tokens) as sessions_with_tokens,
+        count(duration_ms) as sessions_timed,
+        count(cost_usd) as sessions_with_cost,
+        count(is_success) as sessions_scored,
+        count(*) filter (where is_success) as successes,
+        cast(coalesce(sum(unpriced_calls), 0) as bigint) as unpriced_calls,
+        cast(sum(input_tokens) as bigint) as input_tokens,
+        cast(sum(output_tokens) as bigint) as output_tokens,
+        cast(sum(total_tokens) as bigint) as total_tokens,
+        {%- for percent in [50, 95, 99] %}
+            {{ percentile('total_tokens', percent) }} as tokens_p{{ percent }},
+            {{ percentile('duration_ms', percent) }} as duration_p{{ percent }}_ms,
+        {%- endfor %}
+        sum(duration_ms) as duration_ms,
+        sum(llm_ms) as llm_ms,
+        sum(tool_ms) as tool_ms,
+        sum(other_ms) as other_ms,
+        sum(retry_ms) as retry_ms,
+        -- A total that left out the calls with no price would look like a bargain.
+        case when sum(unpriced_calls) = 0 then sum(cost_usd) end as cost_usd,
+        sum(cost_usd) filter (where is_success is not null) as judged_cost_usd,
+        sum(total_tokens) filter (where is_success is not null) as judged_tokens,
+        sum(total_tokens) filter (where not is_success) as failed_tokens,
+        sum(cost_usd) filter (where not is_success) as failed_cost_usd,
+        sum(llm_ms + tool_ms + coalesce(other_ms, 0)) as known_ms,
+        sum(llm_ms + tool_ms + coalesce(other_ms, 0)) filter (where not is_success) as failed_ms
+    from {{ ref('fct_sessions') }}
+    group by run, project, model
+)
+
+select
+    totals.run,
+    totals.project,
+    totals.model,
+    totals.sessions,
+    totals.sessions_with_tokens,
+    totals.sessions_timed,
+    totals.sessions_with_cost,
+    totals.successes,
+    totals.input_tokens,
+    totals.output_tokens,
+    totals.total_tokens,
+    {%- for percent in [50, 95, 99] %}
+        totals.tokens_p{{ percent }},
+        totals.duration_p{{ percent }}_ms,
+    {%- endfor %}
+    totals.duration_ms,
+    totals.llm_ms,
+    totals.tool_ms,
+    totals.other_ms,
+    totals.unpriced_calls,
+    totals.cost_usd,
+    {{ ratio('totals.judged_tokens', 'totals.successes') }} as tokens_per_success,
+    case when totals.cost_usd is not null
+            then {{ ratio('totals.judged_cost_usd', 'totals.successes') }}
+    end as cost_per_success_usd,
+    {{ ratio('coalesce(retry_totals.tokens, 0)', 'totals.total_tokens') }} as retry_token_share,
+    {{ ratio('coalesce(retry_totals.cost_usd, 0)', 'totals.cost_usd') }} as retry_cost_share,
+    {{ ratio('totals.retry_ms', 'totals.known_ms') }} as retry_time_share,
+    {%- for name, part, whole in [
+        ('token', 'failed_tokens', 'total_tokens'),
+        ('cost', 'failed_cost_usd', 'cost_usd'),
+        ('time', 'failed_ms', 'known_ms'),
+    ] %}
+        case when totals.sessions_scored > 0
+                then {{ ratio('coalesce(totals.' ~ part ~ ', 0)', 'totals.' ~ whole) }}
+        end as failed_{{ name }}_share{{ ',' if not loop.last }}
+    {%- endfor %}
+from totals
+left join retry_totals on totals.run = retry_totals.run

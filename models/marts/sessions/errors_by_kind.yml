@@ -1,0 +1,14 @@
+models:
+  - name: errors_by_kind
+    description: >-
+      Which kinds of span do errors happen in? One row per run and kind.
+    data_tests:
+      - is_key: {name: errors_by_kind_key, arguments: {columns: [run, kind]}}
+    columns:
+      - {name: run, data_type: string, description: '{{ doc("run") }}'}
+      - {name: project, data_type: string, description: '{{ doc("project") }}'}
+      - {name: model, data_type: string, description: '{{ doc("model") }}'}
+      - {name: kind, data_type: string, description: '{{ doc("kind") }}'}
+      - {name: errors, data_type: bigint, description: '{{ doc("errors") }}'}
+      - {name: error_origins, data_type: bigint, description: '{{ doc("error_origins") }}'}
+      - {name: sessions_with_error, data_type: bigint, description: '{{ doc("sessions_with_error") }}'}

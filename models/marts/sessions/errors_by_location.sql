@@ -1,0 +1,1 @@
+{{ error_counts(['error_location', 'kind', 'name']) }}

@@ -1,0 +1,27 @@
+models:
+  - name: first_divergences
+    description: >-
+      Where do sessions first leave the reference? One row per run, after_step, status and step.
+    data_tests:
+      - is_key: {name: first_divergences_key, arguments: {columns: [run, after_step, status, step]}}
+    columns:
+      - {name: run, data_type: string, description: '{{ doc("run") }}'}
+      - {name: project, data_type: string, description: '{{ doc("project") }}'}
+      - {name: model, data_type: string, description: '{{ doc("model") }}'}
+      - name: after_step
+        data_type: string
+        description: The last step that matched, or (start).
+      - name: status
+        data_type: string
+        description: out_of_order, missing or extra.
+      - {name: step, data_type: string, description: '{{ doc("step") }}'}
+      - name: sessions
+        data_type: bigint
+        description: Sessions that first diverge here.
+      - name: share_of_diverging
+        data_type: double
+        description: Their share of the run's sessions that diverge at all.
+      - name: avg_steps_before
+        data_type: double
+        description: The mean number of steps that matched first.
+      - {name: example_session_id, data_type: string, description: '{{ doc("example_session_id") }}'}

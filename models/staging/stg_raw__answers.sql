@@ -1,0 +1,22 @@
+select
+    path || '#' || cast(row_index as string) as answer_id,
+    path,
+    line,
+    row_index,
+    run as run_name,
+    run_source,
+    is_pooled,
+    project,
+    model,
+    task_id,
+    trial,
+    question,
+    level,
+    answer as predicted_answer,
+    answer_key,
+    truth as row_truth,
+    truth_key,
+    trace_id,
+    trace_key,
+    started_at
+from {{ source('raw', 'answers') }}

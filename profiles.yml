@@ -1,0 +1,11 @@
+tracemart:
+  target: duckdb
+  outputs:
+    duckdb:
+      type: duckdb
+      # The plugin points this at the private working file of the workspace in TRACEMART_WORKSPACE.
+      path: tracemart.duckdb
+      threads: 1
+      keep_open: true
+      plugins:
+        - module: tracemart.warehouse.dbt_plugin
