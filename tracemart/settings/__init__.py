@@ -1,0 +1,6 @@
+"""tracemart.yml: what it can hold, and how it is read."""
+
+from .loading import SETTINGS_FILE, load_settings
+from .schema import AnswerRules, CheckRule, Settings
+
+__all__ = ["SETTINGS_FILE", "AnswerRules", "CheckRule", "Settings", "load_settings"]

@@ -1,0 +1,67 @@
+"""What settings must satisfy beyond their types."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import fields
+
+from tracemart.ingest import Location, Replacement
+
+from .schema import CheckRule, Settings
+
+Mistakes = Iterator[tuple[Location, str]]
+
+
+def broken_rules(settings: Settings) -> Mistakes:
+    for location, rule in _patterns(settings):
+        try:
+            re.sub(rule.pattern, rule.replace, "")
+        except (re.error, IndexError) as error:
+            yield location, f"Not a valid regular expression ({error}). Escape it with \\."
+    for location, value, low, high in _bounded(settings):
+        if not low <= value <= high:
+            bounds = f"at least {low}" if high == float("inf") else f"from {low} to {high}"
+            yield location, f"'{location[-1]}' should be {bounds}, not {value}."
+    for index, check in enumerate(settings.checks):
+        if mistake := _mistake_in_check(check):
+            yield ("checks", index), mistake
+
+
+def _patterns(settings: Settings) -> Iterator[tuple[Location, Replacement]]:
+    for index, rule in enumerate(settings.name_rules):
+        yield ("name_rules", index), rule
+    for index, rule in enumerate(settings.answers.replacements):
+        yield ("answers", "replacements", index), rule
+    for kind in ("error", "retry"):
+        for index, pattern in enumerate(getattr(settings.markers, kind)):
+            yield ("markers", kind, index), Replacement(pattern)
+    for item in fields(settings.traces):
+        if (lookup := getattr(settings.traces, item.name)) and lookup.path:
+            yield ("traces", item.name, "path"), Replacement(lookup.path)
+
+
+def _bounded(settings: Settings) -> Iterator[tuple[Location, float, float, float]]:
+    endless = float("inf")
+    yield ("answers", "near_miss_similarity"), settings.answers.near_miss_similarity, 0, 1
+    yield ("success", "min_files"), settings.success.min_files, 1, endless
+    yield ("loops", "same_arguments"), settings.loops.same_arguments, 2, endless
+    yield ("loops", "streak"), settings.loops.streak, 2, endless
+    for name in settings.projects:
+        minimum = settings.success_rule(name).min_files
+        yield ("projects", name, "success", "min_files"), minimum, 1, endless
+    for model, price in settings.prices.items():
+        yield ("prices", model, "input"), price.input, 0, endless
+        yield ("prices", model, "output"), price.output, 0, endless
+    for index, check in enumerate(settings.checks):
+        yield ("checks", index, "min_coverage"), check.min_coverage or 0, 0, 1
+
+
+def _mistake_in_check(check: CheckRule) -> str | None:
+    kinds = (check.metric, check.min_coverage, check.no_regression_against)
+    if sum(kind is not None for kind in kinds) != 1:
+        return "A check needs exactly one of 'metric', 'min_coverage' and 'no_regression_against'."
+    has_bound = check.min is not None or check.max is not None
+    if check.metric is None:
+        return "'min', 'max' and 'where' go with 'metric'." if has_bound or check.where else None
+    if check.metric.count(".") != 1:
+        return "Write the metric as mart.column, such as answer_accuracy.accuracy."
+    return None if has_bound else "A check on a metric needs 'min' or 'max'."

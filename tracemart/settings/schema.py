@@ -1,0 +1,72 @@
+"""Every setting with its default. docs/settings.md describes each."""
+
+from dataclasses import dataclass, field, fields
+from typing import Literal
+
+from tracemart.ingest import ReadOptions, Replacement, Strict
+
+CorrectBy = Literal["gaia_correct", "exact_match", "contains_answer"]
+
+
+@dataclass(frozen=True)
+class AnswerRules(Strict):
+    deleted_characters: str = ".,;:!?\"'"
+    replacements: tuple[Replacement, ...] = ()
+    counted_attempt: Literal["last", "first"] = "last"
+    correct_by: CorrectBy = "gaia_correct"
+    near_miss_similarity: float = 0.8
+
+
+@dataclass(frozen=True)
+class DatasetRules(Strict):
+    correct_by: CorrectBy
+
+
+@dataclass(frozen=True)
+class Price(Strict):
+    """Dollars per million tokens."""
+
+    input: float
+    output: float
+
+
+@dataclass(frozen=True)
+class LoopRules(Strict):
+    same_arguments: int = 3
+    streak: int = 5
+
+
+@dataclass(frozen=True)
+class ComparisonRules(Strict):
+    all_pairs_up_to: int = 40
+    baselines: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class CheckRule(Strict):
+    """One of: `metric` with `min` or `max`; `min_coverage`; `no_regression_against`."""
+
+    name: str | None = None
+    run: str | None = None
+    metric: str | None = None
+    where: dict[str, bool | int | float | str] = field(default_factory=dict)
+    min: float | None = None
+    max: float | None = None
+    min_coverage: float | None = None
+    no_regression_against: str | None = None
+
+
+@dataclass(frozen=True)
+class Settings(ReadOptions):
+    output: str | None = None
+    answers: AnswerRules = AnswerRules()
+    datasets: dict[str, DatasetRules] = field(default_factory=dict)
+    control_flow_errors: tuple[str, ...] = ("ParentCommand", "GraphInterrupt")
+    prices: dict[str, Price] = field(default_factory=dict)
+    loops: LoopRules = LoopRules()
+    comparisons: ComparisonRules = ComparisonRules()
+    checks: tuple[CheckRule, ...] = ()
+
+    def read_options(self) -> ReadOptions:
+        """Only the settings that change how files are read, so that no other forces a re-read."""
+        return ReadOptions(**{item.name: getattr(self, item.name) for item in fields(ReadOptions)})

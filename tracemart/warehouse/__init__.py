@@ -1,0 +1,1 @@
+"""Build, publish and read the DuckDB warehouse."""

@@ -1,0 +1,81 @@
+"""The dbt-duckdb plugin: points dbt at the workspace, and gives it the UDFs and both hooks."""
+
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import duckdb
+from dbt.adapters.duckdb.plugins import BasePlugin
+from dbt_common.exceptions import DbtRuntimeError
+
+from tracemart.errors import TracemartError
+from tracemart.terminal import printable
+from tracemart.workspace import Workspace
+
+from .dbt_process import PREPARED_BUILD
+from .ingestion import find_inputs, ingest
+from .previous import check_format
+from .publishing import Node, publish, why_incomplete
+from .udfs import register_functions
+from .working_file import lock_workspace, open_working_file
+
+Hook = Callable[[duckdb.DuckDBPyConnection, dict[str, Any]], list[str]]
+
+
+class Plugin(BasePlugin):
+    def initialize(self, plugin_config: dict[str, Any]) -> None:
+        # `tracemart build` has already locked the workspace and ingested it.
+        self._prepared: dict[str, str] = json.loads(os.environ.get(PREPARED_BUILD, "{}"))
+        self._lock: object = None
+
+    def update_connection_config(self, creds: Any, config: dict[str, Any]) -> None:
+        try:
+            self._workspace = Workspace.from_environment()
+            if not self._prepared and self._lock is None:
+                self._lock = lock_workspace(self._workspace)
+                check_format(self._workspace)
+                open_working_file(self._workspace).close()
+        except TracemartError as error:
+            raise DbtRuntimeError(printable(str(error))) from None
+        creds.path = str(self._workspace.working_file)
+        config["autoinstall_known_extensions"] = False
+
+    def configure_connection(self, conn: duckdb.DuckDBPyConnection) -> None:
+        register_functions(conn)
+        for name, hook in (("ingest", self._ingest), ("publish", self._publish)):
+            # A hook runs inside one of dbt's queries, so it needs a cursor of its own.
+            conn.create_function(name, self._as_function(hook, conn.cursor()), side_effects=True)
+
+    def _as_function(self, hook: Hook, cursor: duckdb.DuckDBPyConnection) -> Callable[[str], str]:
+        def call(request: str) -> str:
+            messages, failure = [], None
+            try:
+                messages = [printable(line) for line in hook(cursor, json.loads(request))]
+            except TracemartError as error:
+                failure = printable(str(error))
+            except (OSError, duckdb.IOException) as error:
+                failure = f"Writing to {self._workspace.output} failed: {error}. Is the disk full?"
+            return json.dumps({"messages": messages, "error": failure})
+
+        return call
+
+    def _ingest(self, cursor: duckdb.DuckDBPyConnection, request: dict[str, Any]) -> list[str]:
+        if self._prepared:
+            return []
+        changes = ingest(cursor, self._workspace, find_inputs(self._workspace))
+        return [f"{self._workspace.root}: {changes}"]
+
+    def _publish(self, cursor: duckdb.DuckDBPyConnection, request: dict[str, Any]) -> list[str]:
+        nodes = [Node(**node) for node in request["nodes"]]
+        if reason := why_incomplete(request, nodes):
+            return [f"Nothing was published: {reason}."]
+        warnings = publish(cursor, self._workspace, nodes, self._prepared.get("fingerprint", ""))
+        if self._prepared:
+            Path(self._prepared["receipt"]).write_text(json.dumps(warnings))
+        counts = cursor.execute("select count(*) from ingest_problems where severity != 'info'")
+        [(problems,)] = counts.fetchall()
+        if problems:
+            warnings.append(f"{problems} problem(s) with the inputs: see ingest_problems.")
+        return [*warnings, f"Published {self._workspace.warehouse}"]

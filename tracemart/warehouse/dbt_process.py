@@ -1,0 +1,91 @@
+"""Run dbt in a process of its own: inside ours it would keep the database open."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+
+from tqdm import tqdm
+
+from tracemart.errors import TracemartError
+from tracemart.workspace import DBT_PROJECT, Workspace
+
+PREPARED_BUILD = "TRACEMART_PREPARED_BUILD"
+
+_DBT = (sys.executable, "-P", "-c", "from dbt.cli.main import cli; cli()")
+
+
+class BuildFailed(TracemartError):
+    """dbt ran and didn't succeed."""
+
+    exit_code = 1
+
+
+def run_dbt(workspace: Workspace, arguments: Sequence[str], fingerprint: str = "") -> list[str]:
+    """For a workspace that the caller has locked and ingested. Returns publishing's warnings."""
+    private = workspace.private_folder
+    receipt = private / "published.json"
+    receipt.unlink(missing_ok=True)
+    # The user's DBT_* variables are meant for their own projects.
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
+    environment |= {
+        "TRACEMART_WORKSPACE": str(workspace.root),
+        "TRACEMART_OUTPUT": str(workspace.output),
+        PREPARED_BUILD: json.dumps({"fingerprint": fingerprint, "receipt": str(receipt)}),
+        "PYTHONIOENCODING": "utf-8",
+    }
+    command = [
+        *_DBT,
+        *arguments,
+        *("--project-dir", str(DBT_PROJECT), "--profiles-dir", str(DBT_PROJECT)),
+        *("--target-path", str(private / "target"), "--log-path", str(private)),
+        *("--log-format", "json", "--log-level-file", "info", "--log-format-file", "text"),
+        *("--no-write-json", "--no-use-colors", "--no-send-anonymous-usage-stats"),
+    ]
+    with subprocess.Popen(
+        command,
+        cwd=private,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    ) as process:
+        try:
+            errors = _follow(process)
+        except BaseException:
+            process.kill()
+            raise
+    if process.returncode or (arguments[0] == "build" and not receipt.exists()):
+        details = "\n".join(dict.fromkeys(errors[-8:])) or f"dbt exited with {process.returncode}."
+        raise BuildFailed(
+            f"The build failed, and the published warehouse is unchanged.\n{details}\n"
+            f"dbt's log: {private / 'dbt.log'}"
+        )
+    return list(json.loads(receipt.read_text())) if receipt.exists() else []
+
+
+def _follow(process: subprocess.Popen[str]) -> list[str]:
+    """Show progress from dbt's events, and gather its errors."""
+    errors = []
+    shape = "{desc} {bar:20} {n_fmt}/{total_fmt} [{elapsed}]"
+    # In a terminal the bar starts at once; a log gets it only when the build is a long one.
+    delay, interval = (0, 0.1) if sys.stderr.isatty() else (60, 15)
+    with tqdm(
+        desc="Building", total=0, bar_format=shape, leave=False, delay=delay, mininterval=interval
+    ) as bar:
+        for line in process.stdout or ():
+            try:
+                event = json.loads(line)
+                info, data = event["info"], event["data"]
+            except (ValueError, KeyError, TypeError):
+                errors.append(line.rstrip())
+                continue
+            if info["name"] == "LogStartLine":
+                bar.total = data["total"]
+                bar.update(data["index"] - bar.n)
+            elif info["name"] in ("RunResultError", "RunResultFailure", "MainEncounteredError"):
+                errors.append(info["msg"].strip())
+    return errors

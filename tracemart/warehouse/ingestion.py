@@ -1,0 +1,146 @@
+"""Fill the raw tables for a workspace: its files, its settings and its history."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import duckdb
+from tqdm import tqdm
+
+from tracemart.errors import TracemartError
+from tracemart.ingest import Changes, Input, discover, load, replace_rows
+from tracemart.reference_files import REFERENCE_FORMAT
+from tracemart.settings import Settings
+from tracemart.workspace import DBT_PROJECT, PACKAGE_FOLDER, Workspace
+
+from .history import load_history
+
+_LOOKED_FOR = """\
+Looked for:
+  answers   JSONL, JSON, CSV, Excel or Parquet with a task_id (or question) and a model_answer
+  sessions  <Model>/<Project>/test_results/<session>/execution_path.md
+  traces    OpenTelemetry, Jaeger, Phoenix and Langfuse exports
+  logs      chat messages, tau-bench results and Inspect logs
+If your answers use other key names, set 'keys' in tracemart.yml."""
+
+
+@dataclass(frozen=True)
+class _ModelSettings:
+    built_at: datetime
+    deleted_characters: str
+    replacements: str
+    counted_attempt: str
+    correct_by: str
+    near_miss_similarity: float
+    control_flow_errors: list[str]
+    loop_calls: int
+    loop_streak: int
+    all_pairs_up_to: int
+    baselines: list[str]
+
+
+@dataclass(frozen=True)
+class _DatasetRule:
+    dataset: str
+    correct_by: str
+
+
+@dataclass(frozen=True)
+class _Price:
+    model: str
+    input: float
+    output: float
+
+
+def find_inputs(workspace: Workspace) -> list[Input]:
+    inputs = discover(workspace.root, workspace.settings.read_options())
+    for found in inputs:
+        if found.declared_as and found.file and not found.file.is_file():
+            raise TracemartError(
+                f"The {found.declared_as} file {found.file} does not exist. Check its path; "
+                "paths in tracemart.yml start from the workspace."
+            )
+    return inputs
+
+
+def ingest(
+    connection: duckdb.DuckDBPyConnection, workspace: Workspace, inputs: list[Input]
+) -> Changes:
+    """All or nothing: after an error the raw tables are as they were."""
+    connection.begin()
+    try:
+        changes = load(
+            connection,
+            inputs,
+            workspace.settings.read_options(),
+            reader_version=code_fingerprint(),
+            reference_format=REFERENCE_FORMAT,
+            progress=_with_progress,
+        )
+        _require_results(connection, workspace)
+        _load_settings(connection, workspace.settings)
+        load_history(connection, workspace.history_file)
+    except BaseException:
+        connection.rollback()
+        raise
+    connection.commit()
+    return changes
+
+
+def code_fingerprint() -> str:
+    """Changes with any of tracemart's code, so that nothing made by other code is reused."""
+    folders = {
+        PACKAGE_FOLDER,
+        *(DBT_PROJECT / name for name in ("ingest", "models", "dbt_project")),
+    }
+    files = {file for folder in folders for file in folder.rglob("*.*")}
+    digest = hashlib.sha256()
+    for file in sorted(file for file in files if file.suffix in (".py", ".sql", ".yml", ".md")):
+        digest.update(file.read_bytes())
+    return digest.hexdigest()
+
+
+def _with_progress(inputs: list[Input]) -> Iterable[Input]:
+    return tqdm(inputs, desc="Reading", unit=" files", delay=2, mininterval=1, leave=False)
+
+
+def _require_results(connection: duckdb.DuckDBPyConnection, workspace: Workspace) -> None:
+    if connection.execute("from raw.answers select 1 limit 1").fetchall():
+        return
+    if connection.execute("from raw.sessions select 1 limit 1").fetchall():
+        return
+    seen = connection.execute("""
+        select path || coalesce(':' || line, '') || ': ' || message from raw.problems
+        union all
+        select path || ': ' || coalesce(format, 'not recognised') from raw.files
+        where path not in (select path from raw.problems)
+        limit 10
+    """).fetchall()
+    found = "\nFound:" + "".join(f"\n  {line}" for (line,) in seen) if seen else ""
+    raise TracemartError(f"No answers or sessions in {workspace.root}.\n{_LOOKED_FOR}{found}")
+
+
+def _load_settings(connection: duckdb.DuckDBPyConnection, settings: Settings) -> None:
+    """Settings reach the models as data, so that no text of the user's is ever SQL or Jinja."""
+    answers = settings.answers
+    regression_baselines = (check.no_regression_against for check in settings.checks)
+    row = _ModelSettings(
+        built_at=datetime.now(UTC).replace(tzinfo=None),
+        deleted_characters=answers.deleted_characters,
+        replacements=json.dumps([(rule.pattern, rule.replace) for rule in answers.replacements]),
+        counted_attempt=answers.counted_attempt,
+        correct_by=answers.correct_by,
+        near_miss_similarity=answers.near_miss_similarity,
+        control_flow_errors=list(settings.control_flow_errors),
+        loop_calls=settings.loops.same_arguments,
+        loop_streak=settings.loops.streak,
+        all_pairs_up_to=settings.comparisons.all_pairs_up_to,
+        baselines=[*settings.comparisons.baselines, *filter(None, regression_baselines)],
+    )
+    rules = [_DatasetRule(name, rule.correct_by) for name, rule in settings.datasets.items()]
+    prices = [_Price(name, price.input, price.output) for name, price in settings.prices.items()]
+    replace_rows(connection, "settings", _ModelSettings, [row])
+    replace_rows(connection, "dataset_rules", _DatasetRule, rules)
+    replace_rows(connection, "prices", _Price, prices)

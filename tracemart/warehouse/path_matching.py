@@ -1,0 +1,60 @@
+"""The trajectory matcher's result as the struct that the models read."""
+
+from functools import lru_cache
+
+import pyarrow as pa
+
+from tracemart.scoring.matcher import Call, Matcher, MatchTooHard
+from tracemart.scoring.reference import InvalidReference, Reference
+
+_SCORES = {
+    "exact_match": pa.bool_(),
+    "in_order_match": pa.bool_(),
+    "any_order_match": pa.bool_(),
+    "precision": pa.float64(),
+    "recall": pa.float64(),
+    "f1": pa.float64(),
+    "matched": pa.int64(),
+    "variant": pa.list_(pa.string()),
+}
+_ALIGNED_STEP = {
+    "step_number": pa.int64(),
+    "status": pa.string(),
+    "expected_step": pa.string(),
+    "reference_position": pa.int64(),
+    "path_position": pa.int64(),
+    "called_anywhere": pa.bool_(),
+}
+MATCH_TYPE = pa.struct(
+    _SCORES | {"alignment": pa.list_(pa.struct(_ALIGNED_STEP)), "error": pa.string()}
+)
+
+
+def match_path(reference_json: str, steps: list[str], arguments: list[str]) -> dict[str, object]:
+    """A path that can't be scored exactly gets an `error`, and never an estimate."""
+    path = [Call(step, text) if text else step for step, text in zip(steps, arguments, strict=True)]
+    try:
+        match = _matcher(reference_json).match(path)
+    except (InvalidReference, MatchTooHard) as error:
+        return {"error": str(error)}
+    alignment = [
+        (
+            number,
+            step.status,
+            step.expected,
+            _position(step.reference_index),
+            _position(step.path_index),
+            step.called_anywhere,
+        )
+        for number, step in enumerate(match.alignment, 1)
+    ]
+    return {name: getattr(match, name) for name in _SCORES} | {"alignment": alignment}
+
+
+@lru_cache(maxsize=1024)
+def _matcher(reference_json: str) -> Matcher:
+    return Matcher(Reference.from_json(reference_json))
+
+
+def _position(index: int | None) -> int | None:
+    return None if index is None else index + 1

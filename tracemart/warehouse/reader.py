@@ -1,0 +1,82 @@
+"""Read the published warehouse without ever standing in a build's way."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from tracemart.errors import TracemartError
+from tracemart.workspace import Workspace
+
+FORMAT_VERSION = 1
+
+Row = dict[str, Any]
+
+
+def quote_name(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def quote_text(text: object) -> str:
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def is_lock_conflict(error: duckdb.Error) -> bool:
+    signs = ("Could not set lock", "Conflicting lock", "another process", "file handle conflict")
+    return any(sign in str(error) for sign in signs)
+
+
+def require_known_format(connection: duckdb.DuckDBPyConnection, catalog: str, file: Path) -> None:
+    [(version,)] = connection.execute(f"select format_version from {catalog}.build_info").fetchall()
+    if version > FORMAT_VERSION:
+        raise TracemartError(
+            f"{file} has format {version}, and this tracemart knows formats up to "
+            f"{FORMAT_VERSION}. It was left untouched. Upgrade tracemart."
+        )
+
+
+@dataclass(frozen=True)
+class Warehouse:
+    file: Path
+
+    @classmethod
+    def find(cls, place: Path, output: Path | None = None) -> "Warehouse":
+        """`place` is a workspace, an output folder or the file itself."""
+        return cls(place if place.is_file() else Workspace.open(place, output=output).warehouse)
+
+    @contextmanager
+    def connect(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        """A fresh connection each time: duckdb.connect(file) would keep serving a replaced file."""
+        if not self.file.exists():
+            raise TracemartError(f"There is no warehouse at {self.file}. Run: tracemart build")
+        with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
+            try:
+                connection.execute(f"attach {quote_text(self.file)} as tracemart (read_only)")
+                connection.execute("use tracemart")
+                require_known_format(connection, "tracemart", self.file)
+            except duckdb.Error as error:
+                raise TracemartError(self._why_unreadable(error)) from error
+            yield connection
+
+    def rows(self, query: str, parameters: Sequence[object] = ()) -> list[Row]:
+        with self.connect() as connection:
+            return fetch_rows(connection, query, parameters)
+
+    def _why_unreadable(self, error: duckdb.Error) -> str:
+        if is_lock_conflict(error):
+            return (
+                f"Another program has {self.file} open for writing. Close it, or have it connect "
+                "with duckdb.connect(path, read_only=True)."
+            )
+        return f"{self.file} is not a readable warehouse ({error}). Run: tracemart build"
+
+
+def fetch_rows(
+    connection: duckdb.DuckDBPyConnection, query: str, parameters: Sequence[object] = ()
+) -> list[Row]:
+    result = connection.execute(query, parameters)
+    names = [column[0] for column in result.description]
+    return [dict(zip(names, values, strict=True)) for values in result.fetchall()]

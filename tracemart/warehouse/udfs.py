@@ -1,0 +1,99 @@
+"""The Python functions that dbt models call, wrapped to take and return Arrow arrays."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import fields
+from functools import lru_cache
+from inspect import signature
+from itertools import accumulate, islice
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+from duckdb.func import PythonUDFType
+
+from tracemart.ingest import schema_of
+from tracemart.scoring import answers, statistics
+from tracemart.scoring.retries import Call, Retry, link_retries
+from tracemart.scoring.span_tree import Node, Place, arrange_spans
+
+from .path_matching import MATCH_TYPE, match_path
+
+TEXT, WHOLE, REAL, FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
+
+
+def register_functions(connection: duckdb.DuckDBPyConnection) -> None:
+    for name, (function, parameters, result) in _functions().items():
+        connection.create_function(
+            name,
+            function,
+            [_duckdb_type(connection, parameter) for parameter in parameters],
+            _duckdb_type(connection, result),
+            type=PythonUDFType.ARROW,
+        )
+
+
+Function = tuple[Callable[..., pa.Array], list[pa.DataType], pa.DataType]
+
+
+def _functions() -> dict[str, Function]:
+    return {
+        "fold_text": _per_row(_fold_text, [TEXT, TEXT], TEXT),
+        "similarity": _per_row(answers.similarity, [TEXT, TEXT], REAL),
+        "gaia_verdict": _per_row(answers.gaia_verdict, [TEXT, TEXT], FLAG),
+        "match_path": _per_row(match_path, [TEXT, pa.list_(TEXT), pa.list_(TEXT)], MATCH_TYPE),
+        "arrange_spans": _per_group(arrange_spans, Node, Place),
+        "link_retries": _per_group(link_retries, Call, Retry),
+        "sign_test_p": _per_row(statistics.sign_test_p, [WHOLE, WHOLE], REAL),
+        "smallest_significant_lead": _per_row(statistics.smallest_significant_lead, [WHOLE], WHOLE),
+        "t_test_p": _per_row(statistics.t_test_p, [REAL, WHOLE], REAL),
+        "t_critical": _per_row(statistics.t_critical, [WHOLE], REAL),
+        "newcombe_p": _per_row(statistics.newcombe_p, [WHOLE] * 4, REAL),
+    }
+
+
+def _per_row(
+    function: Callable[..., Any], parameters: list[pa.DataType], result: pa.DataType
+) -> Function:
+    def apply(*columns: pa.ChunkedArray) -> pa.Array:
+        return pa.array(map(function, *(column.to_pylist() for column in columns)), result)
+
+    apply.__signature__ = signature(function)  # type: ignore[attr-defined]  # DuckDB counts them
+    return apply, parameters, result
+
+
+def _per_group(function: Callable[[Iterator[Any]], list[Any]], given: Any, made: Any) -> Function:
+    """For a function from a list of named tuples to a list of dataclasses."""
+    given_type, made_type = pa.struct(schema_of(given)), pa.struct(schema_of(made))
+
+    def apply(column: pa.ChunkedArray) -> pa.Array:
+        groups = column.combine_chunks()
+        # Converting whole columns is several times quicker than converting structs.
+        rows = map(given, *(values.to_pylist() for values in groups.flatten().flatten()))
+        results = [function(islice(rows, size)) for size in groups.value_lengths().to_pylist()]
+        columns = [
+            pa.array(
+                [getattr(row, field.name) for rows in results for row in rows],
+                made_type.field(field.name).type,
+            )
+            for field in fields(made)
+        ]
+        return pa.ListArray.from_arrays(
+            pa.array([0, *accumulate(map(len, results))], pa.int32()),
+            pa.StructArray.from_arrays(columns, fields=list(made_type)),
+        )
+
+    return apply, [pa.list_(given_type)], pa.list_(made_type)
+
+
+def _duckdb_type(connection: duckdb.DuckDBPyConnection, arrow_type: pa.DataType) -> Any:
+    return connection.from_arrow(pa.schema([("value", arrow_type)]).empty_table()).types[0]
+
+
+def _fold_text(text: str, replacements: str) -> str:
+    return answers.fold_text(text, _parse_replacements(replacements))
+
+
+@lru_cache(maxsize=8)
+def _parse_replacements(text: str) -> list[tuple[str, str]]:
+    return [(pattern, replacement) for pattern, replacement in json.loads(text)]

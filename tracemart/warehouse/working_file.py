@@ -1,0 +1,49 @@
+"""The private database that dbt builds in, and the lock that keeps builds apart."""
+
+import duckdb
+import filelock
+
+from tracemart.errors import TracemartError
+from tracemart.workspace import Workspace
+
+from .previous import wal_of
+from .reader import is_lock_conflict
+
+
+def lock_workspace(workspace: Workspace) -> filelock.BaseFileLock:
+    """The system releases the lock when its process ends, however that happens."""
+    try:
+        workspace.private_folder.mkdir(parents=True, exist_ok=True)
+        (workspace.private_folder / ".gitignore").write_text("*\n")
+        lock = filelock.FileLock(workspace.private_folder / "build.lock", thread_local=False)
+        lock.acquire(timeout=0)
+    except filelock.Timeout as error:
+        raise _busy(workspace) from error
+    except OSError as error:
+        raise TracemartError(
+            f"Can't write to {workspace.output} ({error.strerror}). Put the outputs elsewhere "
+            "with --output, or with 'output' in tracemart.yml."
+        ) from error
+    return lock
+
+
+def open_working_file(workspace: Workspace) -> duckdb.DuckDBPyConnection:
+    """The caller holds the lock. A damaged file is started afresh: it holds nothing original."""
+    try:
+        return duckdb.connect(workspace.working_file)
+    except duckdb.Error as error:
+        if is_lock_conflict(error):
+            raise _busy(workspace) from error
+    discard_working_file(workspace)
+    return duckdb.connect(workspace.working_file)
+
+
+def discard_working_file(workspace: Workspace) -> None:
+    wal_of(workspace.working_file).unlink(missing_ok=True)
+    workspace.working_file.unlink(missing_ok=True)
+
+
+def _busy(workspace: Workspace) -> TracemartError:
+    return TracemartError(
+        f"Another build is running in {workspace.output}. Wait for it to end, then try again."
+    )

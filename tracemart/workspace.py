@@ -1,0 +1,75 @@
+"""A folder of inputs with its settings, and where its outputs go."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tracemart.errors import TracemartError
+from tracemart.settings import Settings, load_settings
+
+WAREHOUSE_FILE = "tracemart.duckdb"
+PACKAGE_FOLDER = Path(__file__).resolve().parent
+# Installed, the package's folder is the dbt project; in a checkout, the root is.
+DBT_PROJECT = next(
+    folder
+    for folder in (PACKAGE_FOLDER, PACKAGE_FOLDER.parent)
+    if (folder / "dbt_project.yml").exists()
+)
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    output: Path
+    settings: Settings
+
+    @classmethod
+    def open(
+        cls,
+        folder: Path,
+        *,
+        output: Path | None = None,
+        truth: Sequence[Path] = (),
+        references: Sequence[Path] = (),
+    ) -> "Workspace":
+        """The arguments override the settings of the same names."""
+        if not folder.is_dir():
+            cause = "is a file, not a folder" if folder.exists() else "does not exist"
+            raise TracemartError(f"{folder} {cause}. Give the folder that holds your runs.")
+        root = folder.resolve()
+        settings = load_settings(folder)
+        settings = replace(
+            settings,
+            truth=tuple(str(file.resolve()) for file in truth) or settings.truth,
+            references=tuple(str(file.resolve()) for file in references) or settings.references,
+        )
+        output = output or root / Path(settings.output or ".").expanduser()
+        return cls(root, output.resolve(), settings)
+
+    @classmethod
+    def from_environment(cls) -> "Workspace":
+        """The workspace that plain dbt commands work on."""
+        folder = os.environ.get("TRACEMART_WORKSPACE")
+        demo = DBT_PROJECT / "examples" / "demo"
+        if not folder and not demo.is_dir():
+            raise TracemartError("Set TRACEMART_WORKSPACE to the folder that holds your runs.")
+        output = os.environ.get("TRACEMART_OUTPUT")
+        return cls.open(Path(folder or demo), output=Path(output) if output else None)
+
+    @property
+    def warehouse(self) -> Path:
+        return self.output / WAREHOUSE_FILE
+
+    @property
+    def history_file(self) -> Path:
+        return self.output / "tracemart_history.jsonl"
+
+    @property
+    def private_folder(self) -> Path:
+        """Everything here can be deleted and rebuilt."""
+        return self.output / ".tracemart"
+
+    @property
+    def working_file(self) -> Path:
+        return self.private_folder / WAREHOUSE_FILE
