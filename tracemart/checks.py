@@ -1,0 +1,143 @@
+"""Hold the marts to the rules under `checks` in tracemart.yml."""
+
+import difflib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import duckdb
+
+from tracemart.errors import TracemartError
+from tracemart.reports.comparison import describe_difference, describe_verdict
+from tracemart.settings import CheckRule
+from tracemart.terminal import cell
+from tracemart.warehouse.lookup import find_comparison, find_run, matching_runs
+from tracemart.warehouse.reader import quote_name
+
+# A mean of floats can land a hair under the bound that it equals on paper.
+_ROUNDING = 1e-12
+_NO_DATA = "The rule matches no data."
+
+
+@dataclass(frozen=True)
+class Outcome:
+    rule: str
+    run: str | None
+    passed: bool
+    detail: str
+
+
+def run_checks(connection: duckdb.DuckDBPyConnection, rules: Sequence[CheckRule]) -> list[Outcome]:
+    """A rule that matches no data fails: a renamed run must not turn a gate green."""
+    outcomes = []
+    for rule in rules:
+        try:
+            found = list(_check(connection, rule)) or [(rule.run, False, _NO_DATA)]
+        except TracemartError as error:
+            found = [(rule.run, False, " ".join(str(error).split()))]
+        outcomes += [Outcome(rule.name or _title(rule), *result) for result in found]
+    return outcomes
+
+
+Result = tuple[str | None, bool, str]
+
+
+def _check(connection: duckdb.DuckDBPyConnection, rule: CheckRule) -> Iterator[Result]:
+    runs = None if rule.run is None else matching_runs(connection, rule.run)
+    if rule.no_regression_against is not None:
+        return _no_regression(connection, find_run(connection, rule.no_regression_against), runs)
+    if rule.min_coverage is not None:
+        rule = CheckRule(metric="answer_accuracy.coverage", min=rule.min_coverage)
+    return _within_bounds(connection, rule, runs)
+
+
+def _no_regression(
+    connection: duckdb.DuckDBPyConnection, baseline: str, runs: list[str] | None
+) -> Iterator[Result]:
+    if runs is None:
+        query = """
+            select runs.run from dim_runs as runs, dim_runs as baseline
+            where baseline.run = ? and (runs.answers > 0) = (baseline.answers > 0)
+                and coalesce(runs.dataset, runs.project)
+                    = coalesce(baseline.dataset, baseline.project)
+            order by runs.run
+        """
+        runs = [run for (run,) in connection.execute(query, [baseline]).fetchall()]
+    for run in (run for run in runs if run != baseline):
+        try:
+            row = find_comparison(connection, run, baseline)
+        except TracemartError as error:
+            yield run, False, str(error)
+        else:
+            detail = f"{describe_verdict(row)}: {describe_difference(row)}"
+            yield run, row["verdict"] != "worse", detail
+
+
+def _within_bounds(
+    connection: duckdb.DuckDBPyConnection, rule: CheckRule, runs: list[str] | None
+) -> Iterator[Result]:
+    mart, _, metric = (rule.metric or "").partition(".")
+    columns = _columns(connection, mart, [metric, *rule.where])
+    run_column = next((name for name in ("run", "run_a") if name in columns), None)
+    conditions = [f"{quote_name(name)} = ?" for name in rule.where]
+    values: list[object] = list(rule.where.values())
+    if runs is not None:
+        if run_column is None:
+            raise TracemartError(f"{mart} has no run, so remove 'run' from the rule.")
+        conditions.append(f"list_contains(?, {run_column})")
+        values.append(runs)
+    query = f"""
+        select {run_column or "null"}, list(cast({quote_name(metric)} as double))
+        from {quote_name(mart)} where {" and ".join(conditions) or "true"} group by 1 order by 1
+    """
+    try:
+        by_run = dict(connection.execute(query, values).fetchall())
+    except duckdb.Error as error:
+        cause = str(error).splitlines()[0]
+        raise TracemartError(
+            f"The metric must be a number, and 'where' fit its columns: {cause}"
+        ) from error
+    for run in runs or by_run:
+        yield run, *_judge(by_run.get(run, []), metric, rule)
+
+
+def _judge(values: list[float | None], metric: str, rule: CheckRule) -> tuple[bool, str]:
+    if not values:
+        return False, _NO_DATA
+    numbers = sorted(value for value in values if value is not None)
+    if len(numbers) < len(values):
+        return False, f"{metric} has no value (NULL)"
+    if rule.min is not None and numbers[0] < rule.min - _ROUNDING:
+        return False, f"{metric} is {cell(numbers[0])}, below {cell(rule.min)}"
+    if rule.max is not None and numbers[-1] > rule.max + _ROUNDING:
+        return False, f"{metric} is {cell(numbers[-1])}, above {cell(rule.max)}"
+    return True, f"{metric} is {' to '.join(dict.fromkeys(map(cell, (numbers[0], numbers[-1]))))}"
+
+
+def _columns(connection: duckdb.DuckDBPyConnection, mart: str, wanted: list[str]) -> list[str]:
+    query = """
+        select table_name, list(column_name) from duckdb_columns()
+        where database_name = current_database() and not internal group by 1
+    """
+    marts: dict[str, list[str]] = dict(connection.execute(query).fetchall())
+    _require(mart, list(marts), "mart")
+    for name in wanted:
+        _require(name, marts[mart], f"column of {mart}")
+    return marts[mart]
+
+
+def _require(name: str, known: list[str], kind: str) -> None:
+    if name not in known:
+        [nearest] = difflib.get_close_matches(name, known, n=1, cutoff=0)
+        raise TracemartError(f"'{name}' is no {kind}. Did you mean '{nearest}'?")
+
+
+def _title(rule: CheckRule) -> str:
+    if rule.no_regression_against is not None:
+        return f"no regression against {rule.no_regression_against}"
+    if rule.min_coverage is not None:
+        return f"coverage >= {cell(rule.min_coverage)}"
+    bounds = [
+        f"{sign} {cell(n)}" for sign, n in ((">=", rule.min), ("<=", rule.max)) if n is not None
+    ]
+    filters = [f"where {name} = {cell(value)}" for name, value in rule.where.items()]
+    return " ".join([rule.metric or "", " and ".join(bounds), *filters])

@@ -1,0 +1,70 @@
+"""tracemart build"""
+
+from pathlib import Path
+
+import click
+
+from tracemart.terminal import one_line, table
+
+from . import options
+
+
+@click.command()
+@options.directory
+@click.option(
+    "--truth",
+    type=options.EXISTING_FILE,
+    multiple=True,
+    help="A ground truth file, preferred to any found in DIR. May be repeated.",
+)
+@click.option(
+    "--reference",
+    type=options.EXISTING_FILE,
+    multiple=True,
+    help="A reference trajectory file, preferred to any found in DIR. May be repeated.",
+)
+@options.output
+@click.option("--dry-run", is_flag=True, help="Only show each file's format, run and dataset.")
+@click.option("--full-refresh", is_flag=True, help="Read every file again. History is kept.")
+@options.strict
+def build(
+    directory: Path,
+    truth: tuple[Path, ...],
+    reference: tuple[Path, ...],
+    output: Path | None,
+    dry_run: bool,
+    full_refresh: bool,
+    strict: bool,
+) -> None:
+    """Build DIR/tracemart.duckdb and print the headline results.
+
+    Answers, ground truth, traces and references are found anywhere under DIR, by name and
+    content. No settings are needed; DIR/tracemart.yml is read if it exists.
+    """
+    from tracemart.reports.summary import summarize
+    from tracemart.warehouse import build as building
+    from tracemart.warehouse.reader import Warehouse
+    from tracemart.workspace import Workspace
+
+    workspace = Workspace.open(directory, output=output, truth=truth, references=reference)
+    if dry_run:
+        rows = (
+            (row["path"], row["format"] or "(not read)", row["runs"] or "", row["datasets"] or "")
+            for row in building.preview(workspace)
+        )
+        click.echo(table(["File", "Format", "Run", "Dataset"], rows))
+        return
+    result = building.build(workspace, full_refresh=full_refresh)
+    with Warehouse(workspace.warehouse).connect() as connection:
+        click.echo(summarize(connection, workspace.settings.answers.counted_attempt))
+        problems = connection.execute("from ingest_problems where severity != 'info' limit 1")
+        has_problems = bool(problems.fetchall())
+    for warning in result.warnings:
+        click.echo(f"\nWarning: {one_line(warning)}", err=True)
+    file = workspace.warehouse
+    shown = file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
+    done = f"Built {shown}: {result.changes}." if result.changes else f"{shown} is up to date."
+    click.echo(f"\n{one_line(done)}")
+    if strict and has_problems:
+        click.echo("Failed: --strict allows no error or warning in the inputs.", err=True)
+        raise SystemExit(1)

@@ -1,0 +1,31 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+from tracemart.errors import TracemartError
+
+PATH = click.Path(path_type=Path)
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+directory = click.argument("directory", metavar="[DIR]", type=PATH, default=Path())
+strict = click.option(
+    "--strict", is_flag=True, help="Exit 1 if the inputs have any error or warning."
+)
+output = click.option(
+    "--output",
+    type=PATH,
+    metavar="FOLDER",
+    envvar="TRACEMART_OUTPUT",
+    help="Where the warehouse is kept, if not in DIR.",
+)
+
+
+def write_file(file: Path, text: str) -> None:
+    """Write a file that an option names."""
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, "utf-8")
+    except OSError as error:
+        raise TracemartError(f"Can't write {file} ({error.strerror}). Try another path.") from error

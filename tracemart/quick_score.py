@@ -1,0 +1,91 @@
+"""Score a file of answers in Python alone, with the figures that a build would give."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tracemart.errors import TracemartError
+from tracemart.ground_truth import GroundTruth, read_truth
+from tracemart.ingest import Answer, Input, Problem, discover, read_input
+from tracemart.reports.problems import describe_problem
+from tracemart.settings import Settings, load_settings
+
+Problems = list[tuple[str, Problem]]
+
+_NO_TRUTH = (
+    "No answer has a ground truth. Name the right file with --truth. GAIA's is gated: accept its "
+    "terms at https://huggingface.co/datasets/gaia-benchmark/GAIA and take the validation split."
+)
+
+
+def score_answers(
+    place: Path, truth_file: Path | None
+) -> tuple[dict[str, Mapping[str, Any]], Problems]:
+    """Each run's figures, and the problems with both files."""
+    settings = replace(load_settings(place.resolve().parent), runs=(), truth=(), references=())
+    if truth_file:
+        rule = settings.datasets.get(truth_file.stem)
+        correct_by = rule.correct_by if rule else settings.answers.correct_by
+        settings = replace(settings, answers=replace(settings.answers, correct_by=correct_by))
+    tasks, truth_problems = read_truth(truth_file, settings) if truth_file else ([], [])
+    truth = GroundTruth(tasks, settings)
+    answers, problems = _read_answers(place, settings)
+    problems += [(str(truth_file), problem) for problem in truth_problems]
+    figures = {run: _figures(truth, rows) for run, rows in _by_run(answers).items()}
+    if not any(run["scored"] for run in figures.values()):
+        problems.append((str(place), Problem(_NO_TRUTH, severity="warning")))
+    return figures, problems
+
+
+def _read_answers(place: Path, settings: Settings) -> tuple[list[Answer], Problems]:
+    name = place.resolve().name
+    inputs = [Input(name, place, stamp="")]
+    if place.is_dir():
+        inputs = [replace(item, path=f"{name}/{item.path}") for item in discover(place, settings)]
+    answers: list[Answer] = []
+    problems: Problems = []
+    for found in inputs:
+        rows = read_input(found, settings, reference_format=None).rows
+        answers += [row for row in rows if isinstance(row, Answer)]
+        problems += [(str(found.file), row) for row in rows if isinstance(row, Problem)]
+    if not answers:
+        advice = (
+            f"No answers were found in {place}. Each row needs a task_id (or question) and a "
+            "model_answer; for other names, set 'keys' in tracemart.yml."
+        )
+        raise TracemartError("\n".join([advice, *(describe_problem(*p) for p in problems[:10])]))
+    return answers, problems
+
+
+def _by_run(answers: list[Answer]) -> dict[str, list[Answer]]:
+    """A file that holds several projects or models is several runs."""
+    sources: dict[str, list[Answer]] = defaultdict(list)
+    for answer in answers:
+        sources[answer.run_source].append(answer)
+    runs: dict[str, list[Answer]] = defaultdict(list)
+    for source, rows in sources.items():
+        is_name_shared = sum(other[0].run == rows[0].run for other in sources.values()) > 1
+        name = source if is_name_shared else rows[0].run
+        labels = [
+            label
+            for label in ("project", "model")
+            if len({getattr(row, label) for row in rows} - {None}) > 1
+        ]
+        for row in rows:
+            split = ", ".join(getattr(row, label) or "(unknown)" for label in labels)
+            runs[f"{name} ({split})" if split else name].append(row)
+    return runs
+
+
+def _figures(truth: GroundTruth, answers: list[Answer]) -> Mapping[str, Any]:
+    truth_keys = {answer.truth_key for answer in answers} - {None}
+    trials = []
+    for answer in answers:
+        given, carried = answer.answer, answer.truth
+        if answer.answer_key in truth_keys:  # a crashed task's file, holding only its truth
+            given, carried = None, given
+        row = truth.compare(answer.task_id, given, question=answer.question, fallback_truth=carried)
+        trials.append((1 if answer.trial is None else answer.trial, row))
+    return truth.figures(trials)

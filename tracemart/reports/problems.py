@@ -1,0 +1,20 @@
+"""Problems with the inputs."""
+
+from collections.abc import Sequence
+
+from tracemart.ingest import Problem
+from tracemart.terminal import one_line, plural
+
+SHOWN_PROBLEMS = 10
+
+
+def describe_problem(path: str, problem: Problem) -> str:
+    place = f"{path}:{problem.line}" if problem.line else path
+    return one_line(f"{place}: {problem.severity}: {problem.message}", 600)
+
+
+def describe_problems(problems: Sequence[tuple[str, Problem]], total: int) -> str:
+    lines = [describe_problem(*item) for item in problems]
+    if total > len(problems):
+        lines.append(f'… and {total - len(problems):,} more: tracemart sql "from ingest_problems"')
+    return "\n  ".join([f"{plural(total, 'problem')} with the inputs:", *lines])

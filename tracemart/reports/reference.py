@@ -1,0 +1,70 @@
+"""What a reference file allows, and what looks wrong in it."""
+
+import difflib
+from collections.abc import Iterator
+from pathlib import Path
+
+from tracemart.errors import TracemartError
+from tracemart.ingest import InputError, Source
+from tracemart.reference_files import compile_file
+from tracemart.scoring.reference import Call, Reference, ReferenceDocument, Step
+from tracemart.terminal import one_line, plural
+from tracemart.warehouse.reader import Warehouse
+from tracemart.workspace import Workspace
+
+from .problems import describe_problem
+
+
+def describe_reference(file: Path, workspace: Workspace) -> str:
+    try:
+        document, warnings = compile_file(Source(file.name, file.read_bytes(), workspace.settings))
+    except InputError as error:
+        raise TracemartError(describe_problem(str(file), error.problem)) from error
+    except OSError as error:
+        raise TracemartError(f"{file} can't be read ({error.strerror}).") from error
+    lines = [
+        f"{file} is valid.",
+        f"Project: {document.project or 'any without a reference of its own'}",
+        f"Kinds in a path: {', '.join(document.extract_types)}; retries: {document.retries}",
+        *(["Layers:", *(f"  {line}" for line in document.widening)] if document.widening else []),
+        *([f"Variants: {_count(document.default)}"] if document.default else []),
+        *(f"Variants for task {task}: {_count(steps)}" for task, steps in document.tasks.items()),
+        *(describe_problem(str(file), warning) for warning in warnings),
+        *_steps_never_taken(document, Warehouse(workspace.warehouse)),
+    ]
+    return "\n".join(map(one_line, lines))
+
+
+def _count(reference: Reference) -> str:
+    count = reference.variant_count
+    if count is None:
+        return "unlimited, as a repeat has no max"
+    # Python refuses to print an integer of thousands of digits.
+    return f"{count:,}" if count < 10**18 else f"about 10^{round(count.bit_length() * 0.30103)}"
+
+
+def _steps_never_taken(document: ReferenceDocument, warehouse: Warehouse) -> Iterator[str]:
+    if not warehouse.file.exists():
+        yield "There is no warehouse yet. After a build, this also looks for steps never taken."
+        return
+    references = [*filter(None, [document.default]), *document.tasks.values()]
+    rows = warehouse.rows(
+        """
+        select distinct kind || ': ' || name as step, if(?, arguments, null) as arguments
+        from fct_spans where project = coalesce(?, project)
+        """,
+        [any(reference.uses_arguments for reference in references), document.project],
+    )
+    if not rows:
+        yield "Warning: the warehouse has no traces for this project. Check 'project_name'."
+        return
+    calls = [Call(**row) for row in rows]
+    steps = dict.fromkeys(step for reference in references for step in reference.steps)
+    steps |= dict.fromkeys(Step("TOOL", tool) for tool in document.target_tools)
+    unused = [step for step in steps if not any(map(step.matches, calls))]
+    for step in unused:
+        nearest = difflib.get_close_matches(step.label, sorted({c.step for c in calls}), n=1)
+        advice = f" Did you mean '{nearest[0]}'?" if nearest and not step.rule else ""
+        yield f"Warning: no session ever took the step '{step.label}'.{advice}"
+    if not unused:
+        yield f"Each of its {plural(len(steps), 'distinct step')} was taken by some session."
