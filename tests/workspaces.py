@@ -1,0 +1,92 @@
+"""Run the real commands on real folders, and read what they publish."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+
+from tests.outside_data import REPOSITORY
+
+SCRIPTS = Path(sys.executable).parent
+
+
+def tracemart(*arguments, **options):
+    command = [sys.executable, "-m", "tracemart", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+
+
+def dbt_command(workspace, *arguments):
+    """Plain dbt at the root of the checkout, as keyword arguments for subprocess."""
+    artifacts = str(Path(workspace, ".dbt"))
+    environment = {
+        "TRACEMART_WORKSPACE": str(workspace),
+        "DBT_TARGET_PATH": artifacts,
+        "DBT_LOG_PATH": artifacts,
+        "DBT_USE_COLORS": "false",
+    }
+    command = [shutil.which("dbt", path=SCRIPTS), *arguments]
+    return {"args": command, "cwd": REPOSITORY, "env": os.environ | environment, "text": True}
+
+
+def dbt(workspace, *arguments):
+    return subprocess.run(**dbt_command(workspace, *arguments), capture_output=True)
+
+
+def write(folder, files):
+    """Each value is text, bytes, a list (written as JSON lines) or a dict (written as JSON)."""
+    for name, content in files.items():
+        if isinstance(content, list):
+            content = "".join(json.dumps(row) + "\n" for row in content)
+        elif isinstance(content, dict):
+            content = json.dumps(content)
+        path = Path(folder, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return Path(folder)
+
+
+def copy_tree(source, target):
+    """A writable copy, without any outputs."""
+    outputs = shutil.ignore_patterns(".tracemart", "*.duckdb", "tracemart_history.jsonl")
+    shutil.copytree(source, target, ignore=outputs, dirs_exist_ok=True)
+    for path in (Path(target), *Path(target).rglob("*")):
+        path.chmod(path.stat().st_mode | 0o200)
+
+
+@dataclass(frozen=True)
+class Built:
+    """A built workspace, and what its build printed."""
+
+    root: Path
+    output: str = ""
+
+    @property
+    def warehouse(self):
+        return self.root / "tracemart.duckdb"
+
+    def tuples(self, query, *parameters):
+        with duckdb.connect(self.warehouse, read_only=True) as connection:
+            return connection.execute(query, parameters).fetchall()
+
+    def rows(self, query, *parameters):
+        with duckdb.connect(self.warehouse, read_only=True) as connection:
+            return connection.execute(query, parameters).to_arrow_table().to_pylist()
+
+    def row(self, query, *parameters):
+        [row] = self.rows(query, *parameters)
+        return row
+
+    def value(self, query, *parameters):
+        [(value,)] = self.tuples(query, *parameters)
+        return value
+
+
+def build(root, *arguments):
+    done = tracemart("build", root, *arguments)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return Built(Path(root), done.stdout + done.stderr)
