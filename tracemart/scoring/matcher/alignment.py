@@ -7,6 +7,7 @@ from typing import NamedTuple
 from .budget import Budget
 from .pairing import Pairing
 from .path import IndexedPath
+from .subsequence import trace_of, tracing_cost, unwind
 
 
 class Alignment(NamedTuple):
@@ -41,8 +42,24 @@ def complete(
     if lacking:
         return None
     taken = _hand_out(slots, in_order, pairing, path)
+    rising = _longest_rising(taken)
+    if len(rising) < len(slots) - in_order.count(None):
+        # Some pairs gave way. Other ones may be in order among the calls that each slot now has.
+        budget.spend(tracing_cost(len(slots), len(path.fits)))
+        masks = _held_positions(pairing, path)
+        again = _hand_out(slots, unwind(trace_of(slots, masks), masks)[1], pairing, path)
+        if len(rising_again := _longest_rising(again)) > len(rising):
+            taken, rising = again, rising_again
     paired = {index for index, position in enumerate(taken) if position is not None}
-    return Alignment(slots, taken, frozenset(paired - _longest_rising(taken)))
+    return Alignment(slots, taken, frozenset(paired - rising))
+
+
+def _held_positions(pairing: Pairing, path: IndexedPath) -> list[int]:
+    masks = [0] * path.slot_count
+    for sort, holders in pairing.holders.items():
+        for slot in holders:
+            masks[slot] |= path.positions_by_sort[sort]
+    return masks
 
 
 def _hand_out(

@@ -23,13 +23,16 @@ class State:
     `left` lists the items still to place. `after` is where the part leads.
     """
 
-    __slots__ = ("after", "done", "edges", "left", "outlook", "part", "shuffle")
+    __slots__ = ("after", "done", "edges", "left", "optional_slot", "outlook", "part", "shuffle")
 
     def __init__(
         self, part: Part, after: "State | None", outlook: Outlook, done: int = 0, left: Run = ()
     ) -> None:
         self.part = part
         self.shuffle = part if isinstance(part, Shuffle) else None
+        # Where one more of a single slot may come, its mask; the edges take it, then pass it.
+        is_optional = isinstance(part, Loop) and isinstance(part.body, Slot) and done >= part.least
+        self.optional_slot = part.outlook.possible if is_optional else 0
         self.after = after
         self.outlook = outlook
         self.done = done

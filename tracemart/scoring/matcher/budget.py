@@ -6,7 +6,7 @@ class MatchTooHard(Exception):
 
 
 class Budget:
-    """Counts units of work, each about a microsecond."""
+    """Counts units of work, each roughly a microsecond."""
 
     def __init__(self, units: int) -> None:
         self._left = units

@@ -12,14 +12,13 @@ from .alignment import Alignment, complete
 from .automaton import Automaton, Edge, Run, State
 from .budget import Budget, MatchTooHard
 from .path import IndexedPath, members
-from .subsequence import START, Trace, combine, extend, trace_of, unwind
+from .subsequence import START, Trace, combine, extend, trace_of, tracing_cost, unwind
 from .unordered import Optimum
 
 # Takes the slot counts so far over an edge; None rules the edge out.
 Counting = Callable[[int, Run, State], int | None]
 
 MAX_ITEMS_TRIED_IN_EVERY_ORDER = 6
-_SEARCH_BUDGET = 400_000
 _EXHAUSTIVE_BUDGET = 40_000
 
 
@@ -27,39 +26,51 @@ def closest_variant(
     automaton: Automaton, path: IndexedPath, optimum: Optimum, budget: Budget
 ) -> Alignment:
     masks = path.position_masks
+    best: Alignment | None = None
+    most_in_order = -1
 
-    def first_tied(traces: list[Trace], spending: Budget) -> Alignment | None:
-        for trace in traces:
-            alignment = complete(*unwind(trace, masks), path, optimum.matched, spending)
-            if alignment:
-                return alignment
-        return None
+    def consider(trace: Trace, spending: Budget) -> None:
+        nonlocal best, most_in_order
+        if _common(trace) > most_in_order:
+            tied = complete(*unwind(trace, masks), path, optimum.matched, spending)
+            if tied and optimum.matched - len(tied.displaced) > most_in_order:
+                best, most_in_order = tied, optimum.matched - len(tied.displaced)
 
-    def search(counting: Counting | None, units: int) -> tuple[list[Trace], Alignment | None]:
+    def search(counting: Counting | None, units: int, most_items: int) -> int | None:
+        """The longest common subsequence of any variant searched, unless it gave up."""
         spending = Budget(units)
         try:
-            traces = _search(automaton, path, optimum.length, counting, spending)
-            return traces, first_tied(traces, spending)
+            traces = _search(automaton, path, optimum.length, counting, most_items, spending)
+            for trace in traces:
+                consider(trace, spending)
         except MatchTooHard:
-            return [], None
+            return None
+        return max(map(_common, traces), default=None)
 
     # Nearly always, the closest of all variants of the right length is one of the best.
-    closest, found = search(None, _SEARCH_BUDGET)
-    if found:
-        return found
+    units, most_items = _search_budget(len(path.fits)), MAX_ITEMS_TRIED_IN_EVERY_ORDER
+    ceiling = search(None, units, most_items)
+    if ceiling is None:
+        most_items = 0
+        ceiling = search(None, units, most_items)
+    if best and most_in_order == ceiling:
+        return best
 
     slots = optimum.variant(path, budget)
-    width = optimum.length.bit_length()
-    traces, found = search(_counting_towards(slots, width), _SEARCH_BUDGET)
-    if found and closest and _common(traces[0]) == _common(closest[0]):
-        return found
-    _, exhaustive = search(_counting_all(width), _EXHAUSTIVE_BUDGET)
-    if best := exhaustive or found:
-        return best
-    budget.spend(len(slots) * (1 + len(path.fits) // 4000))
-    as_written = first_tied([trace_of(slots, masks)], budget)
-    assert as_written is not None
-    return as_written
+    if ceiling is not None:
+        width = optimum.length.bit_length()
+        search(_counting_towards(slots, width), units, most_items)
+        if most_in_order < ceiling:
+            search(_counting_all(width), _EXHAUSTIVE_BUDGET, most_items)
+    if best is None:
+        budget.spend(tracing_cost(len(slots), len(path.fits)))
+        consider(trace_of(slots, masks), budget)
+    assert best is not None
+    return best
+
+
+def _search_budget(calls: int) -> int:
+    return min(100_000 + 1_000 * calls, 2_000_000)
 
 
 def _common(trace: Trace) -> int:
@@ -89,7 +100,12 @@ def _counting_towards(slots: list[int], width: int) -> Counting:
 
 
 def _search(
-    automaton: Automaton, path: IndexedPath, length: int, counting: Counting | None, budget: Budget
+    automaton: Automaton,
+    path: IndexedPath,
+    length: int,
+    counting: Counting | None,
+    most_items: int,
+    budget: Budget,
 ) -> list[Trace]:
     """The traces of the variants of this length, closest first. Walks that meet are combined."""
     masks = path.position_masks
@@ -108,7 +124,7 @@ def _search(
             trace = traces[key]
             edges = state.edges or automaton.expand(state)
             work = 1 + len(edges)
-            if state.shuffle and len(state.shuffle.items) > MAX_ITEMS_TRIED_IN_EVERY_ORDER:
+            if state.shuffle and len(state.shuffle.items) > most_items:
                 edges = _likely(edges, trace[0], path)
             for run, target, _ in edges:
                 rest = to_come - len(run)

@@ -19,11 +19,11 @@ Trail = tuple[Run, "Trail"] | None
 
 # Building an edge costs more than taking it. Charged whether or not it is already built, so that
 # the outcome doesn't depend on earlier paths.
-_BUILDING_COST = 8
+_BUILDING_COST = 20
 
 
 def longest_in_order(automaton: Automaton, path: IndexedPath, budget: Budget) -> list[int] | None:
-    ahead, positions = path.ahead, path.positions
+    fits, ahead, positions = path.fits, path.ahead, path.positions
     if automaton.start.outlook.required & ~ahead[0]:
         return None
     longest: dict[State, int] = {}
@@ -46,6 +46,11 @@ def longest_in_order(automaton: Automaton, path: IndexedPath, budget: Budget) ->
         work = 1 + len(edges) * (_BUILDING_COST if known < 0 else 1)
         if state.shuffle and state.shuffle.only_slots:
             edges = _earliest(edges, path, start)
+        elif state.optional_slot and start < len(fits):
+            # Passing over a call that nothing later could take gains nothing.
+            call = fits[start]
+            if call & state.optional_slot and not call & edges[1].target.outlook.possible:
+                edges = edges[:1]
         for run, target, _ in edges:
             position = start
             for slot in run:

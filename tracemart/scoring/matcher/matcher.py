@@ -19,7 +19,7 @@ from .unordered import best_scores
 
 MAX_PATH_LENGTH = 200_000
 WORK_PER_PATH = 4_000_000
-WORK_PER_CALL = 50
+WORK_PER_CALL = 10
 
 _MAX_KEPT_STATES = 30_000
 # Short loops always count their rounds, so that most references need one automaton.

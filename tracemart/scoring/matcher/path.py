@@ -13,7 +13,7 @@ from .budget import Budget
 from .plan import Plan
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def members(mask: int) -> tuple[int, ...]:
     """The indexes of a mask's bits."""
     return tuple(_members(mask))
@@ -44,13 +44,17 @@ class IndexedPath:
         return Counter(self.fits)
 
     @cached_property
+    def positions_by_sort(self) -> dict[int, int]:
+        masks = dict.fromkeys(self.fits, 0)
+        for position, sort in enumerate(self.fits):
+            masks[sort] |= 1 << position
+        return masks
+
+    @cached_property
     def position_masks(self) -> list[int]:
         """For each slot, the mask of positions whose call fits it."""
         masks = [0] * self.slot_count
-        by_sort = dict.fromkeys(self.sorts, 0)
-        for position, sort in enumerate(self.fits):
-            by_sort[sort] |= 1 << position
-        for sort, mask in by_sort.items():
+        for sort, mask in self.positions_by_sort.items():
             for slot in members(sort):
                 masks[slot] |= mask
         return masks

@@ -49,6 +49,10 @@ def trace_of(slots: Sequence[int], position_masks: Sequence[int]) -> Trace:
     return trace
 
 
+def tracing_cost(slots: int, calls: int) -> int:
+    return slots * (1 + calls // 4000)
+
+
 def unwind(trace: Trace, position_masks: Sequence[int]) -> tuple[list[int], list[int | None]]:
     """A variant with the trace's longest common subsequence, and the call each slot has in it."""
     slots: list[int] = []

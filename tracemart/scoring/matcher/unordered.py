@@ -5,6 +5,7 @@ the plan's choices one after another. It settles a slot into m and d as soon as 
 can affect it, and of two tallies with equal unsettled counts drops one that is no better in both.
 """
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -26,6 +27,7 @@ class Tally(NamedTuple):
     decisions: Decisions
 
 
+# For each state of the counts, the best (missing, matched) so far, rising in both.
 Records = dict[tuple[int, ...], list[tuple[int, int]]]
 
 
@@ -136,16 +138,18 @@ class _Search:
 
     def keep_best(self, tallies: list[Tally], records: Records) -> list[Tally]:
         """The tallies that no other one, and nothing on record, is at least as good as."""
+        self._budget.spend(len(tallies) * self._copying_cost)
         kept = []
-        for tally in sorted(tallies, key=lambda tally: (tally.missing, -tally.matched)):
-            rivals = records.setdefault(tally.counts, [])
-            self._budget.spend(self._copying_cost + len(rivals) // 8)
-            for missing, matched in reversed(rivals):
-                if missing <= tally.missing and matched >= tally.matched:
-                    break
-            else:
-                rivals.append((tally.missing, tally.matched))
-                kept.append(tally)
+        for tally in sorted(tallies, key=lambda tally: (tally[0], -tally[1])):
+            missing, matched, counts, _ = tally
+            rivals = records.setdefault(counts, [])
+            start = end = bisect_left(rivals, (missing + 1, 0))
+            if start and rivals[start - 1][1] >= matched:
+                continue
+            while end < len(rivals) and rivals[end][1] <= matched:
+                end += 1
+            rivals[start:end] = [(missing, matched)]
+            kept.append(tally)
         return kept
 
 

@@ -6,7 +6,7 @@ from itertools import product
 
 from .batches import Grouping, regroup, write_out
 from .checks import beyond_limits
-from .errors import Location, Notice
+from .errors import InvalidReference, Location, Notice
 from .limits import MAX_LISTED_COMBINATIONS
 from .settings import Batching
 from .steps import Step
@@ -41,7 +41,7 @@ class Batch:
         ]
 
 
-def interlocked(location: Location) -> Exception:
+def interlocked(location: Location) -> InvalidReference:
     return beyond_limits(
         location,
         "its tool groups interlock, with each other or with a batch, in too many ways",
@@ -56,10 +56,9 @@ def find_batches(
     start = floor = 0
     while start < len(line):
         call = line[start]
-        if not (_is_tool(call) and _opens_batch(line, start, settings)):
+        if not isinstance(call, Step) or call.kind != "TOOL" or not _opens(line, start, settings):
             start += 1
             continue
-        assert isinstance(call, Step)
         turn = _turn_before(line, floor, start) if settings.turn is None else list(settings.turn)
         written, end = _written_groups(line, start, turn or [])
         if sum(written) > 1 and turn is None:
@@ -81,11 +80,7 @@ def find_batches(
     return batches
 
 
-def _is_tool(node: Node) -> bool:
-    return isinstance(node, Step) and node.kind == "TOOL"
-
-
-def _opens_batch(line: list[Node], start: int, settings: Batching) -> bool:
+def _opens(line: list[Node], start: int, settings: Batching) -> bool:
     if start and line[start - 1] == _TOOLS_NODE:
         return True
     turn = settings.turn

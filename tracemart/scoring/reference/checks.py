@@ -4,6 +4,7 @@ from collections import Counter
 
 from .errors import InvalidReference, Location
 from .limits import MAX_ANY_ORDER_ITEMS, MAX_DEPTH, MAX_LOOKALIKE_ITEMS, MAX_SIZE
+from .steps import Step
 from .tree import AnyOrder, Node, depth_of, size_of, steps_in
 
 
@@ -37,6 +38,16 @@ def checked(node: Node, location: Location) -> Node:
     if isinstance(node, AnyOrder):
         _check_any_order(node, location)
     return node
+
+
+def check_throughout(tree: Node, location: Location) -> None:
+    """Filtering can make items alike, so a finished tree is checked once more."""
+    pending = [tree]
+    while pending:
+        node = pending.pop()
+        if not isinstance(node, Step):
+            checked(node, location)
+            pending += node.children
 
 
 def _check_any_order(node: AnyOrder, location: Location) -> None:

@@ -129,12 +129,12 @@ class _Compiler:
                 "plain steps. Check their spelling; layers don't reach into structured items."
             )
         names = {node.name for nodes in held for node in nodes if isinstance(node, Step)}
-        unused = [tool for tool in group.tools if not any(fits(tool, name) for name in names)]
-        if unused:
-            return (
-                f"No list has '{unused[0]}' of the group '{group.name}' as a plain step. "
-                "Check its spelling."
-            )
+        for tool in group.tools:
+            if tool not in names and not any(fits(tool, name) for name in names):
+                return (
+                    f"No list has '{tool}' of the group '{group.name}' as a plain step. "
+                    "Check its spelling."
+                )
         return None
 
     def _filtered(self, tree: Node, location: Location) -> Reference:

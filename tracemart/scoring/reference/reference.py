@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
-from .checks import checked, too_deep
+from .checks import check_throughout, too_deep
 from .counting import count_variants
 from .errors import InvalidReference, Location
 from .parser import Parser
@@ -26,7 +26,8 @@ class Reference:
 
     @classmethod
     def from_tree(cls, tree: Node, location: Location = ()) -> Self:
-        return cls(checked(tree, location), count_variants(tree, location))
+        check_throughout(tree, location)
+        return cls(tree, count_variants(tree, location))
 
     @classmethod
     def from_list(cls, items: object) -> Self:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from .batches import Grouping, read_groupings
 from .errors import InvalidReference, Location, describe, suggest
@@ -19,12 +20,20 @@ class ToolGroup:
     tools: tuple[str, ...]
     location: Location
 
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        return frozenset(self.tools)
+
+    @cached_property
+    def _patterns(self) -> list[str]:
+        return [tool for tool in self.tools if "*" in tool]
+
     def holds(self, node: Node) -> bool:
-        return (
-            isinstance(node, Step)
-            and node.kind == "TOOL"
-            and any(fits(tool, node.name) for tool in self.tools)
-        )
+        if not isinstance(node, Step) or node.kind != "TOOL":
+            return False
+        if node.name in self._names:
+            return True
+        return bool(self._patterns) and any(fits(tool, node.name) for tool in self._patterns)
 
     def places_in(self, line: list[Node]) -> list[int]:
         return [index for index, node in enumerate(line) if self.holds(node)]
