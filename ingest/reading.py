@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from . import readers
-from .decode.text import MAX_FILE_BYTES, TOO_LARGE
 from .discovery import Input
+from .limits import MAX_FILE_BYTES, TOO_LARGE
 from .options import ReadOptions, RunRule
-from .readers import truth
+from .readers import answers, truth
 from .readers.results_tree.session import FORMAT_NAME, read_session
 from .rows import InputError, Problem, Row, RunMember
-from .source import Format, Source, suffix_of
+from .source import RECORD_SUFFIXES, Format, Source, suffix_of
 
 _NOT_TRUTH = (
     "No ground truth was found in this file. Each row needs a task_id and a 'Final answer', "
@@ -73,10 +73,13 @@ def _read(found: Input, options: ReadOptions, reference_format: Format | None) -
 
 
 def _why_unrecognised(source: Source) -> list[Problem]:
-    if not source.stored_bytes.strip():
-        return [Problem("The file is empty. Write it again, or delete it.", severity="warning")]
-    # A file that yields no records may well be a broken input; any other is someone else's.
-    return source.decoding_problems if source.decoding_problems and not source.sample() else []
+    """A file with no records may well be a broken input. Most others are someone else's."""
+    if source.suffix not in RECORD_SUFFIXES:
+        return [Problem("The file is not what its extension says. Write it again, or remove it.")]
+    if source.sample():
+        return list(filter(None, [answers.why_not_answers(source)]))
+    empty = Problem("The file holds no records. Write it again, or delete it.", severity="warning")
+    return source.decoding_problems or ([] if source.records else [empty])
 
 
 def _is_named_as_reference(path: str) -> bool:

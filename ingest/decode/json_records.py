@@ -3,11 +3,10 @@
 import json
 import re
 
+from ..limits import MAX_BAD_RECORDS
 from ..rows import Problem
 from ..values import WrittenFloat
 from .record import Record
-
-MAX_BAD_RECORDS = 1000
 
 # strict=False admits raw newlines inside strings, which some published files have.
 _DECODER = json.JSONDecoder(strict=False, parse_float=WrittenFloat)

@@ -4,10 +4,12 @@ import csv
 import io
 import re
 import warnings
+import zipfile
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+from ..limits import MAX_FILE_BYTES, MAX_TABLE_CELLS, TOO_LARGE
 from ..rows import InputError, Problem
 from ..values import as_label, squash
 from .record import Record
@@ -25,22 +27,19 @@ def parse_csv(text: str, problems: list[Problem]) -> list[Record]:
         return max((_header_rank(cells) for _, cells in top), default=(0, 0))
 
     delimiter = max(_DELIMITERS, key=header_rank)
-    return _records(list(_csv_rows(text, delimiter, problems)), problems)
+    rows = _csv_rows(text, delimiter, problems)
+    unfenced = [(line, cells) for line, cells in rows if cells != ["```"]]
+    return _records(unfenced, problems, rows_are_whole=True)
 
 
 def parse_excel(data: bytes, problems: list[Problem]) -> list[Record]:
-    import openpyxl
-
     try:
         with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(io.BytesIO(data), data_only=True)
+            sheets = _visible_sheets(data)
+    except InputError:
+        raise
     except Exception as error:  # a damaged workbook fails in zip, XML or openpyxl's own ways
         raise InputError(f"Not a readable workbook ({error}). Save it again as .xlsx.") from error
-    sheets = {
-        sheet.title: list(enumerate(sheet.iter_rows(values_only=True), 1))
-        for sheet in book.worksheets
-        if sheet.sheet_state == "visible"
-    }
     tables = [
         title
         for title, rows in sheets.items()
@@ -52,12 +51,40 @@ def parse_excel(data: bytes, problems: list[Problem]) -> list[Record]:
     return _records(sheets[tables[0]], problems) if tables else []
 
 
+def _visible_sheets(data: bytes) -> dict[str, list[NumberedRow]]:
+    import openpyxl
+
+    _require_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()), 0)
+    book: Any = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+    sheets: dict[str, list[NumberedRow]] = {}
+    cells = 0
+    for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
+        sheet.reset_dimensions()  # some programs state a size that leaves rows out
+        sheets[sheet.title] = []
+        for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
+            _require_size(0, cells := cells + len(row))
+            if row:
+                sheets[sheet.title].append((number, row))
+    return sheets
+
+
+def _require_size(unpacked_bytes: int, cells: int) -> None:
+    if unpacked_bytes > MAX_FILE_BYTES:
+        raise InputError(f"Unpacked, the file {TOO_LARGE}")
+    if cells > MAX_TABLE_CELLS:
+        raise InputError(f"The table has more than {MAX_TABLE_CELLS:,} cells. Split it.")
+
+
 def parse_parquet(data: bytes) -> list[Record]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     try:
-        table = pq.ParquetFile(pa.BufferReader(data)).read()
+        file = pq.ParquetFile(pa.BufferReader(data))
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        cells = file.metadata.num_rows * file.metadata.num_columns
+        _require_size(sum(group.total_byte_size for group in groups), cells)
+        table = file.read()
         # Python's datetime has no nanoseconds.
         schema = pa.schema(
             field.with_type(pa.timestamp("us", field.type.tz))
@@ -96,7 +123,9 @@ def _header_rank(cells: Sequence[Any]) -> tuple[int, int]:
     return sum(bool(_COLUMN_NAME.fullmatch(squash(name))) for name in names), len(names)
 
 
-def _records(rows: Sequence[NumberedRow], problems: list[Problem]) -> list[Record]:
+def _records(
+    rows: Sequence[NumberedRow], problems: list[Problem], *, rows_are_whole: bool = False
+) -> list[Record]:
     """Rows below the header, which may stand under a title."""
     ranks = [_header_rank(cells) for _, cells in rows[:_ROWS_SEARCHED_FOR_HEADER]]
     if not ranks:
@@ -119,6 +148,10 @@ def _records(rows: Sequence[NumberedRow], problems: list[Problem]) -> list[Recor
             )
             problems.append(Problem(message, line))
         else:
+            if rows_are_whole and any(names[len(cells) :]):
+                message = "The row has fewer cells than the header. Check that it isn't cut off."
+                problems.append(Problem(message, line, "warning"))
+                rows_are_whole = False
             named = [(name, cell) for name, cell in zip(names, cells, strict=False) if name]
             values = dict(named)
             if has_repeats and (lost := [name for name, cell in named if values[name] != cell]):

@@ -6,10 +6,10 @@ import io
 import re
 import zlib
 
+from ..limits import MAX_FILE_BYTES, TOO_LARGE
 from ..rows import InputError, Problem
 
-MAX_FILE_BYTES = 2**30
-TOO_LARGE = f"holds more than {MAX_FILE_BYTES // 2**20:,} MiB. Split it into smaller files."
+_CHUNK_BYTES = 2**24
 
 # UTF-32's little-endian mark starts with UTF-16's, so it comes first.
 _BYTE_ORDER_MARKS = (
@@ -18,6 +18,9 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_WINDOWS_1252 = {
+    0xDC00 + byte: bytes([byte]).decode("cp1252", errors="replace") for byte in range(128, 256)
+}
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _VALID_NON_ASCII = re.compile("[^\x00-\x7f\udc80-\udcff]")
 
@@ -26,12 +29,14 @@ def decompress(data: bytes) -> bytes:
     if not data.startswith(b"\x1f\x8b"):
         return data
     try:
-        expanded = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_FILE_BYTES + 1)
+        # Measured before it is kept, so that a small file can't fill the memory.
+        stream = gzip.GzipFile(fileobj=io.BytesIO(data))
+        while stream.read(_CHUNK_BYTES):
+            if stream.tell() > MAX_FILE_BYTES:
+                raise InputError(f"Unpacked, the file {TOO_LARGE}")
+        return gzip.decompress(data)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"The gzip data is damaged ({error}). Copy the file again.") from error
-    if len(expanded) > MAX_FILE_BYTES:
-        raise InputError(f"Unpacked, the file {TOO_LARGE}")
-    return expanded
 
 
 def decode_text(data: bytes, problems: list[Problem]) -> str:
@@ -61,8 +66,7 @@ def _wide_encoding(data: bytes) -> str | None:
 
 def _decode_legacy(data: bytes, problems: list[Problem]) -> str:
     text = data.decode("utf-8-sig", errors="surrogateescape")
-    stray = list(_STRAY_BYTE.finditer(text))
-    line = text.count("\n", 0, stray[0].start()) + 1
+    line = _STRAY_BYTE.split(text, maxsplit=1)[0].count("\n") + 1
     problems.append(
         Problem(
             "Some bytes aren't UTF-8 and were read as Windows-1252. If the text looks wrong, "
@@ -72,6 +76,4 @@ def _decode_legacy(data: bytes, problems: list[Problem]) -> str:
         )
     )
     # Only the stray bytes are re-read, so that one bad byte can't garble a UTF-8 file.
-    return _STRAY_BYTE.sub(
-        lambda byte: bytes([ord(byte[0]) - 0xDC00]).decode("cp1252", errors="replace"), text
-    )
+    return text.translate(_WINDOWS_1252)

@@ -6,10 +6,8 @@ from dataclasses import dataclass, field
 
 import yaml
 
+from ..limits import MAX_YAML_CHARACTERS, MAX_YAML_DEPTH, MAX_YAML_VALUES, within_length
 from ..rows import InputError
-
-MAX_YAML_VALUES = 200_000
-MAX_YAML_DEPTH = 100
 
 Location = tuple[str | int, ...]
 
@@ -31,6 +29,7 @@ class YamlDocument:
 
 def parse_yaml(text: str) -> YamlDocument:
     """Keys stay text, and so do `NO`, `007` and dates, which YAML 1.1 would convert."""
+    within_length(text, MAX_YAML_CHARACTERS, "The YAML", None)
     document = YamlDocument()
     try:
         root = yaml.compose(text, Loader=yaml.SafeLoader)

@@ -1,12 +1,14 @@
 """A run's answers: one file of many, or a folder with one JSON file a task."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Any
 
+from ..limits import MAX_ANSWER_CHARACTERS, MAX_TRUTH_CHARACTERS, within_length
 from ..rows import Answer, Problem, Row
 from ..source import RECORD_SUFFIXES, Format, Source
-from ..values import as_int, as_label, as_time
+from ..values import as_int, as_label, as_time, squash
 from .answer_layout import Layout, layout_of
 from .traces.ids import trace_id_of
 
@@ -26,6 +28,34 @@ def read(source: Source) -> Iterator[Row]:
             yield record
         else:
             yield _answer(source, layout, record.value, record.line, index)
+    yield from _unread_times(layout)
+
+
+def why_not_answers(source: Source) -> Problem | None:
+    """For a file that no reader took, but that looks meant to be answers."""
+    named = (row for row in source.sample() if "taskid" in map(squash, row))
+    if (row := next(named, None)) is None:
+        return None
+    return Problem(
+        f"The file was not read: it has a task_id but no answer among {', '.join(list(row)[:12])}. "
+        "Set keys.answer in tracemart.yml, or add the file to 'exclude'.",
+        severity="warning",
+    )
+
+
+def _started_at(layout: Layout, row: dict[str, Any]) -> datetime | None:
+    time = as_time(layout.get(row, "started_at"))
+    # A small number is a spreadsheet's day count or an elapsed time, not seconds since 1970.
+    return time if time and time.year >= 1980 else None
+
+
+def _unread_times(layout: Layout) -> Iterator[Problem]:
+    for line, row in layout.records:
+        written = as_label(layout.get(row, "started_at")) if isinstance(row, dict) else None
+        if written and not _started_at(layout, row):
+            message = f"Times such as '{written[:40]}' were ignored. Write 2026-01-31 09:30:00."
+            yield Problem(message, line, "warning")
+            return
 
 
 def _answer(source: Source, layout: Layout, row: dict[str, Any], line: int, index: int) -> Row:
@@ -51,8 +81,12 @@ def _answer(source: Source, layout: Layout, row: dict[str, Any], line: int, inde
         task_id=task_id,
         question=question,
         trial=trial,
-        answer=layout.answer_text(row, "answer"),
-        truth=layout.answer_text(row, "truth"),
+        answer=within_length(
+            layout.answer_text(row, "answer"), MAX_ANSWER_CHARACTERS, "An answer", line
+        ),
+        truth=within_length(
+            layout.answer_text(row, "truth"), MAX_TRUTH_CHARACTERS, "A truth", line
+        ),
         level=label("level"),
         model=label("model"),
         project=label("project"),
@@ -60,7 +94,7 @@ def _answer(source: Source, layout: Layout, row: dict[str, Any], line: int, inde
         trace_key=_trace_key(layout.get(row, "trace_id")),
         answer_key=next(iter(layout.keys["answer"]), None),
         truth_key=next(iter(layout.keys["truth"]), None),
-        started_at=as_time(layout.get(row, "started_at")),
+        started_at=_started_at(layout, row),
     )
 
 

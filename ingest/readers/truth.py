@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from ..limits import MAX_TRUTH_CHARACTERS, within_length
 from ..rows import Problem, Row, Task
 from ..source import RECORD_SUFFIXES, Format, Source
 from ..values import as_label
@@ -53,7 +54,9 @@ def _task(source: Source, layout: Layout, line: int, row: dict[str, Any]) -> Tas
         task_id=task_id,
         question=question,
         level=as_label(layout.get(row, "level")),
-        answer=layout.answer_text(row, "truth"),
+        answer=within_length(
+            layout.answer_text(row, "truth"), MAX_TRUTH_CHARACTERS, "A truth", line
+        ),
         file_name=as_label(row.get("filename")),
         tools=_needed_tools(row),
         is_truth=True,

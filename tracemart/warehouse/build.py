@@ -11,11 +11,17 @@ from tracemart.errors import TracemartError
 from tracemart.ingest import Changes, Input
 from tracemart.workspace import Workspace
 
-from .dbt_process import run_dbt
+from .dbt_process import BuildFailed, run_dbt
 from .ingestion import code_fingerprint, find_inputs, ingest
 from .previous import check_format
 from .reader import Row, Warehouse, fetch_rows
-from .working_file import discard_working_file, lock_workspace, open_working_file
+from .working_file import (
+    describe_write_failure,
+    discard_working_file,
+    is_damage,
+    lock_workspace,
+    open_working_file,
+)
 
 
 @dataclass(frozen=True)
@@ -36,11 +42,24 @@ def build(workspace: Workspace, *, full_refresh: bool = False) -> BuildResult:
             discard_working_file(workspace)
         elif _is_published(workspace, fingerprint):
             return BuildResult(None, [])
-        with open_working_file(workspace) as connection:
-            changes = ingest(connection, workspace, inputs)
-        return BuildResult(changes, run_dbt(workspace, ["build"], fingerprint))
+        is_reused = workspace.working_file.exists()
+        try:
+            return _ingest_and_model(workspace, inputs, fingerprint)
+        except (duckdb.Error, BuildFailed) as error:
+            if not (is_reused and is_damage(error)):
+                raise
+        discard_working_file(workspace)
+        return _ingest_and_model(workspace, inputs, fingerprint)
+    except (OSError, duckdb.Error) as error:
+        raise BuildFailed(describe_write_failure(workspace, error)) from error
     finally:
         lock.release()
+
+
+def _ingest_and_model(workspace: Workspace, inputs: list[Input], fingerprint: str) -> BuildResult:
+    with open_working_file(workspace) as connection:
+        changes = ingest(connection, workspace, inputs)
+    return BuildResult(changes, run_dbt(workspace, ["build"], fingerprint))
 
 
 def preview(workspace: Workspace) -> list[Row]:

@@ -19,7 +19,7 @@ from .ingestion import find_inputs, ingest
 from .previous import check_format
 from .publishing import Node, publish, why_incomplete
 from .udfs import register_functions
-from .working_file import lock_workspace, open_working_file
+from .working_file import describe_write_failure, lock_workspace, open_working_file
 
 Hook = Callable[[duckdb.DuckDBPyConnection, dict[str, Any]], list[str]]
 
@@ -55,8 +55,8 @@ class Plugin(BasePlugin):
                 messages = [printable(line) for line in hook(cursor, json.loads(request))]
             except TracemartError as error:
                 failure = printable(str(error))
-            except (OSError, duckdb.IOException) as error:
-                failure = f"Writing to {self._workspace.output} failed: {error}. Is the disk full?"
+            except (OSError, duckdb.Error) as error:
+                failure = describe_write_failure(self._workspace, error)
             return json.dumps({"messages": messages, "error": failure})
 
         return call

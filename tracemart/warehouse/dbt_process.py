@@ -13,7 +13,7 @@ from tracemart.workspace import DBT_PROJECT, Workspace
 
 PREPARED_BUILD = "TRACEMART_PREPARED_BUILD"
 
-_DBT = (sys.executable, "-P", "-c", "from dbt.cli.main import cli; cli()")
+_DBT = (sys.executable, "-P", "-m", "tracemart.warehouse.dbt_child")
 
 
 class BuildFailed(TracemartError):
@@ -47,7 +47,7 @@ def run_dbt(workspace: Workspace, arguments: Sequence[str], fingerprint: str = "
         command,
         cwd=private,
         env=environment,
-        stdin=subprocess.DEVNULL,
+        stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         encoding="utf-8",

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -83,7 +84,8 @@ def ingest(
         _load_settings(connection, workspace.settings)
         load_history(connection, workspace.history_file)
     except BaseException:
-        connection.rollback()
+        with suppress(duckdb.Error):  # after a fatal error there is nothing to roll back
+            connection.rollback()
         raise
     connection.commit()
     return changes

@@ -1,5 +1,7 @@
 """The private database that dbt builds in, and the lock that keeps builds apart."""
 
+import re
+
 import duckdb
 import filelock
 
@@ -41,6 +43,18 @@ def open_working_file(workspace: Workspace) -> duckdb.DuckDBPyConnection:
 def discard_working_file(workspace: Workspace) -> None:
     wal_of(workspace.working_file).unlink(missing_ok=True)
     workspace.working_file.unlink(missing_ok=True)
+
+
+def is_damage(error: Exception) -> bool:
+    """Damage inside the file shows only when the block is read."""
+    return re.search("corrupt|checksum|read enough bytes|deserializ", str(error), re.I) is not None
+
+
+def describe_write_failure(workspace: Workspace, error: Exception) -> str:
+    return (
+        f"Writing to {workspace.output} failed, and the published warehouse is unchanged "
+        f"({error}). Check that the disk has room and that no program holds the files."
+    )
 
 
 def _busy(workspace: Workspace) -> TracemartError:

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator
 from typing import Any
 
-from ...decode.text import MAX_FILE_BYTES, TOO_LARGE
+from ...limits import MAX_FILE_BYTES, TOO_LARGE
 from ...rows import InputError, Problem
 from .fields import Object, as_list, as_object
 

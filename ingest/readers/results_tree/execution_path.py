@@ -3,12 +3,11 @@
 import re
 from typing import NamedTuple
 
+from ...limits import MAX_MESSAGE_LINES, MAX_TREE_LINE_CHARACTERS, within_length
 from ...options import Markers
 from ...rows import Problem, Span
 from .marks import MarkReader, mark_reader
 from .sections import Line, tree_lines
-
-MAX_MESSAGE_LINES = 500
 
 _DRAWING = re.compile(r"(?:[\s\u2500-\u257f|`'+*•◦▪\\>-]|\d{1,6}[.)]\s)*+")
 _KIND = re.compile(r"\[([^\W\d][\w .-]{0,39})\](?!\()[*`]*")
@@ -27,6 +26,8 @@ class Node(NamedTuple):
 def parse_execution_path(text: str, markers: Markers) -> tuple[list[Span], list[Problem]]:
     marks = mark_reader(markers)
     lines = tree_lines(text)
+    for line in lines:
+        within_length(line.text, MAX_TREE_LINE_CHARACTERS, "A line of the tree", line.number)
     spans: list[Span] = []
     problems: list[Problem] = []
     ancestors: list[tuple[int, str]] = []
@@ -87,13 +88,15 @@ def _rest_of_message(text: str, lines: list[Line], start: int, marks: MarkReader
     rest: list[str] = []
     if not marks.has_open_error(text):
         return rest
+    depth = text.count("[") - text.count("]")
     for line in lines[start : start + MAX_MESSAGE_LINES]:
         node = _node(line.text, marks)
         # A message's own `[Errno 2]` is no node, but a drawn branch or a usual kind is.
         if node and (node.kind in _USUAL_KINDS or _BRANCH.search(line.text[: node.column])):
             break
         rest.append(line.text.lstrip(" \t│|"))
-        if not marks.has_open_error("\n".join([text, *rest])):
+        depth += line.text.count("[") - line.text.count("]")
+        if depth <= 0:
             return rest
     return []
 

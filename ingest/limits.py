@@ -1,0 +1,27 @@
+"""How large an input may be. Each limit is far above real use; docs/reliability.md lists them."""
+
+from .rows import InputError
+
+MAX_FILE_BYTES = 2**30
+MAX_TREE_LINE_CHARACTERS = 100_000
+MAX_MESSAGE_LINES = 500
+MAX_ANSWER_CHARACTERS = 2_000_000
+MAX_TRUTH_CHARACTERS = 20_000
+MAX_BAD_RECORDS = 1000
+MAX_YAML_CHARACTERS = 4_000_000
+MAX_YAML_VALUES = 200_000
+MAX_YAML_DEPTH = 100
+MAX_TABLE_CELLS = 50_000_000
+
+TOO_LARGE = f"holds more than {MAX_FILE_BYTES // 2**20:,} MiB. Split it into smaller files."
+
+
+def within_length(text: str | None, limit: int, what: str, line: int | None) -> str | None:
+    """The whole file is refused: skipping only its longest rows would bias its figures."""
+    if text is not None and len(text) > limit:
+        raise InputError(
+            f"{what} has {len(text):,} characters and the limit is {limit:,}, so the file was not "
+            "read. Shorten it.",
+            line,
+        )
+    return text
