@@ -5,7 +5,7 @@ from pathlib import Path
 from setuptools import find_namespace_packages, setup
 from setuptools.command.build_py import build_py
 
-ROOT_FOLDERS = ["ingest", "models", "dbt_project"]
+ROOT_FOLDERS = ["ingest", "models", "dbt_project", "streamlit_app"]
 ROOT_DBT_FILES = ["dbt_project.yml", "profiles.yml"]
 
 
@@ -29,7 +29,7 @@ setup(
     + [name for folder in ROOT_FOLDERS for name in packages_in(folder, f"tracemart.{folder}")],
     package_dir={"tracemart": "tracemart"}
     | {f"tracemart.{folder}": folder for folder in ROOT_FOLDERS},
-    package_data={"": ["*.sql", "*.yml", "*.md", "py.typed"]},
+    package_data={"": ["*.sql", "*.yml", "*.md", "*.css", "py.typed"]},
     exclude_package_data={"tracemart": ["ingest.pyi"]},
     cmdclass={"build_py": BuildWithDbtFiles},
 )

@@ -10,7 +10,7 @@ from tracemart.errors import TracemartError
 from tracemart.terminal import printable
 from tracemart.version import __version__
 
-from . import build, compare, demo, query, reference, score
+from . import build, compare, dashboard, demo, query, reference, score
 
 
 class _Commands(click.Group):
@@ -47,6 +47,7 @@ for command in (
     query.sql,
     query.tables,
     query.export,
+    dashboard.dashboard,
     compare.compare,
     compare.check,
     query.explain,

@@ -1,0 +1,3 @@
+"""The dashboard. It filters, pages and draws the marts; every metric is dbt's."""
+
+WAREHOUSE_VARIABLE = "TRACEMART_WAREHOUSE"

@@ -1,0 +1,157 @@
+"""The kinds of column that tables are made of, charts included."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from tracemart.terminal import NOT_AVAILABLE, interval, percent
+from tracemart.warehouse.reader import Row
+
+from .markup import Html, badge, folded, join, link, muted, tag
+from .marts import Marts
+from .runs import Run
+from .units import number
+
+Target = Callable[[Row], tuple[str, Mapping[str, object]]]
+
+
+@dataclass(frozen=True)
+class Column:
+    """`source` is the mart's column whose comment explains this one, unless `meaning` does."""
+
+    label: str
+    cell: Callable[[Row], object]
+    source: str = ""
+    style: str = ""
+    meaning: str = ""
+    axis: Html | None = None
+
+    def meaning_is(self, meaning: str) -> "Column":
+        return replace(self, meaning=meaning)
+
+
+def text(label: str, name: str, *, style: str = "", shown: int = 160) -> Column:
+    def cell(row: Row) -> Html:
+        return muted(NOT_AVAILABLE) if row[name] is None else folded(str(row[name]), shown)
+
+    return Column(label, cell, name, style)
+
+
+def value(
+    label: str, name: str, write: Callable[[Any], str] = number, *, to: Target | None = None
+) -> Column:
+    """`to` gives the page that lists what a count has counted."""
+
+    def cell(row: Row) -> object:
+        if row[name] is None:
+            return muted(NOT_AVAILABLE)
+        return _linked(write(row[name]), row, to if row[name] else None)
+
+    return Column(label, cell, name, "tm-number")
+
+
+def share(label: str, name: str, count: str, total: str) -> Column:
+    def cell(row: Row) -> Html:
+        if row[name] is None:
+            return muted(NOT_AVAILABLE)
+        return join([percent(row[name]), " ", muted(_fraction(row, count, total))])
+
+    return Column(label, cell, name, "tm-number")
+
+
+def rate(
+    label: str,
+    name: str,
+    count: str | None,
+    total: str,
+    *,
+    to: Target | None = None,
+    stacked: bool = False,
+) -> Column:
+    """A dot on a 0 to 100% axis, with its interval, beside the counts that it comes from."""
+
+    def cell(row: Row) -> Html:
+        if row[name] is None:
+            return muted(NOT_AVAILABLE)
+        low, high = row[f"{name}_low"], row[f"{name}_high"]
+        counts = _fraction(row, count, total) if count else f"n = {number(row[total])}"
+        return tag(
+            "div",
+            tag("b", percent(row[name])),
+            whisker(row[name], low, high),
+            muted(interval(low, high)),
+            tag("span", _linked(counts, row, to), class_="tm-counts"),
+            class_="tm-rate",
+        )
+
+    style = "tm-chart tm-stacked" if stacked else "tm-chart"
+    return Column(label, cell, name, style, axis=axis("0%", "50%", "100%"))
+
+
+def bar(label: str, name: str, write: Callable[[Any], str] = percent, *, full: str = "") -> Column:
+    """A bar out of 1, or out of the column `full`."""
+
+    def cell(row: Row) -> Html:
+        if row[name] is None:
+            return muted(NOT_AVAILABLE)
+        length = row[name] / ((row[full] or 1) if full else 1)
+        track = tag("span", tag("i", style=f"width:{length:.2%}"))
+        return tag("div", tag("b", write(row[name])), track, class_="tm-bar")
+
+    return Column(label, cell, name, "tm-bars")
+
+
+def flag(label: str, name: str, yes: str = "yes", no: str = "no") -> Column:
+    return Column(label, lambda row: verdict(row[name], yes, no), name, "tm-tight")
+
+
+def run(marts: Marts, name: str = "run", *, in_full: bool = False) -> Column:
+    return Column("Run", lambda row: run_name(marts.runs[row[name]], in_full), style="tm-run")
+
+
+def run_name(run: Run, in_full: bool = False) -> Html:
+    dot = tag("i", style=f"background:{run.colour}")
+    below = tag("small", run.name) if in_full or run.shares_model else None
+    return tag("span", dot, tag("span", run.model, below), class_="tm-model", title=run.name)
+
+
+def verdict(outcome: bool | None, yes: str, no: str, neither: str = NOT_AVAILABLE) -> Html:
+    if outcome is None:
+        return muted(neither)
+    return badge(f"✓ {yes}", "good") if outcome else badge(f"✕ {no}", "bad")
+
+
+def step(name: str | None) -> Html:
+    """A path's step, written `KIND: name`."""
+    kind, colon, rest = (name or "").partition(": ")
+    return join([tag("span", kind, class_="tm-kind"), " ", rest] if colon else [name])
+
+
+def whisker(middle: float, low: float | None, high: float | None) -> Html:
+    """Positions run from 0 to 1."""
+    line = None
+    if low is not None and high is not None:
+        low, high = max(low, 0), min(high, 1)
+        line = tag("i", class_="tm-range", style=f"left:{low:.2%};width:{high - low:.2%}")
+    dot = tag("i", class_="tm-dot", style=f"left:{middle:.2%}")
+    return tag("span", line, dot, class_="tm-track")
+
+
+def axis(*ticks: str) -> Html:
+    return tag("div", tag("span", *(tag("span", t) for t in ticks)), class_="tm-rate tm-axis")
+
+
+def sessions(*keys: str, **fixed: str) -> Target:
+    """The list of the row's run's sessions, narrowed by more of the row's columns."""
+    return lambda row: ("session", {key: row[key] for key in ("run", *keys)} | fixed)
+
+
+def _fraction(row: Row, count: str, total: str) -> str:
+    return f"{number(row[count])}/{number(row[total])}"
+
+
+def _linked(content: str, row: Row, to: Target | None) -> object:
+    if to is None:
+        return content
+    page, selection = to(row)
+    return link(content, page, **selection)

@@ -1,0 +1,38 @@
+"""Headings, headline figures and messages."""
+
+from typing import NamedTuple
+
+import streamlit as st
+
+from .markup import Html, muted, tag
+
+
+class Figure(NamedTuple):
+    label: str
+    value: object
+    meaning: str
+    detail: object = None
+
+
+def title(text: str, purpose: object) -> None:
+    st.html(tag("header", tag("h1", text), tag("p", purpose), class_="tm-title"))
+
+
+def heading(text: str, note: object = None) -> Html:
+    return tag("div", tag("h2", text), tag("p", note) if note else None, class_="tm-heading")
+
+
+def notice(*content: object, tone: str = "plain") -> None:
+    st.html(tag("div", *content, class_=f"tm-notice tm-{tone}", role="status"))
+
+
+def figures(*items: Figure) -> None:
+    tiles = (
+        tag(
+            "div",
+            tag("dt", item.label, title=item.meaning),
+            tag("dd", tag("b", item.value), muted(item.detail)),
+        )
+        for item in items
+    )
+    st.html(tag("dl", *tiles, class_="tm-figures"))

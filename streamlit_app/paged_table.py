@@ -1,0 +1,104 @@
+"""A query as a table: one page of it on screen, all of it as CSV."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import streamlit as st
+
+from tracemart.warehouse.reader import Row
+
+from .columns import Column
+from .layout import heading, notice
+from .markup import Html, muted, tag
+from .marts import Marts, Query, to_csv
+from .selection import current_page, pager
+
+
+@dataclass(frozen=True)
+class Table:
+    """`mart` names the download and supplies the help. The query must order its rows fully."""
+
+    title: str
+    mart: str
+    query: Query
+    columns: Sequence[Column]
+    note: object = None
+    empty: str = "Nothing to show for these runs."
+    group_by: Callable[[Row], object] | None = None
+    page_size: int = 25
+    first_page: int = 1
+    row_attributes: Callable[[Row], dict[str, str]] = lambda row: {}
+    download: Query | None = None
+
+    def show(self, marts: Marts, key: str | None = None) -> None:
+        key = key or self.mart
+        sql, parameters = self.query.sql, self.query.parameters
+        [counted] = marts.rows(f"select count(*) as total from ({sql})", **parameters)
+        total = counted["total"]
+        with st.container(gap="xsmall"):
+            if self.title:
+                st.html(heading(self.title, self.note))
+            if not total:
+                notice(self.empty)
+                return
+            pages = -(-total // self.page_size)
+            page = current_page(key, pages, self.first_page)
+            skipped = (page - 1) * self.page_size
+            rows = marts.rows(f"{sql} limit {self.page_size} offset {skipped}", **parameters)
+            st.html(self._html(marts, rows, key))
+            with st.container(horizontal=True, gap="small", key=f"tm-tools-{key}"):
+                st.html(self._help(marts))
+                if pages > 1:
+                    shown = f"{skipped + 1:,}–{skipped + len(rows):,} of {total:,}"
+                    st.html(tag("div", muted(shown), class_="tm-help"), width="content")
+                    pager(key, page, pages)
+                download_button(marts, self.download or self.query, key)
+
+    def _html(self, marts: Marts, rows: list[Row], key: str) -> Html:
+        header = (
+            tag(
+                "th",
+                tag("span", column.label, title=self._meaning(marts, column)),
+                column.axis,
+                class_=column.style,
+                scope="col",
+            )
+            for column in self.columns
+        )
+        head, body = tag("thead", tag("tr", *header)), tag("tbody", *self._body(marts, rows))
+        return tag("div", tag("table", head, body, id=f"table-{key}"), class_="tm-table")
+
+    def _body(self, marts: Marts, rows: list[Row]) -> Iterator[Html]:
+        group = None
+        for row in rows:
+            if self.group_by and group != (group := self.group_by(row)):
+                label = tag("th", group, colspan=str(len(self.columns)), scope="rowgroup")
+                yield tag("tr", label, class_="tm-group")
+            cells = (tag("td", column.cell(row), class_=column.style) for column in self.columns)
+            colour = f"--model:{marts.runs[row['run']].colour}" if "run" in row else None
+            yield tag("tr", *cells, style=colour, **self.row_attributes(row))
+
+    def _help(self, marts: Marts) -> Html:
+        meanings = ((column.label, self._meaning(marts, column)) for column in self.columns)
+        lines = (tag("p", tag("b", label), " ", line) for label, line in meanings if line)
+        return tag("details", tag("summary", "What the columns mean"), *lines, class_="tm-help")
+
+    def _meaning(self, marts: Marts, column: Column) -> str:
+        mart, _, name = column.source.rpartition(".")
+        meaning = column.meaning or marts.meaning(mart or self.mart, name)
+        has_interval = "tm-chart" in column.style
+        return f"{meaning} The line is its 95% interval." if has_interval else meaning
+
+
+def download_button(marts: Marts, query: Query, name: str) -> None:
+    st.download_button(
+        "CSV",
+        partial(to_csv, marts.warehouse, query),
+        file_name=f"{name}.csv",
+        mime="text/csv",
+        key=f"download_{name}",
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+    )
