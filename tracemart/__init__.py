@@ -7,6 +7,7 @@ from .errors import TracemartError
 from .version import __version__
 
 if TYPE_CHECKING:
+    from .export.phoenix.logger import PhoenixLogger
     from .ground_truth import Comparison, GroundTruth
     from .scoring.matcher import Call, TrajectoryMatch, assert_trajectory, match_trajectory
 
@@ -14,6 +15,7 @@ __all__ = [
     "Call",
     "Comparison",
     "GroundTruth",
+    "PhoenixLogger",
     "TracemartError",
     "TrajectoryMatch",
     "__version__",
@@ -21,10 +23,16 @@ __all__ = [
     "match_trajectory",
 ]
 
+_MODULES = {
+    "Comparison": "ground_truth",
+    "GroundTruth": "ground_truth",
+    "PhoenixLogger": "export.phoenix.logger",
+}
+
 
 def __getattr__(name: str) -> object:
     """Import on first use, so that every command starts quickly."""
     if name not in __all__:
         raise AttributeError(f"module 'tracemart' has no attribute '{name}'")
-    module = "ground_truth" if name in ("Comparison", "GroundTruth") else "scoring.matcher"
+    module = _MODULES.get(name, "scoring.matcher")
     return getattr(import_module(f"tracemart.{module}"), name)

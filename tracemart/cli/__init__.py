@@ -10,7 +10,7 @@ from tracemart.errors import TracemartError
 from tracemart.terminal import printable
 from tracemart.version import __version__
 
-from . import build, compare, dashboard, demo, query, reference, score
+from . import build, compare, dashboard, demo, phoenix, query, reference, score
 
 
 class _Commands(click.Group):
@@ -52,6 +52,7 @@ for command in (
     compare.check,
     query.explain,
     reference.reference,
+    phoenix.phoenix,
     demo.demo,
 ):
     main.add_command(command)

@@ -7,6 +7,7 @@ import click
 from tracemart.terminal import one_line, table
 
 from . import options
+from .phoenix import push_after_build
 
 
 @click.command()
@@ -26,6 +27,7 @@ from . import options
 @options.output
 @click.option("--dry-run", is_flag=True, help="Only show each file's format, run and dataset.")
 @click.option("--full-refresh", is_flag=True, help="Read every file again. History is kept.")
+@click.option("--no-push", is_flag=True, help="Don't push to the Phoenix that the settings name.")
 @options.strict
 def build(
     directory: Path,
@@ -34,6 +36,7 @@ def build(
     output: Path | None,
     dry_run: bool,
     full_refresh: bool,
+    no_push: bool,
     strict: bool,
 ) -> None:
     """Build DIR/tracemart.duckdb and print the headline results.
@@ -68,3 +71,5 @@ def build(
     if strict and has_problems:
         click.echo("Failed: --strict allows no error or warning in the inputs.", err=True)
         raise SystemExit(1)
+    if workspace.settings.phoenix.endpoint and not no_push:
+        push_after_build(workspace)

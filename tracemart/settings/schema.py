@@ -57,6 +57,15 @@ class CheckRule(Strict):
 
 
 @dataclass(frozen=True)
+class PhoenixOptions(Strict):
+    """The API key is never a setting: it comes from PHOENIX_API_KEY."""
+
+    endpoint: str | None = None
+    prefix: str = ""
+    experiments: bool = True
+
+
+@dataclass(frozen=True)
 class Settings(ReadOptions):
     output: str | None = None
     answers: AnswerRules = AnswerRules()
@@ -66,6 +75,7 @@ class Settings(ReadOptions):
     loops: LoopRules = LoopRules()
     comparisons: ComparisonRules = ComparisonRules()
     checks: tuple[CheckRule, ...] = ()
+    phoenix: PhoenixOptions = PhoenixOptions()
 
     def read_options(self) -> ReadOptions:
         """Only the settings that change how files are read, so that no other forces a re-read."""

@@ -1,0 +1,105 @@
+"""tracemart phoenix push and pull"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from tracemart.errors import TracemartError
+from tracemart.terminal import one_line
+
+from . import options
+
+if TYPE_CHECKING:
+    from tracemart.workspace import Workspace
+
+_endpoint = click.option(
+    "--endpoint",
+    metavar="URL",
+    help="Phoenix's address. By default PHOENIX_ENDPOINT, the setting phoenix.endpoint, "
+    "PHOENIX_COLLECTOR_ENDPOINT or http://localhost:6006, in that order.",
+)
+
+
+@click.group()
+def phoenix() -> None:
+    """Send evaluations to Arize Phoenix, or fetch its traces.
+
+    If Phoenix needs an API key, put it in PHOENIX_API_KEY.
+    """
+
+
+@phoenix.command()
+@options.directory
+@click.option("--run", multiple=True, help="Only runs with this in their name. May be repeated.")
+@click.option("--project", multiple=True, help="Only this project's runs. May be repeated.")
+@click.option("--model", multiple=True, help="Only this model's runs. May be repeated.")
+@click.option("--no-experiments", is_flag=True, help="Send only traces and their evaluations.")
+@_endpoint
+@options.output
+def push(
+    directory: Path,
+    run: tuple[str, ...],
+    project: tuple[str, ...],
+    model: tuple[str, ...],
+    no_experiments: bool,
+    endpoint: str | None,
+    output: Path | None,
+) -> None:
+    """Send the built warehouse's evaluations, sessions and runs.
+
+    Evaluations go on an answer's own trace where Phoenix has it, and else on one made for it.
+    Only what Phoenix lacks is sent, so a push can be repeated, or stopped and run again.
+    """
+    from tracemart.workspace import Workspace
+
+    workspace = Workspace.open(directory, output=output)
+    click.echo(_push(workspace, endpoint, (run, project, model), not no_experiments))
+
+
+@phoenix.command()
+@options.directory
+@click.option("--project", required=True, help="The project's name in Phoenix.")
+@_endpoint
+@options.output
+def pull(directory: Path, project: str, endpoint: str | None, output: Path | None) -> None:
+    """Save a project's spans as DIR/phoenix/PROJECT/spans.jsonl, for `build` to read."""
+    from tracemart.export.phoenix import pull as pulling
+    from tracemart.export.phoenix.endpoint import find_endpoint
+    from tracemart.export.phoenix.report import describe_pull
+    from tracemart.workspace import Workspace
+
+    workspace = Workspace.open(directory, output=output)
+    server = find_endpoint(endpoint, workspace.settings.phoenix.endpoint)
+    click.echo(describe_pull(pulling.pull(workspace, server, project)))
+
+
+def push_after_build(workspace: "Workspace") -> None:
+    """The warehouse is published by now, so nothing that Phoenix does fails the build."""
+    try:
+        click.echo(f"\n{_push(workspace)}")
+    except Exception as error:
+        cause = str(error) if isinstance(error, TracemartError) else f"{error!r}."
+        message = f"Evaluations were not all logged. {cause} The next build or push catches up."
+        click.echo(f"\nWarning: {one_line(message)}", err=True)
+
+
+def _push(
+    workspace: "Workspace",
+    endpoint: str | None = None,
+    filters: tuple[tuple[str, ...], ...] = (),
+    with_experiments: bool = True,
+) -> str:
+    from dataclasses import replace
+
+    from tracemart.export.phoenix import push as pushing
+    from tracemart.export.phoenix.endpoint import find_endpoint
+    from tracemart.export.phoenix.marts import Selection
+    from tracemart.export.phoenix.report import describe_push
+    from tracemart.warehouse.reader import Warehouse
+
+    settings = workspace.settings.phoenix
+    settings = replace(settings, experiments=settings.experiments and with_experiments)
+    server = find_endpoint(endpoint, settings.endpoint)
+    warehouse = Warehouse(workspace.warehouse)
+    return describe_push(pushing.push(warehouse, server, settings, Selection(*filters)))

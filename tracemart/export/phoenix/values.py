@@ -1,0 +1,35 @@
+"""Small conversions that spans, annotations and experiments share."""
+
+import hashlib
+import json
+import math
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeVar
+
+Json = dict[str, Any]
+Item = TypeVar("Item")
+
+# PostgreSQL stores no NUL, and UTF-8 has no lone surrogates.
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def digest(*parts: object, length: int) -> str:
+    text = json.dumps(parts, sort_keys=True, default=str)
+    return hashlib.sha256(text.encode()).hexdigest()[:length]
+
+
+def storable(value: Any) -> Any:
+    """The value as Phoenix will return it, without NaN or members that are None."""
+    if isinstance(value, str):
+        return _UNSTORABLE.sub("\ufffd", value)
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    if isinstance(value, dict):
+        members = ((key, storable(member)) for key, member in value.items())
+        return {key: member for key, member in members if member is not None}
+    return [storable(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def batches(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
