@@ -54,7 +54,13 @@ def share(label: str, name: str, count: str, total: str) -> Column:
     def cell(row: Row) -> Html:
         if row[name] is None:
             return muted(NOT_AVAILABLE)
-        return join([percent(row[name]), " ", muted(_fraction(row, count, total))])
+        return join(
+            [
+                percent(row[name]),
+                " ",
+                tag("span", _fraction(row, count, total), class_="tm-counts tm-muted"),
+            ]
+        )
 
     return Column(label, cell, name, "tm-number")
 
@@ -110,8 +116,11 @@ def run(marts: Marts, name: str = "run", *, in_full: bool = False) -> Column:
 
 
 def run_name(run: Run, in_full: bool = False) -> Html:
+    return model_name(run, tag("small", run.name) if in_full or run.shares_model else None)
+
+
+def model_name(run: Run, below: Html | None = None) -> Html:
     dot = tag("i", style=f"background:{run.colour}")
-    below = tag("small", run.name) if in_full or run.shares_model else None
     return tag("span", dot, tag("span", run.model, below), class_="tm-model", title=run.name)
 
 

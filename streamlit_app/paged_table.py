@@ -67,7 +67,12 @@ class Table:
             for column in self.columns
         )
         head, body = tag("thead", tag("tr", *header)), tag("tbody", *self._body(marts, rows))
-        return tag("div", tag("table", head, body, id=f"table-{key}"), class_="tm-table")
+        # Each rate is its own grid, so all must leave the same room for their counts to line up.
+        largest = max((v for row in rows for v in row.values() if type(v) is int), default=0)
+        room = f"--counts:{max(6, 2 * len(f'{largest:,}') + 1) * 0.4:.1f}rem"
+        return tag(
+            "div", tag("table", head, body, id=f"table-{key}", style=room), class_="tm-table"
+        )
 
     def _body(self, marts: Marts, rows: list[Row]) -> Iterator[Html]:
         group = None
@@ -85,8 +90,7 @@ class Table:
         return tag("details", tag("summary", "What the columns mean"), *lines, class_="tm-help")
 
     def _meaning(self, marts: Marts, column: Column) -> str:
-        mart, _, name = column.source.rpartition(".")
-        meaning = column.meaning or marts.meaning(mart or self.mart, name)
+        meaning = column.meaning or marts.meaning(self.mart, column.source)
         has_interval = "tm-chart" in column.style
         return f"{meaning} The line is its 95% interval." if has_interval else meaning
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from tracemart.warehouse.reader import Row
 
-# Okabe and Ito's palette, with violet and olive for its black and yellow, which vanish on one theme.
-PALETTE = ["#1f83c6", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8a6fd1", "#999933"]
+# Okabe and Ito's palette. Black and yellow vanish on one theme, and vermilion is kept for errors.
+PALETTE = ["#1f83c6", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#8a6fd1", "#999933", "#a0705a"]
 
 # Runs are ranked and shown together only within a dataset, or without one, within a project.
 GROUP = "coalesce(dataset, project)"

@@ -27,14 +27,17 @@ def choose(
     default: str | None = None,
     resets: Sequence[str] = (),
 ) -> str:
-    chosen = _known(key, options) or [default if default in options else options[0]]
-    value = st.session_state[key] = str(chosen[0])
+    value = st.session_state[key] = [*_known(key, options), default or options[0]][0]
     st.selectbox(label, options, format_func=describe, key=key, on_change=_save, args=(key, resets))
     return value
 
 
 def choose_several(
-    label: str, key: str, options: Sequence[str], describe: Callable[[str], str] = str
+    label: str,
+    key: str,
+    options: Sequence[str],
+    describe: Callable[[str], str] = str,
+    resets: Sequence[str] = (),
 ) -> list[str]:
     chosen = st.session_state[key] = _known(key, options)
     st.multiselect(
@@ -44,7 +47,7 @@ def choose_several(
         key=key,
         placeholder="All",
         on_change=_save,
-        args=(key,),
+        args=(key, resets),
     )
     return chosen
 
@@ -83,7 +86,7 @@ def current_page(table: str, pages: int, default: int = 1) -> int:
 def pager(table: str, page: int, pages: int) -> None:
     key = table + _PAGE_SUFFIX
     st.session_state[key] = page
-    st.pagination(pages, key=key, max_visible_pages=5, on_change=_save, args=(key,))
+    st.pagination(pages, key=key, max_visible_pages=3, on_change=_save, args=(key,))
 
 
 def choose_scope(marts: Marts, mart: str, prefer: str | None = None) -> Scope | None:
@@ -109,7 +112,7 @@ def choose_scope(marts: Marts, mart: str, prefer: str | None = None) -> Scope | 
     pin("group", group)
     names = [run.name for run in runs if run.group == group]
     with right:
-        chosen = choose_several("Runs", "run", names, lambda run: marts.runs[run].label)
+        chosen = choose_several("Runs", "run", names, lambda run: marts.runs[run].label, ["of"])
     return Scope(group, chosen or names)
 
 

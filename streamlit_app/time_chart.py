@@ -22,9 +22,9 @@ def show_accuracy_over_time(marts: Marts, runs: list[str]) -> None:
     )
     rows = marts.rows(query.sql, runs=runs)
     shown = [marts.runs[run] for run in dict.fromkeys(row["run"] for row in rows)]
-    note = "Accuracy of the answers started on each day, with 95% intervals."
+    note = "Accuracy by day, with 95% intervals."
     if 0 < len(shown) < len(runs):
-        note += f" Left out, with no dated and scored answer: {len(runs) - len(shown)} of {len(runs)} runs."
+        note += f" {len(runs) - len(shown)} of the {len(runs)} runs have no dated result."
     with st.container(gap="xsmall"):
         st.html(heading("Over time", note))
         if not rows:
@@ -45,18 +45,18 @@ def show_accuracy_over_time(marts: Marts, runs: list[str]) -> None:
             for row in rows
         ]
         spec = _spec([run.label for run in shown], [run.colour for run in shown])
-        st.vega_lite_chart(points, spec, height=320, alt="Accuracy by day for each run")
+        st.vega_lite_chart(points, spec, height=360, alt="Accuracy by day for each run")
         with st.container(horizontal_alignment="right", key="tm-tools-time"):
             download_button(marts, query, "results_over_time")
 
 
 def _spec(labels: list[str], colours: list[str]) -> dict[str, object]:
     shapes = [_SHAPES[index % len(_SHAPES)] for index in range(len(labels))]
-    legend = {"title": None, "orient": "bottom", "columns": 3, "labelLimit": 220}
+    legend = {"title": None, "orient": "top", "columns": 4, "labelLimit": 130, "symbolOpacity": 1}
     # Runs of one day stand side by side, or their intervals would hide each other.
     reach = min(3 * len(labels), 18)
     y_axis = {"format": ".0%", "title": "Accuracy (%)", "values": [0, 0.25, 0.5, 0.75, 1]}
-    y = {"type": "quantitative", "scale": {"domain": [0, 1]}, "axis": y_axis}
+    y: dict[str, object] = {"type": "quantitative", "scale": {"domain": [0, 1]}, "axis": y_axis}
     return {
         "encoding": {
             "x": {

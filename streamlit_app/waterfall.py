@@ -8,6 +8,7 @@ from .columns import Column
 from .markup import Html, badge, folded, join, link, muted, tag
 from .marts import Marts, Query
 from .paged_table import Table
+from .span_starts import assumed_starts, clock_starts
 from .units import dollars, duration, number
 
 NO_REFERENCE = (
@@ -29,25 +30,18 @@ def status_badge(status: str) -> Html:
 
 
 def spans_table(marts: Marts, session: Row, chosen: Row | None) -> Table:
-    [extent] = marts.rows(
-        """
-        select
-            min(started_at) as start, max(duration_ms) as longest,
-            count(*) filter (where started_at is null and duration_ms is not null) as unplaced,
-            max(epoch_us(started_at) / 1000 + coalesce(duration_ms, 0))
-                - min(epoch_us(started_at)) / 1000 as length
-        from fct_spans where session_id = $session_id
-        """,
+    spans = marts.rows(
+        "select span_id, parent_span_id, started_at, duration_ms from fct_spans "
+        "where session_id = $session_id order by position",
         **session,
     )
-    # A bar is placed in time only if every bar can be: a guessed start would look like a fact.
-    has_clock = bool(extent["length"]) and not extent["unplaced"]
-    length = extent["length"] if has_clock else extent["longest"]
+    clock = clock_starts(spans)
+    starts = clock or assumed_starts(spans)
+    length = max(starts.get(span["span_id"], 0) + (span["duration_ms"] or 0) for span in spans)
 
     def bar(span: Row) -> Html | None:
-        if span["duration_ms"] is None and not (has_clock and span["started_at"]):
+        if (start := starts.get(span["span_id"])) is None:
             return None
-        start = (span["started_at"] - extent["start"]).total_seconds() * 1000 if has_clock else 0
         place = f"left:{start / length:.2%};width:{(span['duration_ms'] or 0) / length:.2%}"
         look = "tm-failed" if span["is_error"] else "tm-parent" if span["descendant_count"] else ""
         return tag("div", tag("i", class_=look, style=place), class_="tm-lane")
@@ -64,10 +58,10 @@ def spans_table(marts: Marts, session: Row, chosen: Row | None) -> Table:
     note = "The trace has no times, so this is the tree alone."
     if length:
         note = "Bars run from each span's start to its end."
-        if not has_clock:
-            note = "Start times are missing, so the bars show length only."
+        if not clock:
+            note = "Start times are missing, so the bars are laid end to end where they fit."
         ticks = columns.axis("0", duration(length / 2), duration(length))
-        label = "Time from the start" if has_clock else "Length"
+        label = "Time from the start" if clock else "Time, with starts assumed"
         shown += [
             Column(
                 label, bar, style="tm-lanes", meaning=f"{note} Hatched ones failed.", axis=ticks

@@ -200,7 +200,9 @@ def _verdict(row: Row) -> Html:
     if row["suspect_pass"] and not why:
         why = f"suspect: {row['suspect_pass']}"
     verdict = columns.verdict(row["is_correct"], "right", "wrong", "unscored")
-    return join([verdict, tag("small", why.replace("_", " ")) if why else None])
+    return join(
+        [verdict, tag("small", why.replace("_", " ")) if why not in (None, "wrong") else None]
+    )
 
 
 def _yes(value: bool | None) -> object:

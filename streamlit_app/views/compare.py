@@ -175,9 +175,12 @@ def _show_flips(marts: Marts, pair: Row) -> None:
     def side(name: str) -> Column:
         label = f"{name.upper()}: {marts.runs[pair[f'run_{name}']].label}"
         meaning = "The run's verdict on each trial of the task, with its answer."
-        return Column(label, lambda row: _tries(row, name), style="tm-side", meaning=meaning)
+        return Column(
+            label, lambda row: _tries(row, name, pair["basis"]), style="tm-side", meaning=meaning
+        )
 
     truth = columns.text("Ground truth", "actual_answer", style="tm-prose", shown=100)
+    truth = truth.meaning_is(marts.meaning("dim_tasks", "actual_answer"))
     Table(
         "",
         "flipped_tasks",
@@ -204,13 +207,14 @@ def _task(row: Row) -> Html:
     return join([folded(row["question"] or ""), tag("small", row["task_id"])])
 
 
-def _tries(row: Row, side: str) -> Html:
+def _tries(row: Row, side: str, basis: str) -> Html:
+    words = ("right", "wrong") if basis == "answers" else ("succeeded", "failed")
     tries = row[f"tries_{side}"] or []
     lines = [
         tag(
             "div",
-            columns.verdict(one["solved"], "right", "wrong"),
-            folded(one["answer"] or "", 100),
+            columns.verdict(one["solved"], *words),
+            folded(one["answer"], 100) if one["answer"] else None,
             link("Session", "session", id=one["session_id"]) if one["session_id"] else None,
             class_="tm-try",
         )

@@ -88,12 +88,12 @@ def _answers(marts: Marts) -> Table:
         [
             _RANK,
             columns.run(marts, in_full=True),
-            columns.bar("Over all tasks", "accuracy_over_all_tasks"),
+            columns.bar("Accuracy over all tasks", "accuracy_over_all_tasks"),
             columns.rate("Accuracy of scored answers", "accuracy", "correct", "scored", to=answers),
             columns.share("Coverage", "coverage", "tasks_scored", "tasks"),
             columns.value("Unscored", "unscored", to=lambda row: answers(row, show="unscored")),
         ],
-        note="Ranked with unanswered tasks counted as wrong, so that skipping hard ones doesn't pay.",
+        note="Ranked with unanswered tasks counted as wrong, so skipping hard ones doesn't pay.",
         group_by=lambda row: marts.runs[row["run"]].group,
     )
 
@@ -102,7 +102,7 @@ def _sessions(marts: Marts) -> Table:
     source = """
         select
             success_rates.*, dataset, sessions_with_trace, sessions_with_error, errors,
-            sessions_scored - successes as failures,
+            nullif(sessions_scored, 0) - successes as failures,
             success_rates.sessions - sessions_scored as sessions_unscored
         from success_rates join dim_runs using (run) left join retry_stats using (run)
     """

@@ -78,6 +78,7 @@ def _outcomes(marts: Marts, runs: dict[str, list[str]]) -> Table:
             of_traced("With a retry", "retry_rate", "sessions_with_retry", "retries"),
             columns.value("Retries", "retries").meaning_is(marts.meaning("retry_stats", "retries")),
         ],
+        note="Success is of the sessions that have a verdict; the rest, of those with a trace.",
     )
 
 
@@ -190,7 +191,7 @@ def _costs(marts: Marts, runs: dict[str, list[str]]) -> Table:
             partly(columns.value("Total cost", "cost_usd", dollars), "sessions_with_cost"),
             columns.value("Cost per success", "cost_per_success_usd", dollars),
         ],
-        note="Medians and percentiles are of sessions. Costs need a price, in the trace or settings.",
+        note="Percentiles are of sessions. Costs need a price, in the trace or the settings.",
     )
 
 

@@ -31,14 +31,17 @@ def show(marts: Marts) -> None:
 def _show_session(marts: Marts, session: Row) -> None:
     run = marts.runs[session["run"]]
     about = [
-        columns.run_name(run),
+        columns.model_name(run),
         " · ",
         link(run.name, "session", run=run.name),
         f" · task {session['task_id']}" if session["task_id"] else None,
-        f" · trial {session['trial']}" if session["task_id"] and session["trial"] else None,
+        f" · trial {session['trial']}"
+        if session["task_id"] and session["trial"] is not None
+        else None,
         f" · from {session['path']}",
     ]
-    title(f"Session {session['session']}", join(about))
+    name = session["session"]
+    title(name if name.lower().startswith("session") else f"Session {name}", join(about))
     _show_figures(marts, session)
     _show_answers(marts, session)
     if not session["has_trace"]:
@@ -70,7 +73,9 @@ def _show_figures(marts: Marts, session: Row) -> None:
             "Error origins",
             "error_origin_count",
             number(session["error_origin_count"]),
-            f"{number(errors)} in all, with ancestors" if errors else None,
+            f"{number(errors)} in all, with ancestors"
+            if errors != session["error_origin_count"]
+            else None,
         ),
         figure("Retries", "retry_count", number(session["retry_count"])),
         figure("Time", "duration_ms", duration(session["duration_ms"])),

@@ -41,7 +41,7 @@ def _metrics(marts: Marts, runs: dict[str, list[str]]) -> Table:
         column = columns.rate(
             label, f"{name}_match_rate", *counts, to=sessions(match=name), stacked=True
         )
-        return column.meaning_is(f"{marts.meaning('trajectory_metrics', counts[0])}")
+        return column.meaning_is(marts.meaning("trajectory_metrics", counts[0]))
 
     return Table(
         "Match with the reference",
@@ -91,7 +91,7 @@ def _deviations(marts: Marts, runs: dict[str, list[str]]) -> Table:
 
 def _diversity(marts: Marts, runs: dict[str, list[str]]) -> Table:
     def remarks(row: Row) -> Html:
-        within = tag("small", "Ratio and entropies are means within tasks")
+        within = tag("small", "Ratio and path entropy are means within tasks")
         distinct = tag("small", "Every path differs: read the next-step entropy")
         return join(
             [within if row["is_within_tasks"] else None, distinct if row["is_saturated"] else None]

@@ -22,6 +22,7 @@ _STREAMLIT_OPTIONS = [
     "--server.fileWatcherType=none",
     "--browser.gatherUsageStats=false",
     "--global.developmentMode=false",
+    "--global.disableWidgetStateDuplicationWarning=true",
     "--client.toolbarMode=viewer",
     "--client.showErrorLinks=false",
     "--runner.magicEnabled=false",

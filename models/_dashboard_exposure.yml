@@ -1,0 +1,36 @@
+exposures:
+  - name: dashboard
+    type: dashboard
+    description: The pages that `tracemart dashboard` shows.
+    owner: {name: tracemart}
+    depends_on:
+      - ref('accuracy_by_level')
+      - ref('accuracy_by_tool')
+      - ref('answer_accuracy')
+      - ref('call_costs')
+      - ref('common_deviations')
+      - ref('dim_runs')
+      - ref('dim_tasks')
+      - ref('errors_by_agent')
+      - ref('errors_by_kind')
+      - ref('errors_by_location')
+      - ref('errors_by_type')
+      - ref('fct_alignments')
+      - ref('fct_answers')
+      - ref('fct_loops')
+      - ref('fct_sessions')
+      - ref('fct_spans')
+      - ref('fct_trajectory_scores')
+      - ref('flipped_tasks')
+      - ref('ingest_problems')
+      - ref('input_files')
+      - ref('miss_reasons')
+      - ref('pass_rates')
+      - ref('path_diversity')
+      - ref('results_over_time')
+      - ref('retry_recovery')
+      - ref('retry_stats')
+      - ref('run_comparisons')
+      - ref('run_costs')
+      - ref('success_rates')
+      - ref('trajectory_metrics')

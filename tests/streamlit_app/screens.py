@@ -1,0 +1,71 @@
+"""Draw a page with AppTest, and read it as a person would."""
+
+import os
+from html.parser import HTMLParser
+from unittest.mock import patch
+from urllib.parse import parse_qs, urlsplit
+from xml.etree.ElementTree import TreeBuilder
+
+from streamlit.testing.v1 import AppTest
+
+PAGES = ["overview", "answers", "compare", "reliability", "trajectories", "session"]
+HOSTILE = (
+    """<script>window.ran=1</script><img src=x onerror=ran=1> ![a](x.png) $x$ "q" 'q' &lt; \\"""
+)
+HOSTILE_MODEL = "![m](m.png) $x$ 'm' &amp;"
+
+
+class _Parser(HTMLParser):
+    def __init__(self):
+        super().__init__()
+        self.tree = TreeBuilder()
+        self.handle_starttag = lambda name, pairs: self.tree.start(name, dict(pairs))
+        self.handle_endtag = self.tree.end
+        self.handle_data = self.tree.data
+
+
+def words(element):
+    return " ".join(" ".join(element.itertext()).split())
+
+
+class Screen:
+    def __init__(self, warehouse, page, **selection):
+        self.warehouse = warehouse
+        script = f"from tracemart.streamlit_app.navigation import show_page\nshow_page({page!r})"
+        self.app = AppTest.from_string(script, default_timeout=120)
+        self.app.query_params.update(selection)
+        self.draw()
+
+    def draw(self):
+        with patch.dict(os.environ, TRACEMART_WAREHOUSE=str(self.warehouse)):
+            self.app.run()
+        assert not self.app.exception, self.app.exception[0].message
+        bodies = (element.proto.body for element in self.app.get("html"))
+        parser = _Parser()
+        parser.feed(f"<page>{''.join(b for b in bodies if not b.startswith('<style'))}</page>")
+        self.root = parser.tree.close()
+        self.text = words(self.root)
+        assert "The warehouse lacks" not in self.text, self.text
+        return self
+
+    @property
+    def tables(self):
+        return {table.get("id").removeprefix("table-"): table for table in self.root.iter("table")}
+
+    @property
+    def selection(self):
+        pairs = self.app.query_params.items()
+        return {key: value if isinstance(value, list) else [value] for key, value in pairs}
+
+    def rows(self, table):
+        """Each row as its cells, by the column's label."""
+        labels = [th[0].text for th in self.tables[table].find("thead").iter("th")]
+        rows = (tr.findall("td") for tr in self.tables[table].iter("tr"))
+        return [dict(zip(labels, cells, strict=True)) for cells in rows if cells]
+
+    def column(self, table, label):
+        return [words(row[label]) for row in self.rows(table)]
+
+    def follow(self, cell):
+        address = urlsplit(cell.find(".//a").get("href"))
+        return Screen(self.warehouse, address.path.removeprefix("./"), **parse_qs(address.query))

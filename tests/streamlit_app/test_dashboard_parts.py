@@ -1,0 +1,95 @@
+import re
+import socket
+import subprocess
+import sys
+from datetime import datetime
+from importlib.util import find_spec
+
+import pytest
+import yaml
+
+from tests.outside_data import REPOSITORY
+from tests.workspaces import tracemart
+from tracemart.streamlit_app import units
+from tracemart.streamlit_app.runs import describe_runs
+from tracemart.streamlit_app.span_starts import assumed_starts, clock_starts
+
+APP = REPOSITORY / "streamlit_app"
+
+
+def spans(*rows):
+    names = ("span_id", "parent_span_id", "duration_ms", "started_at")
+    return [dict(zip(names, row, strict=False)) for row in rows]
+
+
+def test_without_a_clock_siblings_follow_each_other():
+    tree = spans(("r", None, 10), ("a", "r", None), ("a1", "a", 2), ("a2", "a", 3), ("b", "r", 4))
+    assert assumed_starts(tree) == {"r": 0, "a1": 0, "a2": 2, "b": 5}
+
+
+def test_siblings_that_cannot_have_followed_each_other_start_together():
+    tree = spans(("r", None, 5), ("s", None, 10), ("a", "s", 8), ("b", "s", 9))
+    assert assumed_starts(tree) == {"r": 0, "s": 5, "a": 5, "b": 5}
+
+
+def test_the_clock_is_used_only_if_it_places_every_bar():
+    early, late = datetime(2026, 1, 1, 0, 0, 1), datetime(2026, 1, 1, 0, 0, 3)
+    assert clock_starts(spans(("a", None, 1, late), ("b", None, 1, early))) == {"a": 2000, "b": 0}
+    assert clock_starts(spans(("a", None, 1, late), ("b", None, 1, None))) is None
+
+
+def test_models_shown_together_differ_in_colour_among_many():
+    rows = [
+        {"run": f"{n:02}", "model": f"{n:02}", "project": f"p{n % 8}", "dataset": None}
+        for n in range(40)
+    ]
+    assert len({(run.group, run.colour) for run in describe_runs(rows).values()}) == 40
+
+
+def test_two_runs_of_one_model_are_told_apart():
+    rows = [{"run": run, "model": "m", "project": "p", "dataset": None} for run in ("mon", "tue")]
+    assert [run.label for run in describe_runs(rows).values()] == ["mon", "tue"]
+
+
+@pytest.mark.parametrize(
+    ("write", "value", "text"),
+    [
+        (units.duration, None, "N/A"),
+        (units.duration, 999.7, "1.0 s"),
+        (units.duration, 150_000, "2.5 min"),
+        (units.dollars, 0.00002, "<$0.0001"),
+        (units.dollars, 0, "$0.00"),
+        (units.p_value, 1e-9, "<0.0001"),
+        (units.p_value, 0.04996, "0.04996"),
+    ],
+)
+def test_units(write, value, text):
+    assert write(value) == text
+
+
+def test_no_module_shadows_another_from_the_scripts_folder():
+    """Streamlit puts that folder first on sys.path."""
+    for name in {path.stem for path in [*APP.glob("[!_]*.py"), *APP.glob("[!_]*/")]}:
+        spec = find_spec(name)
+        assert spec is None or str(spec.origin).startswith(str(APP)), name
+
+
+def test_the_exposure_lists_the_marts_that_pages_read():
+    source = " ".join(path.read_text("utf-8") for path in APP.rglob("*.py"))
+    marts = {path.stem for path in (REPOSITORY / "models" / "marts").rglob("*.sql")}
+    families = tuple(re.findall(r"from (\w+_by_)\{", source))
+    read = {m for m in marts if m.startswith(families) or re.search(rf"\b{m}\b", source)}
+    declared = yaml.safe_load((REPOSITORY / "models" / "_dashboard_exposure.yml").read_text())
+    assert set(declared["exposures"][0]["depends_on"]) == {f"ref('{mart}')" for mart in read}
+
+
+def test_other_commands_do_not_import_streamlit():
+    code = "import sys, tracemart.cli; sys.exit('streamlit' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_port_in_use_is_explained(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = tracemart("dashboard", tmp_path, "--port", taken.getsockname()[1])
+    assert done.returncode == 2
+    assert "Give another with --port" in done.stderr
