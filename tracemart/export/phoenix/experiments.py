@@ -45,11 +45,9 @@ class Dataset:
         made = phoenix.call("POST", "datasets/upload", body, sync=True)["data"]
         return cls(phoenix, made["dataset_id"], made["version_id"], examples, anchors)
 
-    def push(
-        self, trials: Trials, headline: tuple[str, Json], advance: Advance
-    ) -> tuple[str, bool]:
+    def push(self, trials: Trials, headline: Json, advance: Advance) -> tuple[str, bool]:
         """The id of the run's experiment, and whether anything was sent."""
-        description, figures = headline
+        figures = headline["metadata"]
         experiment, stored = self._reusable(figures["run"], trials) or (None, {})
         experiment = experiment or self._create(figures, trials)
         node_ids = {task: row["node_id"] for task, row in self._examples_of(experiment).items()}
@@ -69,10 +67,9 @@ class Dataset:
                 advance(1)
         finally:
             pool.shutdown(cancel_futures=True)
-        # Last, so that an experiment that is half sent shows no figures.
-        if (experiment.get("description"), experiment["metadata"]) != headline:
-            body = {"description": description, "metadata": figures}
-            self.phoenix.call("PATCH", f"experiments/{experiment['id']}", body)
+        # Last, so that an experiment that is half sent says so.
+        if not headline.items() <= experiment.items():
+            self.phoenix.call("PATCH", f"experiments/{experiment['id']}", headline)
             has_changed = True
         return experiment["id"], has_changed
 
@@ -131,7 +128,7 @@ class Dataset:
         made = self.phoenix.client.experiments.create(
             dataset_id=self.id,
             dataset_version_id=self.version_id,
-            experiment_name=figures["run"],
+            experiment_name=f"{figures['run']} (partly sent)",
             experiment_metadata={name: figures[name] for name in ("run", "evaluator")},
             repetitions=_repetitions(trials),
         )

@@ -21,14 +21,20 @@ class PhoenixLogger:
     """Sends comparisons from a background thread, so Phoenix can't slow or break the agent.
 
     `project` takes the spans that the logger makes. Without `endpoint`, it is PHOENIX_ENDPOINT or
-    PHOENIX_COLLECTOR_ENDPOINT. Trouble is reported to the `tracemart.phoenix` log.
+    PHOENIX_COLLECTOR_ENDPOINT. `timeout` is how many seconds `flush` and `close` wait. Trouble is
+    reported to the `tracemart.phoenix` log.
     """
 
     def __init__(
-        self, project: str = "default", *, endpoint: str | None = None, model: str | None = None
+        self,
+        project: str = "default",
+        *,
+        endpoint: str | None = None,
+        model: str | None = None,
+        timeout: float = 10,
     ) -> None:
         self._outbox = Outbox(find_endpoint(endpoint), project, _export_spans)
-        self._model = model
+        self._model, self._timeout = model, timeout
         self._is_in_use = False
 
     def log(
@@ -64,15 +70,15 @@ class PhoenixLogger:
             atexit.register(self.close)
         return trace_id
 
-    def flush(self, timeout: float = 10) -> bool:
+    def flush(self, timeout: float | None = None) -> bool:
         """Wait, and say whether Phoenix has stored everything that was logged."""
-        return self._outbox.flush(timeout)
+        return self._outbox.flush(self._timeout if timeout is None else timeout)
 
-    def close(self, timeout: float = 10) -> bool:
+    def close(self) -> bool:
         """Flush, then give up on the rest with a warning. Also called when the program ends."""
         atexit.unregister(self.close)
         self._is_in_use = False
-        is_stored = self.flush(timeout)
+        is_stored = self.flush()
         self._outbox.abandon()
         return is_stored
 

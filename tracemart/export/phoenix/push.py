@@ -68,16 +68,16 @@ def _push_experiments(
     total = sum(len(datasets[name][run]) for name, runs in chosen.items() for run in runs)
     with progress("Sending experiments", total) as advance:
         for name in sorted(filter(chosen.get, chosen)):
+            examples = examples_of(marts, name, datasets[name])
             # The suffix keeps our examples out of a dataset that someone made by hand.
-            title, examples = (
-                f"{prefix}{name} (tracemart)",
-                examples_of(marts, name, datasets[name]),
-            )
+            title = f"{prefix}{name} (tracemart)"
             dataset = Dataset.upload(phoenix, title, examples, pushed.traces.anchors)
-            sent = [
-                dataset.push(datasets[name][run], headline(marts, run), advance)
-                for run in chosen[name]
-            ]
+            # The first experiment is the compare view's base, so the fullest goes first.
+            runs = sorted(chosen[name], key=lambda run: -len({t for t, _ in datasets[name][run]}))
+            sent = []
+            for run in runs:
+                trials = datasets[name][run]
+                sent.append(dataset.push(trials, headline(marts, run, trials, examples), advance))
             pushed.experiments += len(sent)
             pushed.changed_experiments += sum(has_changed for _, has_changed in sent)
             query = urlencode([("experimentId", experiment) for experiment, _ in sent])

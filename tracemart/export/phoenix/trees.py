@@ -86,7 +86,7 @@ def subject_key(subject: Subject) -> str:
 
 def answer_node(answer: Mapping[str, Any]) -> Node:
     attributes = _labels(answer) | _exchange(answer) | {"metadata.truth": answer["actual_answer"]}
-    name = f"answer {answer['task_id'] or ''}".strip()
+    name = f"{answer.get('model') or 'answer'}: {answer['task_id'] or '(no task)'}"
     return Node(name, "CHAIN", attributes, started_at=answer.get("started_at"))
 
 

@@ -90,14 +90,19 @@ def examples_of(marts: Marts, dataset: str, runs: dict[str, Trials]) -> dict[str
     }
 
 
-def headline(marts: Marts, run: str) -> tuple[str, Json]:
-    """Phoenix averages what a run answered, so what it skipped must stand beside that."""
+def headline(marts: Marts, run: str, trials: Trials, examples: dict[str, Json]) -> Json:
+    """The experiment's name, description and metadata."""
     figures = {name: marts.runs[run][name] for name in ("run", "project", "model")}
     text = f"Sessions of {figures['model']}."
+    done, tasks = len({task for task, _ in trials}), len(examples)
     for row in marts.rows(f"select {_ACCURACY_COLUMNS} from answer_accuracy where run = ?", run):
         figures |= row
-        text = (
-            f"Accuracy {share(row['correct'], row['scored'])}; "
-            f"{percent(row['accuracy_over_all_tasks'])} over all {row['tasks'] or 0} tasks."
-        )
-    return text, storable(figures) | {"evaluator": evaluations.EVALUATOR}
+        text = f"Accuracy {share(row['correct'], row['scored'])}"
+        if row["scored"]:
+            done, tasks = row["tasks_scored"], row["tasks"]
+            text += f"; {percent(row['accuracy_over_all_tasks'])} over all {tasks} tasks"
+    # Phoenix's charts average what a run answered, so skipping hard tasks would look like a lead.
+    name = run if done >= tasks else f"{run} ({done} of {tasks} tasks)"
+    metadata = figures | {"evaluator": evaluations.EVALUATOR}
+    found: Json = storable({"name": name, "description": text, "metadata": metadata})
+    return found
