@@ -50,9 +50,9 @@ def _skip_filler(text: str, position: int) -> int:
 
 
 def _next_record(text: str, start: int) -> int | None:
-    """The next line that opens an object no deeper than the broken one did."""
+    """The next line that opens an object or array no deeper than the broken one did."""
     indent = start - text.rfind("\n", 0, start) - 1
-    found = re.compile(rf"\n[ \t]{{0,{indent}}}(?=\{{)").search(text, start)
+    found = re.compile(rf"\n[ \t]{{0,{indent}}}(?=[{{\[])").search(text, start)
     return found.end() if found else None
 
 
