@@ -6,8 +6,9 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
+from tests.models import cases
 from tests.outside_data import REPOSITORY
-from tests.workspaces import Built, build, copy_tree
+from tests.workspaces import Built, build, copy_tree, write
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
@@ -50,3 +51,9 @@ def answers_only(build_once):
 @pytest.fixture(scope="session")
 def sessions_only(build_once):
     return build_once("sessions-only", lambda root: copy_tree(DEMO / "trips", root))
+
+
+@pytest.fixture(scope="session")
+def worked(build_once):
+    """Small inputs whose results can be worked out by hand."""
+    return build_once("worked", lambda root: write(root, cases.files()))

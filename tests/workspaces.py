@@ -75,7 +75,7 @@ class Built:
 
     def rows(self, query, *parameters):
         with duckdb.connect(self.warehouse, read_only=True) as connection:
-            return connection.execute(query, parameters).to_arrow_table().to_pylist()
+            return connection.sql(query, params=parameters).to_arrow_table().to_pylist()
 
     def row(self, query, *parameters):
         [row] = self.rows(query, *parameters)

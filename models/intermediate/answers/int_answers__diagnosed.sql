@@ -50,6 +50,7 @@ parts as (
 findings as (
     select
         *,
+        gaia_verdict(after_prefix, actual_answer) as is_right_after_prefix,
         trim(truth_words) != '' and contains(answer_words, truth_words) as has_whole_truth,
         {{ item_count('truth_items') }} > 1 as is_list,
         {{ has_match('answer', short_list) }}
@@ -76,7 +77,7 @@ select
     case
         when findings.is_correct then null
         when not findings.has_answer then 'no_answer'
-        when gaia_verdict(findings.after_prefix, findings.actual_answer) then 'wrapped_in_prose'
+        when findings.is_right_after_prefix then 'wrapped_in_prose'
         when
             findings.is_list
             and findings.answer_items = findings.truth_items
@@ -94,6 +95,7 @@ select
             and findings.answer_numbers != findings.truth_numbers
             then 'different_number'
         when findings.exact_match or findings.gaia_correct then null
+        when findings.is_right_after_prefix then null
         when
             findings.contains_answer
             and not findings.has_whole_truth

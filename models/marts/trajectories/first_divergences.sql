@@ -1,10 +1,36 @@
+-- Up to the first deviation, path and variant agree place by place.
+
 with steps as (
+    select * from {{ ref('fct_alignments') }}
+),
+
+departures as (
     select
-        *,
-        lag(step, 1, '(start)') over (partition by session_id order by step_number) as after_step,
-        min(case when status != 'matched' then step_number end) over (partition by session_id)
-            as first_deviation
-    from {{ ref('fct_alignments') }}
+        run,
+        project,
+        model,
+        session_id,
+        min(step_number) as position
+    from steps
+    where status != 'matched' or path_position != reference_position
+    group by run, project, model, session_id
+),
+
+described as (
+    select
+        departures.*,
+        coalesce(previous.expected_step, '(start)') as after_step,
+        coalesce(due.expected_step, '(end)') as expected_step,
+        coalesce(taken.actual_step, '(end)') as actual_step
+    from departures
+    left join steps as previous
+        on
+            departures.session_id = previous.session_id
+            and departures.position - 1 = previous.reference_position
+    left join steps as due
+        on departures.session_id = due.session_id and departures.position = due.reference_position
+    left join steps as taken
+        on departures.session_id = taken.session_id and departures.position = taken.path_position
 )
 
 select
@@ -12,12 +38,11 @@ select
     project,
     model,
     after_step,
-    status,
-    step,
+    expected_step,
+    actual_step,
     count(*) as sessions,
     {{ ratio('count(*)', 'sum(count(*)) over (partition by run)') }} as share_of_diverging,
-    avg(step_number - 1) as avg_steps_before,
+    avg(position - 1) as avg_steps_before,
     min(session_id) as example_session_id
-from steps
-where step_number = first_deviation
-group by run, project, model, after_step, status, step
+from described
+group by run, project, model, after_step, expected_step, actual_step

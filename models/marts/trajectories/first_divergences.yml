@@ -1,9 +1,10 @@
 models:
   - name: first_divergences
     description: >-
-      Where do sessions first leave the reference? One row per run, after_step, status and step.
+      Where do sessions first leave the reference? One row per run, after_step,
+      expected_step and actual_step.
     data_tests:
-      - is_key: {name: first_divergences_key, arguments: {columns: [run, after_step, status, step]}}
+      - is_key: {name: first_divergences_key, arguments: {columns: [run, after_step, expected_step, actual_step]}}
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}
@@ -11,10 +12,12 @@ models:
       - name: after_step
         data_type: string
         description: The last step that matched, or (start).
-      - name: status
+      - name: expected_step
         data_type: string
-        description: out_of_order, missing or extra.
-      - {name: step, data_type: string, description: '{{ doc("step") }}'}
+        description: The step that the variant has next, or (end).
+      - name: actual_step
+        data_type: string
+        description: The step that the sessions took instead, or (end).
       - name: sessions
         data_type: bigint
         description: Sessions that first diverge here.

@@ -1,0 +1,21 @@
+unit_tests:
+  - name: with_trials_diversity_is_measured_within_each_task
+    model: path_diversity
+    given:
+      - input: ref('int_paths')
+        rows:
+          - {session_id: a, path_id: one}
+          - {session_id: b, path_id: one}
+          - {session_id: c, path_id: two}
+          - {session_id: d, path_id: three}
+      - input: ref('fct_sessions')
+        rows:
+          - {run: r, session_id: a, task_id: steady}
+          - {run: r, session_id: b, task_id: steady}
+          - {run: r, session_id: c, task_id: varied}
+          - {run: r, session_id: d, task_id: varied}
+      - {input: "ref('int_paths__steps')", rows: []}
+      - {input: "ref('dim_runs')", rows: [{run: r, sessions: 4}]}
+    expect:
+      rows:
+        - {unique_paths: 3, unique_path_ratio: 0.75, path_entropy: 0.5, is_saturated: false}
