@@ -63,10 +63,11 @@ def write_sessions(root: Path, numbers: range) -> None:
 
 
 def _drawn(random: Random, steps: list[str]) -> Iterator[str]:
-    depth = -1
+    parent_depth = -1
     for step, previous, following in zip(steps, ["", *steps], [*steps[1:], ""], strict=False):
         kind, name = step.split(": ")
-        depth = min(depth + 1, {"SPAN": 1, "Chain": 2, "AGENT": 3}.get(kind, 4))
+        depth = min(parent_depth + 1, {"SPAN": 1, "Chain": 2, "AGENT": 3}.get(kind, 4))
+        parent_depth = parent_depth if kind in ("LLM", "Tool") else depth
         line = (
             f"[{kind}] {name.replace('*', f'{random.getrandbits(32):08x}-0000-4000-8000-{0:012}')}"
         )
