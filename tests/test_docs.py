@@ -1,0 +1,82 @@
+"""The manual's commands, SQL, Python and settings all run."""
+
+import re
+import runpy
+import shlex
+from dataclasses import fields
+
+import pytest
+
+from tests.ingest.helpers import read_file
+from tests.outside_data import REPOSITORY
+from tests.workspaces import tracemart, write
+from tracemart.cli import main
+from tracemart.ingest import readers
+from tracemart.settings import Settings, load_settings
+
+DOCS = REPOSITORY / "docs"
+
+
+def text(page):
+    return (DOCS / page).read_text("utf-8")
+
+
+def blocks(page, language):
+    found = re.findall(rf"^```{language}\n(.*?)^```", text(page), re.DOTALL | re.MULTILINE)
+    assert found
+    return found
+
+
+@pytest.mark.parametrize("query", blocks("recipes.md", "sql"), ids=lambda query: query[7:40])
+def test_each_recipe_finds_rows_in_the_demo(demo, query):
+    assert demo.tuples(query)
+
+
+@pytest.mark.parametrize("line", blocks("cli.md", "console")[0].splitlines())
+def test_each_command_runs(demo, line):
+    done = tracemart(*shlex.split(line)[2:], cwd=demo.root)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_the_python_examples_run(demo, monkeypatch, capsys):
+    monkeypatch.chdir(demo.root)
+    exec("\n".join(blocks("python.md", "python")), {})
+    assert "Exact matches:" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("example", blocks("settings.md", "yaml"), ids=lambda block: block[:8])
+def test_each_example_of_settings_is_valid(tmp_path, example):
+    assert load_settings(write(tmp_path, {"tracemart.yml": example})) != Settings()
+
+
+def test_the_example_reader_reads(tmp_path, monkeypatch):
+    exec(blocks("architecture.md", "python")[0], example := {})
+    monkeypatch.setattr(readers, "FORMATS", (*readers.FORMATS, example["FORMAT"]))
+    format, [session], _ = read_file(tmp_path, "a.jsonl", [{"id": 1, "tool_log": ["a", "b"]}])
+    assert (format, [span.name for span in session.spans]) == ("tool log", ["a", "b"])
+
+
+def test_every_setting_and_command_is_described():
+    assert [
+        item.name for item in fields(Settings) if f"`{item.name}`" not in text("settings.md")
+    ] == []
+    assert [name for name in main.commands if f"`tracemart {name}" not in text("cli.md")] == []
+
+
+def test_the_marts_page_is_current():
+    assert runpy.run_path(str(DOCS / "write_marts_page.py"))["marts_page"]() == text("marts.md")
+
+
+def test_the_readme_shows_the_demos_real_output(demo):
+    shown = [line for line in blocks("../README.md", "text")[0].splitlines() if line != "…"]
+    assert [line for line in shown if line not in demo.output] == []
+
+
+@pytest.mark.parametrize("page", ["../README.md", *sorted(page.name for page in DOCS.glob("*.md"))])
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text(page)):
+        file = (DOCS / page).parent / target if target else DOCS / page
+        assert file.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", file.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
