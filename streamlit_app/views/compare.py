@@ -198,7 +198,7 @@ def _show_flips(marts: Marts, pair: Row) -> None:
             side("a"),
             side("b"),
         ],
-        empty="No task flipped this way.",
+        empty="No such task.",
         page_size=15,
     ).show(marts)
 

@@ -185,6 +185,7 @@ def _costs(marts: Marts, runs: dict[str, list[str]]) -> Table:
             partly(columns.value("Median time", "duration_p50_ms", duration), "sessions_timed"),
             columns.value("95th pct. time", "duration_p95_ms", duration),
             Column("Where the time goes", _time_split, style="tm-wide", meaning=meaning),
+            columns.value("Time in retries", "retry_time_share", percent),
             partly(columns.value("Median tokens", "tokens_p50"), "sessions_with_tokens"),
             columns.value("Tokens per success", "tokens_per_success"),
             columns.value("Tokens in retries", "retry_token_share", percent),

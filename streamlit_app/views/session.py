@@ -38,7 +38,8 @@ def _show_session(marts: Marts, session: Row) -> None:
         f" · trial {session['trial']}"
         if session["task_id"] and session["trial"] is not None
         else None,
-        f" · from {session['path']}",
+        f" · from {session['path']} · ",
+        link("All sessions", "session"),
     ]
     name = session["session"]
     title(name if name.lower().startswith("session") else f"Session {name}", join(about))
