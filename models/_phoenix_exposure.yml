@@ -12,3 +12,4 @@ exposures:
       - ref('fct_spans')
       - ref('fct_trajectory_scores')
       - ref('input_files')
+      - ref('success_rates')

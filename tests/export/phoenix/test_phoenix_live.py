@@ -340,6 +340,8 @@ class TestChangedWorkspace:
             "answers/linked (3 of 4 tasks) (outdated)",
             "phoenix/live (2 of 4 tasks)",
         ]
+        figures = experiments["phoenix/live (2 of 4 tasks)"]["metadata"]
+        assert (figures["successes"], figures["sessions"], figures["coverage"]) == (1, 2, 0.5)
         results = server.results(experiments["answers/beta (2 of 4 tasks)"])
         assert sorted(row["output"]["answer"] for row in results) == ["3", "Paris"]
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import timedelta
 
-from tracemart.terminal import percent, share
+from tracemart.terminal import percent, plural, share
 from tracemart.warehouse.reader import Row
 
 from . import evaluations
@@ -16,6 +16,7 @@ _ACCURACY_COLUMNS = (
     "correct_by, answers, scored, correct, accuracy, accuracy_low, accuracy_high, "
     "tasks, tasks_scored, coverage, accuracy_over_all_tasks"
 )
+_SUCCESS_COLUMNS = "sessions, sessions_scored, successes, success_rate"
 
 
 @dataclass(frozen=True)
@@ -93,8 +94,12 @@ def examples_of(marts: Marts, dataset: str, runs: dict[str, Trials]) -> dict[str
 def headline(marts: Marts, run: str, trials: Trials, examples: dict[str, Json]) -> Json:
     """The experiment's name, description and metadata."""
     figures = {name: marts.runs[run][name] for name in ("run", "project", "model")}
-    text = f"Sessions of {figures['model']}."
+    text = ""
     done, tasks = len({task for task, _ in trials}), len(examples)
+    for row in marts.rows(f"select {_SUCCESS_COLUMNS} from success_rates where run = ?", run):
+        figures |= row
+        text = f"Success {share(row['successes'], row['sessions_scored'])}"
+        text += f"; {plural(row['sessions'], 'session')} in all"
     for row in marts.rows(f"select {_ACCURACY_COLUMNS} from answer_accuracy where run = ?", run):
         figures |= row
         text = f"Accuracy {share(row['correct'], row['scored'])}"
