@@ -7,29 +7,32 @@ if TYPE_CHECKING:
     from .decode.text import decode_text
     from .decode.yaml_document import Location, YamlDocument, parse_yaml
     from .discovery import EXPORT_MANIFEST, Input, discover
-    from .loader import Changes, load
+    from .loader import Changes, load, replace_rows
     from .names import name_cleaner
     from .options import ReadOptions, Replacement, Strict
-    from .raw_tables import replace_rows, schema_of, to_arrow
+    from .raw_tables import schema_of, to_arrow
     from .readers.answer_layout import ANSWER_KEYS, OTHER_KEYS
     from .readers.truth import id_from_question
     from .reading import read_input
-    from .rows import Answer, InputError, Problem, Reference, Row, Task
+    from .rows import Answer, InputError, Problem, Reference, Row, Span, Task
     from .source import Format, Source
+    from .span_tree import arrange_spans
     from .values import as_answer, as_label, squash
+    from .workers import WORKERS, map_in_workers
 
 __all__ = [
-    "ANSWER_KEYS", "EXPORT_MANIFEST", "OTHER_KEYS", "Answer", "Changes", "Format", "Input",
-    "InputError", "Location", "Problem", "ReadOptions", "Reference", "Replacement", "Row", "Source",
-    "Strict", "Task", "YamlDocument", "as_answer", "as_label", "decode_text", "discover",
-    "id_from_question", "load", "name_cleaner", "parse_yaml", "read_input", "replace_rows",
-    "schema_of", "squash", "to_arrow",
+    "ANSWER_KEYS", "EXPORT_MANIFEST", "OTHER_KEYS", "WORKERS", "Answer", "Changes", "Format",
+    "Input", "InputError", "Location", "Problem", "ReadOptions", "Reference", "Replacement", "Row",
+    "Source", "Span", "Strict", "Task", "YamlDocument", "arrange_spans", "as_answer", "as_label",
+    "decode_text", "discover", "id_from_question", "load", "map_in_workers", "name_cleaner",
+    "parse_yaml", "read_input", "replace_rows", "schema_of", "squash", "to_arrow",
 ]  # fmt: skip
 
 # Lightest first: scoring one file must not wait for DuckDB and Arrow to be imported.
 _MODULES = (
     "rows", "options", "values", "names", "decode.text", "source", "decode.yaml_document",
-    "readers.answer_layout", "readers.truth", "discovery", "reading", "raw_tables", "loader",
+    "readers.answer_layout", "readers.truth", "discovery", "reading", "span_tree", "workers",
+    "raw_tables", "loader",
 )  # fmt: skip
 
 

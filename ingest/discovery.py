@@ -3,10 +3,10 @@
 import os
 import unicodedata
 from collections import deque
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from operator import attrgetter
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from .options import ReadOptions, SuccessRule
 from .readers import SUFFIXES
@@ -19,22 +19,36 @@ TRACE_FILE = "execution_path.md"
 SESSIONS_FOLDER = "test_results"
 
 _NEVER_INPUT = frozenset({"__pycache__", "__MACOSX", "node_modules", "dbt_packages", "Thumbs.db"})
-_OWN_FILES = ("tracemart.yml", "tracemart.yaml", "tracemart.duckdb", "tracemart_history.jsonl")
+_HIDDEN_OR_OURS = (
+    ".",
+    "~$",
+    "tracemart.yml",
+    "tracemart.yaml",
+    "tracemart.duckdb",
+    "tracemart_history.jsonl",
+)
 
 Role = Literal["truth", "reference"]
 Entries = list[os.DirEntry[str]]
 
 
-@dataclass(frozen=True)
-class Input:
+class Input(NamedTuple):
     """A file, or a session folder with its trace file. `stamp` changes with the content."""
 
     path: str
-    file: Path | None
-    stamp: str
+    file: str | None
+    stamp: str = ""
+    size: int = 0
     session: SessionFolder | None = None
     declared_as: Role | None = None
     problem: Problem | None = None
+
+
+class _Run(NamedTuple):
+    name: str
+    project: str
+    model: str
+    rule: SuccessRule
 
 
 def discover(workspace: Path, options: ReadOptions) -> list[Input]:
@@ -48,6 +62,7 @@ def discover(workspace: Path, options: ReadOptions) -> list[Input]:
 class _Walk:
     def __init__(self, root: Path, options: ReadOptions) -> None:
         self.root = root
+        self._prefix = str(root).rstrip(os.sep) + os.sep
         self.options = options
         self.inputs: dict[str, Input] = {}
         self._folders = deque([root])
@@ -66,7 +81,7 @@ class _Walk:
         for name in names:
             file = Path(os.path.normpath(self.root / name))
             path = self._relative(file)
-            self.inputs[path] = Input(path, file, f"{role} {_stamp(file)}", declared_as=role)
+            self.inputs[path] = Input(path, str(file), *_stamp(file, role), declared_as=role)
 
     def _visit(self, folder: Path) -> None:
         if (real := os.path.realpath(folder)) in self._seen:
@@ -79,7 +94,7 @@ class _Walk:
             else:
                 self._unclear.append((folder, entries))
         elif _named(entries, TRACE_FILE):
-            self._add_session(folder, entries)
+            self._add_session(self._run_at(folder.parent, in_tree=False), folder, entries)
             self._add_entries([e for e in entries if e.name.startswith("reference_trajectory")])
         else:
             self._add_entries(entries)
@@ -101,9 +116,8 @@ class _Walk:
     def _add_entries(self, entries: Entries) -> None:
         for entry in reversed(entries):
             if not _is_folder(entry):
-                file = Path(entry)
-                path = self._relative(file)
-                self.inputs[path] = Input(path, file, _stamp(file))
+                path = self._relative(entry)
+                self.inputs[path] = Input(path, entry.path, *_stamp(entry))
             elif entry.is_symlink():
                 # Links wait their turn, so that a folder goes by its own name and not by `latest`.
                 self._folders.append(Path(entry))
@@ -113,63 +127,64 @@ class _Walk:
     def _add_sessions(self, folder: Path, entries: Entries) -> None:
         self._projects.add(folder.parent.name)
         self._add_entries([entry for entry in entries if not _is_folder(entry)])
+        run = self._run_at(folder.parent, in_tree=True)
         for entry in filter(_is_folder, entries):
             if not entry.is_symlink() or Path(entry).resolve().parent != folder.resolve():
-                self._add_session(Path(entry), self._list(entry))
+                self._add_session(run, entry, self._list(entry))
 
-    def _add_session(self, folder: Path, entries: Entries) -> None:
-        in_tree = folder.parent.name.casefold() == SESSIONS_FOLDER
-        run_folder = folder.parent.parent if in_tree else folder.parent
-        project, model = _clean(run_folder.name), _clean(run_folder.parent.name)
-        is_inside = run_folder != self.root and run_folder.is_relative_to(self.root)
-        rule = self.options.success_rule(project)
-        session = SessionFolder(
-            path=self._relative(folder),
-            name=_clean(folder.name),
-            run=self._relative(run_folder) if is_inside else f"{model}/{project}",
-            project=project,
-            model=model if in_tree else project,
-            report_count=self._count_reports(entries, rule),
-            min_reports=rule.min_files,
+    def _run_at(self, folder: Path, *, in_tree: bool) -> _Run:
+        project, model = _clean(folder.name), _clean(folder.parent.name)
+        is_inside = folder != self.root and folder.is_relative_to(self.root)
+        name = self._relative(folder) if is_inside else f"{model}/{project}"
+        return _Run(
+            name, project, model if in_tree else project, self.options.success_rule(project)
         )
-        trace = Path(entry) if (entry := _named(entries, TRACE_FILE)) else None
-        path = self._relative(trace or folder)
-        stamp = f"{trace and _stamp(trace)} {session.report_count} {model}/{project}"
-        self.inputs.setdefault(path, Input(path, trace, stamp, session))
+
+    def _add_session(self, run: _Run, folder: Path | os.DirEntry[str], entries: Entries) -> None:
+        reports = self._count_reports(entries, run.rule)
+        path, name = self._relative(folder), _clean(folder.name)
+        session = SessionFolder(path, name, *run[:3], reports, run.rule.min_files)
+        facts = f"{reports} {run.model}/{run.project}"
+        if trace := _named(entries, TRACE_FILE):
+            found = Input(self._relative(trace), trace.path, *_stamp(trace, facts), session)
+        else:
+            found = Input(path, None, facts, session=session)
+        self.inputs.setdefault(found.path, found)
 
     def _count_reports(self, entries: Entries, rule: SuccessRule) -> int:
-        for name in Path(rule.folder).parts:
-            folder = _named(entries, name)
-            entries = self._list(folder) if folder and _is_folder(folder) else []
-        names = (entry.name.casefold() for entry in entries if not _is_folder(entry))
-        return sum(
-            fnmatchcase(name, rule.pattern.casefold()) for name in names if name != TRACE_FILE
-        )
+        for name in rule.folder.split("/"):
+            if name not in ("", "."):
+                folder = _named(entries, name)
+                entries = self._list(folder) if folder and _is_folder(folder) else []
+        pattern = rule.pattern.casefold()
+        names = [entry.name.casefold() for entry in entries if not _is_folder(entry)]
+        return sum([fnmatchcase(name, pattern) for name in names if name != TRACE_FILE])
 
     def _list(self, folder: os.PathLike[str]) -> Entries:
         try:
             with os.scandir(folder) as listing:
-                entries = sorted(listing, key=lambda entry: entry.name)
+                entries = sorted(listing, key=attrgetter("name"))
             left_out = _names_left_out(entries)
         except OSError as error:
-            path = self._relative(Path(folder))
+            path = self._relative(folder)
             message = f"The folder can't be read ({error.strerror}). Check its permissions."
             self.inputs[path] = Input(path, None, message, problem=Problem(message))
             return []
         return [entry for entry in entries if entry.name not in left_out and self._is_input(entry)]
 
     def _is_input(self, entry: os.DirEntry[str]) -> bool:
-        if entry.name in _NEVER_INPUT or entry.name.startswith((".", "~$", *_OWN_FILES)):
+        if entry.name in _NEVER_INPUT or entry.name.startswith(_HIDDEN_OR_OURS):
             return False
-        return not any(
+        return not self.options.exclude or not any(
             fnmatchcase(name, pattern.rstrip("/"))
             for pattern in self.options.exclude
-            for name in (entry.name, self._relative(Path(entry)))
+            for name in (entry.name, self._relative(entry))
         )
 
-    def _relative(self, path: Path) -> str:
-        inside = path.relative_to(self.root) if path.is_relative_to(self.root) else path
-        return _clean(inside.as_posix())
+    def _relative(self, path: os.PathLike[str]) -> str:
+        # Plain text, since pathlib would take longer than the walk itself.
+        inside = os.fspath(path).removeprefix(self._prefix)
+        return _clean(inside.replace(os.sep, "/"))
 
 
 def _names_left_out(entries: Entries) -> set[str]:
@@ -184,7 +199,11 @@ def _names_left_out(entries: Entries) -> set[str]:
 
 
 def _named(entries: Entries, name: str) -> os.DirEntry[str] | None:
-    return next((entry for entry in entries if entry.name.casefold() == name.casefold()), None)
+    name = name.casefold()
+    for entry in entries:
+        if entry.name.casefold() == name:
+            return entry
+    return None
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:
@@ -196,12 +215,15 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
 
 def _clean(name: str) -> str:
     """One spelling for names that macOS and Linux store differently."""
+    if name.isascii():
+        return name
     return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))
 
 
-def _stamp(file: Path) -> str:
+def _stamp(file: Path | os.DirEntry[str], facts: str = "") -> tuple[str, int]:
+    """The stamp and the size."""
     try:
         status = file.stat()
     except OSError as error:
-        return f"error {error.errno}"
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        return f"error {error.errno} {facts}", 0
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {facts}", status.st_size

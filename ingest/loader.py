@@ -1,20 +1,29 @@
 """Bring the raw tables up to date with a workspace, reading only what changed."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
-import duckdb
 import pyarrow as pa
 
 from .discovery import Input
 from .names import name_cleaner
 from .options import ReadOptions
-from .raw_tables import File, RawWriter, replace_table
+from .raw_tables import Batch, File, schema_of, to_arrow
 from .reading import read_input
 from .source import Format
+from .workers import map_in_workers, stop_workers
 
-Progress = Callable[[list[Input]], Iterable[Input]]
+if TYPE_CHECKING:  # the workers have no use for it
+    from duckdb import DuckDBPyConnection
+
+_JOB_BYTES = 2**19
+_BYTES_PER_INPUT = 1000
+# Below this many jobs, starting the workers costs more than they save.
+_JOBS_FOR_WORKERS = 16
+_INSERT_BYTES = 2**26
 
 
 @dataclass(frozen=True)
@@ -34,37 +43,104 @@ class Changes:
 
 
 def load(
-    connection: duckdb.DuckDBPyConnection,
+    connection: "DuckDBPyConnection",
     inputs: list[Input],
     options: ReadOptions,
     *,
     reader_version: str,
-    reference_format: Format | None = None,
-    progress: Progress = iter,
+    reference_format: Format | None,
+    on_progress: Callable[[int, int], object],
 ) -> Changes:
-    """The caller owns the transaction. Other options or another `reader_version` re-read all."""
-    writer = RawWriter(connection, name_cleaner(options.name_rules))
-    read_with = f"{reader_version} {options!r}"
+    """The caller owns the transaction. Other options or another `reader_version` re-read all.
+
+    `on_progress` is told how many more inputs have been read, and how many there are to read.
+    """
+    read_with = f"{reader_version} {options!a}"
     last_read_with, stamps = _last_load(connection)
     removed = sorted(stamps.keys() - {found.path for found in inputs})
+    empty_tables = Batch().tables()
     if read_with != last_read_with:
-        writer.recreate_tables()
-        replace_table(connection, "last_load", pa.table({"read_with": [read_with]}))
+        for name, table in (
+            empty_tables | {"last_load": pa.table({"read_with": [read_with]})}
+        ).items():
+            _replace_table(connection, name, table)
         stamps = {}
     changed = [found for found in inputs if stamps.get(found.path) != found.stamp]
-    writer.delete(removed + [found.path for found in changed if found.path in stamps])
-    for found in progress(changed):
-        reading = read_input(found, options, reference_format)
-        folders = list(accumulate(f"{name}/" for name in found.path.split("/")[:-1]))
-        writer.add(found.path, [File(found.stamp, reading.format, folders), *reading.rows])
-    writer.flush()
+    if stale := removed + [found.path for found in changed if found.path in stamps]:
+        for name in empty_tables:
+            _execute_on(
+                connection, f"delete from raw.{name} where path in", pa.table({"path": stale})
+            )
+
+    jobs = list(_jobs(changed))
+    read = partial(_read_job, options=options, reference_format=reference_format)
+    waiting: list[dict[str, pa.Table]] = []
+    waiting_bytes = 0
+    try:
+        for tables in (map_in_workers if len(jobs) >= _JOBS_FOR_WORKERS else map)(read, jobs):
+            on_progress(len(tables["files"]), len(changed))
+            waiting.append(tables)
+            waiting_bytes += sum(table.get_total_buffer_size() for table in tables.values())
+            if waiting_bytes > _INSERT_BYTES:
+                _insert(connection, waiting)
+                waiting, waiting_bytes = [], 0
+    finally:
+        stop_workers()
+    _insert(connection, waiting)
     return Changes(len(changed), len(inputs) - len(changed), removed)
 
 
-def _last_load(connection: duckdb.DuckDBPyConnection) -> tuple[str | None, dict[str, str]]:
-    if not connection.execute(
-        "select 1 from duckdb_tables() where schema_name = 'raw' and table_name = 'last_load'"
-    ).fetchall():
+def replace_rows(
+    connection: "DuckDBPyConnection", name: str, row_class: type, rows: Sequence[object]
+) -> None:
+    _replace_table(connection, name, to_arrow(rows, schema_of(row_class)))
+
+
+def _jobs(inputs: list[Input]) -> Iterator[list[Input]]:
+    job: list[Input] = []
+    size = 0
+    for found in inputs:
+        job.append(found)
+        size += found.size + _BYTES_PER_INPUT
+        if size >= _JOB_BYTES:
+            yield job
+            job, size = [], 0
+    if job:
+        yield job
+
+
+def _read_job(
+    inputs: list[Input], options: ReadOptions, reference_format: Format | None
+) -> dict[str, pa.Table]:
+    batch = Batch(name_cleaner(options.name_rules))
+    for found in inputs:
+        reading = read_input(found, options, reference_format)
+        folders = list(accumulate(f"{name}/" for name in found.path.split("/")[:-1]))
+        batch.add(found.path, [File(found.stamp, reading.format, folders), *reading.rows])
+    return batch.tables()
+
+
+def _last_load(connection: "DuckDBPyConnection") -> tuple[str | None, dict[str, str]]:
+    query = "select 1 from duckdb_tables() where schema_name = 'raw' and table_name = 'last_load'"
+    if not connection.execute(query).fetchall():
         return None, {}
     [(read_with,)] = connection.execute("select read_with from raw.last_load").fetchall()
     return read_with, dict(connection.execute("select path, stamp from raw.files").fetchall())
+
+
+def _insert(connection: "DuckDBPyConnection", batches: list[dict[str, pa.Table]]) -> None:
+    for name in batches[0] if batches else ():
+        rows = pa.concat_tables(batch[name] for batch in batches)
+        if len(rows):
+            _execute_on(connection, f"insert into raw.{name}", rows)
+
+
+def _replace_table(connection: "DuckDBPyConnection", name: str, content: pa.Table) -> None:
+    connection.execute("create schema if not exists raw")
+    _execute_on(connection, f"create or replace table raw.{name} as", content)
+
+
+def _execute_on(connection: "DuckDBPyConnection", statement: str, content: pa.Table) -> None:
+    connection.register("batch", content)
+    connection.execute(f"{statement} (select * from batch)")
+    connection.unregister("batch")

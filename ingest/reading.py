@@ -1,8 +1,10 @@
 """Read one input into rows. A file that fails becomes a problem, never an exception."""
 
+import io
+import os
+import stat
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
-from pathlib import Path
 from typing import NamedTuple
 
 from . import readers
@@ -87,13 +89,15 @@ def _is_named_as_reference(path: str) -> bool:
     return name.startswith("reference_trajectory") and name.endswith((".yaml", ".yml"))
 
 
-def _open(found: Input, file: Path, options: ReadOptions) -> Source:
+def _open(found: Input, file: str, options: ReadOptions) -> Source:
     try:
-        if file.stat().st_size > MAX_FILE_BYTES:
+        status = os.stat(file)  # noqa: PTH116  # pathlib costs more than a small file's reading
+        if status.st_size > MAX_FILE_BYTES:
             raise InputError(f"The file {TOO_LARGE}")
-        if not file.is_file():
+        if not stat.S_ISREG(status.st_mode):
             raise InputError("This is not an ordinary file. Point at a file, or remove it.")
-        data = file.read_bytes()
+        with io.FileIO(file) as stream:
+            data = stream.read()
     except OSError as error:
         remedy = "Check that it exists and that you may read it."
         raise InputError(f"The file can't be read ({error.strerror}). {remedy}") from error

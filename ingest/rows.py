@@ -98,6 +98,13 @@ class Span:
     arguments: str | None = None
     annotations: str | None = None
     line: int | None = None
+    # The loader fills in the rest. Descendants hold the positions up to `last_position`.
+    clean_name: str = ""
+    position: int | None = None
+    last_position: int | None = None
+    depth: int | None = None
+    agent: str | None = None
+    location: str | None = None
 
 
 @dataclass(slots=True, kw_only=True)

@@ -181,7 +181,7 @@ class GroundTruth:
 
 
 def read_truth(file: Path, settings: Settings) -> tuple[list[Task], list[Problem]]:
-    found = Input(file.name, file, stamp="", declared_as="truth")
+    found = Input(file.name, str(file), declared_as="truth")
     rows = read_input(found, settings, reference_format=None).rows
     problems = [row for row in rows if isinstance(row, Problem)]
     tasks = [row for row in rows if isinstance(row, Task)]

@@ -41,9 +41,9 @@ def score_answers(
 
 def _read_answers(place: Path, settings: Settings) -> tuple[list[Answer], Problems]:
     name = place.resolve().name
-    inputs = [Input(name, place, stamp="")]
+    inputs = [Input(name, str(place))]
     if place.is_dir():
-        inputs = [replace(item, path=f"{name}/{item.path}") for item in discover(place, settings)]
+        inputs = [item._replace(path=f"{name}/{item.path}") for item in discover(place, settings)]
     answers: list[Answer] = []
     problems: Problems = []
     for found in inputs:

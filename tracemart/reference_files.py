@@ -49,5 +49,8 @@ def _read(source: Source) -> Iterator[Row]:
             )
 
 
-# Reference files are found by name, so there is nothing to recognise.
-REFERENCE_FORMAT = Format("reference trajectory", lambda source: True, _read)
+def _recognises(source: Source) -> bool:
+    return True  # reference files are found by name
+
+
+REFERENCE_FORMAT = Format("reference trajectory", _recognises, _read)

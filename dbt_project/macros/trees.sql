@@ -43,3 +43,16 @@
         when not {{ tracemart.has_ancestor(condition) }} then duration_ms
     end
 {%- endmacro %}
+
+
+{# The columns of stg_raw__spans that don't depend on a span's place in its tree. #}
+{% macro span_facts(relation) -%}
+    {%- for column in [
+        'span_id', 'parent_span_id', 'kind', 'name', 'raw_name', 'started_at', 'ended_at',
+        'duration_ms', 'turn', 'is_flagged', 'error_type', 'error_message', 'is_marked_retry',
+        'marked_attempt', 'llm_model', 'input_tokens', 'output_tokens', 'total_tokens', 'cost_usd',
+        'arguments', 'annotations', 'line'
+    ] -%}
+        {{ relation }}.{{ column }}{{ ', ' if not loop.last }}
+    {%- endfor -%}
+{%- endmacro %}

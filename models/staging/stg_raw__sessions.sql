@@ -20,6 +20,7 @@ select
     score,
     report_count,
     min_reports,
+    is_arranged,
     has_retry_marks,
     expected_steps
 from {{ source('raw', 'sessions') }}

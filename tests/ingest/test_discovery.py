@@ -1,6 +1,6 @@
+import io
 import os
 import unicodedata
-from pathlib import Path
 
 from tests.ingest.helpers import read_folder
 from tests.workspaces import write
@@ -52,7 +52,7 @@ def test_an_unreadable_file_and_folder_are_problems(tmp_path, monkeypatch):
 
     write(tmp_path, dict.fromkeys(["a.jsonl", "locked.jsonl", "locked/a.jsonl"], ANSWERS))
     monkeypatch.setattr(os, "scandir", refuse(os.scandir))
-    monkeypatch.setattr(Path, "read_bytes", refuse(Path.read_bytes))
+    monkeypatch.setattr(io, "FileIO", refuse(io.FileIO))
     found = read_folder(tmp_path)
     assert found.pop("a.jsonl").format == "answers"
     assert ["Permission denied" in reading.rows[0].message for reading in found.values()] == [1, 1]

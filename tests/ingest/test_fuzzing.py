@@ -2,7 +2,6 @@
 
 import json
 
-import duckdb
 import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
@@ -10,7 +9,7 @@ from hypothesis import strategies as st
 from tests.ingest.helpers import read_folder
 from tracemart.ingest import Problem
 from tracemart.ingest.decode.json_records import parse_json_records
-from tracemart.ingest.raw_tables import RawWriter
+from tracemart.ingest.raw_tables import Batch
 
 PIECES = {
     "a.jsonl": ['{"task_id":', '"answer":', '"trial":', '"trace_id":', '"\\ud800"', "1e999", "NaN"],
@@ -38,16 +37,14 @@ KEYS += ["messages", "resourceSpans", "spans", "span_id", "observations", "traj"
 
 @pytest.fixture(scope="module")
 def load(tmp_path_factory):
-    writer = RawWriter(duckdb.connect(), str)
-    writer.recreate_tables()
-
     def read_and_store(name, content):
         folder = tmp_path_factory.getbasetemp() / "fuzz" / name.replace("/", "-")
         [reading] = read_folder(folder, {name: content}).values()
         messages = [row.message for row in reading.rows if isinstance(row, Problem)]
         assert not [message for message in messages if "unexpectedly" in message]
-        writer.add(name, reading.rows)
-        writer.flush()
+        batch = Batch()
+        batch.add(name, reading.rows)
+        assert len(batch.tables()["problems"]) == len(messages)
 
     return read_and_store
 

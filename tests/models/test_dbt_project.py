@@ -6,7 +6,7 @@ import yaml
 
 from tests.outside_data import REPOSITORY
 from tests.workspaces import copy_tree, dbt
-from tracemart.warehouse import udfs
+from tracemart.warehouse import path_matching, udfs
 
 
 @pytest.fixture(scope="module")
@@ -49,8 +49,8 @@ def test_the_matcher_runs_once_for_each_distinct_path(demo, copy_of_demo, monkey
         paths.append(tuple(steps))
         return real(reference, steps, arguments)
 
-    real = udfs.match_path
-    monkeypatch.setattr(udfs, "match_path", counting)
+    real = path_matching.match_path
+    monkeypatch.setattr(path_matching, "match_path", counting)
     model = next((demo.root / ".tracemart/target/compiled").rglob("int_paths__matched.sql"))
     with duckdb.connect(copy_of_demo / ".tracemart" / "tracemart.duckdb") as connection:
         udfs.register_functions(connection)

@@ -127,7 +127,7 @@ class _Trip:
         return [*nodes, *booking, self._llm()]
 
     def _tool(self, name: str) -> list[_Node]:
-        attempts = []
+        attempts: list[_Node] = []
         for attempt in range(3):
             label = f"[Tool] {name}" + (f" [RETRY{attempt}]" if attempt else "")
             if not self._happens(0.35 if attempt else self._habits.fails_a_call):

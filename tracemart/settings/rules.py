@@ -21,6 +21,8 @@ def broken_rules(settings: Settings) -> Mistakes:
         if not low <= value <= high:
             bounds = f"at least {low}" if high == float("inf") else f"from {low} to {high}"
             yield location, f"'{location[-1]}' should be {bounds}, not {value}."
+    if not re.fullmatch(r"[1-9]\d*(\.\d+)? ?[MGT]i?B", settings.memory_limit, re.IGNORECASE):
+        yield ("memory_limit",), "'memory_limit' should be a size, such as 500MB or 4GB."
     for index, check in enumerate(settings.checks):
         if mistake := _mistake_in_check(check):
             yield ("checks", index), mistake

@@ -68,6 +68,7 @@ class PhoenixOptions(Strict):
 @dataclass(frozen=True)
 class Settings(ReadOptions):
     output: str | None = None
+    memory_limit: str = "1GB"
     answers: AnswerRules = AnswerRules()
     datasets: dict[str, DatasetRules] = field(default_factory=dict)
     control_flow_errors: tuple[str, ...] = ("ParentCommand", "GraphInterrupt")

@@ -38,10 +38,13 @@ def build(workspace: Workspace, *, full_refresh: bool = False) -> BuildResult:
     try:
         check_format(workspace)
         fingerprint = _fingerprint(workspace, inputs)
-        if full_refresh:
-            discard_working_file(workspace)
-        elif _is_published(workspace, fingerprint):
+        if not full_refresh and _is_published(workspace, fingerprint):
             return BuildResult(None, [])
+        # Another version's working file may be laid out differently.
+        made_by = workspace.private_folder / "made_by"
+        if full_refresh or not made_by.exists() or made_by.read_text() != code_fingerprint():
+            discard_working_file(workspace)
+            made_by.write_text(code_fingerprint())
         is_reused = workspace.working_file.exists()
         try:
             return _ingest_and_model(workspace, inputs, fingerprint)

@@ -1,5 +1,6 @@
 """The dbt that `tracemart build` starts. It ends with its parent, even one that was killed."""
 
+import gc
 import os
 import threading
 
@@ -11,6 +12,8 @@ def _exit_with_parent() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    # dbt makes millions of long-lived objects, which the collector would walk again and again.
+    gc.set_threshold(200_000, 20)
     from dbt.cli.main import cli
 
     cli()

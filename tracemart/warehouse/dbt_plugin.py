@@ -19,7 +19,7 @@ from .ingestion import find_inputs, ingest
 from .previous import check_format
 from .publishing import Node, publish, why_incomplete
 from .udfs import register_functions
-from .working_file import describe_write_failure, lock_workspace, open_working_file
+from .working_file import describe_write_failure, engine_config, lock_workspace, open_working_file
 
 Hook = Callable[[duckdb.DuckDBPyConnection, dict[str, Any]], list[str]]
 
@@ -40,7 +40,7 @@ class Plugin(BasePlugin):
         except TracemartError as error:
             raise DbtRuntimeError(printable(str(error))) from None
         creds.path = str(self._workspace.working_file)
-        config["autoinstall_known_extensions"] = False
+        config.update(engine_config(self._workspace))
 
     def configure_connection(self, conn: duckdb.DuckDBPyConnection) -> None:
         register_functions(conn)

@@ -60,6 +60,8 @@ def run_dbt(workspace: Workspace, arguments: Sequence[str], fingerprint: str = "
             raise
     if process.returncode or (arguments[0] == "build" and not receipt.exists()):
         details = "\n".join(dict.fromkeys(errors[-8:])) or f"dbt exited with {process.returncode}."
+        if "Out of Memory" in details:
+            details += "\nRaise 'memory_limit' in tracemart.yml."
         raise BuildFailed(
             f"The build failed, and the published warehouse is unchanged.\n{details}\n"
             f"dbt's log: {private / 'dbt.log'}"

@@ -2,10 +2,11 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
 
 import duckdb
 from tqdm import tqdm
@@ -30,6 +31,7 @@ If your answers use other key names, set 'keys' in tracemart.yml."""
 @dataclass(frozen=True)
 class _ModelSettings:
     built_at: datetime
+    code_fingerprint: str
     deleted_characters: str
     replacements: str
     counted_attempt: str
@@ -58,7 +60,7 @@ class _Price:
 def find_inputs(workspace: Workspace) -> list[Input]:
     inputs = discover(workspace.root, workspace.settings.read_options())
     for found in inputs:
-        if found.declared_as and found.file and not found.file.is_file():
+        if found.declared_as and found.file and not Path(found.file).is_file():
             raise TracemartError(
                 f"The {found.declared_as} file {found.file} does not exist. Check its path; "
                 "paths in tracemart.yml start from the workspace."
@@ -70,6 +72,12 @@ def ingest(
     connection: duckdb.DuckDBPyConnection, workspace: Workspace, inputs: list[Input]
 ) -> Changes:
     """All or nothing: after an error the raw tables are as they were."""
+    bar = tqdm(desc="Reading", unit=" inputs", delay=2, mininterval=1, leave=False)
+
+    def show_progress(more: int, total: int) -> None:
+        bar.total = total
+        bar.update(more)
+
     connection.begin()
     try:
         changes = load(
@@ -78,7 +86,7 @@ def ingest(
             workspace.settings.read_options(),
             reader_version=code_fingerprint(),
             reference_format=REFERENCE_FORMAT,
-            progress=_with_progress,
+            on_progress=show_progress,
         )
         _require_results(connection, workspace)
         _load_settings(connection, workspace.settings)
@@ -87,10 +95,13 @@ def ingest(
         with suppress(duckdb.Error):  # after a fatal error there is nothing to roll back
             connection.rollback()
         raise
+    finally:
+        bar.close()
     connection.commit()
     return changes
 
 
+@cache
 def code_fingerprint() -> str:
     """Changes with any of tracemart's code, so that nothing made by other code is reused."""
     folders = {
@@ -102,10 +113,6 @@ def code_fingerprint() -> str:
     for file in sorted(file for file in files if file.suffix in (".py", ".sql", ".yml", ".md")):
         digest.update(file.read_bytes())
     return digest.hexdigest()
-
-
-def _with_progress(inputs: list[Input]) -> Iterable[Input]:
-    return tqdm(inputs, desc="Reading", unit=" files", delay=2, mininterval=1, leave=False)
 
 
 def _require_results(connection: duckdb.DuckDBPyConnection, workspace: Workspace) -> None:
@@ -130,6 +137,7 @@ def _load_settings(connection: duckdb.DuckDBPyConnection, settings: Settings) ->
     regression_baselines = (check.no_regression_against for check in settings.checks)
     row = _ModelSettings(
         built_at=datetime.now(UTC).replace(tzinfo=None),
+        code_fingerprint=code_fingerprint(),
         deleted_characters=answers.deleted_characters,
         replacements=json.dumps([(rule.pattern, rule.replace) for rule in answers.replacements]),
         counted_attempt=answers.counted_attempt,

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import pyarrow as pa
 
+from tracemart.ingest import WORKERS, map_in_workers
 from tracemart.scoring.matcher import Call, Matcher, MatchTooHard
 from tracemart.scoring.reference import InvalidReference, Reference
 
@@ -28,6 +29,27 @@ _ALIGNED_STEP = {
 MATCH_TYPE = pa.struct(
     _SCORES | {"alignment": pa.list_(pa.struct(_ALIGNED_STEP)), "error": pa.string()}
 )
+
+
+# DuckDB hands over 2,048 rows at a time. Only a batch near that size says that more will follow.
+_ROWS_FOR_WORKERS = 1500
+
+
+def match_paths(
+    references: pa.ChunkedArray, steps: pa.ChunkedArray, arguments: pa.ChunkedArray
+) -> pa.Array:
+    rows = pa.table([references, steps, arguments], ["reference", "steps", "arguments"])
+    if len(rows) < _ROWS_FOR_WORKERS:
+        return _match_rows(rows)
+    # A slice would be sent along with all that it was cut from, so each share is a copy.
+    size = -(-len(rows) // (2 * WORKERS))
+    starts = range(0, len(rows), size)
+    shares = (rows.take(list(range(start, min(start + size, len(rows))))) for start in starts)
+    return pa.concat_arrays(map_in_workers(_match_rows, shares))
+
+
+def _match_rows(rows: pa.Table) -> pa.Array:
+    return pa.array(map(match_path, *(column.to_pylist() for column in rows)), MATCH_TYPE)
 
 
 def match_path(reference_json: str, steps: list[str], arguments: list[str]) -> dict[str, object]:

@@ -15,9 +15,9 @@ from duckdb.func import PythonUDFType
 from tracemart.ingest import schema_of
 from tracemart.scoring import answers, statistics
 from tracemart.scoring.retries import Call, Retry, link_retries
-from tracemart.scoring.span_tree import Node, Place, arrange_spans
 
-from .path_matching import MATCH_TYPE, match_path
+from .path_matching import MATCH_TYPE, match_paths
+from .span_places import Node, Place, place_spans
 
 TEXT, WHOLE, REAL, FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
 
@@ -41,8 +41,8 @@ def _functions() -> dict[str, Function]:
         "fold_text": _per_row(_fold_text, [TEXT, TEXT], TEXT),
         "similarity": _per_row(answers.similarity, [TEXT, TEXT], REAL),
         "gaia_verdict": _per_row(answers.gaia_verdict, [TEXT, TEXT], FLAG),
-        "match_path": _per_row(match_path, [TEXT, pa.list_(TEXT), pa.list_(TEXT)], MATCH_TYPE),
-        "arrange_spans": _per_group(arrange_spans, Node, Place),
+        "match_path": (match_paths, [TEXT, pa.list_(TEXT), pa.list_(TEXT)], MATCH_TYPE),
+        "arrange_spans": _per_group(place_spans, Node, Place),
         "link_retries": _per_group(link_retries, Call, Retry),
         "sign_test_p": _per_row(statistics.sign_test_p, [WHOLE, WHOLE], REAL),
         "smallest_significant_lead": _per_row(statistics.smallest_significant_lead, [WHOLE], WHOLE),

@@ -1,6 +1,7 @@
 """The private database that dbt builds in, and the lock that keeps builds apart."""
 
 import re
+from typing import Any
 
 import duckdb
 import filelock
@@ -29,15 +30,23 @@ def lock_workspace(workspace: Workspace) -> filelock.BaseFileLock:
     return lock
 
 
+def engine_config(workspace: Workspace) -> dict[str, Any]:
+    return {
+        "memory_limit": workspace.settings.memory_limit,
+        "preserve_insertion_order": False,  # keeping it would stop large steps from spilling
+        "autoinstall_known_extensions": False,
+    }
+
+
 def open_working_file(workspace: Workspace) -> duckdb.DuckDBPyConnection:
     """The caller holds the lock. A damaged file is started afresh: it holds nothing original."""
     try:
-        return duckdb.connect(workspace.working_file)
+        return duckdb.connect(workspace.working_file, config=engine_config(workspace))
     except duckdb.Error as error:
         if is_lock_conflict(error):
             raise _busy(workspace) from error
     discard_working_file(workspace)
-    return duckdb.connect(workspace.working_file)
+    return duckdb.connect(workspace.working_file, config=engine_config(workspace))
 
 
 def discard_working_file(workspace: Workspace) -> None:

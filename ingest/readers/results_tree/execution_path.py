@@ -1,12 +1,13 @@
 """execution_path.md: a span tree drawn in Markdown."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from ...limits import MAX_MESSAGE_LINES, MAX_TREE_LINE_CHARACTERS, within_length
 from ...options import Markers
 from ...rows import Problem, Span
-from .marks import MarkReader, mark_reader
+from .marks import MarkReader, Marks, mark_reader, split_statistics
 from .sections import Line, tree_lines
 
 _DRAWING = re.compile(r"(?:[\s\u2500-\u257f|`'+*•◦▪\\>-]|\d{1,6}[.)]\s)*+")
@@ -14,55 +15,65 @@ _KIND = re.compile(r"\[([^\W\d][\w .-]{0,39})\](?!\()[*`]*")
 _BRANCH = re.compile(r"[├└┣┗╰]|[|`+\\]-")
 _USUAL_KINDS = frozenset({"SPAN", "CHAIN", "AGENT", "LLM", "TOOL"})
 _NODE_LIKE = re.compile(r"\[(?:span|chain|agent|llm|tool|retry|error)|❌", re.IGNORECASE)
+_NO_SPANS = (
+    "No span was found, so the session counts as having no trace. Each span needs a line such as "
+    "'[Tool] web_search', under the heading with the word 'tree' if any."
+)
 
 
 class Node(NamedTuple):
     column: int
     kind: str
-    text: str
-    leading_marks: str
+    marks: Marks
+    has_open_error: bool
 
 
 def parse_execution_path(text: str, markers: Markers) -> tuple[list[Span], list[Problem]]:
-    marks = mark_reader(markers)
+    reader = mark_reader(markers)
     lines = tree_lines(text)
-    for line in lines:
-        within_length(line.text, MAX_TREE_LINE_CHARACTERS, "A line of the tree", line.number)
+    if len(text) > MAX_TREE_LINE_CHARACTERS:
+        for number, content, _ in lines:
+            within_length(content, MAX_TREE_LINE_CHARACTERS, "A line of the tree", number)
     spans: list[Span] = []
     problems: list[Problem] = []
     ancestors: list[tuple[int, str]] = []
     # Beside a fenced tree, a line such as `- [LLM] calls: 2` is a legend or a statistic.
-    only_fenced = any(line.is_fenced and _node(line.text, marks) for line in lines)
-    index = 0
-    while index < len(lines):
-        line = lines[index]
-        index += 1
-        node = _node(line.text, marks) if line.is_fenced or not only_fenced else None
-        if node is None:
-            if _looks_like_part_of_tree(line):
-                problems.append(_not_understood(line))
+    only_fenced = any(is_fenced and _node(content, reader) for _, content, is_fenced in lines)
+    resume_at = 0
+    for index, (number, content, is_fenced) in enumerate(lines):
+        if index < resume_at or not content:
             continue
-        continuation = _rest_of_message(node.text, lines, index, marks)
-        index += len(continuation)
-        while ancestors and ancestors[-1][0] >= node.column:
+        # Less its figures, a line recurs in session after session, and is parsed only once.
+        head, tokens, duration = split_statistics(content)
+        node = _node(head, reader) if is_fenced or not only_fenced else None
+        if node is None:
+            if _looks_like_part_of_tree(content, is_fenced):
+                problems.append(_not_understood(content, number))
+            continue
+        if node.has_open_error:
+            message = _rest_of_message(content, lines, index + 1, reader)
+            resume_at = index + 1 + len(message)
+            node = _node("\n".join([content, *message]), reader) or node
+            tokens = duration = None
+        column, kind, marks, _ = node
+        while ancestors and ancestors[-1][0] >= column:
             ancestors.pop()
-        parent = ancestors[-1][1] if ancestors else None
-        span = Span(str(len(spans)), parent, node.kind, "", line=line.number)
-        described = "\n".join([node.text, *continuation])
-        if not marks.describe(span, f"{node.leading_marks} {described}"):
-            problems.append(_unread_mark(line))
-        if span.kind == "LLM":
-            span.llm_model = span.name or None
-        ancestors.append((node.column, span.span_id))
+        span = Span(str(len(spans)), ancestors[-1][1] if ancestors else None, kind, marks.name)
+        span.line, span.annotations = number, marks.unread
+        span.duration_ms = marks.duration_ms if duration is None else duration
+        if tokens := tokens or marks.tokens:
+            span.input_tokens, span.output_tokens, span.total_tokens = tokens
+        if kind == "LLM":
+            span.llm_model = marks.name or None
+        if marks.is_error or marks.is_retry:
+            span.is_error, span.is_marked_retry = marks.is_error, marks.is_retry
+            span.error_message, span.error_type = marks.error_message, marks.error_type
+            span.retry_attempt = marks.retry_attempt
+        if not marks.is_understood:
+            problems.append(_unread_mark(content, number))
+        ancestors.append((column, span.span_id))
         spans.append(span)
-    if not spans:
-        problems = [
-            Problem(
-                "No span was found, so the session counts as having no trace. Each span needs a "
-                "line such as '[Tool] web_search', under the heading with the word 'tree' if any."
-            )
-        ]
-    return spans, problems
+    return spans, problems if spans else [Problem(_NO_SPANS)]
 
 
 def _drawing_width(text: str, start: int = 0) -> int:
@@ -70,57 +81,61 @@ def _drawing_width(text: str, start: int = 0) -> int:
     return drawing.end() if drawing else start
 
 
-def _node(text: str, marks: MarkReader) -> Node | None:
+@lru_cache(maxsize=2048)
+def _node(text: str, reader: MarkReader) -> Node | None:
     start = position = _drawing_width(text)
     leading = []
-    while length := marks.starts_with_mark(text[position:]):
-        leading.append(text[position : position + length])
-        position = _drawing_width(text, position + length)
+    while (end := reader.end_of_mark(text, position)) is not None:
+        leading.append(text[position:end])
+        position = _drawing_width(text, end)
     kind = _KIND.match(text, position)
     if kind is None:
         return None
-    column = len(text[:start].rstrip("*`").expandtabs(4))
-    return Node(column, kind[1].strip().upper(), text[kind.end() :], " ".join(leading))
+    rest = text[kind.end() :]
+    return Node(
+        column=len(text[:start].rstrip("*`").expandtabs(4)),
+        kind=kind[1].strip().upper(),
+        marks=reader.read(" ".join([*leading, rest])),
+        has_open_error=reader.has_open_error(rest),
+    )
 
 
-def _rest_of_message(text: str, lines: list[Line], start: int, marks: MarkReader) -> list[str]:
+def _rest_of_message(text: str, lines: list[Line], start: int, reader: MarkReader) -> list[str]:
     """The further lines of an error message, if its bracket closes before the next node."""
     rest: list[str] = []
-    if not marks.has_open_error(text):
-        return rest
     depth = text.count("[") - text.count("]")
-    for line in lines[start : start + MAX_MESSAGE_LINES]:
-        node = _node(line.text, marks)
+    for _, content, _ in lines[start : start + MAX_MESSAGE_LINES] if depth > 0 else ():
+        node = _node(content, reader)
         # A message's own `[Errno 2]` is no node, but a drawn branch or a usual kind is.
-        if node and (node.kind in _USUAL_KINDS or _BRANCH.search(line.text[: node.column])):
+        if node and (node.kind in _USUAL_KINDS or _BRANCH.search(content[: node.column])):
             break
-        rest.append(line.text.lstrip(" \t│|"))
-        depth += line.text.count("[") - line.text.count("]")
+        rest.append(content.lstrip(" \t│|"))
+        depth += content.count("[") - content.count("]")
         if depth <= 0:
             return rest
     return []
 
 
-def _looks_like_part_of_tree(line: Line) -> bool:
-    width = _drawing_width(line.text)
-    if not line.text[width:].strip():
+def _looks_like_part_of_tree(text: str, is_fenced: bool) -> bool:
+    width = _drawing_width(text)
+    if not text[width:].strip():
         return False
-    return line.is_fenced or bool(_BRANCH.search(line.text[:width]) or _NODE_LIKE.search(line.text))
+    return is_fenced or bool(_BRANCH.search(text[:width]) or _NODE_LIKE.search(text))
 
 
-def _not_understood(line: Line) -> Problem:
+def _not_understood(text: str, line: int) -> Problem:
     return Problem(
-        f"This tree line was not understood and is no span: '{line.text.strip()[:80]}'. "
+        f"This tree line was not understood and is no span: '{text.strip()[:80]}'. "
         "A span's line starts with its kind, as in '[Tool] web_search'.",
-        line.number,
+        line,
         "warning",
     )
 
 
-def _unread_mark(line: Line) -> Problem:
+def _unread_mark(text: str, line: int) -> Problem:
     return Problem(
-        f"This line may hold a retry or error mark that was not read: '{line.text.strip()[:120]}'. "
+        f"This line may hold a retry or error mark that was not read: '{text.strip()[:120]}'. "
         "If so, add its pattern under 'markers' in tracemart.yml.",
-        line.number,
+        line,
         "warning",
     )

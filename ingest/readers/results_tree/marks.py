@@ -1,13 +1,13 @@
 """What follows `[Kind]` on a node's line: its name, then marks and statistics in any order."""
 
 import re
+from dataclasses import dataclass
 from functools import lru_cache
 
 from ...options import Markers
-from ...rows import Span
 from ...values import as_int, error_type_of
 
-_COUNT = r"\d(?:[\d,]{0,20}\d)?"
+_COUNT = r"\d(?:[\d,]{0,14}\d)?"
 _DURATION = r"(?:\d{1,9}(?:\.\d{1,9})? ?(?:ms|min|µs|us|s|m|h) ?){1,3}"
 _TOKENS = re.compile(
     rf"\( ?({_COUNT}) ?(?:→|->) ?({_COUNT})(?:[^()]{{0,200}}?total: ?({_COUNT}))?[^()]{{0,200}}\)"
@@ -23,6 +23,36 @@ _MENTION_AFTER_NAME = re.compile(rf"{_MENTION}|[🔁🔄⚠✗✘]", re.IGNORECA
 _MARK_LIKE_IN_NAME = re.compile(
     rf"[\[(<{{][^\])>}}]{{0,80}}?(?i:{_MENTION})|\s(?:RETRY|ERROR|FAILED)(?![A-Z_])|[❌🔁🔄⚠✗✘]"
 )
+
+
+# Input, output and total.
+Tokens = tuple[int, int, int | None]
+
+
+@dataclass(slots=True)
+class Marks:
+    """`is_understood` is false when something unread may be an error or a retry."""
+
+    name: str = ""
+    unread: str | None = None
+    is_understood: bool = True
+    is_error: bool = False
+    error_message: str | None = None
+    error_type: str | None = None
+    is_retry: bool = False
+    retry_attempt: int | None = None
+    tokens: Tokens | None = None
+    duration_ms: float | None = None
+
+
+def split_statistics(line: str) -> tuple[str, Tokens | None, float | None]:
+    """A line without the tokens and the duration at its end, and those."""
+    head, _, last = line.rpartition(" ")
+    if (duration := _duration(last)) is not None:
+        line = head
+    if line[-1:] == ")" and (found := _TOKENS.fullmatch(line, line.rfind("("))):
+        return line[: found.start()], _tokens(found), duration
+    return line, None, duration
 
 
 def closing_bracket(text: str, start: int) -> int | None:
@@ -41,12 +71,12 @@ class MarkReader:
         self._retries = [re.compile(pattern) for pattern in markers.retry]
         self._patterns = [*self._errors, *self._retries, _TOKENS, _TIME, _SUBTREE_TOTALS]
 
-    def starts_with_mark(self, text: str) -> int:
-        """The length of the error or retry mark that `text` starts with, or 0."""
+    def end_of_mark(self, text: str, start: int) -> int | None:
+        """Where the error or retry mark at `start` ends, if there is one."""
         for pattern in self._errors + self._retries:
-            if (found := pattern.match(text)) and found[0]:
+            if (found := pattern.match(text, start)) and found[0]:
                 return _end_of(found)
-        return 0
+        return None
 
     def has_open_error(self, text: str) -> bool:
         """Whether an error message's bracket is still open at the end of `text`."""
@@ -56,15 +86,15 @@ class MarkReader:
             for mark in marks
         )
 
-    def describe(self, span: Span, text: str) -> bool:
-        """Fill in the span from `text`. False when something unread may be an error or a retry."""
+    def read(self, text: str) -> Marks:
+        marks = Marks()
         pieces = []
         position = 0
         upcoming = [found for pattern in self._patterns if (found := pattern.search(text))]
         while upcoming := [found for found in upcoming if found[0]]:
             mark = min(upcoming, key=lambda found: found.start())
             pieces.append(text[position : mark.start()].strip())
-            position = self._apply(span, mark)
+            position = self._apply(marks, mark)
             later = (
                 found if found.start() >= position else found.re.search(text, position)
                 for found in upcoming
@@ -72,32 +102,33 @@ class MarkReader:
             upcoming = [found for found in later if found]
         pieces.append(text[position:].strip())
         # A mark may come before the name, as in `[Tool] ❌ search`.
-        span.name, *unread = [piece for piece in pieces if piece] or [""]
-        span.annotations = " ".join(unread) or None
-        return not (
-            _MARK_LIKE_IN_NAME.search(span.name) or _MENTION_AFTER_NAME.search(" ".join(unread))
+        marks.name, *unread = [piece for piece in pieces if piece] or [""]
+        marks.unread = " ".join(unread) or None
+        marks.is_understood = not (
+            _MARK_LIKE_IN_NAME.search(marks.name) or _MENTION_AFTER_NAME.search(marks.unread or "")
         )
+        return marks
 
-    def _apply(self, span: Span, mark: re.Match[str]) -> int:
+    def _apply(self, marks: Marks, mark: re.Match[str]) -> int:
         end = _end_of(mark)
         captured = next((group for group in mark.groups() if group), None)
         if mark.re in self._errors:
-            span.is_error = True
+            marks.is_error = True
             message = captured or mark.string[mark.end() : end].removesuffix("]").strip(": \n")
             if message:
-                span.error_message, span.error_type = message, error_type_of(message)
+                marks.error_message, marks.error_type = message, error_type_of(message)
         elif mark.re in self._retries:
-            span.is_marked_retry = True
-            span.retry_attempt = span.retry_attempt or as_int(captured) or None
+            marks.is_retry = True
+            marks.retry_attempt = marks.retry_attempt or as_int(captured) or None
         elif mark.re is _TIME:
-            span.duration_ms = _milliseconds(mark[1])
+            marks.duration_ms = _milliseconds(mark[1])
         elif mark.re is _TOKENS:
-            _set_tokens(span, mark)
+            marks.tokens = _tokens(mark)
         else:
             if tokens := _TOKENS.search(mark.string, mark.end(), end):
-                _set_tokens(span, tokens)
+                marks.tokens = _tokens(tokens)
             if time := _TIME_IN_TOTALS.search(mark.string, mark.end(), end):
-                span.duration_ms = _milliseconds(time[1])
+                marks.duration_ms = _milliseconds(time[1])
         return end
 
 
@@ -114,9 +145,19 @@ def _end_of(mark: re.Match[str]) -> int:
     return closing_bracket(mark.string, start) or len(mark.string)
 
 
-def _set_tokens(span: Span, found: re.Match[str]) -> None:
-    counts = (as_int(count.replace(",", "")) if count else None for count in found.groups())
-    span.input_tokens, span.output_tokens, span.total_tokens = counts
+def _tokens(found: re.Match[str]) -> Tokens:
+    sent, received, total = found.groups()
+    return _count(sent), _count(received), _count(total) if total else None
+
+
+def _count(text: str) -> int:
+    return int(text.replace(",", ""))
+
+
+@lru_cache(maxsize=16384)
+def _duration(word: str) -> float | None:
+    found = _TIME.fullmatch(word)
+    return _milliseconds(found[1]) if found else None
 
 
 def _milliseconds(text: str) -> float:

@@ -1,18 +1,14 @@
 """Which lines of execution_path.md hold the tree."""
 
 import re
-from typing import NamedTuple
 
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})[^`]*$")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _TREE_WORD = re.compile(r"\btrees?\b", re.IGNORECASE)
 _ASIDE_WORD = re.compile(r"\b(stat(istic)?s|summary|legend|metrics)\b", re.IGNORECASE)
 
-
-class Line(NamedTuple):
-    number: int
-    text: str
-    is_fenced: bool
+# A line's number, its text, and whether it is in a fenced block.
+Line = tuple[int, str, bool]
 
 
 def tree_lines(text: str) -> list[Line]:
@@ -23,7 +19,8 @@ def tree_lines(text: str) -> list[Line]:
     fence = ""
     tree_level: int | None = None
     for number, content in enumerate(text.split("\n"), 1):
-        if (found := _FENCE.match(content)) and found[1].startswith(fence):
+        may_be_fence = "```" in content or "~~~" in content
+        if may_be_fence and (found := _FENCE.match(content)) and found[1].startswith(fence):
             fence = "" if fence else found[1]
         elif not fence and (heading := _HEADING.match(content)):
             level, title = len(heading[1]), heading[2]
@@ -33,10 +30,10 @@ def tree_lines(text: str) -> list[Line]:
                 tree_level, has_tree_heading = level, True
             in_aside = bool(_ASIDE_WORD.search(title)) and level != tree_level
         else:
-            line = Line(number, content, bool(fence))
+            line = (number, content, fence != "")
             everything.append(line)
             if tree_level is not None and not in_aside:
                 in_tree_sections.append(line)
     if has_tree_heading:
         return in_tree_sections
-    return [line for line in everything if line.is_fenced] or everything
+    return [(n, content, True) for n, content, is_fenced in everything if is_fenced] or everything

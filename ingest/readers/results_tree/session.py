@@ -1,7 +1,7 @@
 """A session folder as a Session."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ...rows import InputError, Row, Session
 from ...source import Source
@@ -10,8 +10,7 @@ from .execution_path import parse_execution_path
 FORMAT_NAME = "session folder"
 
 
-@dataclass(frozen=True)
-class SessionFolder:
+class SessionFolder(NamedTuple):
     """What a session's place in the results tree, and its listing, say about it."""
 
     path: str

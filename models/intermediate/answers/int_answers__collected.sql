@@ -32,8 +32,10 @@ from_files as (
         file_rows.level,
         case when not file_rows.holds_only_truth then file_rows.predicted_answer end
             as predicted_answer,
-        case when file_rows.holds_only_truth then file_rows.predicted_answer else file_rows.row_truth end
-            as row_truth,
+        case
+            when file_rows.holds_only_truth then file_rows.predicted_answer
+            else file_rows.row_truth
+        end as row_truth,
         file_rows.trace_id,
         coalesce(by_key.session_id, by_trace.session_id) as session_id,
         coalesce(file_rows.started_at, by_key.started_at, by_trace.started_at) as started_at

@@ -31,8 +31,10 @@ parts as (
             ' ' || {{ join_items(all_matches(side, word), "' '") }} || ' ' as {{ side }}_words,
             array_sort({{ all_matches("replace(" ~ side ~ ", ' ', '')", '[^,;]+') }})
                 as {{ side }}_items,
-            cast({{ all_matches(replace_matches(side, ',([0-9]{3})\\b', '\\1'), number) }} as double[])
-                as {{ side }}_numbers,
+            cast(
+                {{ all_matches(replace_matches(side, ',([0-9]{3})\\b', '\\1'), number) }}
+                as double[]
+            ) as {{ side }}_numbers,
         {%- endfor %}
         try_cast(regexp_extract(
             {{ replace_matches('answer', '[, _]([0-9]{3})', '\\1') }}, '{{ number }}', 0

@@ -51,8 +51,9 @@ normalized as (
 scored as (
     select
         *,
-        case when actual_answer is not null then has_answer and normalized_answer = normalized_truth end
-            as exact_match,
+        case
+            when actual_answer is not null then has_answer and normalized_answer = normalized_truth
+        end as exact_match,
         case
             when actual_answer is null then null
             when has_answer then similarity(normalized_answer, normalized_truth)

@@ -31,11 +31,14 @@ ranked as (
     from entrants
 ),
 
+named as (
+    select {{ each('baselines') }} as name from settings
+),
+
 baselines as (
     select distinct entrants.run
     from entrants
-    inner join (select {{ each('baselines') }} as name from settings) as named
-        on contains(lower(entrants.run), lower(named.name))
+    inner join named on contains(lower(entrants.run), lower(named.name))
 ),
 
 marked as (

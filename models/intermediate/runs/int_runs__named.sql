@@ -1,5 +1,7 @@
 -- One row for each way that answers and sessions describe their run, with the run it means.
 
+{% set generic_name = '(?i)/(answers|predictions|results|submission|outputs?)$' %}
+
 with members as (
     select
         run_name,
@@ -62,7 +64,8 @@ with_model as (
         *,
         case
             when given_model is not null then given_model
-            when min(given_model) over project is null then regexp_extract(base_name, '[^/]*$', 0)
+            when min(given_model) over project is null
+                then regexp_extract({{ replace_matches('base_name', generic_name, '') }}, '[^/]*$', 0)
             when min(given_model) over project = max(given_model) over project
                 then min(given_model) over project
             else '(unknown)'

@@ -36,7 +36,7 @@ llm_usage as (
         llm_model,
         row_number() over (
             partition by session_id
-            order by count(*) desc, sum(total_tokens) desc nulls last, llm_model asc
+            order by count(*) desc, sum(tokens) desc nulls last, llm_model asc
         ) as usage_rank
     from spans
     where kind = 'LLM' and llm_model is not null
@@ -48,6 +48,7 @@ starts as (
         session_id,
         min(started_at) as started_at
     from spans
+    where started_at is not null
     group by session_id
 )
 

@@ -1,62 +1,35 @@
-with spans as (
-    select * from {{ ref('int_spans__deduplicated') }}
+{{ config(materialized='view') }}
+
+with gathered as (
+    select * from {{ ref('int_spans__gathered') }}
 ),
 
-trees as (
+spans as (
+    select * from gathered
+    union all
     select
-        session_id,
-        arrange_spans({{ collect_rows(
-            ['span_id', 'parent_span_id', 'arrival', 'kind', 'name', 'is_error']
-        ) }}) as places
-    from spans
-    group by session_id
+        whole.session_id,
+        whole.position,
+        whole.last_position,
+        whole.depth,
+        whole.agent,
+        whole.location,
+        {{ span_facts('whole') }}
+    from {{ ref('stg_raw__spans') }} as whole
+    where whole.session_id not in (select gathered.session_id from gathered)
 ),
 
-places as (
-    select
-        session_id,
-        {{ each('places') }} as place
-    from trees
+control_flow as (
+    select {{ each('control_flow_errors') }} as error_type from {{ source('raw', 'settings') }}
 )
 
 select
-    spans.session_id,
-    spans.span_id,
-    places.place.parent_span_id,
-    places.place.position,
-    places.place.last_position,
-    places.place.depth,
-    places.place.agent,
-    places.place.location,
-    spans.kind,
-    spans.name,
-    spans.raw_name,
-    spans.started_at,
-    spans.ended_at,
-    spans.measured_ms as duration_ms,
-    {{ microseconds('spans.started_at') }} as started_us,
-    {{ microseconds('spans.started_at') }}
-    + cast(greatest(coalesce(spans.measured_ms, 0), 0) * 1000 as bigint) as ended_us,
-    spans.turn,
-    spans.is_error,
-    spans.error_type,
-    spans.error_message,
-    spans.is_marked_retry,
-    spans.marked_attempt,
-    spans.llm_model,
-    spans.input_tokens,
-    spans.output_tokens,
-    coalesce(
-        nullif(spans.total_tokens, 0),
-        spans.input_tokens + spans.output_tokens,
-        spans.input_tokens,
-        spans.output_tokens
-    ) as total_tokens,
-    spans.cost_usd,
-    spans.arguments,
-    spans.annotations,
-    spans.path,
-    spans.line
+    *,
+    coalesce(duration_ms, ({{ microseconds('ended_at') }} - {{ microseconds('started_at') }}) / 1000)
+        as measured_ms,
+    is_flagged
+    and coalesce(error_type, '') not in (select control_flow.error_type from control_flow)
+        as is_error,
+    coalesce(nullif(total_tokens, 0), input_tokens + output_tokens, input_tokens, output_tokens)
+        as tokens
 from spans
-inner join places
-    on spans.session_id = places.session_id and spans.span_id = places.place.span_id

@@ -1,23 +1,50 @@
-with calls as (
-    select
-        *,
-        -- Calls asked for in one turn are parallel, even if they were run one after another.
-        coalesce(turn, started_us, position) as starts,
-        coalesce(turn, ended_us, last_position + 1) as ends,
-        infers_retries and kind in ('TOOL', 'LLM') as may_be_inferred
-    from {{ ref('int_spans__calls') }}
+with spans as (
+    select * from {{ ref('int_spans__calls') }}
     where not repeats_parent
+),
+
+sessions as (
+    select * from {{ ref('int_sessions__merged') }}
 ),
 
 -- Only what failed or is marked somewhere in the session can take part in a retry.
 troubled as (
     select distinct
+        spans.session_id,
+        spans.agent,
+        spans.kind,
+        spans.name,
+        not sessions.has_retry_marks and spans.kind in ('TOOL', 'LLM') as may_be_inferred,
+        spans.is_marked_retry
+    from spans
+    inner join sessions on spans.session_id = sessions.session_id
+    where spans.is_marked_retry or spans.is_failed
+),
+
+candidates as (
+    select distinct
         session_id,
         agent,
         kind,
-        name
-    from calls
-    where is_marked_retry or (is_failed and may_be_inferred)
+        name,
+        may_be_inferred
+    from troubled
+    where is_marked_retry or may_be_inferred
+),
+
+calls as (
+    select
+        *,
+        -- Calls asked for in one turn are parallel, even if they were run one after another.
+        coalesce(spans.turn, {{ microseconds('spans.started_at') }}, spans.position) as starts,
+        coalesce(
+            spans.turn,
+            {{ microseconds('spans.started_at') }}
+            + cast(greatest(coalesce(spans.measured_ms, 0), 0) * 1000 as bigint),
+            spans.last_position + 1
+        ) as ends
+    from spans
+    inner join candidates using (session_id, agent, kind, name)
 ),
 
 linked as (
@@ -28,7 +55,6 @@ linked as (
             'is_failed', 'is_marked_retry', 'marked_attempt', 'may_be_inferred'
         ]) }}) as retries
     from calls
-    inner join troubled using (session_id, agent, kind, name)
     group by session_id
 ),
 
@@ -37,12 +63,35 @@ retries as (
         session_id,
         {{ each('retries') }} as retry
     from linked
+),
+
+-- A row for each retry, and one for each call that was retried.
+roles as (
+    select
+        session_id,
+        retries.retry.span_id,
+        retries.retry.retried_span_id,
+        retries.retry.attempt,
+        retries.retry.basis
+    from retries
+    union all
+    select
+        session_id,
+        retries.retry.retried_span_id as span_id,
+        cast(null as string) as retried_span_id,
+        cast(null as bigint) as attempt,
+        cast(null as string) as basis
+    from retries
+    where retries.retry.retried_span_id is not null
 )
 
 select
     session_id,
-    retries.retry.span_id,
-    retries.retry.retried_span_id,
-    retries.retry.attempt as retry_attempt,
-    retries.retry.basis as retry_basis
-from retries
+    span_id,
+    count(basis) > 0 as is_retry,
+    count(basis) < count(*) as was_retried,
+    max(retried_span_id) as retried_span_id,
+    max(attempt) as retry_attempt,
+    max(basis) as retry_basis
+from roles
+group by session_id, span_id

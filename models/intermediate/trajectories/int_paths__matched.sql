@@ -1,4 +1,12 @@
--- Matching is the costly step, so it runs once for each distinct path and reference.
+-- Matching is the costly step, so it runs once for each distinct path and reference, and its
+-- results are kept for as long as some session has that path.
+
+{{ config(
+    materialized='incremental',
+    incremental_strategy='append',
+    post_hook="delete from {{ this }} where match_id not in "
+        "(select match_id from {{ ref('int_paths') }} where match_id is not null)"
+) }}
 
 with distinct_paths as (
     select
@@ -7,7 +15,11 @@ with distinct_paths as (
         any_value(steps) as steps,
         any_value(arguments) as arguments
     from {{ ref('int_paths') }}
-    where reference_id is not null
+    where
+        reference_id is not null
+        {% if is_incremental() %}
+            and match_id not in (select kept.match_id from {{ this }} as kept)
+        {% endif %}
     group by match_id
 )
 

@@ -25,7 +25,7 @@ from_files as (
 projects as (
     select
         used.project,
-        exists (select 1 from from_files where from_files.project = used.project) as has_own
+        coalesce(used.project in (select from_files.project from from_files), false) as has_own
     from (select distinct project from sessions) as used
 ),
 

@@ -18,16 +18,16 @@ running as (
                 as running_{{ name }}{{ ',' if not loop.last }}
         {%- endfor %}
     from spans
+    where session_id in (
+        select tools.session_id from spans as tools
+        where tools.kind = 'TOOL' and tools.descendant_count > 0
+    )
 ),
 
-tool_calls as (
+subtrees as (
     select
-        calls.run,
-        calls.project,
-        calls.model,
-        calls.name,
-        calls.is_failed,
-        calls.duration_ms,
+        calls.session_id,
+        calls.position,
         nullif(ends.running_tokens - calls.running_tokens, 0) as total_tokens,
         case when ends.running_unpriced = calls.running_unpriced
                 then nullif(ends.running_cost - calls.running_cost, 0)
@@ -35,7 +35,7 @@ tool_calls as (
     from running as calls
     inner join running as ends
         on calls.session_id = ends.session_id and calls.last_position = ends.position
-    where calls.kind = 'TOOL' and not calls.repeats_parent
+    where calls.kind = 'TOOL'
 ),
 
 calls as (
@@ -68,17 +68,20 @@ calls as (
     where kind = 'AGENT' or total_tokens is not null
     union all
     select
-        run,
-        project,
-        model,
+        spans.run,
+        spans.project,
+        spans.model,
         'tool' as dimension,
-        name,
+        spans.name,
         true as is_call,
-        is_failed,
-        duration_ms,
-        total_tokens,
-        cost_usd
-    from tool_calls
+        spans.is_failed,
+        spans.duration_ms,
+        subtrees.total_tokens,
+        subtrees.cost_usd
+    from spans
+    left join subtrees
+        on spans.session_id = subtrees.session_id and spans.position = subtrees.position
+    where spans.kind = 'TOOL' and not spans.repeats_parent
 )
 
 select
@@ -95,7 +98,8 @@ select
         {{ percentile('total_tokens', percent) }} as tokens_p{{ percent }},
     {%- endfor %}
     cast(sum(total_tokens) as bigint) as total_tokens,
-    case when count(*) filter (where total_tokens > 0 and cost_usd is null) = 0 then sum(cost_usd) end
-        as cost_usd
+    case
+        when count(*) filter (where total_tokens > 0 and cost_usd is null) = 0 then sum(cost_usd)
+    end as cost_usd
 from calls
 group by run, project, model, dimension, name

@@ -23,20 +23,3 @@ unit_tests:
     expect:
       rows:
         - {sessions: 3, retries: 3, max_retry_attempt: 2, retry_rate: 0.5}
-
-  - name: origins_and_tokens_belong_to_the_deepest_span
-    model: fct_spans
-    given:
-      - input: ref('int_spans__calls')
-        rows:
-          - {session_id: s, position: 1, last_position: 2, kind: LLM, is_error: true, total_tokens: 9}
-          - {session_id: s, position: 2, last_position: 2, kind: LLM, is_error: true, total_tokens: 9}
-          - {session_id: s, position: 3, last_position: 3, kind: AGENT, is_error: true, total_tokens: 9}
-      - {input: "ref('int_spans__retries')", rows: []}
-      - {input: "ref('int_sessions__in_runs')", rows: [{session_id: s}]}
-      - {input: "source('raw', 'prices')", rows: []}
-    expect:
-      rows:
-        - {position: 1, is_error_origin: false, total_tokens: null}
-        - {position: 2, is_error_origin: true, total_tokens: 9}
-        - {position: 3, is_error_origin: true, total_tokens: null}

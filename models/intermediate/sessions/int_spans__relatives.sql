@@ -1,0 +1,38 @@
+-- What a span inherits from its ancestors, or yields to its descendants. Most spans have neither,
+-- and no row here.
+
+with spans as (
+    select
+        spans.session_id,
+        spans.position,
+        spans.last_position,
+        spans.is_error,
+        spans.kind = 'LLM' as is_llm,
+        spans.kind = 'LLM' and spans.tokens > 0 as bears_tokens,
+        retries.is_retry,
+        retries.was_retried
+    from {{ ref('int_spans__arranged') }} as spans
+    left join {{ ref('int_spans__retries') }} as retries
+        on spans.session_id = retries.session_id and spans.span_id = retries.span_id
+),
+
+nested_sessions as (
+    select distinct session_id
+    from spans
+    where last_position > position and (is_error or is_llm or is_retry or was_retried)
+),
+
+related as (
+    select
+        session_id,
+        position,
+        is_error and {{ has_descendant('is_error') }} as has_erring_descendant,
+        is_llm and {{ has_descendant('bears_tokens') }} as wraps_llm,
+        {{ has_ancestor('is_retry') }} as is_below_retry,
+        {{ has_ancestor('was_retried') }} as is_below_retried
+    from spans
+    inner join nested_sessions using (session_id)
+)
+
+select * from related
+where has_erring_descendant or wraps_llm or is_below_retry or is_below_retried
