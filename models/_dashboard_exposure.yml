@@ -27,6 +27,7 @@ exposures:
       - ref('miss_reasons')
       - ref('pass_rates')
       - ref('path_diversity')
+      - ref('path_moves')
       - ref('results_over_time')
       - ref('retry_recovery')
       - ref('retry_stats')

@@ -17,41 +17,11 @@ _SHOWN_MOVES = 45
 
 _STEPS = {"calls": "Tools and agents", "all": "All steps"}
 
-# An alignment lists a path's steps in order, with the missing ones between them. A move departs if
-# any row since the last drawn step is unmatched; a last row stands for the end.
 _MOVES = """
-    with alignments as (
-        select session_id, step_number, status, actual_step from fct_alignments where run = $run
-    ),
-    steps as (
-        from alignments
-        union all
-        select session_id, max(step_number) + 1, 'end', null from alignments group by session_id
-    ),
-    drawn as (
-        select session_id, step_number, status, actual_step as step, deviations
-        from (
-            select *, count(*) filter (where status not in ('matched', 'end'))
-                over (partition by session_id order by step_number) as deviations
-            from steps
-        )
-        where status = 'end' or actual_step is not null
-            and ($steps = 'all' or actual_step like 'TOOL: %' or actual_step like 'AGENT: %')
-    ),
-    moves as (
-        select
-            session_id,
-            lag(step) over path as from_step,
-            step as to_step,
-            status,
-            deviations > lag(deviations, 1, 0) over path as departs
-        from drawn window path as (partition by session_id order by step_number)
-    )
-    select
-        from_step, to_step, departs, count(distinct session_id) as sessions,
-        bool_and(bool_and(status = 'extra')) over (partition by to_step) as is_always_extra
-    from moves group by from_step, to_step, departs
-    order by sessions desc, from_step nulls first, to_step, departs
+    select nullif(from_step, '(start)') as from_step, nullif(to_step, '(end)') as to_step,
+        departs, sessions, is_always_extra
+    from path_moves where run = $run and detail = $steps
+    order by sessions desc, 1 nulls first, 2, departs
 """
 
 
@@ -62,7 +32,7 @@ def show_path_graph(marts: Marts, runs: list[str]) -> None:
         run = selection.choose("Paths of", "of", runs, describe=lambda run: marts.runs[run].label)
     with right:
         steps = selection.switch("Draw", "steps", _STEPS)
-    moves = _moves(marts, marts.build_key, run, steps)
+    moves = marts.rows(_MOVES, run=run, steps=steps)
     legend = tag(
         "p",
         tag("span", tag("i"), "to a matched step"),
@@ -82,12 +52,6 @@ def show_path_graph(marts: Marts, runs: list[str]) -> None:
         st.graphviz_chart(dot, alt="Moves between steps, departures dashed")
     with st.container(horizontal_alignment="right", key="tm-tools-moves"):
         download_button(marts, Query(_MOVES, {"run": run, "steps": steps}), "path_moves")
-
-
-@st.cache_data(max_entries=64, show_spinner=False)
-def _moves(_marts: Marts, build_key: str, run: str, steps: str) -> list[Row]:
-    """The one query that sorts every step of a run, so it is kept for as long as its build is."""
-    return _marts.rows(_MOVES, run=run, steps=steps)
 
 
 def to_dot(moves: list[Row], colour: str) -> str:

@@ -7,14 +7,6 @@ answers as (
     where is_counted
 ),
 
-task_counts as (
-    select
-        run,
-        count(*) as tasks
-    from {{ ref('int_runs__tasks') }}
-    group by run
-),
-
 counts as (
     select
         run,
@@ -37,19 +29,25 @@ counts as (
     group by run, project, model, dataset, correct_by
 ),
 
+-- An unanswered task counts as one wrong trial.
 task_means as (
     select
-        run,
-        avg(cast(is_correct as int)) as task_mean
-    from answers
-    group by run, task_id
+        tasks.run,
+        count(answers.is_correct) > 0 as is_scored,
+        greatest(count(answers.is_correct), 1) as trials,
+        coalesce(avg(cast(answers.is_correct as int)), 0) as task_mean
+    from {{ ref('int_runs__tasks') }} as tasks
+    left join answers on tasks.run = answers.run and tasks.task_id = answers.task_id
+    group by tasks.run, tasks.task_id
 ),
 
-solved as (
+all_tasks as (
     select
         run,
-        count(task_mean) as tasks_scored,
-        sum(task_mean) as tasks_solved
+        count(*) as tasks,
+        count(*) filter (where is_scored) as tasks_scored,
+        case when bool_or(is_scored) then avg(task_mean) end as rate,
+        {{ effective_n('avg(task_mean)', 'task_mean', 'sum(trials)') }} as n
     from task_means
     group by run
 ),
@@ -64,13 +62,15 @@ intervals as (
 
 select
     counts.*,
-    coalesce(task_counts.tasks, 0) as tasks,
-    solved.tasks_scored,
-    {{ ratio('solved.tasks_scored', 'task_counts.tasks') }} as coverage,
+    coalesce(all_tasks.tasks, 0) as tasks,
+    coalesce(all_tasks.tasks_scored, 0) as tasks_scored,
+    {{ ratio('all_tasks.tasks_scored', 'all_tasks.tasks') }} as coverage,
     intervals.accuracy,
     intervals.accuracy_low,
     intervals.accuracy_high,
-    {{ ratio('solved.tasks_solved', 'task_counts.tasks') }} as accuracy_over_all_tasks,
+    all_tasks.rate as accuracy_over_all_tasks,
+    {{ wilson('all_tasks.rate', 'all_tasks.n', '-') }} as accuracy_over_all_tasks_low,
+    {{ wilson('all_tasks.rate', 'all_tasks.n', '+') }} as accuracy_over_all_tasks_high,
     intervals.exact_match_rate,
     intervals.exact_match_rate_low,
     intervals.exact_match_rate_high,
@@ -78,6 +78,5 @@ select
     intervals.contains_rate_low,
     intervals.contains_rate_high
 from counts
-inner join solved on counts.run = solved.run
 inner join intervals on counts.run = intervals.run
-left join task_counts on counts.run = task_counts.run
+left join all_tasks on counts.run = all_tasks.run

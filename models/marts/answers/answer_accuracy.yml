@@ -46,6 +46,8 @@ models:
       - {name: accuracy_low, data_type: double, description: '{{ doc("interval_low") }}'}
       - {name: accuracy_high, data_type: double, description: '{{ doc("interval_high") }}'}
       - {name: accuracy_over_all_tasks, data_type: double, description: '{{ doc("accuracy_over_all_tasks") }}'}
+      - {name: accuracy_over_all_tasks_low, data_type: double, description: '{{ doc("interval_low") }}'}
+      - {name: accuracy_over_all_tasks_high, data_type: double, description: '{{ doc("interval_high") }}'}
       - name: exact_match_rate
         data_type: double
         description: exact_matches / scored.

@@ -14,7 +14,9 @@ chances as (
         {%- for name, count in [('all_pass', 'successes'), ('all_fail', 'trials - successes')] %}
             case
                 when k > {{ count }} then 0
-                else exp(sum(ln(greatest({{ count }} - k + 1, 1) / (trials - k + 1))) {{ same_task }})
+                else exp(
+                    sum(ln(greatest({{ count }} - k + 1, 1) / (trials - k + 1))) {{ same_task }}
+                )
             end as {{ name }}{{ ',' if not loop.last }}
         {%- endfor %}
     from draws

@@ -83,8 +83,9 @@ select
     entry,
     recorded_at,
     {{ figures | join(', ') }},
-    is_latest and run in (select present.run from present except select changed.run from changed)
-        as is_current,
+    is_latest
+    and run in (select present.run from present)
+    and run not in (select changed.run from changed) as is_current,
     false as is_new
 from history
 union all

@@ -18,7 +18,8 @@ run_totals as (
         run,
         count(*) as sessions_scored,
         count(is_success) as judged,
-        count(*) filter (where is_success) as successes
+        count(*) filter (where is_success) as successes,
+        count(task_id) > count(distinct task_id) as has_trials
     from scores
     group by run
 ),
@@ -57,14 +58,46 @@ with_rates as (
         {{ ratio('successes_with', 'judged_with') }} as success_rate_with,
         {{ ratio('successes_without', 'judged_without') }} as success_rate_without
     from counts
+),
+
+-- Only intervals over trials need every session set against every deviation; others need counts.
+trials as (
+    select
+        deviations.run,
+        deviations.status,
+        deviations.step,
+        coalesce(scores.task_id, scores.session_id) as task,
+        case when shown.step is not null then scores.is_success end as success_with,
+        case when shown.step is null then scores.is_success end as success_without
+    from deviations
+    inner join run_totals on deviations.run = run_totals.run and run_totals.has_trials
+    inner join scores on deviations.run = scores.run
+    left join session_deviations as shown
+        on
+            scores.session_id = shown.session_id
+            and deviations.status = shown.status
+            and deviations.step = shown.step
+),
+
+over_trials as (
+    {{ rates('trials', ['run', 'status', 'step'], 'task', {
+        'rate_with': 'success_with', 'rate_without': 'success_without'
+    }) }}
 )
 
 select
-    *,
+    with_rates.*,
     {%- for side in ['with', 'without'] %}
-        {{ wilson('success_rate_' ~ side, 'judged_' ~ side, '-') }} as success_rate_{{ side }}_low,
-        {{ wilson('success_rate_' ~ side, 'judged_' ~ side, '+') }} as success_rate_{{ side }}_high,
+        {%- for end, sign in [('low', '-'), ('high', '+')] %}
+            coalesce(
+                over_trials.rate_{{ side }}_{{ end }},
+                {{ wilson('with_rates.success_rate_' ~ side, 'with_rates.judged_' ~ side, sign) }}
+            ) as success_rate_{{ side }}_{{ end }},
+        {%- endfor %}
     {%- endfor %}
-    row_number() over (partition by run order by sessions_with desc, status asc, step asc)
-        as deviation_rank
+    row_number() over (
+        partition by with_rates.run
+        order by with_rates.sessions_with desc, with_rates.status asc, with_rates.step asc
+    ) as deviation_rank
 from with_rates
+left join over_trials using (run, status, step)

@@ -15,7 +15,7 @@ models:
         description: Distinct paths in the whole run.
       - name: is_within_tasks
         data_type: boolean
-        description: Whether the ratio and entropies are means over tasks that have several trials.
+        description: Whether the ratio and the two path entropies are means over tasks that have several trials.
       - name: unique_path_ratio
         data_type: double
         description: Distinct paths / sessions with a trace.
