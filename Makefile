@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lint docs
+.PHONY: demo test lint docs phoenix-server
 
 demo: $(VENV)/.installed
 	@$(BIN)/tracemart build examples/demo
@@ -19,6 +19,14 @@ lint: $(VENV)/.installed-dev
 
 docs: $(VENV)/.installed
 	$(BIN)/python docs/write_marts_page.py
+
+# The server that the Phoenix tests start. It is large, so it has an environment of its own.
+phoenix-server: .venv-phoenix/.installed
+
+.venv-phoenix/.installed: tests/export/phoenix/requirements.txt
+	$(PYTHON) -m venv .venv-phoenix
+	.venv-phoenix/bin/python -m pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
