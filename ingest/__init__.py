@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .decode.text import decode_text
     from .decode.yaml_document import Location, YamlDocument, parse_yaml
-    from .discovery import EXPORT_MANIFEST, Input, discover
-    from .loader import Changes, load, replace_rows
+    from .discovery import EXPORT_MANIFEST, Folder, Input, Leads, Lister, discover, walk
+    from .loader import Changes, load, read_job, replace_rows, split_into_jobs
     from .names import name_cleaner
     from .options import ReadOptions, Replacement, Strict
     from .raw_tables import schema_of, to_arrow
     from .readers.answer_layout import ANSWER_KEYS, OTHER_KEYS
     from .readers.truth import id_from_question
     from .reading import read_input
+    from .remote_storage import open_storage
     from .rows import Answer, InputError, Problem, Reference, Row, Span, Task
     from .source import Format, Source
     from .span_tree import arrange_spans
@@ -21,18 +22,19 @@ if TYPE_CHECKING:
     from .workers import WORKERS, map_in_workers
 
 __all__ = [
-    "ANSWER_KEYS", "EXPORT_MANIFEST", "OTHER_KEYS", "WORKERS", "Answer", "Changes", "Format",
-    "Input", "InputError", "Location", "Problem", "ReadOptions", "Reference", "Replacement", "Row",
-    "Source", "Span", "Strict", "Task", "YamlDocument", "arrange_spans", "as_answer", "as_label",
-    "decode_text", "discover", "id_from_question", "load", "map_in_workers", "name_cleaner",
-    "parse_yaml", "read_input", "replace_rows", "schema_of", "squash", "to_arrow",
+    "ANSWER_KEYS", "EXPORT_MANIFEST", "OTHER_KEYS", "WORKERS", "Answer", "Changes", "Folder",
+    "Format", "Input", "InputError", "Leads", "Lister", "Location", "Problem", "ReadOptions",
+    "Reference", "Replacement", "Row", "Source", "Span", "Strict", "Task", "YamlDocument",
+    "arrange_spans", "as_answer", "as_label", "decode_text", "discover", "id_from_question", "load",
+    "map_in_workers", "name_cleaner", "open_storage", "parse_yaml", "read_input", "read_job",
+    "replace_rows", "schema_of", "split_into_jobs", "squash", "to_arrow", "walk",
 ]  # fmt: skip
 
 # Lightest first: scoring one file must not wait for DuckDB and Arrow to be imported.
 _MODULES = (
     "rows", "options", "values", "names", "decode.text", "source", "decode.yaml_document",
     "readers.answer_layout", "readers.truth", "discovery", "reading", "span_tree", "workers",
-    "raw_tables", "loader",
+    "raw_tables", "loader", "remote_storage",
 )  # fmt: skip
 
 

@@ -1,6 +1,6 @@
 """Bring the raw tables up to date with a workspace, reading only what changed."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
@@ -14,6 +14,7 @@ from .options import ReadOptions
 from .raw_tables import Batch, File, schema_of, to_arrow
 from .reading import read_input
 from .source import Format
+from .storage import LOCAL, Storage
 from .workers import map_in_workers, stop_workers
 
 if TYPE_CHECKING:  # the workers have no use for it
@@ -72,8 +73,8 @@ def load(
                 connection, f"delete from raw.{name} where path in", pa.table({"path": stale})
             )
 
-    jobs = list(_jobs(changed))
-    read = partial(_read_job, options=options, reference_format=reference_format)
+    jobs = list(split_into_jobs(changed))
+    read = partial(read_job, options=options, reference_format=reference_format)
     waiting: list[dict[str, pa.Table]] = []
     waiting_bytes = 0
     try:
@@ -96,7 +97,7 @@ def replace_rows(
     _replace_table(connection, name, to_arrow(rows, schema_of(row_class)))
 
 
-def _jobs(inputs: list[Input]) -> Iterator[list[Input]]:
+def split_into_jobs(inputs: Iterable[Input]) -> Iterator[list[Input]]:
     job: list[Input] = []
     size = 0
     for found in inputs:
@@ -109,12 +110,15 @@ def _jobs(inputs: list[Input]) -> Iterator[list[Input]]:
         yield job
 
 
-def _read_job(
-    inputs: list[Input], options: ReadOptions, reference_format: Format | None
+def read_job(
+    inputs: list[Input],
+    options: ReadOptions,
+    reference_format: Format | None,
+    storage: Storage = LOCAL,
 ) -> dict[str, pa.Table]:
     batch = Batch(name_cleaner(options.name_rules))
     for found in inputs:
-        reading = read_input(found, options, reference_format)
+        reading = read_input(found, options, reference_format, storage)
         folders = list(accumulate(f"{name}/" for name in found.path.split("/")[:-1]))
         batch.add(found.path, [File(found.stamp, reading.format, folders), *reading.rows])
     return batch.tables()

@@ -1,20 +1,17 @@
 """Read one input into rows. A file that fails becomes a problem, never an exception."""
 
-import io
-import os
-import stat
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from . import readers
 from .discovery import Input
-from .limits import MAX_FILE_BYTES, TOO_LARGE
 from .options import ReadOptions, RunRule
 from .readers import answers, truth
 from .readers.results_tree.session import FORMAT_NAME, read_session
 from .rows import InputError, Problem, Row, RunMember
 from .source import RECORD_SUFFIXES, Format, Source, suffix_of
+from .storage import LOCAL, Storage, cause_of
 
 _NOT_TRUTH = (
     "No ground truth was found in this file. Each row needs a task_id and a 'Final answer', "
@@ -29,9 +26,11 @@ class Reading(NamedTuple):
     rows: list[Row]
 
 
-def read_input(found: Input, options: ReadOptions, reference_format: Format | None) -> Reading:
+def read_input(
+    found: Input, options: ReadOptions, reference_format: Format | None, storage: Storage = LOCAL
+) -> Reading:
     try:
-        reading = _read(found, options, reference_format)
+        reading = _read(found, options, reference_format, storage)
     except InputError as error:
         return Reading(None, [error.problem])
     except Exception as error:  # one odd file must not cost the user all the others
@@ -45,13 +44,15 @@ def read_input(found: Input, options: ReadOptions, reference_format: Format | No
     return reading
 
 
-def _read(found: Input, options: ReadOptions, reference_format: Format | None) -> Reading:
+def _read(
+    found: Input, options: ReadOptions, reference_format: Format | None, storage: Storage
+) -> Reading:
     if found.problem:
         return Reading(None, [found.problem])
     if found.session:
         trace: Source | InputError | None
         try:
-            trace = _open(found, found.file, options) if found.file else None
+            trace = _open(found, found.file, options, storage) if found.file else None
         except InputError as error:
             trace = error
         return Reading(FORMAT_NAME, list(read_session(found.session, trace)))
@@ -59,7 +60,7 @@ def _read(found: Input, options: ReadOptions, reference_format: Format | None) -
     is_readable = is_reference or found.declared_as or suffix_of(found.path) in readers.SUFFIXES
     if found.file is None or not is_readable:
         return Reading(None, [])
-    source = _open(found, found.file, options)
+    source = _open(found, found.file, options, storage)
     if is_reference:
         format = reference_format
     elif found.declared_as == "truth":
@@ -89,18 +90,12 @@ def _is_named_as_reference(path: str) -> bool:
     return name.startswith("reference_trajectory") and name.endswith((".yaml", ".yml"))
 
 
-def _open(found: Input, file: str, options: ReadOptions) -> Source:
+def _open(found: Input, file: str, options: ReadOptions, storage: Storage) -> Source:
     try:
-        status = os.stat(file)  # noqa: PTH116  # pathlib costs more than a small file's reading
-        if status.st_size > MAX_FILE_BYTES:
-            raise InputError(f"The file {TOO_LARGE}")
-        if not stat.S_ISREG(status.st_mode):
-            raise InputError("This is not an ordinary file. Point at a file, or remove it.")
-        with io.FileIO(file) as stream:
-            data = stream.read()
+        data = storage.read(file)
     except OSError as error:
         remedy = "Check that it exists and that you may read it."
-        raise InputError(f"The file can't be read ({error.strerror}). {remedy}") from error
+        raise InputError(f"The file can't be read ({cause_of(error)}). {remedy}") from error
     return Source(found.path, data, options, is_declared=found.declared_as is not None)
 
 
