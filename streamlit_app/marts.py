@@ -43,11 +43,6 @@ class Marts:
     def runs(self) -> dict[str, Run]:
         return describe_runs(self.rows("select run, project, model, dataset from dim_runs"))
 
-    @property
-    def build_key(self) -> str:
-        [build] = self.rows("select built_at, fingerprint from build_info")
-        return f"{self.warehouse.file} {build['built_at']} {build['fingerprint']}"
-
     def meaning(self, mart: str, column: str) -> str:
         return self._meanings.get((mart, column)) or ""
 

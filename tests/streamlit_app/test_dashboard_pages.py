@@ -254,14 +254,13 @@ def test_the_graph_marks_extra_and_skipped_steps(demo, tmp_path):
         demo,
         tmp_path,
         f"""
-        create or replace table fct_alignments as
-        select '{run}' as run, * from (values
-            ('1', 1, 'matched', 'TOOL: a'), ('1', 2, 'matched', 'LLM: m'),
-            ('1', 3, 'matched', 'TOOL: b'),
-            ('2', 1, 'matched', 'TOOL: a'), ('2', 2, 'missing', null),
-            ('2', 3, 'matched', 'TOOL: b'),
-            ('3', 1, 'matched', 'TOOL: a'), ('3', 2, 'extra', 'TOOL: x'), ('3', 3, 'missing', null)
-        ) as steps(session_id, step_number, status, actual_step)
+        create or replace table path_moves as
+        select '{run}' as run, 'calls' as detail, * from (values
+            ('(start)', 'TOOL: a', false, 3, false),
+            ('TOOL: a', 'TOOL: b', false, 1, false), ('TOOL: a', 'TOOL: b', true, 1, false),
+            ('TOOL: a', 'TOOL: x', true, 1, true),
+            ('TOOL: b', '(end)', false, 2, false), ('TOOL: x', '(end)', true, 1, false)
+        ) as moves(from_step, to_step, departs, sessions, is_always_extra)
         """,
     )
     dot = Screen(file, "trajectories", of=run).app.get("graphviz_chart")[0].proto.spec
