@@ -8,7 +8,7 @@ import duckdb
 import streamlit as st
 
 from tracemart.errors import TracemartError
-from tracemart.warehouse.reader import Warehouse
+from tracemart.warehouse.reader import Warehouse, sample_note
 
 from . import WAREHOUSE_VARIABLE
 from .layout import notice
@@ -42,6 +42,8 @@ def show_page(name: str) -> None:
         # One connection a drawing: a page never mixes two builds, and nothing stays open after it.
         with warehouse.connect() as connection:
             marts = Marts(warehouse, connection)
+            if note := sample_note(connection):
+                notice(note)
             PAGES[name](marts)
             st.html(tag("p", marts.describe_build(), class_="tm-footer"))
     except TracemartError as error:

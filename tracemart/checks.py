@@ -11,7 +11,7 @@ from tracemart.reports.comparison import describe_difference, describe_verdict
 from tracemart.settings import CheckRule
 from tracemart.terminal import cell
 from tracemart.warehouse.lookup import find_comparison, find_run, matching_runs
-from tracemart.warehouse.reader import quote_name
+from tracemart.warehouse.reader import quote_name, sampled_marts
 
 # A mean of floats can land a hair under the bound that it equals on paper.
 _ROUNDING = 1e-12
@@ -77,6 +77,10 @@ def _within_bounds(
 ) -> Iterator[Result]:
     mart, _, metric = (rule.metric or "").partition(".")
     columns = _columns(connection, mart, [metric, *rule.where])
+    if mart in sampled_marts(connection):
+        raise TracemartError(
+            f"{mart} has only some of the sessions here. Check a summary, or widen spark.detail."
+        )
     run_column = next((name for name in ("run", "run_a") if name in columns), None)
     conditions = [f"{quote_name(name)} = ?" for name in rule.where]
     values: list[object] = list(rule.where.values())

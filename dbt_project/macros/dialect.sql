@@ -1,4 +1,7 @@
-{# Everything that SQL engines spell differently. Models use these and never name an engine. #}
+{#
+    Everything that SQL engines spell differently. Models use these and never name an engine. The
+    defaults are DuckDB's, and patterns are RE2's; spark.sql has Spark's forms.
+#}
 
 {% macro replace_matches(text, pattern, replacement) -%}
     {{ adapter.dispatch('replace_matches', 'tracemart')(text, pattern, replacement) }}
@@ -15,6 +18,16 @@
 
 {% macro default__has_match(text, pattern) -%}
     regexp_matches({{ text }}, '{{ pattern }}')
+{%- endmacro %}
+
+
+{# Empty without a match. #}
+{% macro first_match(text, pattern, group=0) -%}
+    {{ adapter.dispatch('first_match', 'tracemart')(text, pattern, group) }}
+{%- endmacro %}
+
+{% macro default__first_match(text, pattern, group) -%}
+    regexp_extract({{ text }}, '{{ pattern }}', {{ group }})
 {%- endmacro %}
 
 
@@ -99,4 +112,43 @@
 
 {% macro default__count_to(n) -%}
     generate_series(1, {{ n }})
+{%- endmacro %}
+
+
+{# A group's distinct values, sorted and joined by commas. #}
+{% macro distinct_values(text) -%}
+    {{ adapter.dispatch('distinct_values', 'tracemart')(text) }}
+{%- endmacro %}
+
+{% macro default__distinct_values(text) -%}
+    string_agg(distinct {{ text }}, ', ' order by {{ text }})
+{%- endmacro %}
+
+
+{% macro hex_number(digits) -%}
+    {{ adapter.dispatch('hex_number', 'tracemart')(digits) }}
+{%- endmacro %}
+
+{% macro default__hex_number(digits) -%}
+    cast('0x' || {{ digits }} as bigint)
+{%- endmacro %}
+
+
+{% macro as_numbers(texts) -%}
+    {{ adapter.dispatch('as_numbers', 'tracemart')(texts) }}
+{%- endmacro %}
+
+{% macro default__as_numbers(texts) -%}
+    cast({{ texts }} as double[])
+{%- endmacro %}
+
+
+{# A post-hook that rids an incremental model of the keys that `relation` no longer has. #}
+{% macro keep_only(key, relation) -%}
+    {{ adapter.dispatch('keep_only', 'tracemart')(key, relation) }}
+{%- endmacro %}
+
+{% macro default__keep_only(key, relation) -%}
+    delete from {{ this }}
+    where {{ key }} not in (select {{ key }} from {{ relation }} where {{ key }} is not null)
 {%- endmacro %}

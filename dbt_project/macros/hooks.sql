@@ -42,6 +42,10 @@
 
 
 {% macro call_plugin(function, request) %}
+    {% do adapter.dispatch('call_plugin', 'tracemart')(function, request) %}
+{% endmacro %}
+
+{% macro default__call_plugin(function, request) %}
     {% set argument = dbt.escape_single_quotes(tojson(request)) %}
     {% set reply = fromjson(run_query('select ' ~ function ~ "('" ~ argument ~ "')")[0][0]) %}
     {% for line in reply.messages %}

@@ -20,3 +20,27 @@
     {% do adapter.commit() %}
     {{ return({'relations': [relation]}) }}
 {% endmaterialization %}
+
+
+{#
+    Spark infers other types than DuckDB does, such as int for a row number, so the columns are cast
+    to their contract's. The schema is new, so there is nothing to replace.
+#}
+{% materialization table, adapter='spark' %}
+    {% set relation = this.incorporate(type='table') %}
+    {% set types = {'string[]': 'array<string>', 'timestamp': 'timestamp_ntz'} %}
+    {% call statement('main') %}
+        create table {{ relation }} using parquet as
+        select
+            {% for name in get_columns_in_query(sql) if config.get('contract').enforced %}
+                {% set type = model.columns[name].data_type %}
+                cast(`{{ name }}` as {{ types.get(type, type) }}) as `{{ name }}`
+                {{- ',' if not loop.last }}
+            {% else %}
+                *
+            {% endfor %}
+        from ({{ sql }}
+        )
+    {% endcall %}
+    {{ return({'relations': [relation]}) }}
+{% endmaterialization %}

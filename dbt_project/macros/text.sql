@@ -26,12 +26,7 @@
 {%- endmacro %}
 
 
-{% macro distinct_values(text) -%}
-    string_agg(distinct {{ text }}, ', ' order by {{ text }})
-{%- endmacro %}
-
-
-{# A short digest of a group's values, whatever their order. #}
+{# A short digest of a group's values, whatever their order. A sum keeps it small at any size. #}
 {% macro fingerprint(text) -%}
-    left(md5(string_agg(md5({{ text }}), '' order by md5({{ text }}))), 16)
+    left(md5(cast(sum({{ tracemart.hex_number('left(md5(' ~ text ~ '), 15)') }}) as string)), 16)
 {%- endmacro %}

@@ -3,10 +3,11 @@
 {% set raw_spans %}
     (select distinct session_id, span_id from {{ source('raw', 'spans') }}) as distinct_spans
 {% endset %}
+{% set answers_from_files %}
+    {{ ref('fct_answers') }} where path in (select path from {{ source('raw', 'answers') }})
+{% endset %}
 {% set totals = [
-    ('answer rows', 'count(*)', source('raw', 'answers'),
-        "count(*) filter (where path in (select path from " ~ source('raw', 'answers') ~ "))",
-        ref('fct_answers')),
+    ('answer rows', 'count(*)', source('raw', 'answers'), 'count(*)', answers_from_files),
     ('answers by run', 'count(*)', ref('fct_answers'),
         'sum(answers + uncounted_attempts)', ref('answer_accuracy')),
     ('correct by level', 'sum(correct)', ref('answer_accuracy'),

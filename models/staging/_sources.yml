@@ -1,5 +1,6 @@
 sources:
   - name: raw
+    schema: "{{ env_var('TRACEMART_SPARK_SCHEMA', 'raw') }}"
     description: What ingest read. Every row of a file's tables has the file's path.
     tables:
       - {name: files, description: "Every input found, with its format."}

@@ -25,6 +25,11 @@ from .phoenix import push_after_build
     help="A reference trajectory file, preferred to any found in DIR. May be repeated.",
 )
 @options.output
+@click.option(
+    "--engine",
+    type=click.Choice(["duckdb", "spark"]),
+    help="What computes the marts. By default the setting 'engine', or else duckdb.",
+)
 @click.option("--dry-run", is_flag=True, help="Only show each file's format, run and dataset.")
 @click.option("--full-refresh", is_flag=True, help="Read every file again. History is kept.")
 @click.option("--no-push", is_flag=True, help="Don't push to the Phoenix that the settings name.")
@@ -34,6 +39,7 @@ def build(
     truth: tuple[Path, ...],
     reference: tuple[Path, ...],
     output: Path | None,
+    engine: str | None,
     dry_run: bool,
     full_refresh: bool,
     no_push: bool,
@@ -46,10 +52,15 @@ def build(
     """
     from tracemart.reports.summary import summarize
     from tracemart.warehouse import build as building
-    from tracemart.warehouse.reader import Warehouse
+    from tracemart.warehouse.reader import Warehouse, sample_note
     from tracemart.workspace import Workspace
 
     workspace = Workspace.open(directory, output=output, truth=truth, references=reference)
+    is_on_spark = (engine or workspace.settings.engine) == "spark"
+    if dry_run and is_on_spark and workspace.settings.spark.inputs:
+        raise click.UsageError(
+            "--dry-run can't read spark.inputs. Try it on a copy of a few files."
+        )
     if dry_run:
         rows = (
             (row["path"], row["format"] or "(not read)", row["runs"] or "", row["datasets"] or "")
@@ -57,9 +68,16 @@ def build(
         )
         click.echo(table(["File", "Format", "Run", "Dataset"], rows))
         return
-    result = building.build(workspace, full_refresh=full_refresh)
+    if is_on_spark:
+        from tracemart.spark.build import build as build_on_spark
+
+        result = build_on_spark(workspace)
+    else:
+        result = building.build(workspace, full_refresh=full_refresh)
     with Warehouse(workspace.warehouse).connect() as connection:
         click.echo(summarize(connection, workspace.settings.answers.counted_attempt))
+        if note := sample_note(connection):
+            click.echo(f"\n{note}")
         problems = connection.execute("from ingest_problems where severity != 'info' limit 1")
         has_problems = bool(problems.fetchall())
     for warning in result.warnings:

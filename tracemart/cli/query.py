@@ -37,10 +37,12 @@ def sql(query: str, directory: Path, layout: str, output: Path | None) -> None:
     import duckdb
 
     from tracemart.export.formats import to_json, write_csv
-    from tracemart.warehouse.reader import Warehouse
+    from tracemart.warehouse.reader import Warehouse, sample_note, sampled_marts
 
     query = sys.stdin.read() if query == "-" else query
     with Warehouse.find(directory, output).connect() as connection:
+        if any(mart in query.lower() for mart in sampled_marts(connection)):
+            click.echo(f"Note: {sample_note(connection)}", err=True)
         try:
             if not connection.extract_statements(query):
                 raise TracemartError("The query is empty. Try: select * from dim_runs")
@@ -94,10 +96,12 @@ def export(directory: Path, out: Path, output: Path | None) -> None:
     under the marts' column names.
     """
     from tracemart.export.report_files import export_reports
-    from tracemart.warehouse.reader import Warehouse
+    from tracemart.warehouse.reader import Warehouse, sample_note
 
     with Warehouse.find(directory, output).connect() as connection:
         files = export_reports(connection, out)
+        if note := sample_note(connection):
+            click.echo(f"Note: {note}", err=True)
     click.echo(f"Wrote {plural(len(files), 'file')} to {one_line(str(out))}:")
     click.echo("\n".join(f"  {file.name}" for file in files))
 

@@ -6,7 +6,7 @@ import duckdb
 
 from tracemart.errors import TracemartError
 from tracemart.ingest import EXPORT_MANIFEST
-from tracemart.warehouse.reader import fetch_rows
+from tracemart.warehouse.reader import fetch_rows, sample_note
 
 from .formats import to_json, write_csv
 
@@ -51,6 +51,7 @@ _JSON_FILES = {
 
 def export_reports(connection: duckdb.DuckDBPyConnection, folder: Path) -> list[Path]:
     names = [*_CSV_FILES, *_JSON_FILES]
+    notes = {"note": note} if (note := sample_note(connection)) else {}
     try:
         folder.mkdir(parents=True, exist_ok=True)
         # The manifest keeps a later build from reading these files as input.
@@ -62,7 +63,7 @@ def export_reports(connection: duckdb.DuckDBPyConnection, folder: Path) -> list[
                 write_csv(stream, header, iter(result.fetchone, None))
         for name, queries in _JSON_FILES.items():
             content = {key: fetch_rows(connection, query) for key, query in queries.items()}
-            (folder / name).write_text(to_json(content), "utf-8")
+            (folder / name).write_text(to_json({**notes, **content}), "utf-8")
     except OSError as error:
         message = f"Can't write {error.filename or folder} ({error.strerror}). Try another --out."
         raise TracemartError(message) from error

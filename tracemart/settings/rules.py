@@ -23,6 +23,12 @@ def broken_rules(settings: Settings) -> Mistakes:
             yield location, f"'{location[-1]}' should be {bounds}, not {value}."
     if not re.fullmatch(r"[1-9]\d*(\.\d+)? ?[MGT]i?B", settings.memory_limit, re.IGNORECASE):
         yield ("memory_limit",), "'memory_limit' should be a size, such as 500MB or 4GB."
+    for key in ("inputs", "scratch", "output"):
+        place = getattr(settings.spark, key)
+        is_schema = key == "output" and re.fullmatch(r"\w+(\.\w+)?", place or "", re.ASCII)
+        if place is not None and not is_schema and not re.match(r"/|\w+:/", place):
+            others = ", or a schema such as lake.tracemart" if key == "output" else ""
+            yield ("spark", key), f"'spark.{key}' should be an absolute path or a URI{others}."
     for index, check in enumerate(settings.checks):
         if mistake := _mistake_in_check(check):
             yield ("checks", index), mistake
@@ -47,6 +53,8 @@ def _bounded(settings: Settings) -> Iterator[tuple[Location, float, float, float
     yield ("success", "min_files"), settings.success.min_files, 1, endless
     yield ("loops", "same_arguments"), settings.loops.same_arguments, 2, endless
     yield ("loops", "streak"), settings.loops.streak, 2, endless
+    sample = settings.spark.detail.sessions_per_run
+    yield ("spark", "detail", "sessions_per_run"), sample, 0, 2**31 - 1
     for name in settings.projects:
         minimum = settings.success_rule(name).min_files
         yield ("projects", name, "success", "min_files"), minimum, 1, endless

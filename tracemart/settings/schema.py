@@ -66,6 +66,24 @@ class PhoenixOptions(Strict):
 
 
 @dataclass(frozen=True)
+class SessionDetail(Strict):
+    """Which sessions of a Spark build come into the local warehouse."""
+
+    projects: tuple[str, ...] = ()
+    sessions_per_run: int = 1000
+
+
+@dataclass(frozen=True)
+class SparkOptions(Strict):
+    master: str | None = None
+    inputs: str | None = None
+    output: str | None = None
+    scratch: str | None = None
+    detail: SessionDetail = SessionDetail()
+    config: dict[str, bool | int | float | str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Settings(ReadOptions):
     output: str | None = None
     memory_limit: str = "1GB"
@@ -77,6 +95,8 @@ class Settings(ReadOptions):
     comparisons: ComparisonRules = ComparisonRules()
     checks: tuple[CheckRule, ...] = ()
     phoenix: PhoenixOptions = PhoenixOptions()
+    engine: Literal["duckdb", "spark"] = "duckdb"
+    spark: SparkOptions = SparkOptions()
 
     def read_options(self) -> ReadOptions:
         """Only the settings that change how files are read, so that no other forces a re-read."""

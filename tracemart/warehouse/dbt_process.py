@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from tqdm import tqdm
 
@@ -72,12 +73,7 @@ def run_dbt(workspace: Workspace, arguments: Sequence[str], fingerprint: str = "
 def _follow(process: subprocess.Popen[str]) -> list[str]:
     """Show progress from dbt's events, and gather its errors."""
     errors = []
-    shape = "{desc} {bar:20} {n_fmt}/{total_fmt} [{elapsed}]"
-    # In a terminal the bar starts at once; a log gets it only when the build is a long one.
-    delay, interval = (0, 0.1) if sys.stderr.isatty() else (60, 15)
-    with tqdm(
-        desc="Building", total=0, bar_format=shape, leave=False, delay=delay, mininterval=interval
-    ) as bar:
+    with progress_bar() as bar:
         for line in process.stdout or ():
             try:
                 event = json.loads(line)
@@ -91,3 +87,12 @@ def _follow(process: subprocess.Popen[str]) -> list[str]:
             elif info["name"] in ("RunResultError", "RunResultFailure", "MainEncounteredError"):
                 errors.append(info["msg"].strip())
     return errors
+
+
+def progress_bar() -> "tqdm[NoReturn]":
+    shape = "{desc} {bar:20} {n_fmt}/{total_fmt} [{elapsed}]"
+    # In a terminal the bar starts at once; a log gets it only when the build is a long one.
+    delay, interval = (0, 0.1) if sys.stderr.isatty() else (60, 15)
+    return tqdm(
+        desc="Building", total=0, bar_format=shape, leave=False, delay=delay, mininterval=interval
+    )

@@ -2,11 +2,13 @@
 
 import hashlib
 import json
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import duckdb
 from tqdm import tqdm
@@ -18,6 +20,8 @@ from tracemart.settings import Settings
 from tracemart.workspace import DBT_PROJECT, PACKAGE_FOLDER, Workspace
 
 from .history import load_history
+
+CONTEXT_TABLES = ("settings", "dataset_rules", "prices", "history")
 
 _LOOKED_FOR = """\
 Looked for:
@@ -61,11 +65,15 @@ def find_inputs(workspace: Workspace) -> list[Input]:
     inputs = discover(workspace.root, workspace.settings.read_options())
     for found in inputs:
         if found.declared_as and found.file and not Path(found.file).is_file():
-            raise TracemartError(
-                f"The {found.declared_as} file {found.file} does not exist. Check its path; "
-                "paths in tracemart.yml start from the workspace."
-            )
+            raise missing_file(found)
     return inputs
+
+
+def missing_file(declared: Input) -> TracemartError:
+    return TracemartError(
+        f"The {declared.declared_as} file {declared.file} does not exist. Check its path; "
+        "paths in tracemart.yml start from the folder of inputs."
+    )
 
 
 def ingest(
@@ -88,9 +96,8 @@ def ingest(
             reference_format=REFERENCE_FORMAT,
             on_progress=show_progress,
         )
-        _require_results(connection, workspace)
-        _load_settings(connection, workspace.settings)
-        load_history(connection, workspace.history_file)
+        require_results(lambda query: connection.execute(query).fetchall(), "raw", workspace.root)
+        load_context(connection, workspace)
     except BaseException:
         with suppress(duckdb.Error):  # after a fatal error there is nothing to roll back
             connection.rollback()
@@ -115,20 +122,25 @@ def code_fingerprint() -> str:
     return digest.hexdigest()
 
 
-def _require_results(connection: duckdb.DuckDBPyConnection, workspace: Workspace) -> None:
-    if connection.execute("from raw.answers select 1 limit 1").fetchall():
+def require_results(fetch: Callable[[str], Sequence[Any]], raw: str, place: object) -> None:
+    """`fetch` runs a query on either engine, and `raw` is the raw tables' schema there."""
+    if any(fetch(f"select 1 from {raw}.{table} limit 1") for table in ("answers", "sessions")):
         return
-    if connection.execute("from raw.sessions select 1 limit 1").fetchall():
-        return
-    seen = connection.execute("""
-        select path || coalesce(':' || line, '') || ': ' || message from raw.problems
+    seen = fetch(f"""
+        select path || coalesce(':' || line, '') || ': ' || message from {raw}.problems
         union all
-        select path || ': ' || coalesce(format, 'not recognised') from raw.files
-        where path not in (select path from raw.problems)
+        select path || ': ' || coalesce(format, 'not recognised') from {raw}.files
+        where path not in (select path from {raw}.problems)
         limit 10
-    """).fetchall()
+    """)
     found = "\nFound:" + "".join(f"\n  {line}" for (line,) in seen) if seen else ""
-    raise TracemartError(f"No answers or sessions in {workspace.root}.\n{_LOOKED_FOR}{found}")
+    raise TracemartError(f"No answers or sessions in {place}.\n{_LOOKED_FOR}{found}")
+
+
+def load_context(connection: duckdb.DuckDBPyConnection, workspace: Workspace) -> None:
+    """Fill CONTEXT_TABLES: the raw tables that don't come from the inputs."""
+    _load_settings(connection, workspace.settings)
+    load_history(connection, workspace.history_file)
 
 
 def _load_settings(connection: duckdb.DuckDBPyConnection, settings: Settings) -> None:

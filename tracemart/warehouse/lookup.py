@@ -6,7 +6,7 @@ import duckdb
 
 from tracemart.errors import TracemartError
 
-from .reader import Row, fetch_rows
+from .reader import Row, fetch_rows, sample_note
 
 _SHOWN = 10
 
@@ -59,6 +59,7 @@ def find_session(connection: duckdb.DuckDBPyConnection, text: str) -> Row:
     raise TracemartError(
         f"No session is called '{text}'. To list them: "
         'tracemart sql "select session_id, run, session from fct_sessions"'
+        + (f"\n{note}" if (note := sample_note(connection)) else "")
     )
 
 

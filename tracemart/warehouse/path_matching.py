@@ -48,6 +48,11 @@ def match_paths(
     return pa.concat_arrays(map_in_workers(_match_rows, shares))
 
 
+def match_paths_here(*columns: pa.ChunkedArray) -> pa.Array:
+    """`match_paths`, without worker processes."""
+    return _match_rows(pa.table(list(columns), ["reference", "steps", "arguments"]))
+
+
 def _match_rows(rows: pa.Table) -> pa.Array:
     return pa.array(map(match_path, *(column.to_pylist() for column in rows)), MATCH_TYPE)
 

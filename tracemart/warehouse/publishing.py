@@ -1,5 +1,6 @@
 """Replace the published warehouse with a finished build, in one step."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,9 +58,16 @@ def why_incomplete(invocation: dict[str, Any], nodes: list[Node]) -> str | None:
 
 
 def publish(
-    connection: duckdb.DuckDBPyConnection, workspace: Workspace, nodes: list[Node], fingerprint: str
+    connection: duckdb.DuckDBPyConnection,
+    workspace: Workspace,
+    nodes: list[Node],
+    fingerprint: str,
+    sampled: Sequence[str] = (),
 ) -> list[str]:
-    """Returns warnings. `fingerprint` stands for everything that the build was made from."""
+    """Returns warnings. `fingerprint` stands for everything that the build was made from.
+
+    `sampled` names the marts that have only some of the sessions.
+    """
     draft = workspace.private_folder / "draft.duckdb"
     for leftover in (draft, wal_of(draft)):
         leftover.unlink(missing_ok=True)
@@ -69,7 +77,7 @@ def publish(
         connection.begin()
         for node in published:
             _copy_as_table(connection, node)
-        _stamp(connection, published, fingerprint)
+        _stamp(connection, published, fingerprint, sampled)
         connection.commit()
         connection.execute("checkpoint draft")
     finally:
@@ -98,16 +106,21 @@ def _copy_as_table(connection: duckdb.DuckDBPyConnection, node: Node) -> None:
     connection.execute(";".join(comments))
 
 
-def _stamp(connection: duckdb.DuckDBPyConnection, published: list[Node], fingerprint: str) -> None:
+def _stamp(
+    connection: duckdb.DuckDBPyConnection,
+    published: list[Node],
+    fingerprint: str,
+    sampled: Sequence[str],
+) -> None:
     relations = ["main.build_info", *(f"{node.schema}.{node.name}" for node in published)]
     connection.execute(
         """
         create table draft.main.build_info as
         select ? as format_version, ? as tracemart_version, built_at, ? as fingerprint,
-            ? as relations
+            ? as relations, cast(? as string[]) as sampled_marts
         from raw.settings
         """,
-        [FORMAT_VERSION, __version__, fingerprint, sorted(relations)],
+        [FORMAT_VERSION, __version__, fingerprint, sorted(relations), sorted(sampled)],
     )
     connection.execute(
         "comment on table draft.main.build_info is "

@@ -74,6 +74,23 @@ class Warehouse:
         return f"{self.file} is not a readable warehouse ({error}). Run: tracemart build"
 
 
+def sampled_marts(connection: duckdb.DuckDBPyConnection) -> list[str]:
+    """The marts that have only some of the sessions, as after a large build on Spark."""
+    [(names,)] = connection.execute("select sampled_marts from build_info").fetchall()
+    return list(names)
+
+
+def sample_note(connection: duckdb.DuckDBPyConnection) -> str | None:
+    if not (names := sampled_marts(connection)):
+        return None
+    query = "select (select count(*) from fct_sessions), sum(sessions) from dim_runs"
+    [(held, total)] = connection.execute(query).fetchall()
+    return (
+        f"Summaries cover all {total:,} sessions, but only {held:,} are in {', '.join(names)}. "
+        "For more, change spark.detail in tracemart.yml."
+    )
+
+
 def fetch_rows(
     connection: duckdb.DuckDBPyConnection, query: str, parameters: Sequence[object] = ()
 ) -> list[Row]:

@@ -16,14 +16,14 @@ from tracemart.ingest import schema_of
 from tracemart.scoring import answers, statistics
 from tracemart.scoring.retries import Call, Retry, link_retries
 
-from .path_matching import MATCH_TYPE, match_paths
+from .path_matching import MATCH_TYPE, match_paths, match_paths_here
 from .span_places import Node, Place, place_spans
 
 TEXT, WHOLE, REAL, FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
 
 
 def register_functions(connection: duckdb.DuckDBPyConnection) -> None:
-    for name, (function, parameters, result) in _functions().items():
+    for name, (function, parameters, result) in functions(may_start_workers=True).items():
         connection.create_function(
             name,
             function,
@@ -36,12 +36,13 @@ def register_functions(connection: duckdb.DuckDBPyConnection) -> None:
 Function = tuple[Callable[..., pa.Array], list[pa.DataType], pa.DataType]
 
 
-def _functions() -> dict[str, Function]:
+def functions(*, may_start_workers: bool) -> dict[str, Function]:
+    match = match_paths if may_start_workers else match_paths_here
     return {
         "fold_text": _per_row(_fold_text, [TEXT, TEXT], TEXT),
         "similarity": _per_row(answers.similarity, [TEXT, TEXT], REAL),
         "gaia_verdict": _per_row(answers.gaia_verdict, [TEXT, TEXT], FLAG),
-        "match_path": (match_paths, [TEXT, pa.list_(TEXT), pa.list_(TEXT)], MATCH_TYPE),
+        "match_path": (match, [TEXT, pa.list_(TEXT), pa.list_(TEXT)], MATCH_TYPE),
         "arrange_spans": _per_group(place_spans, Node, Place),
         "link_retries": _per_group(link_retries, Call, Retry),
         "sign_test_p": _per_row(statistics.sign_test_p, [WHOLE, WHOLE], REAL),

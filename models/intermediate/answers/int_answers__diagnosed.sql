@@ -13,8 +13,8 @@ with answers as (
     select
         scores.*,
         answers.actual_answer,
-        {{ collapse_spaces('lower(answers.predicted_answer)') }} as answer,
-        {{ collapse_spaces('lower(answers.actual_answer)') }} as truth
+        {{ collapse_spaces("fold_text(answers.predicted_answer, '[]')") }} as answer,
+        {{ collapse_spaces("fold_text(answers.actual_answer, '[]')") }} as truth
     from {{ ref('int_answers__with_truth') }} as answers
     inner join {{ ref('int_answers__scored') }} as scores on answers.answer_id = scores.answer_id
     where scores.is_correct is not null
@@ -31,21 +31,19 @@ parts as (
             ' ' || {{ join_items(all_matches(side, word), "' '") }} || ' ' as {{ side }}_words,
             array_sort({{ all_matches("replace(" ~ side ~ ", ' ', '')", '[^,;]+') }})
                 as {{ side }}_items,
-            cast(
-                {{ all_matches(replace_matches(side, ',([0-9]{3})\\b', '\\1'), number) }}
-                as double[]
-            ) as {{ side }}_numbers,
+            {{ as_numbers(all_matches(replace_matches(side, ',([0-9]{3})\\b', '\\1'), number)) }}
+                as {{ side }}_numbers,
         {%- endfor %}
-        try_cast(regexp_extract(
-            {{ replace_matches('answer', '[, _]([0-9]{3})', '\\1') }}, '{{ number }}', 0
-        ) as double) as answer_value,
-        try_cast(regexp_extract(replace(answer, ',', '.'), '{{ number }}', 0) as double)
+        try_cast(
+            {{ first_match(replace_matches('answer', '[, _]([0-9]{3})', '\\1'), number) }} as double
+        ) as answer_value,
+        try_cast({{ first_match("replace(answer, ',', '.')", number) }} as double)
             as decimal_comma_value,
         case
             when {{ has_match('truth', quantity) }}
-                then try_cast(regexp_extract(replace(truth, ',', ''), '{{ number }}', 0) as double)
+                then try_cast({{ first_match("replace(truth, ',', '')", number) }} as double)
         end as truth_value,
-        regexp_extract(answer, '^.*final answer\W*?[:=] ?(.*)$', 1) as after_prefix
+        {{ first_match('answer', '^.*final answer\\W*?[:=] ?(.*)$', 1) }} as after_prefix
     from answers
 ),
 

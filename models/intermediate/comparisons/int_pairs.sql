@@ -9,7 +9,7 @@ entrants as (
         run,
         basis,
         dataset as family,
-        sum(task_mean) as standing
+        round(sum(task_mean), 9) as standing -- or the order of adding would break ties
     from {{ ref('int_outcomes') }}
     group by run, basis, dataset
     union all
@@ -67,7 +67,7 @@ pairs as (
 counted as (
     select
         *,
-        count(*) filter (where not is_compared) over (partition by family) / 2 as pairs_left_out
+        sum(cast(not is_compared as int)) over (partition by family) / 2 as pairs_left_out
     from pairs
     where preference = 1
 )

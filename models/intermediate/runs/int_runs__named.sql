@@ -36,8 +36,8 @@ named as (
             else coalesce(nullif(run_source, ''), '.')
         end as base_name,
         case
-            when is_file then regexp_extract(run_source, '([^/]+)/[^/]+$', 1)
-            else regexp_extract(run_source, '([^/]+)$', 1)
+            when is_file then {{ first_match('run_source', '([^/]+)/[^/]+$', 1) }}
+            else {{ first_match('run_source', '[^/]+$') }}
         end as folder_name
     from members
     window rivals as (partition by run_name)
@@ -65,7 +65,7 @@ with_model as (
         case
             when given_model is not null then given_model
             when min(given_model) over project is null
-                then regexp_extract({{ replace_matches('base_name', generic_name, '') }}, '[^/]*$', 0)
+                then {{ first_match(replace_matches('base_name', generic_name, ''), '[^/]*$') }}
             when min(given_model) over project = max(given_model) over project
                 then min(given_model) over project
             else '(unknown)'

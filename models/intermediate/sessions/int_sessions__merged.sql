@@ -4,7 +4,10 @@
 ] %}
 
 with parts as (
-    select * from {{ ref('stg_raw__sessions') }}
+    select
+        *,
+        row_number() over (partition by session_id order by path, line nulls last) as part
+    from {{ ref('stg_raw__sessions') }}
 ),
 
 spans as (
@@ -17,12 +20,12 @@ merged as (
         min(session_key) as session_key,
         min(session) as session,
         min(path) as path,
-        min_by(line, path) as line,
-        min_by(run_name, path) as run_name,
-        min_by(run_source, path) as run_source,
-        min_by(is_pooled, path) as is_pooled,
+        min(case when part = 1 then line end) as line,
+        min_by(run_name, part) as run_name,
+        min_by(run_source, part) as run_source,
+        min_by(is_pooled, part) as is_pooled,
         {%- for column in first_known %}
-            min_by({{ column }}, path) filter (where {{ column }} is not null) as {{ column }},
+            min_by({{ column }}, part) filter (where {{ column }} is not null) as {{ column }},
         {%- endfor %}
         min(started_at) as logged_start,
         bool_or(has_retry_marks) as has_retry_marks

@@ -2,7 +2,7 @@ with spans as (
     select
         *,
         {{ microseconds('started_at') }} as started_us,
-        {{ microseconds('started_at') }} + cast(duration_ms * 1000 as bigint) as ended_us,
+        {{ microseconds('started_at') }} + cast(round(duration_ms * 1000) as bigint) as ended_us,
         position + descendant_count as last_position,
         bool_and(started_at is not null) over (partition by session_id) as has_clock
     from {{ ref('fct_spans') }}

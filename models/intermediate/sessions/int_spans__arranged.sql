@@ -16,7 +16,7 @@ spans as (
         whole.location,
         {{ span_facts('whole') }}
     from {{ ref('stg_raw__spans') }} as whole
-    where whole.session_id not in (select gathered.session_id from gathered)
+    where not exists (select 1 from gathered where gathered.session_id = whole.session_id)
 ),
 
 control_flow as (
@@ -25,8 +25,9 @@ control_flow as (
 
 select
     *,
-    coalesce(duration_ms, ({{ microseconds('ended_at') }} - {{ microseconds('started_at') }}) / 1000)
-        as measured_ms,
+    coalesce(
+        duration_ms, ({{ microseconds('ended_at') }} - {{ microseconds('started_at') }}) / 1000
+    ) as measured_ms,
     is_flagged
     and coalesce(error_type, '') not in (select control_flow.error_type from control_flow)
         as is_error,

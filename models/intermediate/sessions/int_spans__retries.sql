@@ -40,7 +40,7 @@ calls as (
         coalesce(
             spans.turn,
             {{ microseconds('spans.started_at') }}
-            + cast(greatest(coalesce(spans.measured_ms, 0), 0) * 1000 as bigint),
+            + cast(round(greatest(coalesce(spans.measured_ms, 0), 0) * 1000) as bigint),
             spans.last_position + 1
         ) as ends
     from spans

@@ -4,8 +4,7 @@
 {{ config(
     materialized='incremental',
     incremental_strategy='append',
-    post_hook="delete from {{ this }} where match_id not in "
-        "(select match_id from {{ ref('int_paths') }} where match_id is not null)"
+    post_hook="{{ tracemart.keep_only('match_id', ref('int_paths')) }}"
 ) }}
 
 with distinct_paths as (

@@ -27,7 +27,7 @@ from {{ ref('stg_raw__references') }}
 union all
 
 select
-    concat(dataset, '#', task_id, '@', left(md5(expected_steps), 8)) as reference_id,
+    concat_ws('', dataset, '#', task_id, '@', left(md5(expected_steps), 8)) as reference_id,
     cast(null as string) as path,
     cast(null as string) as project,
     dataset,

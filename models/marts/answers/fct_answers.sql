@@ -26,7 +26,9 @@ settings as (
 repeats as (
     select
         *,
-        dense_rank() over (partition by run, task_id order by trial, repetition) as repeat_number,
+        dense_rank() over (
+            partition by run, task_id order by trial nulls last, repetition nulls last
+        ) as repeat_number,
         min(repetition) over same_trial != max(repetition) over same_trial as shares_trial
     from answers
     window same_trial as (partition by run, task_id, trial)

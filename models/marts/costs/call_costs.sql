@@ -12,6 +12,7 @@ running as (
         {%- for name, value in [
             ('tokens', 'total_tokens'),
             ('unpriced', 'cast(total_tokens > 0 and cost_usd is null as int)'),
+            ('priced', 'cast(cost_usd is not null as int)'),
             ('cost', 'cost_usd'),
         ] %}
             sum(coalesce({{ value }}, 0)) over (partition by session_id order by position)
@@ -29,8 +30,11 @@ subtrees as (
         calls.session_id,
         calls.position,
         nullif(ends.running_tokens - calls.running_tokens, 0) as total_tokens,
-        case when ends.running_unpriced = calls.running_unpriced
-                then nullif(ends.running_cost - calls.running_cost, 0)
+        case
+            when
+                ends.running_unpriced = calls.running_unpriced
+                and ends.running_priced > calls.running_priced
+                then ends.running_cost - calls.running_cost
         end as cost_usd
     from running as calls
     inner join running as ends

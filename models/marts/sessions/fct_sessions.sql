@@ -55,7 +55,9 @@ trials as (
         known_trial is null
         or count(*) over (partition by run, known_task_id, known_trial) > 1 as needs_number,
         row_number() over (
-            partition by run, known_task_id order by known_trial, started_at, path, line, session_id
+            partition by run, known_task_id
+            order by
+                known_trial nulls last, started_at nulls last, path, line nulls last, session_id
         ) as trial_order,
         coalesce(min(dataset) over (partition by run), min(answer_dataset) over (partition by run))
             as run_dataset

@@ -6,12 +6,14 @@ with calls as (
 model_prices as (
     select
         used.llm_model,
-        max_by(prices.input, length(prices.model)) as input_price,
-        max_by(prices.output, length(prices.model)) as output_price
+        prices.input as input_price,
+        prices.output as output_price,
+        row_number() over (
+            partition by used.llm_model order by length(prices.model) desc, prices.model asc
+        ) as preference
     from (select distinct llm_model from {{ ref('stg_raw__spans') }}) as used
     inner join {{ source('raw', 'prices') }} as prices
         on {{ fits_wildcard('lower(used.llm_model)', 'lower(prices.model)') }}
-    group by used.llm_model
 ),
 
 spans as (
@@ -37,7 +39,7 @@ spans as (
         on calls.session_id = retries.session_id and calls.span_id = retries.span_id
     left join {{ ref('int_spans__relatives') }} as relatives
         on calls.session_id = relatives.session_id and calls.position = relatives.position
-    left join model_prices as prices on calls.llm_model = prices.llm_model
+    left join model_prices as prices on calls.llm_model = prices.llm_model and prices.preference = 1
 )
 
 select

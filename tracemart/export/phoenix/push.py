@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from datetime import UTC, timedelta
 from urllib.parse import quote, urlencode
 
+from tracemart.errors import TracemartError
 from tracemart.settings.schema import PhoenixOptions
-from tracemart.warehouse.reader import Warehouse
+from tracemart.warehouse.reader import Warehouse, sample_note
 
 from .connection import Connection
 from .endpoint import Endpoint
@@ -34,6 +35,8 @@ def push(
     warehouse: Warehouse, endpoint: Endpoint, options: PhoenixOptions, selection: Selection
 ) -> Pushed:
     with warehouse.connect() as connection, Connection(endpoint) as phoenix:
+        if note := sample_note(connection):
+            raise TracemartError(f"Phoenix would take a sample for the whole. {note}")
         marts = Marts(connection)
         runs = marts.select(selection)
         projects = Projects(phoenix)

@@ -1,0 +1,95 @@
+"""Every mart from a Spark with two executor processes equals DuckDB's."""
+
+import json
+import random
+
+import duckdb
+import pytest
+
+from tests.conftest import DEMO
+from tests.models import cases
+from tests.outside_data import REPOSITORY, ROOT
+from tests.spark.engines import SMALL, add_settings, differences, mart_names
+from tests.workspaces import Built, build, copy_tree, write
+
+MARTS = sorted(file.stem for file in (REPOSITORY / "models" / "marts").rglob("*.sql"))
+PUBLIC_DATA = ["data/gaia", "data/tau", "data/inspect", "data/traces", "cases/recruitment"]
+# Text on which the engines' regular expressions, letter case, sorting and JSON might part.
+PIECES = [
+    *("1,000", "1,000é", "1.5", "-3", "٣", "three", "km", "%", "_", "\\", "'", '"', "$1", "a;b"),
+    *("İ", "ΟΔΟΣ", "οδος", "ß", "😀", "\uffee", "Final answer: ", "\x1f", "\x7f", "\x85", "\u2028"),
+    *("\n", "\t", "\xa0", " ", " ", ", "),
+]
+
+
+def awkward_files():
+    rng = random.Random(7)
+
+    def text():
+        return "".join(rng.choices(PIECES, k=rng.randint(1, 3)))
+
+    truths = {f"awkward-{n}": text() for n in range(400)}
+    files = {"awkward/metadata.jsonl": cases.truth(**truths)}
+    for run in ("it's 100%", "back\\slash {{ x }}"):
+        files[f"awkward/{run}.jsonl"] = [
+            {
+                "task_id": task,
+                "model_answer": rng.choice([text(), truth + text(), text() + truth, truth.upper()]),
+                "trial": rng.choice([None, 1, 2]),
+            }
+            for task, truth in [*truths.items(), *list(truths.items())[:50]]
+        ]
+    names = [f"t{piece}t" for piece in PIECES if piece.strip()]
+    reference = {"project_name": "Odd", "reference_trajectory": [f"TOOL: {n}" for n in names]}
+    files["awkward/reference_trajectory.yaml"] = json.dumps(
+        reference, ensure_ascii=False
+    ).translate({code: f"\\u{code:04x}" for code in (0x7F, 0x85, 0x2028)})
+    for n in range(5):
+        tree = cases.tools(*rng.sample(names, 8))
+        files |= cases.session(f"awkward/M/Odd/test_results/s{n}", tree)
+    return files
+
+
+@pytest.fixture(scope="module")
+def engines(tmp_path_factory):
+    """DuckDB's warehouse, Spark's, and the folder of Spark's own marts."""
+    base = tmp_path_factory.mktemp("engines")
+    root = write(base / "inputs", cases.files() | awkward_files())
+    for folder in ("quiz", "trips"):
+        copy_tree(DEMO / folder, root / "demo" / folder)
+    for folder in PUBLIC_DATA:
+        if (ROOT / folder).exists():
+            copy_tree(ROOT / folder, root / folder)
+    (root / "demo" / "latest").symlink_to(root / "demo" / "trips")
+    add_settings(
+        root,
+        spark={
+            "master": "local-cluster[2,1,2048]",
+            "output": str(base / "marts"),
+            "detail": {"sessions_per_run": 1_000_000},
+            "config": SMALL | {"spark.executor.memory": "2g"},
+        },
+    )
+    earlier = [
+        {"run": "demo/quiz/answers/heron", "recorded_at": "2026-01-02T03:04:05", "scored": 3}
+    ]
+    for engine in ("duckdb", "spark"):
+        write(base / engine, {"tracemart_history.jsonl": earlier})
+        build(root, "--engine", engine, "--output", base / engine)
+    return Built(base / "duckdb"), Built(base / "spark"), base / "marts"
+
+
+@pytest.mark.parametrize("mart", MARTS)
+def test_a_mart_is_the_same_on_both_engines(engines, mart):
+    on_duckdb, on_spark, output = engines
+    rows = on_duckdb.value(f"select count(*) from {mart}")
+    assert rows > 0
+    assert differences(on_duckdb, on_spark, mart)[:3] == []
+    written = duckdb.read_parquet(str(output / mart / "*.parquet"))
+    assert written.count("*").fetchall() == [(rows,)]
+
+
+def test_nothing_else_is_published_and_the_scratch_is_gone(engines):
+    on_spark = engines[1]
+    assert mart_names(on_spark) == MARTS
+    assert list((on_spark.root / ".tracemart" / "spark").iterdir()) == []

@@ -1,0 +1,86 @@
+"""Fill the raw tables on Spark. The driver sees folders' names, and no file or span."""
+
+from functools import partial
+from itertools import count
+
+import duckdb
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as sql
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from tracemart.errors import TracemartError
+from tracemart.ingest import Folder, Leads, open_storage, walk
+from tracemart.warehouse.ingestion import CONTEXT_TABLES, missing_file, require_results
+from tracemart.workspace import Workspace
+
+from . import tasks
+
+_BYTES_PER_TASK = 2**26
+_INPUTS_PER_TASK = 10_000
+_FOLDER_TASKS = 2_000
+
+
+def ingest(spark: SparkSession, schema: str, workspace: Workspace) -> int:
+    """Returns the number of inputs."""
+    place = workspace.settings.spark.inputs or str(workspace.root)
+    try:
+        job = tasks.Job(place, open_storage(place)[1], workspace.settings.read_options())
+    except (OSError, ValueError) as error:
+        raise TracemartError(f"{place} can't be read ({error}). Check spark.inputs.") from error
+    inputs = _list_inputs(spark, f"{schema}.listing", job)
+    [(files, size)] = inputs.select(sql.count("*"), sql.sum("size")).collect()
+    parts = max(_least_tasks(spark), files // _INPUTS_PER_TASK, (size or 0) // _BYTES_PER_TASK)
+    parsed = inputs.repartition(parts, "path").mapInArrow(
+        partial(tasks.parse, job), from_arrow_schema(tasks.PARSED, prefer_timestamp_ntz=True)
+    )
+    # One pass reads every file, so its rows of all kinds share a table, and views part them.
+    parsed.write.partitionBy("kind").saveAsTable(f"{schema}.parsed")
+    for name in tasks.RAW_TABLES:
+        spark.sql(
+            f"create view {schema}.{name} as "
+            f"select parsed.{name}.* from {schema}.parsed where kind = '{name}'"
+        )
+    require_results(lambda query: spark.sql(query).collect(), schema, place)
+    return int(files)
+
+
+def send_context(spark: SparkSession, schema: str, connection: duckdb.DuckDBPyConnection) -> None:
+    """The settings and history, which are small and kept on this machine."""
+    for name in CONTEXT_TABLES:
+        rows = connection.table(f"raw.{name}").to_arrow_table()
+        columns = from_arrow_schema(rows.schema, prefer_timestamp_ntz=True)
+        spark.createDataFrame(rows, columns).coalesce(1).write.saveAsTable(f"{schema}.{name}")
+
+
+def _list_inputs(spark: SparkSession, table: str, job: tasks.Job) -> DataFrame:
+    levels = count()
+
+    def list_folders(folders: list[Folder], projects: set[str]) -> Leads:
+        level, leads = next(levels), Leads([], set())
+        if not folders:
+            return leads
+        shares = min(len(folders), max(_least_tasks(spark), len(folders) // 100), _FOLDER_TASKS)
+        spark.createDataFrame(tasks.pack_folders(folders)).repartition(shares).mapInArrow(
+            partial(tasks.list_folders, job, projects, level == 0), from_arrow_schema(tasks.LISTED)
+        ).withColumn("level", sql.lit(level)).write.mode("append").saveAsTable(table)
+        for (packed,) in (
+            spark.table(table).where(f"level = {level} and path is null").select("packed").collect()
+        ):
+            found = tasks.unpack(packed)
+            leads.folders.extend(found.folders)
+            leads.projects.update(found.projects)
+        return leads
+
+    walk(job.root, list_folders)
+    listed = spark.table(table).where("path is not null")
+    for (packed,) in listed.where("is_declared and not is_present").select("packed").take(1):
+        raise missing_file(tasks.unpack(packed))
+    # A file that a setting names was found by the walk too.
+    return listed.groupBy("path").agg(
+        sql.max_by("packed", "is_declared").alias("packed"), sql.max("size").alias("size")
+    )
+
+
+def _least_tasks(spark: SparkSession) -> int:
+    """Spark Connect doesn't say how many cores there are, but this setting follows them."""
+    return int(spark.conf.get("spark.sql.shuffle.partitions") or 1)

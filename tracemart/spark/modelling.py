@@ -1,0 +1,81 @@
+"""Run dbt in this process, where dbt-spark finds the session that has our functions."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from dbt.cli.main import dbtRunner
+from pyspark.sql import SparkSession
+
+from tracemart.warehouse.dbt_process import BuildFailed, progress_bar
+from tracemart.warehouse.publishing import Node
+from tracemart.workspace import DBT_PROJECT, Workspace
+
+from .session import summary_of
+from .udfs import register_functions
+
+
+class Mart(NamedTuple):
+    """`table` is its name on Spark, and `node` describes it as the local warehouse has it."""
+
+    table: str
+    node: Node
+
+
+def run_dbt(spark: SparkSession, schema: str, workspace: Workspace) -> list[Mart]:
+    register_functions(spark)
+    private = workspace.private_folder
+    arguments = [
+        *("build", "--target", "spark", "--fail-fast"),
+        *("--project-dir", str(DBT_PROJECT), "--profiles-dir", str(DBT_PROJECT)),
+        *("--target-path", str(private / "spark-target"), "--log-path", str(private)),
+        *("--log-level", "none", "--log-level-file", "info", "--no-use-colors"),
+        *("--no-write-json", "--no-partial-parse", "--no-send-anonymous-usage-stats"),
+    ]
+    with _environment(schema), progress_bar() as bar:
+
+        def show_progress(event: Any) -> None:
+            if event.info.name == "LogStartLine":
+                bar.total = event.data.total
+                bar.update()
+
+        outcome: Any = dbtRunner(callbacks=[show_progress]).invoke(arguments)
+    results = list(outcome.result or ())
+    if not outcome.success:
+        failed = [result for result in results if result.status in ("error", "fail")]
+        causes = [f"{result.node.name}: {summary_of(result.message)}" for result in failed]
+        details = "\n".join(causes[:3]) or summary_of(outcome.exception)
+        raise BuildFailed(
+            f"The build failed, and the published warehouse is unchanged.\n{details}\n"
+            f"dbt's log: {private / 'dbt.log'}"
+        )
+    built = (result for result in results if getattr(result.node, "is_relational", False))
+    marts = (Mart(result.node.relation_name, _describe(result)) for result in built)
+    return [mart for mart in marts if mart.node.is_published]
+
+
+@contextmanager
+def _environment(schema: str) -> Iterator[None]:
+    """The user's DBT_* variables are meant for their own projects."""
+    hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("DBT_")}
+    os.environ["TRACEMART_SPARK_SCHEMA"] = schema
+    try:
+        yield
+    finally:
+        del os.environ["TRACEMART_SPARK_SCHEMA"]
+        os.environ.update(hidden)
+
+
+def _describe(result: Any) -> Node:
+    node = result.node
+    return Node(
+        name=node.alias,
+        schema="main",
+        type=str(node.resource_type),
+        fqn=node.fqn,
+        materialized=node.config.get("materialized"),
+        description=node.description,
+        columns={name: column.description for name, column in node.columns.items()},
+        status=str(result.status),
+    )

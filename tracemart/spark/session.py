@@ -1,0 +1,166 @@
+"""Start Spark or connect to it, and make a place there to build in."""
+
+import os
+import re
+import secrets
+import shutil
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from py4j.protocol import Py4JError
+from pyspark.errors import PySparkException
+from pyspark.logger import PySparkLogger
+from pyspark.sql import SparkSession
+from pyspark.sql.functions import udf
+
+from tracemart.errors import TracemartError
+from tracemart.version import __version__
+from tracemart.warehouse.dbt_process import BuildFailed
+from tracemart.workspace import Workspace
+
+SPARK_ERRORS = (PySparkException, Py4JError)
+
+# The results depend on these, so a cluster's own defaults must not apply.
+_REQUIRED = {
+    "spark.sql.session.timeZone": "UTC",
+    "spark.sql.caseSensitive": "false",
+    "spark.sql.files.ignoreCorruptFiles": "false",
+    "spark.sql.files.ignoreMissingFiles": "false",
+    "spark.sql.sources.default": "parquet",
+}
+
+
+@contextmanager
+def start(workspace: Workspace) -> Iterator[SparkSession]:
+    """Whatever Spark raises inside becomes a short message."""
+    log = workspace.private_folder / "spark.log"
+    warnings.filterwarnings("ignore", module="pyspark")
+    for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
+        PySparkLogger.getLogger(name).disabled = True  # they print each error before it is raised
+    try:
+        with _output_to(log):
+            spark = _builder(workspace).getOrCreate()
+        try:
+            for key, value in _REQUIRED.items():
+                spark.conf.set(key, value)
+            _check_executors(spark)
+            yield spark
+        finally:
+            with suppress(*SPARK_ERRORS):
+                spark.stop()
+    except SPARK_ERRORS as error:
+        with log.open("a", encoding="utf-8") as stream:
+            print(error, file=stream)
+        raise BuildFailed(
+            f"Spark failed, and the published warehouse is unchanged.\n{summary_of(error)}\n"
+            f"Check 'spark' in tracemart.yml, and that Java is 17 or later. Spark's log: {log}"
+        ) from error
+
+
+def summary_of(error: object) -> str:
+    """An error's own lines, without the stack traces of Java and Python."""
+    lines = [line.strip()[:400] for line in str(error).splitlines() if line.strip()]
+    causes = [
+        line for line in lines if re.match(r"(Caused by: |: )?[\w.]+(Error|Exception):", line)
+    ]
+    return "\n".join(dict.fromkeys(lines[:2] + causes[-1:]))
+
+
+@contextmanager
+def scratch_schema(spark: SparkSession, workspace: Workspace) -> Iterator[str]:
+    """A schema of this build's own, with dbt's `_internal` beside it. Both are dropped after."""
+    schema = f"tracemart_scratch_{secrets.token_hex(4)}"
+    names = (schema, f"{schema}_internal")
+    scratch = workspace.settings.spark.scratch
+    try:
+        for name in names:
+            folder = f"{scratch}/{name}".replace("\\", "\\\\").replace("'", "\\'")
+            spark.sql(f"create schema {name}" + (f" location '{folder}'" if scratch else ""))
+        _check_shared(spark, schema)
+        yield schema
+    finally:
+        for name in names:
+            with suppress(*SPARK_ERRORS):
+                spark.sql(f"drop schema if exists {name} cascade")
+
+
+def _builder(workspace: Workspace) -> "SparkSession.Builder":
+    options = workspace.settings.spark
+    master = options.master or os.environ.get("SPARK_REMOTE")
+    builder = SparkSession.builder.appName("tracemart").config(map=dict(options.config))
+    if master and master.startswith("sc://"):
+        os.environ["SPARK_REMOTE"] = master  # or dbt would start a session of its own
+        return builder.remote(master)
+    _check_java()
+    defaults = {"spark.ui.showConsoleProgress": "false"}
+    if (master or "local").startswith("local") and (master or "SPARK_HOME" not in os.environ):
+        defaults |= _local_defaults(workspace)
+    builder = builder.config(map={**defaults, **options.config})
+    return builder.master(master) if master else builder
+
+
+def _local_defaults(workspace: Workspace) -> dict[str, str]:
+    """On one machine, Spark runs our own Python, and listens on loopback alone."""
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+    tables = workspace.private_folder / "spark"
+    shutil.rmtree(tables, ignore_errors=True)  # what a killed build left
+    return {
+        "spark.sql.warehouse.dir": str(tables),
+        "spark.sql.shuffle.partitions": str(2 * (os.cpu_count() or 1)),
+        "spark.driver.memory": "4g",
+    }
+
+
+def _check_java() -> None:
+    home = os.environ.get("JAVA_HOME")
+    if not shutil.which("java", path=Path(home, "bin") if home else None):
+        where = f"in JAVA_HOME ({home})" if home else "on PATH"
+        raise TracemartError(
+            f"Spark needs Java 17 or later, and there is no java {where}. Install it and set "
+            "JAVA_HOME, or set spark.master to a Spark Connect address (sc://HOST:PORT)."
+        )
+
+
+@contextmanager
+def _output_to(log: Path) -> Iterator[None]:
+    """Java inherits our streams when it starts, so it goes on writing to the log."""
+    saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
+    try:
+        with log.open("wb") as stream:
+            for descriptor in saved:
+                os.dup2(stream.fileno(), descriptor)
+        yield
+    finally:
+        for descriptor, copy in saved.items():
+            os.dup2(copy, descriptor)
+            os.close(copy)
+
+
+def _check_executors(spark: SparkSession) -> None:
+    def installed_version() -> str:  # nested, so that it is sent whole and needs no tracemart
+        from importlib import metadata
+
+        return next((found.version for found in metadata.distributions(name="tracemart")), "")
+
+    [(version,)] = spark.range(1).select(udf(installed_version, useArrow=False)()).collect()
+    if version != __version__:
+        raise TracemartError(
+            f"The executors have {f'tracemart {version}' if version else 'no tracemart'}, and this "
+            f"is {__version__}. Install the same version in their Python, or point "
+            "spark.pyspark.python under spark.config at one that has it."
+        )
+
+
+def _check_shared(spark: SparkSession, schema: str) -> None:
+    """Executors that write to disks of their own lose rows without any error."""
+    rows = 64
+    spark.range(rows, numPartitions=8).write.saveAsTable(f"{schema}.probe")
+    if spark.table(f"{schema}.probe").count() != rows:
+        raise TracemartError(
+            "What the executors write can't all be read back. Set spark.scratch in tracemart.yml "
+            "to a folder that the whole cluster shares."
+        )

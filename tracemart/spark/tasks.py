@@ -1,0 +1,89 @@
+"""What executors do to ingest: list folders and parse files, as Arrow batches."""
+
+import pickle
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from tracemart.ingest import (
+    Folder,
+    Input,
+    Lister,
+    ReadOptions,
+    open_storage,
+    read_job,
+    split_into_jobs,
+)
+from tracemart.reference_files import REFERENCE_FORMAT
+
+Batches = Iterable[pa.RecordBatch]
+
+RAW_TABLES = {
+    name: pa.struct(table.schema) for name, table in read_job([], ReadOptions(), None).items()
+}
+# A row of PARSED fills only the column that `kind` names.
+PARSED = pa.schema({**RAW_TABLES, "kind": pa.string()})
+# A row of LISTED is an input; the one without a path holds the task's leads.
+LISTED = pa.schema(
+    {
+        "path": pa.string(),
+        "size": pa.int64(),
+        "is_declared": pa.bool_(),
+        "is_present": pa.bool_(),
+        "packed": pa.binary(),
+    }
+)
+
+
+class Job(NamedTuple):
+    """Each task opens `place` itself, so that it uses its own machine's credentials."""
+
+    place: str
+    root: Path
+    options: ReadOptions
+
+
+def pack_folders(folders: list[Folder]) -> pa.Table:
+    return pa.table({"packed": list(map(pickle.dumps, folders))})
+
+
+def unpack(packed: bytes) -> Any:
+    return pickle.loads(packed)
+
+
+def list_folders(job: Job, projects: set[str], is_top: bool, batches: Batches) -> Batches:
+    storage, _ = open_storage(job.place)
+    lister = Lister(job.root, job.options, storage)
+    folders = list(_unpacked(batches))
+    rows = [{"packed": pickle.dumps(lister.list_folders(folders, projects))}]
+    if is_top and folders:
+        lister.add_declared()
+    yield pa.RecordBatch.from_pylist([*rows, *map(_listed, lister.inputs.values())], LISTED)
+
+
+def parse(job: Job, batches: Batches) -> Batches:
+    storage, _ = open_storage(job.place)
+    for inputs in split_into_jobs(_unpacked(batches)):
+        for kind, rows in read_job(inputs, job.options, REFERENCE_FORMAT, storage).items():
+            for batch in rows.to_batches():
+                columns = [
+                    batch.to_struct_array() if name == kind else pa.nulls(len(batch), struct)
+                    for name, struct in RAW_TABLES.items()
+                ]
+                yield pa.record_batch([*columns, pa.repeat(kind, len(batch))], schema=PARSED)
+
+
+def _unpacked(batches: Batches) -> Iterator[Any]:
+    return (unpack(packed) for batch in batches for packed in batch["packed"].to_pylist())
+
+
+def _listed(found: Input) -> dict[str, Any]:
+    return {
+        "path": found.path,
+        "size": found.size,
+        "is_declared": found.declared_as is not None,
+        "is_present": not found.stamp.startswith("error"),
+        "packed": pickle.dumps(found),
+    }
