@@ -1,6 +1,8 @@
 import csv
 import json
 import shutil
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -196,3 +198,10 @@ def test_the_committed_demo_is_what_the_generator_writes(tmp_path):
         file for file in files if (tmp_path / file).read_bytes() != (DEMO / file).read_bytes()
     ] == []
     assert "not empty" in run("demo", tmp_path, code=2)
+
+
+def test_the_spark_engine_without_its_extra_says_how_to_get_it(tmp_path):
+    hide = "import sys; sys.modules['pyspark'] = None; from tracemart.cli import main; main()"
+    command = [sys.executable, "-c", hide, "build", tmp_path, "--engine", "spark"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, "pip install '.[spark]'" in done.stderr) == (2, True)

@@ -27,11 +27,10 @@ totals as (
             {{ percentile('total_tokens', percent) }} as tokens_p{{ percent }},
             {{ percentile('duration_ms', percent) }} as duration_p{{ percent }}_ms,
         {%- endfor %}
-        sum(duration_ms) as duration_ms,
-        sum(llm_ms) as llm_ms,
-        sum(tool_ms) as tool_ms,
-        sum(other_ms) as other_ms,
-        sum(retry_ms) as retry_ms,
+        -- Below a nanosecond, a sum's digits only reflect the order of adding.
+        {%- for name in ['duration_ms', 'llm_ms', 'tool_ms', 'other_ms', 'retry_ms'] %}
+            round(sum({{ name }}), 6) as {{ name }},
+        {%- endfor %}
         -- A total that left out the calls with no price would look like a bargain.
         case when sum(unpriced_calls) = 0 then sum(cost_usd) end as cost_usd,
         sum(cost_usd) filter (where is_success is not null) as judged_cost_usd,

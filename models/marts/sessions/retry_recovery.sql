@@ -29,4 +29,9 @@ select
     intervals.recovery_rate_low,
     intervals.recovery_rate_high
 from counts
-inner join intervals using (run, kind, name, retry_attempt)
+inner join intervals
+    on
+        counts.run = intervals.run
+        and counts.kind = intervals.kind
+        and counts.name = intervals.name
+        and counts.retry_attempt = intervals.retry_attempt

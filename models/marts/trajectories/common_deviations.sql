@@ -100,4 +100,8 @@ select
         order by with_rates.sessions_with desc, with_rates.status asc, with_rates.step asc
     ) as deviation_rank
 from with_rates
-left join over_trials using (run, status, step)
+left join over_trials
+    on
+        with_rates.run = over_trials.run
+        and with_rates.status = over_trials.status
+        and with_rates.step = over_trials.step
