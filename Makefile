@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lint docs phoenix-server
+.PHONY: demo test test-spark lint docs phoenix-server
 
 demo: $(VENV)/.installed
 	@$(BIN)/tracemart build examples/demo
@@ -11,7 +11,11 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -q -n 2 --dist loadfile $(PYTEST_ARGS)
 
-lint: $(VENV)/.installed-dev
+# Needs Java 17 or later.
+test-spark: $(VENV)/.installed-spark
+	$(BIN)/pytest -q tests/spark $(PYTEST_ARGS)
+
+lint: $(VENV)/.installed-spark
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -38,3 +42,7 @@ $(VENV)/.installed: pyproject.toml setup.py constraints.txt | $(BIN)/python
 $(VENV)/.installed-dev: pyproject.toml setup.py constraints.txt | $(BIN)/python
 	$(INSTALL) -e '.[dev]'
 	@touch $@ $(VENV)/.installed
+
+$(VENV)/.installed-spark: $(VENV)/.installed-dev
+	$(INSTALL) -e '.[dev,spark]'
+	@touch $@

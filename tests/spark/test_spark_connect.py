@@ -87,7 +87,8 @@ def test_summaries_are_whole_and_detail_is_of_the_chosen_sessions(demo, sampled)
 def test_the_catalog_has_every_session(demo, sampled, address):
     script = (
         "from pyspark.sql import SparkSession; spark = SparkSession.builder.getOrCreate();"
-        "print(spark.table('agents.fct_spans').count(), *(d.name for d in spark.catalog.listDatabases()))"
+        "print(spark.table('agents.fct_spans').count());"
+        "print(*(schema.name for schema in spark.catalog.listDatabases()))"
     )
     environment = os.environ | {"SPARK_REMOTE": address}
     printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)

@@ -1,7 +1,7 @@
 """What executors do to ingest: list folders and parse files, as Arrow batches."""
 
 import pickle
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ from tracemart.ingest import (
 )
 from tracemart.reference_files import REFERENCE_FORMAT
 
-Batches = Iterable[pa.RecordBatch]
+Batches = Iterator[pa.RecordBatch]
 
 RAW_TABLES = {
     name: pa.struct(table.schema) for name, table in read_job([], ReadOptions(), None).items()

@@ -6,7 +6,7 @@ from functools import reduce
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import SparkSession
-from pyspark.sql.functions import arrow_udf
+from pyspark.sql.functions import arrow_udf  # type: ignore[attr-defined]  # not in the stubs
 from pyspark.sql.pandas.types import from_arrow_type
 
 from tracemart.warehouse.udfs import functions
