@@ -57,7 +57,7 @@ class Folder(NamedTuple):
     """A folder still to be listed. Lower turns go first."""
 
     turn: int
-    path: Path
+    path: str
     real_path: str
 
 
@@ -75,14 +75,14 @@ class Leads(NamedTuple):
 
 def discover(workspace: Path, options: ReadOptions) -> list[Input]:
     lister = Lister(workspace.resolve(), options)
-    walk(lister.root, lister.list_folders)
+    walk(str(lister.root), lister.list_folders)
     lister.add_declared()
     return sorted(lister.inputs.values(), key=lambda found: found.path)
 
 
-def walk(root: Path, list_folders: Callable[[list[Folder], set[str]], Leads]) -> None:
+def walk(root: str, list_folders: Callable[[list[Folder], set[str]], Leads]) -> None:
     """A level at a time, so that each level's folders can be shared among machines."""
-    waiting = [Folder(_ORDINARY, root, str(root))]
+    waiting = [Folder(_ORDINARY, root, root)]
     seen: set[str] = set()
     projects: set[str] = set()
     while waiting:
@@ -112,9 +112,9 @@ class Lister:
         self._leads = Leads([], set())
         for folder in folders:
             if folder.turn == _UNCLEAR:
-                self._settle(folder.path, known_projects)
+                self._settle(Path(folder.path), known_projects)
             else:
-                self._visit(folder.path)
+                self._visit(Path(folder.path))
         return self._leads
 
     def add_declared(self) -> None:
@@ -160,13 +160,13 @@ class Lister:
     def _add_entries(self, entries: Entries) -> None:
         for entry in entries:
             if _is_folder(entry):
-                self._add_folder(Path(entry), _LINKED if entry.is_symlink() else _ORDINARY)
+                self._add_folder(entry, _LINKED if entry.is_symlink() else _ORDINARY)
             else:
                 path = self._relative(entry)
                 self.inputs[path] = Input(path, entry.path, *self._stamp(entry))
 
-    def _add_folder(self, folder: Path, turn: int) -> None:
-        self._leads.folders.append(Folder(turn, folder, self._storage.real_path(folder)))
+    def _add_folder(self, folder: os.PathLike[str], turn: int) -> None:
+        self._leads.folders.append(Folder(turn, os.fspath(folder), self._storage.real_path(folder)))
 
     def _add_sessions(self, folder: Path, entries: Entries) -> None:
         self._leads.projects.add(folder.parent.name)

@@ -11,7 +11,7 @@ def test_an_arrow_file_system_gives_the_same_rows_as_the_disk():
     options = ReadOptions(truth=("quiz/metadata.jsonl", "gone.jsonl"))
     storage = RemoteStorage(fs.SubTreeFileSystem(str(DEMO.parent), fs.LocalFileSystem()))
     lister = Lister(DEMO.relative_to(DEMO.parent), options, storage)
-    walk(lister.root, lister.list_folders)
+    walk(str(lister.root), lister.list_folders)
     lister.add_declared()
     remote = {
         path: read_input(item, options, None, storage) for path, item in lister.inputs.items()

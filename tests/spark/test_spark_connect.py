@@ -117,14 +117,16 @@ def test_a_sample_is_never_passed_off_as_the_whole(sampled, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("files", "settings", "message"),
+    ("truth", "inputs", "message"),
     [
-        ({"notes.txt": "hello"}, {}, "No answers or sessions in"),
-        ({"notes.txt": "hello"}, {"truth": "gone.jsonl"}, "gone.jsonl does not exist"),
+        ([], "", "No answers or sessions in"),
+        (["gone.jsonl"], "", "gone.jsonl does not exist"),
+        ([], "nowhere", "The executors can't list"),
     ],
 )
-def test_unusable_input_is_named(address, tmp_path, files, settings, message):
-    add_settings(write(tmp_path, files), engine="spark", spark={"master": address}, **settings)
+def test_unusable_input_is_named(address, tmp_path, truth, inputs, message):
+    spark = {"master": address, "inputs": str(tmp_path / inputs)}
+    add_settings(write(tmp_path, {"notes.txt": "hello"}), engine="spark", spark=spark, truth=truth)
     done = tracemart("build", tmp_path)
     assert (done.returncode, message in done.stderr) == (2, True), done.stderr
     assert "Traceback" not in done.stderr

@@ -9,7 +9,7 @@ from pyspark.sql import functions as sql
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from tracemart.errors import TracemartError
-from tracemart.ingest import Folder, Leads, open_storage, walk
+from tracemart.ingest import Folder, Leads, walk
 from tracemart.warehouse.ingestion import CONTEXT_TABLES, missing_file, require_results
 from tracemart.workspace import Workspace
 
@@ -23,10 +23,7 @@ _FOLDER_TASKS = 2_000
 def ingest(spark: SparkSession, schema: str, workspace: Workspace) -> int:
     """Returns the number of inputs."""
     place = workspace.settings.spark.inputs or str(workspace.root)
-    try:
-        job = tasks.Job(place, open_storage(place)[1], workspace.settings.read_options())
-    except (OSError, ValueError) as error:
-        raise TracemartError(f"{place} can't be read ({error}). Check spark.inputs.") from error
+    job = tasks.Job(place, workspace.settings.read_options())
     inputs = _list_inputs(spark, f"{schema}.listing", job)
     [(files, size)] = inputs.select(sql.count("*"), sql.sum("size")).collect()
     parts = max(_least_tasks(spark), files // _INPUTS_PER_TASK, (size or 0) // _BYTES_PER_TASK)
@@ -52,6 +49,19 @@ def send_context(spark: SparkSession, schema: str, connection: duckdb.DuckDBPyCo
         spark.createDataFrame(rows, columns).coalesce(1).write.saveAsTable(f"{schema}.{name}")
 
 
+def _find_root(spark: SparkSession, place: str) -> str:
+    find = partial(tasks.find_root, place)
+    [found] = (
+        spark.range(1, numPartitions=1).mapInArrow(find, from_arrow_schema(tasks.ROOT)).collect()
+    )
+    if found.error:
+        raise TracemartError(
+            f"The executors can't list {place} ({found.error}). Set spark.inputs in tracemart.yml "
+            "to a folder that they can reach, and check their credentials."
+        )
+    return str(found.root)
+
+
 def _list_inputs(spark: SparkSession, table: str, job: tasks.Job) -> DataFrame:
     levels = count()
 
@@ -71,7 +81,7 @@ def _list_inputs(spark: SparkSession, table: str, job: tasks.Job) -> DataFrame:
             leads.projects.update(found.projects)
         return leads
 
-    walk(job.root, list_folders)
+    walk(_find_root(spark, job.place), list_folders)
     listed = spark.table(table).where("path is not null")
     for (packed,) in listed.where("is_declared and not is_present").select("packed").take(1):
         raise missing_file(tasks.unpack(packed))

@@ -96,7 +96,9 @@ def _builder(workspace: Workspace) -> "SparkSession.Builder":
         return builder.remote(master)
     _check_java()
     defaults = {"spark.ui.showConsoleProgress": "false"}
-    if (master or "local").startswith("local") and (master or "SPARK_HOME" not in os.environ):
+    if not master and not {"SPARK_HOME", "SPARK_CONF_DIR"} & os.environ.keys():
+        master = str(options.config.get("spark.master", "local[*]"))
+    if master and master.startswith("local"):
         defaults |= _local_defaults(workspace)
     builder = builder.config(map={**defaults, **options.config})
     return builder.master(master) if master else builder

@@ -2,7 +2,6 @@
 
 import pickle
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -23,6 +22,7 @@ Batches = Iterator[pa.RecordBatch]
 RAW_TABLES = {
     name: pa.struct(table.schema) for name, table in read_job([], ReadOptions(), None).items()
 }
+ROOT = pa.schema({"root": pa.string(), "error": pa.string()})
 # A row of PARSED fills only the column that `kind` names.
 PARSED = pa.schema({**RAW_TABLES, "kind": pa.string()})
 # A row of LISTED is an input; the one without a path holds the task's leads.
@@ -41,8 +41,18 @@ class Job(NamedTuple):
     """Each task opens `place` itself, so that it uses its own machine's credentials."""
 
     place: str
-    root: Path
     options: ReadOptions
+
+
+def find_root(place: str, _: Batches) -> Batches:
+    """The inputs' folder as executors know it, or why they can't list it."""
+    try:
+        storage, root = open_storage(place)
+        storage.scan(root)
+        row = {"root": str(root)}
+    except (OSError, ValueError) as error:
+        row = {"error": str(error)}
+    yield pa.RecordBatch.from_pylist([row], ROOT)
 
 
 def pack_folders(folders: list[Folder]) -> pa.Table:
@@ -54,8 +64,8 @@ def unpack(packed: bytes) -> Any:
 
 
 def list_folders(job: Job, projects: set[str], is_top: bool, batches: Batches) -> Batches:
-    storage, _ = open_storage(job.place)
-    lister = Lister(job.root, job.options, storage)
+    storage, root = open_storage(job.place)
+    lister = Lister(root, job.options, storage)
     folders = list(_unpacked(batches))
     rows = [{"packed": pickle.dumps(lister.list_folders(folders, projects))}]
     if is_top and folders:
