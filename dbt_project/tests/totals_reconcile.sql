@@ -1,11 +1,9 @@
 -- Nothing may be lost or counted twice between the raw tables and the marts.
 
-{% set raw_spans %}
-    (select distinct session_id, span_id from {{ source('raw', 'spans') }}) as distinct_spans
-{% endset %}
-{% set answers_from_files %}
-    {{ ref('fct_answers') }} where path in (select path from {{ source('raw', 'answers') }})
-{% endset %}
+{% set raw_spans = '(select distinct session_id, span_id from %s) as spans'
+    | format(source('raw', 'spans')) %}
+{% set answers_from_files = '%s where path in (select path from %s)'
+    | format(ref('fct_answers'), source('raw', 'answers')) %}
 {% set totals = [
     ('answer rows', 'count(*)', source('raw', 'answers'), 'count(*)', answers_from_files),
     ('answers by run', 'count(*)', ref('fct_answers'),

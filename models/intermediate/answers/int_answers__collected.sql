@@ -57,7 +57,10 @@ unlinked_sessions as (
     from sessions
     where
         sessions.task_id is not null
-        and not exists (select 1 from from_files where from_files.session_id = sessions.session_id)
+        and not exists (
+            select 1 from from_files
+            where from_files.session_id = sessions.session_id
+        )
 ),
 
 -- Each session is a trial. One that gave no answer, where its neighbours did, answered nothing.

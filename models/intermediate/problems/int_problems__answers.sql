@@ -101,7 +101,10 @@ unused_rules as (
             ''', so its rule did nothing. tracemart build --dry-run shows the names.'
         ) as message
     from {{ source('raw', 'dataset_rules') }} as rules
-    where not exists (select 1 from answers where answers.dataset = rules.dataset)
+    where not exists (
+        select 1 from answers
+        where answers.dataset = rules.dataset
+    )
 )
 
 select * from rival_truths

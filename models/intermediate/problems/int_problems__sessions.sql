@@ -59,11 +59,13 @@ problems as (
             'Check its spelling.'
         ) as message
     from listed_models as listed
-    where not exists (
-        select 1 from sessions
-        where sessions.model = listed.model
-            and sessions.project = coalesce(listed.project, sessions.project)
-    )
+    where
+        not exists (
+            select 1 from sessions
+            where
+                sessions.model = listed.model
+                and sessions.project = coalesce(listed.project, sessions.project)
+        )
 
     union all
 
@@ -76,7 +78,10 @@ problems as (
     from reference_files as files
     where
         files.project is not null
-        and not exists (select 1 from sessions where sessions.project = files.project)
+        and not exists (
+            select 1 from sessions
+            where sessions.project = files.project
+        )
 
     union all
 

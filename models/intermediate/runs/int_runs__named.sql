@@ -49,7 +49,8 @@ with_project as (
         *,
         coalesce(
             given_project,
-            case when min(given_project) over run = max(given_project) over run
+            case
+                when min(given_project) over run = max(given_project) over run
                     then min(given_project) over run
             end,
             nullif(min(folder_name) over run, ''),

@@ -16,7 +16,10 @@ spans as (
         whole.location,
         {{ span_facts('whole') }}
     from {{ ref('stg_raw__spans') }} as whole
-    where not exists (select 1 from gathered where gathered.session_id = whole.session_id)
+    where not exists (
+        select 1 from gathered
+        where gathered.session_id = whole.session_id
+    )
 ),
 
 control_flow as (

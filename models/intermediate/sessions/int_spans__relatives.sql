@@ -31,7 +31,7 @@ related as (
         {{ has_ancestor('is_retry') }} as is_below_retry,
         {{ has_ancestor('was_retried') }} as is_below_retried
     from spans
-    inner join nested_sessions using (session_id)
+    where session_id in (select nested_sessions.session_id from nested_sessions)
 )
 
 select * from related

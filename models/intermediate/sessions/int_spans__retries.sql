@@ -34,7 +34,8 @@ candidates as (
 
 calls as (
     select
-        *,
+        spans.*,
+        candidates.may_be_inferred,
         -- Calls asked for in one turn are parallel, even if they were run one after another.
         coalesce(spans.turn, {{ microseconds('spans.started_at') }}, spans.position) as starts,
         coalesce(

@@ -14,11 +14,10 @@ with distinct_paths as (
         any_value(steps) as steps,
         any_value(arguments) as arguments
     from {{ ref('int_paths') }}
-    where
-        reference_id is not null
-        {% if is_incremental() %}
-            and match_id not in (select kept.match_id from {{ this }} as kept)
-        {% endif %}
+    where reference_id is not null
+    {% if is_incremental() -%}
+        and match_id not in (select kept.match_id from {{ this }} as kept)
+    {%- endif %}
     group by match_id
 )
 

@@ -10,15 +10,15 @@ with draws as (
 -- C(c, k) / C(n, k) is the product of (c - i) / (n - i) for i below k, which can't overflow.
 chances as (
     select
-        *,
         {%- for name, count in [('all_pass', 'successes'), ('all_fail', 'trials - successes')] %}
             case
                 when k > {{ count }} then 0
                 else exp(
                     sum(ln(greatest({{ count }} - k + 1, 1) / (trials - k + 1))) {{ same_task }}
                 )
-            end as {{ name }}{{ ',' if not loop.last }}
+            end as {{ name }},
         {%- endfor %}
+        *
     from draws
 ),
 
@@ -43,9 +43,10 @@ select
     model,
     k,
     tasks,
-    {%- for name in ['pass_at_k', 'pass_hat_k'] %}
-        {{ name }},
-        {{ wilson(name, name ~ '_n', '-') }} as {{ name }}_low,
-        {{ wilson(name, name ~ '_n', '+') }} as {{ name }}_high{{ ',' if not loop.last }}
-    {%- endfor %}
+    pass_at_k,
+    {{ wilson('pass_at_k', 'pass_at_k_n', '-') }} as pass_at_k_low,
+    {{ wilson('pass_at_k', 'pass_at_k_n', '+') }} as pass_at_k_high,
+    pass_hat_k,
+    {{ wilson('pass_hat_k', 'pass_hat_k_n', '-') }} as pass_hat_k_low,
+    {{ wilson('pass_hat_k', 'pass_hat_k_n', '+') }} as pass_hat_k_high
 from averages

@@ -3,7 +3,8 @@
 
 {% set figures = [
     'project', 'model', 'dataset', 'results_fingerprint', 'truth_fingerprint', 'scored', 'correct',
-    'accuracy', 'coverage', 'accuracy_over_all_tasks', 'sessions_scored', 'successes', 'success_rate'
+    'accuracy', 'coverage', 'accuracy_over_all_tasks', 'sessions_scored', 'successes',
+    'success_rate'
 ] %}
 
 with history as (

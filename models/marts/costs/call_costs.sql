@@ -8,7 +8,6 @@ with spans as (
 -- Running totals give each span the tokens and cost of its whole subtree by one subtraction.
 running as (
     select
-        *,
         {%- for name, value in [
             ('tokens', 'total_tokens'),
             ('unpriced', 'cast(total_tokens > 0 and cost_usd is null as int)'),
@@ -16,8 +15,9 @@ running as (
             ('cost', 'cost_usd'),
         ] %}
             sum(coalesce({{ value }}, 0)) over (partition by session_id order by position)
-                as running_{{ name }}{{ ',' if not loop.last }}
+                as running_{{ name }},
         {%- endfor %}
+        *
     from spans
     where session_id in (
         select tools.session_id from spans as tools

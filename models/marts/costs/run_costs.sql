@@ -66,20 +66,24 @@ select
     totals.unpriced_calls,
     totals.cost_usd,
     {{ ratio('totals.judged_tokens', 'totals.successes') }} as tokens_per_success,
-    case when totals.cost_usd is not null
+    case
+        when totals.cost_usd is not null
             then {{ ratio('totals.judged_cost_usd', 'totals.successes') }}
     end as cost_per_success_usd,
     {{ ratio('coalesce(retry_totals.tokens, 0)', 'totals.total_tokens') }} as retry_token_share,
     {{ ratio('coalesce(retry_totals.cost_usd, 0)', 'totals.cost_usd') }} as retry_cost_share,
     {{ ratio('totals.retry_ms', 'totals.known_ms') }} as retry_time_share,
-    {%- for name, part, whole in [
-        ('token', 'failed_tokens', 'total_tokens'),
-        ('cost', 'failed_cost_usd', 'cost_usd'),
-        ('time', 'failed_ms', 'known_ms'),
-    ] %}
-        case when totals.sessions_scored > 0
-                then {{ ratio('coalesce(totals.' ~ part ~ ', 0)', 'totals.' ~ whole) }}
-        end as failed_{{ name }}_share{{ ',' if not loop.last }}
-    {%- endfor %}
+    case
+        when totals.sessions_scored > 0
+            then {{ ratio('coalesce(totals.failed_tokens, 0)', 'totals.total_tokens') }}
+    end as failed_token_share,
+    case
+        when totals.sessions_scored > 0
+            then {{ ratio('coalesce(totals.failed_cost_usd, 0)', 'totals.cost_usd') }}
+    end as failed_cost_share,
+    case
+        when totals.sessions_scored > 0
+            then {{ ratio('coalesce(totals.failed_ms, 0)', 'totals.known_ms') }}
+    end as failed_time_share
 from totals
 left join retry_totals on totals.run = retry_totals.run

@@ -68,7 +68,8 @@ select
     trials.run,
     trials.project,
     trials.model,
-    case when trials.known_task_id is not null
+    case
+        when trials.known_task_id is not null
             then coalesce(trials.dataset, trials.answer_dataset, trials.run_dataset, trials.project)
     end as dataset,
     trials.session_id,
