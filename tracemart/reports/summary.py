@@ -1,6 +1,8 @@
 """The headline results of a build."""
 
 from collections.abc import Iterator
+from heapq import nlargest
+from operator import itemgetter
 
 import duckdb
 
@@ -13,6 +15,7 @@ from .problems import SHOWN_PROBLEMS, describe_problems
 
 _SHOWN_RUNS = 30
 _SHOWN_FILES = 5
+_NAME_END = 16
 
 
 def summarize(connection: duckdb.DuckDBPyConnection, counted_attempt: str) -> str:
@@ -50,10 +53,11 @@ def _sessions(connection: duckdb.DuckDBPyConnection) -> Iterator[str]:
     )
     if not rows:
         return
-    shown = rows[:_SHOWN_RUNS]
+    largest = {row["run"] for row in nlargest(_SHOWN_RUNS, rows, key=itemgetter("sessions"))}
+    shown = [row for row in rows if row["run"] in largest]
     columns = {
-        "Project": [row["project"] for row in shown],
-        "Model": [row["model"] for row in shown],
+        "Project": [_short(row["project"]) for row in shown],
+        "Model": [_short(row["model"]) for row in shown],
         "Sessions": [row["sessions"] for row in shown],
         "No trace": [row["sessions_without_trace"] for row in shown],
         "Success": [share(row["successes"], row["sessions_scored"]) for row in shown],
@@ -69,6 +73,11 @@ def _sessions(connection: duckdb.DuckDBPyConnection) -> Iterator[str]:
         columns["Run"] = [row["run"] if row["needs_run_name"] else "" for row in shown]
     yield "Sessions by model:\n" + table(list(columns), zip(*columns.values(), strict=True))
     yield from _more_runs(rows, "success_rates")
+
+
+def _short(name: str) -> str:
+    """Long names tend to differ at their ends, so the middle goes."""
+    return name if len(name) <= 2 * _NAME_END + 1 else f"{name[:_NAME_END]}…{name[-_NAME_END:]}"
 
 
 def _more_runs(rows: list[Row], mart: str) -> Iterator[str]:

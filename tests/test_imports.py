@@ -1,0 +1,44 @@
+"""Imports run one way."""
+
+import ast
+
+import pytest
+
+from tests.outside_data import REPOSITORY
+
+# Each part may import only those before it.
+PARTS = [
+    *("ingest", "errors", "version", "terminal", "scoring", "demo", "dataframes", "settings"),
+    *("reference_files", "workspace", "warehouse", "spark", "reports", "ground_truth"),
+    *("quick_score", "checks", "export", "streamlit_app", "cli"),
+]
+
+
+def files_of(part):
+    folders = (REPOSITORY / part, REPOSITORY / "tracemart" / part)
+    files = [file for folder in folders for file in folder.rglob("*.py")]
+    return files or [REPOSITORY / "tracemart" / f"{part}.py"]
+
+
+def parts_imported_by(file):
+    package = ["tracemart", *file.parent.relative_to(REPOSITORY).parts]
+    package = package[1:] if package[1] == "tracemart" else package
+    for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            level, module = getattr(node, "level", 0), getattr(node, "module", None)
+            start = package[: len(package) - level + 1] if level else []
+            for alias in node.names:
+                path = ".".join([*start, *filter(None, [module]), alias.name]).split(".")
+                if path[0] == "tracemart":
+                    yield path[1]
+
+
+@pytest.mark.parametrize("part", PARTS)
+def test_a_part_imports_only_earlier_ones(part):
+    imported = {name for file in files_of(part) for name in parts_imported_by(file)}
+    assert imported - set(PARTS[: PARTS.index(part) + 1]) == set()
+
+
+def test_every_part_has_its_place():
+    found = {path.stem for path in (REPOSITORY / "tracemart").iterdir() if path.name[0] != "_"}
+    assert found - set(PARTS) == {"py"}  # py.typed
