@@ -42,16 +42,31 @@ def complete(
     if lacking:
         return None
     taken = _hand_out(slots, in_order, pairing, path)
-    rising = _longest_rising(taken)
-    if len(rising) < len(slots) - in_order.count(None):
+    displaced = _displaced(taken)
+    if matched - len(displaced) < len(slots) - in_order.count(None):
         # Some pairs gave way. Other ones may be in order among the calls that each slot now has.
         budget.spend(tracing_cost(len(slots), len(path.fits)))
         masks = _held_positions(pairing, path)
         again = _hand_out(slots, unwind(trace_of(slots, masks), masks)[1], pairing, path)
-        if len(rising_again := _longest_rising(again)) > len(rising):
-            taken, rising = again, rising_again
-    paired = {index for index, position in enumerate(taken) if position is not None}
-    return Alignment(slots, taken, frozenset(paired - rising))
+        if len(displaced_again := _displaced(again)) < len(displaced):
+            taken, displaced = again, displaced_again
+    return Alignment(slots, taken, displaced)
+
+
+def with_free_calls(slots: list[int], in_order: list[int | None], calls: bytes) -> Alignment:
+    """As `complete` does, where each call fits only the one slot that `calls` gives for it."""
+    taken = in_order.copy()
+    used = set(taken)
+    index = -1
+    for _ in range(in_order.count(None)):
+        index = in_order.index(None, index + 1)
+        position = calls.find(slots[index])
+        while position in used:
+            position = calls.find(slots[index], position + 1)
+        if position >= 0:
+            taken[index] = position
+            used.add(position)
+    return Alignment(slots, taken, _displaced(taken))
 
 
 def _held_positions(pairing: Pairing, path: IndexedPath) -> list[int]:
@@ -94,20 +109,26 @@ def _hand_out(
     return taken
 
 
-def _longest_rising(taken: list[int | None]) -> set[int]:
-    """The indexes of a longest run of pairs whose calls are in order."""
-    ends: list[int] = []
-    end_indexes: list[int] = []
-    previous: dict[int, int | None] = {}
-    for index, position in enumerate(taken):
-        if position is not None:
-            rank = bisect_left(ends, position)
-            previous[index] = end_indexes[rank - 1] if rank else None
-            ends[rank : rank + 1] = [position]
-            end_indexes[rank : rank + 1] = [index]
-    rising = set()
-    last = end_indexes[-1] if end_indexes else None
-    while last is not None:
-        rising.add(last)
-        last = previous[last]
-    return rising
+def _displaced(taken: list[int | None]) -> frozenset[int]:
+    """The indexes of the pairs outside a longest run whose calls are in order."""
+    # The earliest call at which a run of each length can end.
+    ends = [-1]
+    lengths = []
+    for position in taken:
+        if position is None:
+            lengths.append(0)
+        elif position > ends[-1]:
+            lengths.append(len(ends))
+            ends.append(position)
+        else:
+            lengths.append(length := bisect_left(ends, position))
+            ends[length] = position
+    displaced = []
+    wanted, index = len(ends) - 1, len(taken)
+    for length in reversed(lengths):
+        index -= 1
+        if length == wanted > 0:
+            wanted -= 1
+        elif length:
+            displaced.append(index)
+    return frozenset(displaced)

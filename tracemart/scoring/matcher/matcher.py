@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 from ..reference import Call, Reference
 from ..reference.steps import split_label
@@ -12,9 +12,11 @@ from .bags import Block, as_block
 from .budget import Budget, MatchTooHard
 from .closest import closest_variant
 from .in_order import earliest_positions, longest_in_order
+from .outlines import Unlistable
 from .path import IndexedPath, PathIndexer
 from .plan import UNBOUNDED, Plan
 from .result import AlignedStep, TrajectoryMatch
+from .shortlist import Shortlist
 from .unordered import best_scores
 
 MAX_PATH_LENGTH = 200_000
@@ -24,6 +26,9 @@ WORK_PER_CALL = 10
 _MAX_KEPT_STATES = 30_000
 # Short loops always count their rounds, so that most references need one automaton.
 _LEAST_HORIZON = 8
+
+# Twice as quick as calling the class, and a match makes a row for every step.
+_row = partial(tuple.__new__, AlignedStep)
 
 
 class Matcher:
@@ -47,29 +52,45 @@ class Matcher:
             )
         budget = Budget(WORK_PER_PATH + WORK_PER_CALL * len(path))
         labels = [_normalised(call if isinstance(call, str) else call.step) for call in path]
-        indexed = self._indexer.index(labels, path, budget)
-
-        slots = longest_in_order(self._automaton(len(path)), indexed, budget)
-        if slots is not None:
-            alignment = Alignment(slots, earliest_positions(slots, indexed))
-        else:
-            optimum = best_scores(self._block, indexed, budget)
-            alignment = closest_variant(self._automaton(optimum.length), indexed, optimum, budget)
+        fits = self._indexer.fits(labels, path, budget)
+        alignment = self._from_shortlist(fits) or self._search(fits, budget)
 
         variant = self._variant(alignment, path)
         calls, steps = len(path), len(variant)
         matched = steps - alignment.taken.count(None)
+        in_order = matched == steps and not alignment.displaced
         return TrajectoryMatch(
-            exact_match=slots is not None and steps == calls,
-            in_order_match=slots is not None,
+            exact_match=in_order and steps == calls,
+            in_order_match=in_order,
             any_order_match=matched == steps,
             precision=matched / calls if calls else float(not steps),
             recall=matched / steps if steps else 1.0,
             f1=2 * matched / (calls + steps) if calls or steps else 1.0,
             matched=matched,
             variant=variant,
-            alignment=self._diff(alignment, variant, labels, path, indexed),
+            alignment=self._diff(alignment, variant, labels, path, fits),
         )
+
+    def _from_shortlist(self, fits: list[int]) -> Alignment | None:
+        try:
+            return self._shortlist and self._shortlist.best(fits)
+        except Unlistable:
+            return None
+
+    def _search(self, fits: list[int], budget: Budget) -> Alignment:
+        path = IndexedPath(fits, len(self._plan.slots))
+        slots = longest_in_order(self._automaton(len(fits)), path, budget)
+        if slots is not None:
+            return Alignment(slots, earliest_positions(slots, path))
+        optimum = best_scores(self._block, path, budget)
+        return closest_variant(self._automaton(optimum.length), path, optimum, budget)
+
+    @cached_property
+    def _shortlist(self) -> Shortlist | None:
+        try:
+            return Shortlist(self._plan)
+        except Unlistable:
+            return None
 
     @cached_property
     def _block(self) -> Block:
@@ -97,7 +118,7 @@ class Matcher:
         variant: tuple[str, ...],
         labels: list[str],
         path: Sequence[str | Call],
-        indexed: IndexedPath,
+        fits: list[int],
     ) -> tuple[AlignedStep, ...]:
         """Calls keep the path's order; a missing step follows the matched step before it."""
         slots, taken, displaced = alignment
@@ -108,11 +129,9 @@ class Matcher:
             for position in range(start, end):
                 actual, step = labels[position], displaced_at.get(position)
                 if step is None:
-                    rows.append(AlignedStep("extra", position, None, None, actual, None))
+                    rows.append(_row(("extra", position, None, None, actual, None)))
                 else:
-                    rows.append(
-                        AlignedStep("out_of_order", position, step, variant[step], actual, True)
-                    )
+                    rows.append(_row(("out_of_order", position, step, variant[step], actual, True)))
 
         shown = 0
         called: dict[int, bool] = {}
@@ -120,21 +139,24 @@ class Matcher:
             if position is None:
                 slot = slots[index]
                 if slot not in called:
-                    called[slot] = self._is_called(slot, path, indexed)
-                rows.append(AlignedStep("missing", None, index, variant[index], None, called[slot]))
+                    called[slot] = self._is_called(slot, path, fits)
+                rows.append(_row(("missing", None, index, variant[index], None, called[slot])))
             elif index not in displaced:
                 if shown < position:
                     add_calls(shown, position)
                 rows.append(
-                    AlignedStep("matched", position, index, variant[index], labels[position], True)
+                    _row(("matched", position, index, variant[index], labels[position], True))
                 )
                 shown = position + 1
         add_calls(shown, len(labels))
         return tuple(rows)
 
-    def _is_called(self, slot: int, path: Sequence[str | Call], indexed: IndexedPath) -> bool:
+    def _is_called(self, slot: int, path: Sequence[str | Call], fits: list[int]) -> bool:
+        mask = 1 << slot
+        if slot not in self._choice_slots:
+            return any(map(mask.__and__, fits))
         step = self._plan.slots[slot][0]
-        return any(step.matches(path[position]) for position in indexed.positions[slot])
+        return any(step.matches(call) for call, sort in zip(path, fits, strict=True) if sort & mask)
 
 
 @lru_cache(maxsize=8192)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate
-from operator import or_
+from operator import itemgetter, or_
 
 from ..reference import Call, Step
 from ..reference.arguments import read_arguments
@@ -78,22 +78,28 @@ class PathIndexer:
         for step in self._slots_of:
             if not step.has_wildcard:
                 self._named.setdefault((step.kind, step.name), []).append(step)
+        self._reads_arguments = any(step.rule for step in self._slots_of)
         self._look_up = lru_cache(maxsize=4096)(self._candidates)
 
-    def index(self, labels: list[str], calls: Sequence[str | Call], budget: Budget) -> IndexedPath:
+    def fits(self, labels: list[str], calls: Sequence[str | Call], budget: Budget) -> list[int]:
+        """For each call, the mask of slots that it fits."""
         budget.spend(len(set(labels)) * len(self._patterns))
-        fits = []
-        for label, call in zip(labels, calls, strict=True):
-            slots, constrained, _ = self._look_up(label)
-            if constrained:
-                budget.spend(len(constrained))
-                arguments = read_arguments(call.arguments if isinstance(call, Call) else None)
-                for step in constrained:
-                    if step.rule and step.rule.allows(arguments):
-                        slots |= self._slots_of[step]
-            fits.append(slots)
+        fits = list(map(itemgetter(0), map(self._look_up, labels)))
+        if self._reads_arguments:
+            for position, (_, constrained, _) in enumerate(map(self._look_up, labels)):
+                if constrained:
+                    budget.spend(len(constrained))
+                    fits[position] |= self._allowing(constrained, calls[position])
         budget.spend(sum(map(int.bit_count, fits)) // 4)
-        return IndexedPath(fits, len(self._slots))
+        return fits
+
+    def _allowing(self, steps: list[Step], call: str | Call) -> int:
+        arguments = read_arguments(call.arguments if isinstance(call, Call) else None)
+        slots = 0
+        for step in steps:
+            if step.rule and step.rule.allows(arguments):
+                slots |= self._slots_of[step]
+        return slots
 
     def first_step(self, slot: int, call: str | Call) -> Step:
         """The first of a slot's steps that a call fits, given that one does."""

@@ -1,0 +1,126 @@
+"""Outlines grouped by their counts of symbols, which settle every score but those of order.
+
+Counts are a bit mask in which each symbol has a field, filled from its lowest bit with one bit for
+each occurrence. What two counts share is then their `&`.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
+
+from .outlines import MAX_STEPS, Outline, few, shortest
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    outlines: list[Outline]
+    required: int
+    spare: int
+    # For each symbol that has spares, its field.
+    fields: dict[int, int]
+
+    def variants(self, spares: int) -> Iterator[bytes]:
+        """Those that hold exactly these spares."""
+        wanted = {symbol: (spares & field).bit_count() for symbol, field in self.fields.items()}
+        for outline in self.outlines:
+            yield from _written(outline, wanted)
+
+
+# Families, each with the spares that it is to hold.
+Ties = tuple[tuple[Family, int], ...]
+
+
+class Families:
+    def __init__(self, outlines: Iterable[Outline]) -> None:
+        by_counts: dict[tuple[bytes, bytes], list[Outline]] = {}
+        for outline in outlines:
+            by_counts.setdefault(_least_and_most(outline), []).append(outline)
+        widths: Counter[int] = Counter()
+        for _, most in by_counts:
+            widths |= Counter(most)
+        self._fields = [0] * 256
+        start = 0
+        for symbol, width in widths.items():
+            self._fields[symbol] = (1 << width) - 1 << start
+            start += width
+        self._lowest = [field & -field for field in self._fields]
+        self._families = tuple(self._family(alike, *counts) for counts, alike in by_counts.items())
+
+    def _family(self, outlines: list[Outline], least: bytes, most: bytes) -> Family:
+        required = self._count(least)
+        spare = self._count(most) ^ required
+        fields = {symbol: self._fields[symbol] for symbol in most if self._fields[symbol] & spare}
+        return Family(outlines, required, spare, fields)
+
+    def _count(self, symbols: bytes) -> int:
+        lowest, fields = self._lowest, self._fields
+        counts = 0
+        for symbol in symbols:
+            counts |= counts + lowest[symbol] & fields[symbol]
+        return counts
+
+    def best(self, path: bytes) -> tuple[int, Ties]:
+        """How many steps the variants with the best scores miss, and which those are.
+
+        They hold every spare that has a call, since each raises F1, and no other.
+        """
+        return _best(self._families, self._count(path), len(path))
+
+
+@lru_cache(maxsize=8192)
+def _best(families: tuple[Family, ...], called: int, calls: int) -> tuple[int, Ties]:
+    uncalled = ~called
+    best = (False, -1.0, 0)
+    ties = []
+    for family in families:
+        spares = family.spare & called
+        missing = (family.required & uncalled).bit_count()
+        length = (family.required | spares).bit_count()
+        # On equal F1, fewer missing is the better recall.
+        rank = (not missing, (length - missing) / (calls + length), -missing)
+        if rank > best:
+            best, ties = rank, [(family, spares)]
+        elif rank == best:
+            ties.append((family, spares))
+    return -best[2], tuple(ties)
+
+
+def _least_and_most(outline: Outline) -> tuple[bytes, bytes]:
+    """Spares beyond the longest path could have no call."""
+    least = bytes(sorted(shortest(outline)))
+    spares: Counter[int] = Counter()
+    for symbol, _, spare in outline:
+        if spare:
+            spares[symbol] = min(spares[symbol] + spare, MAX_STEPS)
+    return least, bytes(sorted([*least, *spares.elements()]))
+
+
+def _written(outline: Outline, wanted: dict[int, int]) -> Iterator[bytes]:
+    """Every way to spread the wanted spares over the stretches that have room for them."""
+    pieces = [bytes([symbol]) * required for symbol, required, _ in outline]
+    places: dict[int, list[int]] = {symbol: [] for symbol, count in wanted.items() if count}
+    for index, (symbol, _, spare) in enumerate(outline):
+        if spare and symbol in places:
+            places[symbol].append(index)
+    spreads = [
+        few(_shares(wanted[symbol], [outline[index].spare for index in indexes]))
+        for symbol, indexes in places.items()
+    ]
+    for spread in product(*spreads):
+        for (symbol, indexes), shares in zip(places.items(), spread, strict=True):
+            for index, share in zip(indexes, shares, strict=True):
+                pieces[index] = bytes([symbol]) * (outline[index].required + share)
+        yield b"".join(pieces)
+
+
+def _shares(total: int, rooms: Sequence[int]) -> Iterator[tuple[int, ...]]:
+    """The ways to split a total with no share beyond its room, the first share largest first."""
+    if not total:
+        yield (0,) * len(rooms)
+        return
+    first, *others = rooms
+    for share in range(min(total, first), max(total - sum(others), 0) - 1, -1):
+        for rest in _shares(total - share, others):
+            yield (share, *rest)

@@ -1,0 +1,140 @@
+"""The plan as a short list of outlines, where it has one.
+
+An outline leaves open the two things that make variants many: how often a single slot repeats,
+and which item of a shuffle takes which place. It is written in symbols. A slot's symbol is its
+index, but the items of a shuffle all share that of the first.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, product
+from math import prod
+from typing import NamedTuple, TypeVar
+
+from .plan import NOTHING, Chain, Choice, Loop, Part, Shuffle, Slot
+
+# Of outlines, and of variants that tie. Beyond it, searching is quicker.
+MAX_LISTED = 512
+# Of variants and of paths. It also lets a symbol be a byte.
+MAX_STEPS = 250
+
+
+class Unlistable(Exception):
+    """Listing would be wrong here, or slower than searching."""
+
+
+class Stretch(NamedTuple):
+    """A symbol that stands `required` times, and may stand `spare` times more."""
+
+    symbol: int
+    required: int = 1
+    spare: int = 0
+
+
+Outline = tuple[Stretch, ...]
+Entry = TypeVar("Entry")
+
+
+class Outlines:
+    def __init__(self, root: Part) -> None:
+        # For each shuffle's symbol, the slots of its items.
+        self.items: dict[int, list[int]] = {}
+        self._shuffled: dict[int, Shuffle | None] = {}
+        if root.outlook.possible.bit_length() > MAX_STEPS:
+            raise Unlistable
+        self.listed = list(dict.fromkeys(self._list(root)))
+        for outline in self.listed:
+            comes_twice = any(
+                outline.count(Stretch(symbol)) > len(items) for symbol, items in self.items.items()
+            )
+            if comes_twice or sum(stretch.required for stretch in outline) > MAX_STEPS:
+                raise Unlistable
+
+    def _list(self, part: Part) -> list[Outline]:
+        if isinstance(part, Slot):
+            self._claim(part, None)
+            return [(Stretch(part.index),)]
+        if isinstance(part, Chain):
+            return _joined([self._list(each) for each in part.parts])
+        if isinstance(part, Choice):
+            return few(outline for option in part.options for outline in self._list(option))
+        if isinstance(part, Loop):
+            return few(self._list_loop(part))
+        return self._list_shuffle(part)
+
+    def _list_loop(self, loop: Loop) -> Iterator[Outline]:
+        body = self._list(loop.body)
+        if isinstance(loop.body, Slot):
+            yield (Stretch(loop.body.index, loop.least, loop.most - loop.least),)
+        elif loop.most > MAX_STEPS:
+            raise Unlistable
+        else:
+            for rounds in range(loop.least, loop.most + 1):
+                yield from _joined([body] * rounds)
+
+    def _list_shuffle(self, shuffle: Shuffle) -> list[Outline]:
+        slots = [
+            part for part, omittable, _ in shuffle.items if isinstance(part, Slot) and not omittable
+        ]
+        gaps = shuffle.gaps or [NOTHING] * len(shuffle.items)
+        if len(set(slots)) < len(gaps):
+            raise Unlistable
+        for slot in slots:
+            self._claim(slot, shuffle)
+        symbol = slots[0].index
+        self.items[symbol] = [slot.index for slot in slots]
+        place: list[Outline] = [(Stretch(symbol),)]
+        return _joined([each for gap in gaps for each in (place, self._list(gap))])
+
+    def _claim(self, slot: Slot, shuffle: Shuffle | None) -> None:
+        """Items are interchangeable only if they stand nowhere else."""
+        if self._shuffled.setdefault(slot.index, shuffle) is not shuffle:
+            raise Unlistable
+
+
+def shortest(outline: Outline) -> bytes:
+    return b"".join(bytes([symbol]) * required for symbol, required, _ in outline)
+
+
+def longest_within(outline: Outline, path: bytes) -> list[int]:
+    """The calls of the outline's longest variant that is a subsequence of a path; there is one."""
+    # The calls of each start of a variant that is worth continuing. A longer one ends later.
+    starts = [[-1]]
+    for symbol, required, spare in outline:
+        for _ in range(required):
+            for taken in starts:
+                taken.append(path.find(symbol, taken[-1] + 1))
+            while starts[-1][-1] < 0:
+                starts.pop()
+        if spare:
+            starts = _with_spares(starts, symbol, spare, path)
+    return starts[-1][1:]
+
+
+def _with_spares(starts: list[list[int]], symbol: int, spare: int, path: bytes) -> list[list[int]]:
+    by_length = {len(taken): taken for taken in starts}
+    for taken in starts:
+        for _ in range(spare):
+            if (position := path.find(symbol, taken[-1] + 1)) < 0:
+                break
+            taken = [*taken, position]
+            if by_length.setdefault(len(taken), taken)[-1] > position:
+                by_length[len(taken)] = taken
+    kept: list[list[int]] = []
+    for length in sorted(by_length, reverse=True):
+        if not kept or by_length[length][-1] < kept[-1][-1]:
+            kept.append(by_length[length])
+    return kept[::-1]
+
+
+def few(entries: Iterable[Entry]) -> list[Entry]:
+    listed = list(islice(entries, MAX_LISTED + 1))
+    if len(listed) > MAX_LISTED:
+        raise Unlistable
+    return listed
+
+
+def _joined(columns: list[list[Outline]]) -> list[Outline]:
+    longest = sum(max(map(len, column)) for column in columns)
+    if prod(map(len, columns)) > MAX_LISTED or longest > MAX_STEPS:
+        raise Unlistable
+    return [tuple(chain.from_iterable(row)) for row in product(*columns)]
