@@ -1,11 +1,13 @@
 """The trajectory matcher's result as the struct that the models read."""
 
+from collections import defaultdict
 from functools import lru_cache
+from itertools import accumulate, chain, count
 
 import pyarrow as pa
 
 from tracemart.ingest import WORKERS, map_in_workers
-from tracemart.scoring.matcher import Call, Matcher, MatchTooHard
+from tracemart.scoring.matcher import Call, Matcher, MatchTooHard, PlainMatch, Row
 from tracemart.scoring.reference import InvalidReference, Reference
 
 _SCORES = {
@@ -54,28 +56,41 @@ def match_paths_here(*columns: pa.ChunkedArray) -> pa.Array:
 
 
 def _match_rows(rows: pa.Table) -> pa.Array:
-    return pa.array(map(match_path, *(column.to_pylist() for column in rows)), MATCH_TYPE)
+    outcomes = list(map(match_path, *(column.to_pylist() for column in rows)))
+    errors = [each if isinstance(each, str) else None for each in outcomes]
+    columns = {
+        name: [getattr(each, name, None) for each in outcomes] for name in PlainMatch._fields
+    }
+    fields = [
+        *(pa.array(columns[name], kind) for name, kind in _SCORES.items()),
+        _alignments(columns["alignment"]),
+        pa.array(errors, pa.string()),
+    ]
+    return pa.StructArray.from_arrays(fields, fields=list(MATCH_TYPE))
 
 
-def match_path(reference_json: str, steps: list[str], arguments: list[str]) -> dict[str, object]:
-    """A path that can't be scored exactly gets an `error`, and never an estimate."""
+def match_path(reference_json: str, steps: list[str], arguments: list[str]) -> PlainMatch | str:
+    """A path that can't be scored exactly gets an error's text, and never an estimate."""
     path = [Call(step, text) if text else step for step, text in zip(steps, arguments, strict=True)]
     try:
-        match = _matcher(reference_json).match(path)
+        return _matcher(reference_json).match_plainly(path)
     except (InvalidReference, MatchTooHard) as error:
-        return {"error": str(error)}
-    alignment = [
-        (
-            number,
-            step.status,
-            step.expected,
-            _position(step.reference_index),
-            _position(step.path_index),
-            step.called_anywhere,
-        )
-        for number, step in enumerate(match.alignment, 1)
+        return str(error)
+
+
+def _alignments(alignments: list[list[Row] | None]) -> pa.Array:
+    """Paths share most of their rows, so each distinct one is converted once."""
+    ids: defaultdict[tuple[int, Row], int] = defaultdict(count().__next__)
+    numbered = chain.from_iterable(enumerate(rows or (), 1) for rows in alignments)
+    all_ids = pa.array(list(map(ids.__getitem__, numbered)), pa.int64())
+    distinct = [
+        (number, status, expected, _position(reference_index), _position(path_index), called)
+        for number, (status, path_index, reference_index, expected, _, called) in ids
     ]
-    return {name: getattr(match, name) for name in _SCORES} | {"alignment": alignment}
+    steps = pa.array(distinct, pa.struct(_ALIGNED_STEP)).take(all_ids)
+    offsets = pa.array(accumulate((len(rows or ()) for rows in alignments), initial=0), pa.int32())
+    unscored = pa.array([rows is None for rows in alignments], pa.bool_())
+    return pa.ListArray.from_arrays(offsets, steps, mask=unscored)
 
 
 @lru_cache(maxsize=1024)

@@ -4,13 +4,15 @@ from ..reference import Call
 from .assertions import assert_trajectory, match_trajectory
 from .budget import MatchTooHard
 from .matcher import Matcher
-from .result import AlignedStep, TrajectoryMatch
+from .result import AlignedStep, PlainMatch, Row, TrajectoryMatch
 
 __all__ = [
     "AlignedStep",
     "Call",
     "MatchTooHard",
     "Matcher",
+    "PlainMatch",
+    "Row",
     "TrajectoryMatch",
     "assert_trajectory",
     "match_trajectory",

@@ -5,12 +5,16 @@ each occurrence. What two counts share is then their `&`.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
 
 from .outlines import MAX_STEPS, Outline, few, shortest
+
+
+# Each needs its variants written out, so with more of them searching is quicker.
+_MAX_WAYS_TO_SHORTEN = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,18 +31,24 @@ class Family:
         for outline in self.outlines:
             yield from _written(outline, wanted)
 
+    def spares_within(self, called: int) -> Iterator[int]:
+        """Every count of spares that there are calls for."""
+        held = [self.spare & called & field for field in self.fields.values()]
+        return map(
+            sum,
+            product(*([most >> n & most for n in range(most.bit_count() + 1)] for most in held)),
+        )
 
-# Families, each with the spares that it is to hold.
+
+# Families, each with the spares that it is to hold, whose variants then have equal scores.
 Ties = tuple[tuple[Family, int], ...]
 
 
 class Families:
-    def __init__(self, outlines: Iterable[Outline]) -> None:
-        by_counts: dict[tuple[bytes, bytes], list[Outline]] = {}
-        for outline in outlines:
-            by_counts.setdefault(_least_and_most(outline), []).append(outline)
+    def __init__(self, outlines: Sequence[Outline]) -> None:
+        counts = [_least_and_most(outline) for outline in outlines]
         widths: Counter[int] = Counter()
-        for _, most in by_counts:
+        for _, most in counts:
             widths |= Counter(most)
         self._fields = [0] * 256
         start = 0
@@ -46,37 +56,37 @@ class Families:
             self._fields[symbol] = (1 << width) - 1 << start
             start += width
         self._lowest = [field & -field for field in self._fields]
-        self._families = tuple(self._family(alike, *counts) for counts, alike in by_counts.items())
+        by_counts = {each: self._family(*each) for each in dict.fromkeys(counts)}
+        self.all = tuple(by_counts.values())
+        self.of_outline = [by_counts[each] for each in counts]
+        for outline, family in zip(outlines, self.of_outline, strict=True):
+            family.outlines.append(outline)
 
-    def _family(self, outlines: list[Outline], least: bytes, most: bytes) -> Family:
-        required = self._count(least)
-        spare = self._count(most) ^ required
+    def _family(self, least: bytes, most: bytes) -> Family:
+        required = self.count(least)
+        spare = self.count(most) ^ required
         fields = {symbol: self._fields[symbol] for symbol in most if self._fields[symbol] & spare}
-        return Family(outlines, required, spare, fields)
+        return Family([], required, spare, fields)
 
-    def _count(self, symbols: bytes) -> int:
+    def count(self, symbols: bytes) -> int:
         lowest, fields = self._lowest, self._fields
         counts = 0
         for symbol in symbols:
             counts |= counts + lowest[symbol] & fields[symbol]
         return counts
 
-    def best(self, path: bytes) -> tuple[int, Ties]:
-        """How many steps the variants with the best scores miss, and which those are.
-
-        They hold every spare that has a call, since each raises F1, and no other.
-        """
-        return _best(self._families, self._count(path), len(path))
-
 
 @lru_cache(maxsize=8192)
-def _best(families: tuple[Family, ...], called: int, calls: int) -> tuple[int, Ties]:
-    uncalled = ~called
+def best_by_counts(families: tuple[Family, ...], called: int, calls: int) -> tuple[int, Ties]:
+    """How many steps the variants with the best scores miss, and which variants those are.
+
+    They hold every spare that has a call, since each raises F1, and no other.
+    """
     best = (False, -1.0, 0)
     ties = []
     for family in families:
         spares = family.spare & called
-        missing = (family.required & uncalled).bit_count()
+        missing = (family.required & ~called).bit_count()
         length = (family.required | spares).bit_count()
         # On equal F1, fewer missing is the better recall.
         rank = (not missing, (length - missing) / (calls + length), -missing)
@@ -85,6 +95,17 @@ def _best(families: tuple[Family, ...], called: int, calls: int) -> tuple[int, T
         elif rank == best:
             ties.append((family, spares))
     return -best[2], tuple(ties)
+
+
+@lru_cache(maxsize=2048)
+def longest_first(families: tuple[Family, ...], called: int, shorter_than: int) -> list[Ties]:
+    """The variants whose spares all have calls, by their length."""
+    by_length: dict[int, list[tuple[Family, int]]] = {}
+    ways = ((family, spares) for family in families for spares in family.spares_within(called))
+    for family, spares in few(ways, _MAX_WAYS_TO_SHORTEN):
+        by_length.setdefault((family.required | spares).bit_count(), []).append((family, spares))
+    lengths = sorted(by_length, reverse=True)
+    return [tuple(by_length[length]) for length in lengths if length < shorter_than]
 
 
 def _least_and_most(outline: Outline) -> tuple[bytes, bytes]:

@@ -19,14 +19,15 @@ class Closest(NamedTuple):
     unpaired: int
     lane: int
     path: bytes
-    columns: list[int]
+    # One for each call, from the last. They are needed only if some step is unpaired.
+    columns: Sequence[int] = ()
 
 
 class Lineup:
     """A lane is whole bytes: padding, the steps, and then a byte that counts their carries."""
 
     def __init__(self, variants: Sequence[bytes]) -> None:
-        self._variants = variants
+        self.variants = variants
         self._bytes = (max(map(len, variants)) + 7) // 8 + 1
         self._width = 8 * self._bytes
         lanes = [(_PADDING * 8 + each).ljust(self._width, _PADDING) for each in variants]
@@ -40,12 +41,12 @@ class Lineup:
         for symbol, mask in masks.items():
             self._fitting[symbol], self._others[symbol] = mask, self._steps ^ mask
         self._counters = int.from_bytes((b"\x01" + bytes(self._bytes - 1)) * len(variants))
+        self._starts = self._counters - self._steps
 
     def subsequences_of(self, path: bytes) -> list[int]:
         """The lanes whose variant is in order. A lane's one bit moves on as calls fit its step."""
         fitting = self._fitting
-        with_counters = self._steps | self._counters
-        reached = with_counters & ~(with_counters << 1)
+        reached = self._starts
         for symbol in reversed(path):
             reached += reached & fitting[symbol]
         return [bit // self._width for bit in members(reached & self._counters)]
@@ -62,25 +63,32 @@ class Lineup:
         for symbol in reversed(path):
             column = column + (column & fitting[symbol]) | column & others[symbol]
             columns.append(column)
-        lanes = column.to_bytes(self._bytes * len(self._variants), "little")
+        lanes = column.to_bytes(self._bytes * len(self.variants), "little")
         lengths = lanes[self._bytes - 1 :: self._bytes]
         lane = lengths.index(max(lengths))
-        return Closest(len(self._variants[lane]) - lengths[lane], lane, path, columns)
+        return Closest(len(self.variants[lane]) - lengths[lane], lane, path, columns)
 
-    def trace(self, closest: Closest) -> tuple[bytes, list[int | None]]:
-        """The variant, and the call that each step has in the subsequence. Early steps come first."""
+    def trace(self, closest: Closest) -> list[int | None]:
+        """The call that each step has in the subsequence. Earlier steps are paired first."""
         unpaired, lane, path, columns = closest
-        variant = self._variants[lane]
+        variant = self.variants[lane]
         start = (lane + 1) * self._width - 8 - len(variant)
         taken: list[int | None] = []
-        position = -1
+        calls = path + _PADDING
+        position = 0
         for symbol in variant:
-            found = path.find(symbol, position + 1)
-            if unpaired and found != position + 1:
+            if calls[position] != symbol:
+                found = calls.find(symbol, position)
                 to_come = (1 << len(variant) - len(taken)) - 1
-                if found < 0 or (columns[~found] >> start & to_come).bit_count() > unpaired:
+                if (
+                    found < 0
+                    or unpaired
+                    and (columns[~found] >> start & to_come).bit_count() > unpaired
+                ):
                     taken.append(None)
                     unpaired -= 1
                     continue
-            taken.append(position := found)
-        return variant, taken
+                position = found
+            taken.append(position)
+            position += 1
+        return taken

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 
 from ..reference import Call, Reference
 from ..reference.steps import split_label
@@ -15,7 +15,7 @@ from .in_order import earliest_positions, longest_in_order
 from .outlines import Unlistable
 from .path import IndexedPath, PathIndexer
 from .plan import UNBOUNDED, Plan
-from .result import AlignedStep, TrajectoryMatch
+from .result import AlignedStep, PlainMatch, Row, TrajectoryMatch
 from .shortlist import Shortlist
 from .unordered import best_scores
 
@@ -26,9 +26,6 @@ WORK_PER_CALL = 10
 _MAX_KEPT_STATES = 30_000
 # Short loops always count their rounds, so that most references need one automaton.
 _LEAST_HORIZON = 8
-
-# Twice as quick as calling the class, and a match makes a row for every step.
-_row = partial(tuple.__new__, AlignedStep)
 
 
 class Matcher:
@@ -45,6 +42,11 @@ class Matcher:
 
     def match(self, path: Sequence[str | Call]) -> TrajectoryMatch:
         """Score a path against its best variant. Raises MatchTooHard, and never approximates."""
+        plain = self.match_plainly(path)
+        return TrajectoryMatch(*plain[:-1], tuple(map(AlignedStep._make, plain.alignment)))
+
+    def match_plainly(self, path: Sequence[str | Call]) -> PlainMatch:
+        """The same as `match`, for a caller that only passes the result on."""
         if len(path) > MAX_PATH_LENGTH:
             raise MatchTooHard(
                 f"The path has {len(path):,} steps, and the most is {MAX_PATH_LENGTH:,}. "
@@ -59,7 +61,7 @@ class Matcher:
         calls, steps = len(path), len(variant)
         matched = steps - alignment.taken.count(None)
         in_order = matched == steps and not alignment.displaced
-        return TrajectoryMatch(
+        return PlainMatch(
             exact_match=in_order and steps == calls,
             in_order_match=in_order,
             any_order_match=matched == steps,
@@ -78,6 +80,7 @@ class Matcher:
             return None
 
     def _search(self, fits: list[int], budget: Budget) -> Alignment:
+        budget.spend(sum(map(int.bit_count, fits)) // 4)
         path = IndexedPath(fits, len(self._plan.slots))
         slots = longest_in_order(self._automaton(len(fits)), path, budget)
         if slots is not None:
@@ -119,19 +122,19 @@ class Matcher:
         labels: list[str],
         path: Sequence[str | Call],
         fits: list[int],
-    ) -> tuple[AlignedStep, ...]:
+    ) -> list[Row]:
         """Calls keep the path's order; a missing step follows the matched step before it."""
         slots, taken, displaced = alignment
         displaced_at = {taken[index]: index for index in displaced}
-        rows: list[AlignedStep] = []
+        rows: list[Row] = []
 
         def add_calls(start: int, end: int) -> None:
             for position in range(start, end):
                 actual, step = labels[position], displaced_at.get(position)
                 if step is None:
-                    rows.append(_row(("extra", position, None, None, actual, None)))
+                    rows.append(("extra", position, None, None, actual, None))
                 else:
-                    rows.append(_row(("out_of_order", position, step, variant[step], actual, True)))
+                    rows.append(("out_of_order", position, step, variant[step], actual, True))
 
         shown = 0
         called: dict[int, bool] = {}
@@ -140,16 +143,14 @@ class Matcher:
                 slot = slots[index]
                 if slot not in called:
                     called[slot] = self._is_called(slot, path, fits)
-                rows.append(_row(("missing", None, index, variant[index], None, called[slot])))
+                rows.append(("missing", None, index, variant[index], None, called[slot]))
             elif index not in displaced:
                 if shown < position:
                     add_calls(shown, position)
-                rows.append(
-                    _row(("matched", position, index, variant[index], labels[position], True))
-                )
+                rows.append(("matched", position, index, variant[index], labels[position], True))
                 shown = position + 1
         add_calls(shown, len(labels))
-        return tuple(rows)
+        return rows
 
     def _is_called(self, slot: int, path: Sequence[str | Call], fits: list[int]) -> bool:
         mask = 1 << slot

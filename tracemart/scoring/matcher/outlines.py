@@ -95,40 +95,9 @@ def shortest(outline: Outline) -> bytes:
     return b"".join(bytes([symbol]) * required for symbol, required, _ in outline)
 
 
-def longest_within(outline: Outline, path: bytes) -> list[int]:
-    """The calls of the outline's longest variant that is a subsequence of a path; there is one."""
-    # The calls of each start of a variant that is worth continuing. A longer one ends later.
-    starts = [[-1]]
-    for symbol, required, spare in outline:
-        for _ in range(required):
-            for taken in starts:
-                taken.append(path.find(symbol, taken[-1] + 1))
-            while starts[-1][-1] < 0:
-                starts.pop()
-        if spare:
-            starts = _with_spares(starts, symbol, spare, path)
-    return starts[-1][1:]
-
-
-def _with_spares(starts: list[list[int]], symbol: int, spare: int, path: bytes) -> list[list[int]]:
-    by_length = {len(taken): taken for taken in starts}
-    for taken in starts:
-        for _ in range(spare):
-            if (position := path.find(symbol, taken[-1] + 1)) < 0:
-                break
-            taken = [*taken, position]
-            if by_length.setdefault(len(taken), taken)[-1] > position:
-                by_length[len(taken)] = taken
-    kept: list[list[int]] = []
-    for length in sorted(by_length, reverse=True):
-        if not kept or by_length[length][-1] < kept[-1][-1]:
-            kept.append(by_length[length])
-    return kept[::-1]
-
-
-def few(entries: Iterable[Entry]) -> list[Entry]:
-    listed = list(islice(entries, MAX_LISTED + 1))
-    if len(listed) > MAX_LISTED:
+def few(entries: Iterable[Entry], most: int = MAX_LISTED) -> list[Entry]:
+    listed = list(islice(entries, most + 1))
+    if len(listed) > most:
         raise Unlistable
     return listed
 

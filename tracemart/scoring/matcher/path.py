@@ -90,7 +90,6 @@ class PathIndexer:
                 if constrained:
                     budget.spend(len(constrained))
                     fits[position] |= self._allowing(constrained, calls[position])
-        budget.spend(sum(map(int.bit_count, fits)) // 4)
         return fits
 
     def _allowing(self, steps: list[Step], call: str | Call) -> int:

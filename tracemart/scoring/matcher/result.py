@@ -23,6 +23,24 @@ class AlignedStep(NamedTuple):
     called_anywhere: bool | None
 
 
+# An AlignedStep's fields. A plain tuple is made in a third of the time.
+Row = tuple[Status, int | None, int | None, str | None, str | None, bool | None]
+
+
+class PlainMatch(NamedTuple):
+    """All that a TrajectoryMatch holds, in the form that is cheapest for many paths."""
+
+    exact_match: bool
+    in_order_match: bool
+    any_order_match: bool
+    precision: float
+    recall: float
+    f1: float
+    matched: int
+    variant: tuple[str, ...]
+    alignment: list[Row]
+
+
 @dataclass(frozen=True)
 class TrajectoryMatch:
     """A path's scores against the best variant of a reference."""

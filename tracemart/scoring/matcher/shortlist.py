@@ -7,11 +7,12 @@ compared with the path all at once.
 from functools import lru_cache
 from itertools import product
 from math import prod
+from operator import attrgetter
 
 from .alignment import Alignment, with_free_calls
-from .families import Families, Ties
-from .lineup import STRAY, Lineup
-from .outlines import MAX_STEPS, Outlines, Unlistable, few, longest_within, shortest
+from .families import Families, Ties, best_by_counts, longest_first
+from .lineup import STRAY, Closest, Lineup
+from .outlines import MAX_STEPS, Outlines, Unlistable, few, shortest
 from .plan import Plan
 
 _MAX_READINGS = 32
@@ -23,10 +24,10 @@ class Shortlist:
     def __init__(self, plan: Plan) -> None:
         outlines = Outlines(plan.root)
         self._families = Families(outlines.listed)
-        self._shortest = Lineup([shortest(outline) for outline in outlines.listed])
-        self._outlines = outlines.listed
+        self._without_spares = Lineup([shortest(outline) for outline in outlines.listed])
         self._items = outlines.items
         self._all_items = bytes(slot for items in self._items.values() for slot in items)
+        self._not_items = bytes(range(256)).translate(None, self._all_items)
         shared = bytes(symbol for symbol, items in self._items.items() for _ in items)
         self._symbols = bytes.maketrans(self._all_items, shared)
         self._slot_of = {0: STRAY} | {1 << slot: slot for slot in range(MAX_STEPS)}
@@ -39,47 +40,47 @@ class Shortlist:
         except KeyError:
             raise Unlistable from None
         readings = self._readings(calls)
-        missing, ties = self._families.best(readings[0])
+        called = self._families.count(readings[0])
+        missing, ties = best_by_counts(self._families.all, called, len(calls))
         lineup = _lineup(ties)
-        if lineup is None:
-            raise Unlistable
         closest = lineup.closest(readings[0])
         for reading in readings[1:]:
-            if (
-                closest.unpaired > missing
-                and (other := lineup.closest(reading)).unpaired < closest.unpaired
-            ):
-                closest = other
-        if closest.unpaired and not missing and (shorter := self._in_order(readings, calls)):
-            return shorter
-        variant, taken = lineup.trace(closest)
-        slots = self._slots(variant, taken, calls)
+            if closest.unpaired > missing:
+                closest = min(closest, lineup.closest(reading), key=attrgetter("unpaired"))
+        if closest.unpaired and not missing:
+            # A shorter variant that is in order beats these.
+            length = len(lineup.variants[0])
+            lineup, closest = self._in_order(readings, called, length) or (lineup, closest)
+        taken = lineup.trace(closest)
+        slots = self._slots(lineup.variants[closest.lane], taken, calls)
         if closest.unpaired == missing:
             return Alignment(slots, taken)
         return with_free_calls(slots, taken, calls)
 
-    def _in_order(self, readings: list[bytes], calls: bytes) -> Alignment | None:
-        """The longest variant that is in order, which beats any that isn't."""
-        found = [
-            longest_within(self._outlines[lane], reading)
-            for reading in readings
-            for lane in self._shortest.subsequences_of(reading)
-        ]
-        if not found:
+    def _in_order(
+        self, readings: list[bytes], called: int, shorter_than: int
+    ) -> tuple[Lineup, Closest] | None:
+        """The longest variant in order. If there is one, it is still in order without its spares."""
+        lanes = [lane for each in readings for lane in self._without_spares.subsequences_of(each)]
+        if not lanes:
             return None
-        taken = max(found, key=len)
-        return Alignment(list(map(calls.__getitem__, taken)), list(taken))
+        families = tuple(dict.fromkeys(self._families.of_outline[lane] for lane in lanes))
+        return next(
+            (lineup, Closest(0, lane, reading))
+            for lineup in map(_lineup, longest_first(families, called, shorter_than))
+            for reading in readings
+            for lane in lineup.subsequences_of(reading)
+        )
 
     def _readings(self, calls: bytes) -> list[bytes]:
         """The path in symbols. An item has one place, so a reading keeps one of its calls."""
         symbols = calls.translate(self._symbols)
-        repeats = [
-            [position for position, slot in enumerate(calls) if slot == item]
-            for item in self._all_items
-            if calls.count(item) > 1
-        ]
-        if not repeats:
+        item_calls = calls.translate(None, self._not_items)
+        if len(set(item_calls)) == len(item_calls):
             return [symbols]
+        repeats = [
+            _positions(item, calls) for item in self._all_items if item_calls.count(item) > 1
+        ]
         if prod(map(len, repeats)) > _MAX_READINGS:
             raise Unlistable
         without = bytearray(symbols)
@@ -111,8 +112,21 @@ class Shortlist:
         return slots
 
 
-@lru_cache(maxsize=256)
-def _lineup(ties: Ties) -> Lineup | None:
+def _positions(slot: int, calls: bytes) -> list[int]:
+    positions = [calls.index(slot)]
+    while (position := calls.find(slot, positions[-1] + 1)) >= 0:
+        positions.append(position)
+    return positions
+
+
+def _lineup(ties: Ties) -> Lineup:
+    if lineup := _lineup_if_few(ties):
+        return lineup
+    raise Unlistable
+
+
+@lru_cache(maxsize=512)
+def _lineup_if_few(ties: Ties) -> Lineup | None:
     try:
         return Lineup(few(each for family, spares in ties for each in family.variants(spares)))
     except Unlistable:
