@@ -1,7 +1,8 @@
 """Time other tools on the listed variants. Runs in their environment, so it imports no tracemart.
 
-Reads {"peer", "variants", "paths"} as JSON, and writes each path's CPU seconds and result. Inputs
-are converted to the peer's own types outside the timing.
+The argument names the peer. Input is lines of JSON: the variants, then lists of paths. Each list is
+answered with every path's result and CPU seconds. Inputs are converted to the peer's own types
+outside the timing.
 """
 
 import json
@@ -85,17 +86,17 @@ PEERS = {peer.__name__: peer for peer in (google_adk, agentevals, rapidfuzz)}
 
 def main() -> None:
     os.environ.update(QUIET)
-    request = json.load(sys.stdin)
-    convert, score = PEERS[request["peer"]](request["variants"])
-    paths = [convert(path) for path in request["paths"]]
-    score(paths[0])  # lazy imports are not the work being timed
-    seconds, results = [], []
-    for path in paths:
-        start = process_time()
-        result = score(path)
-        seconds.append(process_time() - start)
-        results.append(result if isinstance(result, bool) else result.tolist())
-    json.dump({"seconds": seconds, "results": results}, sys.stdout)
+    variants = json.loads(sys.stdin.readline())
+    convert, score = PEERS[sys.argv[1]](variants)
+    score(convert(variants[0]))  # lazy imports are not the work being timed
+    for line in sys.stdin:
+        timed = []
+        for path in map(convert, json.loads(line)):
+            start = process_time()
+            result = score(path)
+            seconds = process_time() - start
+            timed.append((result if isinstance(result, bool) else result.tolist(), seconds))
+        print(json.dumps(timed), flush=True)
 
 
 if __name__ == "__main__":
