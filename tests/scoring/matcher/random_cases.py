@@ -71,3 +71,39 @@ def random_path(rng, variants, longest):
         if slip != "drop":
             path.insert(rng.randint(0, len(path)), call)
     return path[:longest]
+
+
+def random_stages(rng):
+    """Stages in a row, among them an `any_order` whose items stand nowhere else."""
+
+    def step():
+        return f"Tool: {rng.choice('abc')}"
+
+    def stage():
+        return rng.choice(
+            [
+                step(),
+                {"optional": "Tool: a"},
+                {"optional": [step(), step()]},
+                {"repeat": "Tool: b", "min": rng.randint(0, 1), "max": 2},
+                {"one_of": [[step(), step()], [step(), step(), step()]]},
+            ]
+        )
+
+    between = rng.choice([[], step(), {"optional": "Tool: a"}])
+    items = ["Tool: x", "Tool: y", "Tool: z"][: rng.randint(2, 3)]
+    stages = [step(), stage(), stage(), {"any_order": items, "between": between}]
+    return rng.sample(stages, len(stages))
+
+
+def with_slips(rng, variants):
+    """A variant of plain steps, with calls added, moved and dropped. It is never empty."""
+    path = [(name, "{}") for name, _, _ in rng.choice(variants)]
+    for _ in range(rng.randint(0, 4)):
+        call = (rng.choice("abcdxyz"), "{}")
+        slip = rng.choice(["drop", "add", "add", "move"])
+        if len(path) > 1 and slip != "add":
+            call = path.pop(rng.randrange(len(path)))
+        if slip != "drop":
+            path.insert(rng.randint(0, len(path)), call)
+    return path

@@ -5,7 +5,12 @@ from collections import Counter
 import pytest
 
 from tests.scoring.matcher import brute_force
-from tests.scoring.matcher.random_cases import random_path, random_reference
+from tests.scoring.matcher.random_cases import (
+    random_path,
+    random_reference,
+    random_stages,
+    with_slips,
+)
 from tracemart.scoring.matcher import Call, Matcher, closest, match_trajectory
 from tracemart.scoring.reference import Reference
 
@@ -93,21 +98,36 @@ def run_cases(seed, references, overlap, *, expect_closest=False):
                 raise
 
 
+@pytest.mark.usefixtures("both_routes")
 @pytest.mark.parametrize("seed", range(2))
 def test_plain_steps_score_as_the_best_variant_and_the_closest_tie_is_shown(seed):
     run_cases(seed, 500, overlap=0, expect_closest=True)
 
 
+@pytest.mark.usefixtures("both_routes")
 @pytest.mark.parametrize(("seed", "overlap"), [(10, 0.3), (11, 0.5), (12, 0.9)])
 def test_overlapping_wildcards_and_arguments_score_as_the_best_variant(seed, overlap):
     run_cases(seed, 500, overlap)
 
 
+def test_the_shortlist_alone_scores_stages_and_shows_the_closest_tie(monkeypatch):
+    monkeypatch.delattr(Matcher, "_search")
+    rng = random.Random(15)
+    for _ in range(150):
+        items = random_stages(rng)
+        variants = sorted(brute_force.variants(items, extra_rounds=0, limit=10_000))
+        matcher = Matcher(Reference.from_list(items))
+        for _ in range(4):
+            check_case(matcher, variants, with_slips(rng, variants), expect_closest=True)
+
+
+@pytest.mark.usefixtures("search_only")
 def test_scores_stay_exact_when_the_tie_break_is_given_up(monkeypatch):
     monkeypatch.setattr(closest, "_search_budget", lambda calls: 0)
     run_cases(20, 400, overlap=0.4)
 
 
+@pytest.mark.usefixtures("search_only")
 def test_scores_stay_exact_when_only_likely_orders_are_tried(monkeypatch):
     monkeypatch.setattr(closest, "MAX_ITEMS_TRIED_IN_EVERY_ORDER", 1)
     run_cases(21, 400, overlap=0.4)

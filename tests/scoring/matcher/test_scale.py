@@ -9,6 +9,8 @@ import pytest
 from tracemart.scoring.matcher import Matcher, MatchTooHard, match_trajectory, matcher
 from tracemart.scoring.reference import Reference
 
+pytestmark = pytest.mark.usefixtures("both_routes")
+
 LLM = "LLM: gpt-4o"
 OPTIONAL_LLM = {"optional": "LLM: *"}
 
@@ -99,6 +101,16 @@ def test_a_hundred_thousand_steps():
     path = [LLM, "Tool: search"] * 50_000
     assert match_trajectory(path, [{"repeat": ["LLM: *", "Tool: search"]}]).exact_match
     assert match_trajectory(path, ["Tool: search", "Tool: end"]).f1 == 2 / 100_002
+
+
+@pytest.mark.parametrize("calls", [249, 250, 251, 256, 257])
+def test_lengths_around_the_most_that_the_shortlist_takes(calls):
+    repeated = match_trajectory(["Tool: end", *[LLM] * (calls - 1)], [{"repeat": LLM}, "Tool: end"])
+    assert statuses(repeated) == {"matched": calls - 1, "out_of_order": 1}
+    swapped = match_trajectory([*tools(calls)[1:], "Tool: t0"], tools(calls))
+    assert statuses(swapped) == {"matched": calls - 1, "out_of_order": 1}
+    counted = match_trajectory([LLM] * 240, [{"repeat": LLM, "min": calls}])
+    assert statuses(counted) == {"matched": 240, "missing": calls - 240}
 
 
 def test_a_huge_max_costs_nothing():

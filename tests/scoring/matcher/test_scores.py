@@ -2,6 +2,8 @@ import pytest
 
 from tracemart.scoring.matcher import AlignedStep, Call, match_trajectory
 
+pytestmark = pytest.mark.usefixtures("both_routes")
+
 
 def tools(letters):
     return [f"Tool: {letter}" for letter in letters]

@@ -12,7 +12,6 @@ from itertools import product
 
 from .outlines import MAX_STEPS, Outline, few, shortest
 
-
 # Each needs its variants written out, so with more of them searching is quicker.
 _MAX_WAYS_TO_SHORTEN = 32
 

@@ -4,10 +4,8 @@ Variants and paths are strings of symbols. Both are read backwards, so that pair
 from the start.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
-
-from .path import members
 
 # The symbol of a call that fits no step.
 STRAY = 255
@@ -19,8 +17,8 @@ class Closest(NamedTuple):
     unpaired: int
     lane: int
     path: bytes
-    # One for each call, from the last. They are needed only if some step is unpaired.
-    columns: Sequence[int] = ()
+    # One for each call, from the last.
+    columns: list[int]
 
 
 class Lineup:
@@ -43,13 +41,16 @@ class Lineup:
         self._counters = int.from_bytes((b"\x01" + bytes(self._bytes - 1)) * len(variants))
         self._starts = self._counters - self._steps
 
-    def subsequences_of(self, path: bytes) -> list[int]:
-        """The lanes whose variant is in order. A lane's one bit moves on as calls fit its step."""
+    def in_order(self, path: bytes) -> Iterator[int]:
+        """The lanes whose variant is a subsequence. A lane's one bit moves on as calls fit."""
         fitting = self._fitting
         reached = self._starts
         for symbol in reversed(path):
             reached += reached & fitting[symbol]
-        return [bit // self._width for bit in members(reached & self._counters)]
+        reached &= self._counters
+        while reached:
+            yield (reached & -reached).bit_length() // self._width
+            reached &= reached - 1
 
     def closest(self, path: bytes) -> Closest:
         """The first variant with the longest common subsequence.
@@ -80,11 +81,8 @@ class Lineup:
             if calls[position] != symbol:
                 found = calls.find(symbol, position)
                 to_come = (1 << len(variant) - len(taken)) - 1
-                if (
-                    found < 0
-                    or unpaired
-                    and (columns[~found] >> start & to_come).bit_count() > unpaired
-                ):
+                # Passing over the calls before it may leave more steps unpaired.
+                if found < 0 or (columns[~found] >> start & to_come).bit_count() > unpaired:
                     taken.append(None)
                     unpaired -= 1
                     continue

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from ..reference import Call, Reference
 from ..reference.steps import split_label
@@ -12,6 +12,7 @@ from .bags import Block, as_block
 from .budget import Budget, MatchTooHard
 from .closest import closest_variant
 from .in_order import earliest_positions, longest_in_order
+from .memo import Memo
 from .outlines import Unlistable
 from .path import IndexedPath, PathIndexer
 from .plan import UNBOUNDED, Plan
@@ -26,6 +27,8 @@ WORK_PER_CALL = 10
 _MAX_KEPT_STATES = 30_000
 # Short loops always count their rounds, so that most references need one automaton.
 _LEAST_HORIZON = 8
+
+_LABELS = Memo(lambda step: "{}: {}".format(*split_label(step)))
 
 
 class Matcher:
@@ -53,29 +56,25 @@ class Matcher:
                 "List fewer kinds in 'extract_types'."
             )
         budget = Budget(WORK_PER_PATH + WORK_PER_CALL * len(path))
-        labels = [_normalised(call if isinstance(call, str) else call.step) for call in path]
+        labels = [_LABELS[call if isinstance(call, str) else call.step] for call in path]
         fits = self._indexer.fits(labels, path, budget)
         alignment = self._from_shortlist(fits) or self._search(fits, budget)
 
         variant = self._variant(alignment, path)
         calls, steps = len(path), len(variant)
         matched = steps - alignment.taken.count(None)
-        in_order = matched == steps and not alignment.displaced
-        return PlainMatch(
-            exact_match=in_order and steps == calls,
-            in_order_match=in_order,
-            any_order_match=matched == steps,
-            precision=matched / calls if calls else float(not steps),
-            recall=matched / steps if steps else 1.0,
-            f1=2 * matched / (calls + steps) if calls or steps else 1.0,
-            matched=matched,
-            variant=variant,
-            alignment=self._diff(alignment, variant, labels, path, fits),
-        )
+        any_order = matched == steps
+        in_order = any_order and not alignment.displaced
+        exact = in_order and steps == calls
+        precision = matched / calls if calls else float(not steps)
+        recall = matched / steps if steps else 1.0
+        f1 = 2 * matched / (calls + steps) if calls or steps else 1.0
+        rows = self._diff(alignment, variant, labels, path, fits)
+        return PlainMatch(exact, in_order, any_order, precision, recall, f1, matched, variant, rows)
 
     def _from_shortlist(self, fits: list[int]) -> Alignment | None:
         try:
-            return self._shortlist and self._shortlist.best(fits)
+            return self._shortlist.best(fits) if self._shortlist else None
         except Unlistable:
             return None
 
@@ -108,7 +107,7 @@ class Matcher:
 
     def _variant(self, alignment: Alignment, path: Sequence[str | Call]) -> tuple[str, ...]:
         """A slot that stands for a choice becomes the first of its steps that its call fits."""
-        labels = [self._labels[slot] for slot in alignment.slots]
+        labels = list(map(self._labels.__getitem__, alignment.slots))
         if self._choice_slots:
             for index, (slot, position) in enumerate(zip(*alignment[:2], strict=True)):
                 if slot in self._choice_slots and position is not None:
@@ -149,7 +148,8 @@ class Matcher:
                     add_calls(shown, position)
                 rows.append(("matched", position, index, variant[index], labels[position], True))
                 shown = position + 1
-        add_calls(shown, len(labels))
+        if shown < len(labels):
+            add_calls(shown, len(labels))
         return rows
 
     def _is_called(self, slot: int, path: Sequence[str | Call], fits: list[int]) -> bool:
@@ -158,8 +158,3 @@ class Matcher:
             return any(map(mask.__and__, fits))
         step = self._plan.slots[slot][0]
         return any(step.matches(call) for call, sort in zip(path, fits, strict=True) if sort & mask)
-
-
-@lru_cache(maxsize=8192)
-def _normalised(label: str) -> str:
-    return "{}: {}".format(*split_label(label))

@@ -2,20 +2,23 @@
 
 Counts give the best scores. Only the variants that tie for those are written out, and they are
 compared with the path all at once.
+
+The path is compared in symbols too. An item of a shuffle has only one place, so a path that calls
+it again has several *readings*, each of which keeps one of those calls.
 """
 
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import product
-from math import prod
 from operator import attrgetter
 
 from .alignment import Alignment, with_free_calls
 from .families import Families, Ties, best_by_counts, longest_first
-from .lineup import STRAY, Closest, Lineup
+from .lineup import STRAY, Lineup
 from .outlines import MAX_STEPS, Outlines, Unlistable, few, shortest
 from .plan import Plan
 
 _MAX_READINGS = 32
+_SLOT_OF_MASK = {0: STRAY} | {1 << slot: slot for slot in range(MAX_STEPS)}
 
 
 class Shortlist:
@@ -26,74 +29,58 @@ class Shortlist:
         self._families = Families(outlines.listed)
         self._without_spares = Lineup([shortest(outline) for outline in outlines.listed])
         self._items = outlines.items
-        self._all_items = bytes(slot for items in self._items.values() for slot in items)
-        self._not_items = bytes(range(256)).translate(None, self._all_items)
+        all_items = bytes(slot for items in self._items.values() for slot in items)
         shared = bytes(symbol for symbol, items in self._items.items() for _ in items)
-        self._symbols = bytes.maketrans(self._all_items, shared)
-        self._slot_of = {0: STRAY} | {1 << slot: slot for slot in range(MAX_STEPS)}
+        self._symbols = bytes.maketrans(all_items, shared)
+        self._not_items = bytes(range(256)).translate(None, all_items)
 
     def best(self, fits: list[int]) -> Alignment:
         if not 0 < len(fits) <= MAX_STEPS:
             raise Unlistable
         try:
-            calls = bytes(map(self._slot_of.__getitem__, fits))
+            calls = bytes(map(_SLOT_OF_MASK.__getitem__, fits))
         except KeyError:
             raise Unlistable from None
         readings = self._readings(calls)
         called = self._families.count(readings[0])
         missing, ties = best_by_counts(self._families.all, called, len(calls))
         lineup = _lineup(ties)
+        if not missing:
+            for candidates in self._possibly_in_order(lineup, readings, called):
+                for reading in readings:
+                    for lane in candidates.in_order(reading):
+                        return _earliest(candidates.variants[lane], reading, calls)
+
         closest = lineup.closest(readings[0])
         for reading in readings[1:]:
-            if closest.unpaired > missing:
+            # No variant is in order, so one step at least stays unpaired.
+            if closest.unpaired > max(missing, 1):
                 closest = min(closest, lineup.closest(reading), key=attrgetter("unpaired"))
-        if closest.unpaired and not missing:
-            # A shorter variant that is in order beats these.
-            length = len(lineup.variants[0])
-            lineup, closest = self._in_order(readings, called, length) or (lineup, closest)
         taken = lineup.trace(closest)
         slots = self._slots(lineup.variants[closest.lane], taken, calls)
         if closest.unpaired == missing:
             return Alignment(slots, taken)
         return with_free_calls(slots, taken, calls)
 
-    def _in_order(
-        self, readings: list[bytes], called: int, shorter_than: int
-    ) -> tuple[Lineup, Closest] | None:
-        """The longest variant in order. If there is one, it is still in order without its spares."""
-        lanes = [lane for each in readings for lane in self._without_spares.subsequences_of(each)]
-        if not lanes:
-            return None
-        families = tuple(dict.fromkeys(self._families.of_outline[lane] for lane in lanes))
-        return next(
-            (lineup, Closest(0, lane, reading))
-            for lineup in map(_lineup, longest_first(families, called, shorter_than))
-            for reading in readings
-            for lane in lineup.subsequences_of(reading)
-        )
-
     def _readings(self, calls: bytes) -> list[bytes]:
-        """The path in symbols. An item has one place, so a reading keeps one of its calls."""
-        symbols = calls.translate(self._symbols)
+        readings = [calls.translate(self._symbols)]
         item_calls = calls.translate(None, self._not_items)
-        if len(set(item_calls)) == len(item_calls):
-            return [symbols]
-        repeats = [
-            _positions(item, calls) for item in self._all_items if item_calls.count(item) > 1
-        ]
-        if prod(map(len, repeats)) > _MAX_READINGS:
-            raise Unlistable
-        without = bytearray(symbols)
-        for positions in repeats:
-            for position in positions:
-                without[position] = STRAY
-        readings = []
-        for kept in product(*repeats):
-            reading = without.copy()
-            for position in kept:
-                reading[position] = symbols[position]
-            readings.append(bytes(reading))
+        items = dict.fromkeys(item_calls)
+        if len(items) < len(item_calls):
+            for item in items:
+                if item_calls.count(item) > 1:
+                    readings = _keeping_one(item, calls, readings)
         return readings
+
+    def _possibly_in_order(
+        self, best: Lineup, readings: list[bytes], called: int
+    ) -> Iterator[Lineup]:
+        """Longest first. A variant that is in order still is without its spares."""
+        yield best
+        lanes = [lane for each in readings for lane in self._without_spares.in_order(each)]
+        if lanes:
+            families = tuple(dict.fromkeys(self._families.of_outline[lane] for lane in lanes))
+            yield from map(_lineup, longest_first(families, called, len(best.variants[0])))
 
     def _slots(self, variant: bytes, taken: list[int | None], calls: bytes) -> list[int]:
         """A shuffle's place goes to the item called there, and the rest are filled as written."""
@@ -112,11 +99,36 @@ class Shortlist:
         return slots
 
 
-def _positions(slot: int, calls: bytes) -> list[int]:
-    positions = [calls.index(slot)]
-    while (position := calls.find(slot, positions[-1] + 1)) >= 0:
+def _keeping_one(item: int, calls: bytes, readings: list[bytes]) -> list[bytes]:
+    """Each reading, with each of an item's calls alone. Of neighbouring ones the first will do."""
+    positions = [calls.index(item)]
+    while (position := calls.find(item, positions[-1] + 1)) >= 0:
         positions.append(position)
-    return positions
+    choices = [position for position in positions if position - 1 not in positions]
+    if len(readings) * len(choices) > _MAX_READINGS:
+        raise Unlistable
+    narrowed = []
+    for reading in readings:
+        for kept in choices:
+            symbols = bytearray(reading)
+            for position in positions:
+                if position != kept:
+                    symbols[position] = STRAY
+            narrowed.append(bytes(symbols))
+    return narrowed
+
+
+def _earliest(variant: bytes, reading: bytes, calls: bytes) -> Alignment:
+    slots = []
+    taken: list[int | None] = []
+    position = 0
+    for symbol in variant:
+        while reading[position] != symbol:
+            position += 1
+        slots.append(calls[position])
+        taken.append(position)
+        position += 1
+    return Alignment(slots, taken)
 
 
 def _lineup(ties: Ties) -> Lineup:
