@@ -50,7 +50,7 @@ class Block:
 
     @cached_property
     def bag(self) -> Bag:
-        return _merge(piece.bag for piece in self.pieces if isinstance(piece, Fixed))
+        return merge_bags(piece.bag for piece in self.pieces if isinstance(piece, Fixed))
 
     @cached_property
     def choices(self) -> tuple[Fork | Rounds, ...]:
@@ -138,7 +138,7 @@ def _repeated(bag: Bag, loop: Loop) -> Bag | None:
     return None
 
 
-def _merge(bags: Iterable[Bag]) -> Bag:
+def merge_bags(bags: Iterable[Bag]) -> Bag:
     counts: dict[int, tuple[int, int]] = {}
     for bag in bags:
         for slot, required, spare in bag:

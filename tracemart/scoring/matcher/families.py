@@ -4,13 +4,13 @@ Counts are a bit mask in which each symbol has a field, filled from its lowest b
 each occurrence. What two counts share is then their `&`.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
 
-from .outlines import MAX_STEPS, Outline, few, shortest
+from .bags import Bag, merge_bags
+from .outlines import MAX_STEPS, Outline, few
 
 # Each needs its variants written out, so with more of them searching is quicker.
 _MAX_WAYS_TO_SHORTEN = 32
@@ -45,26 +45,29 @@ Ties = tuple[tuple[Family, int], ...]
 
 class Families:
     def __init__(self, outlines: Sequence[Outline]) -> None:
-        counts = [_least_and_most(outline) for outline in outlines]
-        widths: Counter[int] = Counter()
-        for _, most in counts:
-            widths |= Counter(most)
-        self._fields = [0] * 256
+        bags = [_bag(outline) for outline in outlines]
+        widths: dict[int, int] = {}
+        for bag in dict.fromkeys(bags):
+            for symbol, required, spare in bag:
+                widths[symbol] = max(widths.get(symbol, 0), required + spare)
+        self._fields, self._lowest = [0] * 256, [0] * 256
         start = 0
         for symbol, width in widths.items():
             self._fields[symbol] = (1 << width) - 1 << start
+            self._lowest[symbol] = 1 << start
             start += width
-        self._lowest = [field & -field for field in self._fields]
-        by_counts = {each: self._family(*each) for each in dict.fromkeys(counts)}
-        self.all = tuple(by_counts.values())
-        self.of_outline = [by_counts[each] for each in counts]
+        by_bag = {bag: self._family(bag) for bag in dict.fromkeys(bags)}
+        self.all = tuple(by_bag.values())
+        self.of_outline = [by_bag[bag] for bag in bags]
         for outline, family in zip(outlines, self.of_outline, strict=True):
             family.outlines.append(outline)
 
-    def _family(self, least: bytes, most: bytes) -> Family:
-        required = self.count(least)
-        spare = self.count(most) ^ required
-        fields = {symbol: self._fields[symbol] for symbol in most if self._fields[symbol] & spare}
+    def _family(self, bag: Bag) -> Family:
+        required = spare = 0
+        for symbol, least, more in bag:
+            required |= self._lowest[symbol] * ((1 << least) - 1)
+            spare |= self._lowest[symbol] * ((1 << more) - 1) << least
+        fields = {symbol: self._fields[symbol] for symbol, _, more in bag if more}
         return Family([], required, spare, fields)
 
     def count(self, symbols: bytes) -> int:
@@ -107,14 +110,10 @@ def longest_first(families: tuple[Family, ...], called: int, shorter_than: int) 
     return [tuple(by_length[length]) for length in lengths if length < shorter_than]
 
 
-def _least_and_most(outline: Outline) -> tuple[bytes, bytes]:
+def _bag(outline: Outline) -> Bag:
     """Spares beyond the longest path could have no call."""
-    least = bytes(sorted(shortest(outline)))
-    spares: Counter[int] = Counter()
-    for symbol, _, spare in outline:
-        if spare:
-            spares[symbol] = min(spares[symbol] + spare, MAX_STEPS)
-    return least, bytes(sorted([*least, *spares.elements()]))
+    merged = merge_bags([outline])
+    return tuple((symbol, required, min(spare, MAX_STEPS)) for symbol, required, spare in merged)
 
 
 def _written(outline: Outline, wanted: dict[int, int]) -> Iterator[bytes]:

@@ -7,9 +7,13 @@ from the start.
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from .outlines import Unlistable
+
 # The symbol of a call that fits no step.
 STRAY = 255
 _PADDING = b"\xfe"
+# Lineups are cached, so this bounds their memory.
+_MAX_MASK_BITS = 1 << 19
 
 
 class Closest(NamedTuple):
@@ -30,9 +34,12 @@ class Lineup:
         self._width = 8 * self._bytes
         lanes = [(_PADDING * 8 + each).ljust(self._width, _PADDING) for each in variants]
         text = b"".join(reversed(lanes))
+        symbols = set(text.translate(None, _PADDING))
+        if len(text) * len(symbols) > _MAX_MASK_BITS:
+            raise Unlistable
         masks = {
             symbol: int(text.translate(b"0" * symbol + b"1" + b"0" * (255 - symbol)), 2)
-            for symbol in set(text.replace(_PADDING, b""))
+            for symbol in symbols
         }
         self._steps = sum(masks.values())
         self._fitting, self._others = [0] * 256, [self._steps] * 256

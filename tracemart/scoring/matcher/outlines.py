@@ -7,7 +7,6 @@ index, but the items of a shuffle all share that of the first.
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, product
-from math import prod
 from typing import NamedTuple, TypeVar
 
 from .plan import NOTHING, Chain, Choice, Loop, Part, Shuffle, Slot
@@ -54,7 +53,7 @@ class Outlines:
             self._claim(part, None)
             return [(Stretch(part.index),)]
         if isinstance(part, Chain):
-            return _joined([self._list(each) for each in part.parts])
+            return _joined(map(self._list, part.parts))
         if isinstance(part, Choice):
             return few(outline for option in part.options for outline in self._list(option))
         if isinstance(part, Loop):
@@ -83,7 +82,7 @@ class Outlines:
         symbol = slots[0].index
         self.items[symbol] = [slot.index for slot in slots]
         place: list[Outline] = [(Stretch(symbol),)]
-        return _joined([each for gap in gaps for each in (place, self._list(gap))])
+        return _joined(each for gap in gaps for each in (place, self._list(gap)))
 
     def _claim(self, slot: Slot, shuffle: Shuffle | None) -> None:
         """Items are interchangeable only if they stand nowhere else."""
@@ -102,8 +101,13 @@ def few(entries: Iterable[Entry], most: int = MAX_LISTED) -> list[Entry]:
     return listed
 
 
-def _joined(columns: list[list[Outline]]) -> list[Outline]:
-    longest = sum(max(map(len, column)) for column in columns)
-    if prod(map(len, columns)) > MAX_LISTED or longest > MAX_STEPS:
-        raise Unlistable
+def _joined(parts: Iterable[list[Outline]]) -> list[Outline]:
+    columns = []
+    count, longest = 1, 0
+    for outlines in parts:
+        columns.append(outlines)
+        count *= len(outlines)
+        longest += max(map(len, outlines))
+        if count > MAX_LISTED or longest > MAX_STEPS:
+            raise Unlistable
     return [tuple(chain.from_iterable(row)) for row in product(*columns)]
