@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from functools import lru_cache
-from itertools import accumulate, chain, count
+from itertools import count
 
 import pyarrow as pa
 
@@ -56,16 +56,18 @@ def match_paths_here(*columns: pa.ChunkedArray) -> pa.Array:
 
 
 def _match_rows(rows: pa.Table) -> pa.Array:
-    outcomes = list(map(match_path, *(column.to_pylist() for column in rows)))
-    errors = [each if isinstance(each, str) else None for each in outcomes]
-    columns = {
-        name: [getattr(each, name, None) for each in outcomes] for name in PlainMatch._fields
-    }
-    fields = [
-        *(pa.array(columns[name], kind) for name, kind in _SCORES.items()),
-        _alignments(columns["alignment"]),
-        pa.array(errors, pa.string()),
-    ]
+    scores: dict[str, list[object]] = {name: [] for name in _SCORES}
+    alignments = _Alignments()
+    errors = []
+    for outcome in map(match_path, *(column.to_pylist() for column in rows)):
+        match, error = (None, outcome) if isinstance(outcome, str) else (outcome, None)
+        for name, values in scores.items():
+            values.append(getattr(match, name) if match else None)
+        alignments.add(match.alignment if match else [])
+        errors.append(error)
+    texts = pa.array(errors, pa.string())
+    fields = [pa.array(scores[name], kind) for name, kind in _SCORES.items()]
+    fields += [alignments.to_arrow(unscored=texts.is_valid()), texts]
     return pa.StructArray.from_arrays(fields, fields=list(MATCH_TYPE))
 
 
@@ -78,19 +80,25 @@ def match_path(reference_json: str, steps: list[str], arguments: list[str]) -> P
         return str(error)
 
 
-def _alignments(alignments: list[list[Row] | None]) -> pa.Array:
-    """Paths share most of their rows, so each distinct one is converted once."""
-    ids: defaultdict[tuple[int, Row], int] = defaultdict(count().__next__)
-    numbered = chain.from_iterable(enumerate(rows or (), 1) for rows in alignments)
-    all_ids = pa.array(list(map(ids.__getitem__, numbered)), pa.int64())
-    distinct = [
-        (number, status, expected, _position(reference_index), _position(path_index), called)
-        for number, (status, path_index, reference_index, expected, _, called) in ids
-    ]
-    steps = pa.array(distinct, pa.struct(_ALIGNED_STEP)).take(all_ids)
-    offsets = pa.array(accumulate((len(rows or ()) for rows in alignments), initial=0), pa.int32())
-    unscored = pa.array([rows is None for rows in alignments], pa.bool_())
-    return pa.ListArray.from_arrays(offsets, steps, mask=unscored)
+class _Alignments:
+    """Paths share most of their rows, so each distinct one is kept and converted once."""
+
+    def __init__(self) -> None:
+        self._id_of: defaultdict[tuple[int, Row], int] = defaultdict(count().__next__)
+        self._ids: list[int] = []
+        self._offsets = [0]
+
+    def add(self, rows: list[Row]) -> None:
+        self._ids += map(self._id_of.__getitem__, enumerate(rows, 1))
+        self._offsets.append(len(self._ids))
+
+    def to_arrow(self, unscored: pa.Array) -> pa.Array:
+        distinct = [
+            (number, status, expected, _position(reference_index), _position(path_index), called)
+            for number, (status, path_index, reference_index, expected, _, called) in self._id_of
+        ]
+        steps = pa.array(distinct, pa.struct(_ALIGNED_STEP)).take(pa.array(self._ids, pa.int64()))
+        return pa.ListArray.from_arrays(pa.array(self._offsets, pa.int32()), steps, mask=unscored)
 
 
 @lru_cache(maxsize=1024)

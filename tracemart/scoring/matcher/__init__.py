@@ -1,4 +1,4 @@
-"""Match a path against a reference, exactly, without listing the reference's variants."""
+"""Match a path against a reference, exactly, without listing all of its variants."""
 
 from ..reference import Call
 from .assertions import assert_trajectory, match_trajectory
