@@ -5,6 +5,7 @@ its variant. Slower contenders get an evenly spaced sample of the stream, and ar
 time on just those paths.
 """
 
+import gc
 import json
 import subprocess
 import sys
@@ -97,6 +98,9 @@ def measure(peers_python: Path | None) -> Iterator[Figure]:
                 peers[name] = Contender(
                     running.enter_context(_peer(peers_python, name)), resolved, stride
                 )
+        # Otherwise whoever sets off a full collection pays for walking every contender's input.
+        gc.freeze()
+        running.callback(gc.unfreeze)
         for start in range(0, PATHS, TURN):
             for contender in (ours, plain, arrow, wide, searched, wide_searched, *peers.values()):
                 contender.take_turn(start)
