@@ -33,10 +33,8 @@ class Family:
     def spares_within(self, called: int) -> Iterator[int]:
         """Every count of spares that there are calls for."""
         held = [self.spare & called & field for field in self.fields.values()]
-        return map(
-            sum,
-            product(*([most >> n & most for n in range(most.bit_count() + 1)] for most in held)),
-        )
+        fewer = [[most >> less & most for less in range(most.bit_count() + 1)] for most in held]
+        return map(sum, product(*fewer))
 
 
 # Families, each with the spares that it is to hold, whose variants then have equal scores.
