@@ -3,7 +3,7 @@ tracemart:
   outputs:
     duckdb:
       type: duckdb
-      # The plugin points this at the private working file of the workspace in TRACEMART_WORKSPACE.
+      # The plugin points this at the private working file in the workspace's .tracemart/.
       path: tracemart.duckdb
       threads: 1
       keep_open: true

@@ -48,9 +48,9 @@ class Workspace:
         return cls(root, output.resolve(), settings)
 
     @classmethod
-    def from_environment(cls) -> "Workspace":
-        """The workspace that plain dbt commands work on."""
-        folder = os.environ.get("TRACEMART_WORKSPACE")
+    def from_environment(cls, default: Path | None = None) -> "Workspace":
+        """The workspace that plain dbt commands work on. Without a `default`, that is the demo."""
+        folder = os.environ.get("TRACEMART_WORKSPACE") or default
         demo = DBT_PROJECT / "examples" / "demo"
         if not folder and not demo.is_dir():
             raise TracemartError("Set TRACEMART_WORKSPACE to the folder that holds your runs.")

@@ -2,7 +2,15 @@
 
 {% macro ingest() %}
     {% if execute and flags.WHICH in ('build', 'run') %}
-        {% do tracemart.call_plugin('ingest', {}) %}
+        {% set seeds = graph.nodes.values() | selectattr('resource_type', '==', 'seed') %}
+        {% do tracemart.call_plugin('ingest', {
+            'seed_roots': seeds | map(attribute='root_path') | list,
+        }) %}
+        {% if graph.nodes.values() | rejectattr('package_name', '==', 'tracemart')
+            | rejectattr('resource_type', '==', 'operation') | list %}
+            {% do tracemart.refuse_taken_names() %}
+            {% do tracemart.drop_last_build() %}
+        {% endif %}
     {% endif %}
 {% endmacro %}
 

@@ -10,7 +10,7 @@ from tracemart.errors import TracemartError
 from tracemart.terminal import printable
 from tracemart.version import __version__
 
-from . import build, compare, dashboard, demo, phoenix, query, reference, score
+from . import build, compare, dashboard, demo, init, phoenix, query, reference, score
 
 
 class _Commands(click.Group):
@@ -53,6 +53,7 @@ for command in (
     query.explain,
     reference.reference,
     phoenix.phoenix,
+    init.init,
     demo.demo,
 ):
     main.add_command(command)

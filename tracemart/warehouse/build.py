@@ -9,6 +9,7 @@ import duckdb
 
 from tracemart.errors import TracemartError
 from tracemart.ingest import Changes, Input
+from tracemart.project.layout import UserProject
 from tracemart.workspace import Workspace
 
 from .dbt_process import BuildFailed, run_dbt
@@ -73,13 +74,15 @@ def preview(workspace: Workspace) -> list[Row]:
         scratch.private_folder.mkdir()
         with open_working_file(scratch) as connection:
             ingest(connection, scratch, inputs)
-        run_dbt(scratch, ["run", "--select", "+input_files"])
+        run_dbt(scratch, ["run", "--select", "+input_files"], ours_alone=True)
         with duckdb.connect(scratch.working_file, read_only=True) as connection:
             return fetch_rows(connection, "select * from input_files order by path")
 
 
 def _fingerprint(workspace: Workspace, inputs: list[Input]) -> str:
     digest = hashlib.sha256(ascii((code_fingerprint(), workspace.settings)).encode())
+    if project := UserProject.find(workspace.root):
+        digest.update(project.fingerprint().encode())
     for found in inputs:
         digest.update(ascii((found.path, found.stamp)).encode())
     return digest.hexdigest()

@@ -8,9 +8,12 @@ from typing import Any
 
 import duckdb
 from dbt.adapters.duckdb.plugins import BasePlugin
+from dbt.flags import get_flags
 from dbt_common.exceptions import DbtRuntimeError
 
 from tracemart.errors import TracemartError
+from tracemart.project.layout import UserProject
+from tracemart.project.package import install_package
 from tracemart.terminal import printable
 from tracemart.workspace import Workspace
 
@@ -32,9 +35,15 @@ class Plugin(BasePlugin):
 
     def update_connection_config(self, creds: Any, config: dict[str, Any]) -> None:
         try:
-            self._workspace = Workspace.from_environment()
+            if creds.schema != "main":
+                raise TracemartError(
+                    "The marts belong in 'main'. Take 'schema' out of profiles.yml."
+                )
+            project = UserProject.find(_project_folder())
+            self._workspace = Workspace.from_environment(project.root if project else None)
             if not self._prepared and self._lock is None:
                 self._lock = lock_workspace(self._workspace)
+                _check_project(project, self._workspace)
                 check_format(self._workspace)
                 open_working_file(self._workspace).close()
         except TracemartError as error:
@@ -64,6 +73,7 @@ class Plugin(BasePlugin):
     def _ingest(self, cursor: duckdb.DuckDBPyConnection, request: dict[str, Any]) -> list[str]:
         if self._prepared:
             return []
+        _check_seeds(request.get("seed_roots", []))
         changes = ingest(cursor, self._workspace, find_inputs(self._workspace))
         return [f"{self._workspace.root}: {changes}"]
 
@@ -79,3 +89,31 @@ class Plugin(BasePlugin):
         if problems:
             warnings.append(f"{problems} problem(s) with the inputs: see ingest_problems.")
         return [*warnings, f"Published {self._workspace.warehouse}"]
+
+
+def _project_folder() -> Path:
+    return Path(get_flags().PROJECT_DIR).resolve()
+
+
+def _check_seeds(roots: list[str]) -> None:
+    """dbt's saved parse holds where each seed was, and would load the old folder's file."""
+    for root in map(Path, roots):
+        if _project_folder() not in (folder.resolve() for folder in (root, *root.parents)):
+            raise TracemartError(
+                f"The project was last parsed in {root}, and dbt would read its seeds from there. "
+                "Run once: dbt build --no-partial-parse"
+            )
+
+
+def _check_project(running: UserProject | None, workspace: Workspace) -> None:
+    own = UserProject.find(workspace.root)
+    if own and own != running:
+        raise TracemartError(
+            f"{workspace.root} has a dbt project of its own, whose models this build would leave "
+            "out. Run dbt in that folder, or unset TRACEMART_WORKSPACE."
+        )
+    if running and install_package(running):
+        raise TracemartError(
+            f"{running.packages / 'tracemart'} differed from the installed tracemart, and has now "
+            "been updated. Run the command again."
+        )

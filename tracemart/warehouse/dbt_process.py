@@ -10,6 +10,8 @@ from typing import NoReturn
 from tqdm import tqdm
 
 from tracemart.errors import TracemartError
+from tracemart.project.layout import PROFILES_FILE, UserProject
+from tracemart.project.package import install_package
 from tracemart.workspace import DBT_PROJECT, Workspace
 
 PREPARED_BUILD = "TRACEMART_PREPARED_BUILD"
@@ -23,30 +25,50 @@ class BuildFailed(TracemartError):
     exit_code = 1
 
 
-def run_dbt(workspace: Workspace, arguments: Sequence[str], fingerprint: str = "") -> list[str]:
-    """For a workspace that the caller has locked and ingested. Returns publishing's warnings."""
+def run_dbt(
+    workspace: Workspace,
+    arguments: Sequence[str],
+    fingerprint: str = "",
+    *,
+    ours_alone: bool = False,
+) -> list[str]:
+    """For a workspace that the caller has locked and ingested. Returns publishing's warnings.
+
+    It runs the workspace's own dbt project, if there is one, unless `ours_alone` is set.
+    """
     private = workspace.private_folder
     receipt = private / "published.json"
     receipt.unlink(missing_ok=True)
-    # The user's DBT_* variables are meant for their own projects.
+    # The user's DBT_* variables are meant for their other projects.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
+    project = None if ours_alone else UserProject.find(workspace.root)
+    if project:
+        install_package(project)
+        environment |= project.variables()
+    folder = project.root if project else DBT_PROJECT
+    profiles = folder if (folder / PROFILES_FILE).exists() else DBT_PROJECT
     environment |= {
         "TRACEMART_WORKSPACE": str(workspace.root),
         "TRACEMART_OUTPUT": str(workspace.output),
         PREPARED_BUILD: json.dumps({"fingerprint": fingerprint, "receipt": str(receipt)}),
         "PYTHONIOENCODING": "utf-8",
     }
+    # A saved parse holds the absolute paths of seeds, so it is no good once the folder has moved.
+    parsed_in, place = private / "parsed_in", os.fsencode(folder)
+    if not parsed_in.exists() or parsed_in.read_bytes() != place:
+        (private / "target" / "partial_parse.msgpack").unlink(missing_ok=True)
+        parsed_in.write_bytes(place)
     command = [
         *_DBT,
         *arguments,
-        *("--project-dir", str(DBT_PROJECT), "--profiles-dir", str(DBT_PROJECT)),
+        *("--project-dir", str(folder), "--profiles-dir", str(profiles)),
         *("--target-path", str(private / "target"), "--log-path", str(private)),
         *("--log-format", "json", "--log-level-file", "info", "--log-format-file", "text"),
         *("--no-write-json", "--no-use-colors", "--no-send-anonymous-usage-stats"),
     ]
     with subprocess.Popen(
         command,
-        cwd=private,
+        cwd=project.root if project else private,  # users' SQL may name files by relative paths
         env=environment,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,

@@ -15,6 +15,7 @@ from tqdm import tqdm
 
 from tracemart.errors import TracemartError
 from tracemart.ingest import Changes, Input, discover, load, replace_rows
+from tracemart.project.layout import UserProject
 from tracemart.reference_files import REFERENCE_FORMAT
 from tracemart.settings import Settings
 from tracemart.workspace import DBT_PROJECT, PACKAGE_FOLDER, Workspace
@@ -30,6 +31,10 @@ Looked for:
   traces    OpenTelemetry, Jaeger, Phoenix and Langfuse exports
   logs      chat messages, tau-bench results and Inspect logs
 If your answers use other key names, set 'keys' in tracemart.yml."""
+
+
+class NoResults(TracemartError):
+    """The workspace holds no answers or sessions."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,8 @@ class _Price:
 
 def find_inputs(workspace: Workspace) -> list[Input]:
     inputs = discover(workspace.root, workspace.settings.read_options())
+    if project := UserProject.find(workspace.root):
+        inputs = [found for found in inputs if not project.owns(found)]
     for found in inputs:
         if found.declared_as and found.file and not Path(found.file).is_file():
             raise missing_file(found)
@@ -134,7 +141,7 @@ def require_results(fetch: Callable[[str], Sequence[Any]], raw: str, place: obje
         limit 10
     """)
     found = "\nFound:" + "".join(f"\n  {line}" for (line,) in seen) if seen else ""
-    raise TracemartError(f"No answers or sessions in {place}.\n{_LOOKED_FOR}{found}")
+    raise NoResults(f"No answers or sessions in {place}.\n{_LOOKED_FOR}{found}")
 
 
 def load_context(connection: duckdb.DuckDBPyConnection, workspace: Workspace) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import duckdb
 
+from tracemart.errors import TracemartError
 from tracemart.version import __version__
 from tracemart.workspace import Workspace
 
@@ -80,6 +81,9 @@ def publish(
         _stamp(connection, published, fingerprint, sampled)
         connection.commit()
         connection.execute("checkpoint draft")
+    except TracemartError:
+        connection.rollback()
+        raise
     finally:
         connection.cursor().execute("detach draft")
     warnings = preserve_user_data(workspace)
@@ -95,7 +99,14 @@ def _copy_as_table(connection: duckdb.DuckDBPyConnection, node: Node) -> None:
     """Views become tables too, so that the file opens without our functions."""
     relation = f"{quote_name(node.schema)}.{quote_name(node.name)}"
     connection.execute(f"create schema if not exists draft.{quote_name(node.schema)}")
-    connection.execute(f"create table draft.{relation} as select * from {relation}")
+    try:
+        connection.execute(f"create table draft.{relation} as select * from {relation}")
+    except (duckdb.DataError, duckdb.ProgrammingError) as error:
+        # dbt only defines a view, so this is the first time that its query runs.
+        raise TracemartError(
+            f"Nothing was published: the model {node.name} failed when it was read. Mend its "
+            f"SQL.\n{error}"
+        ) from error
     present = connection.sql(f"select * from draft.{relation}").columns
     comments = [f"comment on table draft.{relation} is {quote_text(node.description.strip())}"]
     comments += [

@@ -1,0 +1,38 @@
+"""tracemart init"""
+
+from pathlib import Path
+
+import click
+
+from tracemart.terminal import one_line
+
+from . import options
+
+
+@click.command()
+@options.directory
+def init(directory: Path) -> None:
+    """Say what DIR holds, and add settings and a dbt project for your own models.
+
+    No file of yours is overwritten. Run it again to restore what is missing.
+    """
+    from tracemart.project.package import install_package
+    from tracemart.project.starter import missing_files, write_files
+    from tracemart.reports.inputs import describe_inputs
+    from tracemart.warehouse.build import preview
+    from tracemart.warehouse.ingestion import NoResults
+    from tracemart.workspace import Workspace
+
+    workspace = Workspace.open(directory)
+    files = missing_files(workspace.root)
+    try:
+        click.echo(describe_inputs(preview(workspace)))
+    except NoResults as nothing:
+        click.echo("\n".join(map(one_line, str(nothing).splitlines())))
+    project = write_files(workspace.root, files)
+    written = [*files, "tracemart's dbt package"] if install_package(project) else list(files)
+    click.echo(f"\nWrote {', '.join(written)}." if written else "\nNothing was missing.")
+    place = "here" if workspace.root == Path.cwd().resolve() else f"in {directory}"
+    click.echo(one_line(f"Next, run `dbt build` or `tracemart build` {place}."))
+    if project.models:
+        click.echo(one_line(f"For a metric of your own, add a SQL file to {project.models}/."))

@@ -1,0 +1,130 @@
+"""Recognise a user's dbt project, and tell its files from the workspace's inputs."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from tracemart.errors import TracemartError
+from tracemart.ingest import Input
+
+PROJECT_FILE = "dbt_project.yml"
+PROFILES_FILE = "profiles.yml"
+# Each key of dbt_project.yml that names source folders, with dbt's default.
+SOURCE_FOLDERS = {
+    "model-paths": "models",
+    "seed-paths": "seeds",
+    "macro-paths": "macros",
+    "test-paths": "tests",
+    "snapshot-paths": "snapshots",
+    "analysis-paths": "analyses",
+    "function-paths": "functions",
+}
+CODE_SUFFIXES = (".sql", ".py", ".yml", ".yaml", ".md", ".jinja")
+
+_ROOT_FILES = (
+    PROJECT_FILE,
+    PROFILES_FILE,
+    "packages.yml",
+    "package-lock.yml",
+    "dependencies.yml",
+    "selectors.yml",
+    ".dbtignore",
+)
+_LOGS = ("logs/dbt.log", "logs/query_log.sql")
+_ENV_VAR = re.compile(rb"""env_var\(\s*['"](\w+)""")
+
+
+@dataclass(frozen=True)
+class UserProject:
+    """`sources` pairs each folder, as a path from the root, with the suffixes dbt reads there."""
+
+    root: Path
+    packages: Path
+    sources: tuple[tuple[str, tuple[str, ...]], ...]
+
+    @classmethod
+    def find(cls, folder: Path) -> "UserProject | None":
+        """None also for our own project, and for one that has nothing to do with tracemart."""
+        config = _read_config(folder / PROJECT_FILE)
+        packages = folder / str(config.get("packages-install-path") or "dbt_packages")
+        uses_ours = config.get("profile") == "tracemart" or (packages / "tracemart").exists()
+        if not config or not uses_ours or config.get("name") == "tracemart":
+            return None
+        sources = []
+        for key, default in SOURCE_FOLDERS.items():
+            names = config.get(key, [default])
+            # Tests keep their fixtures as CSV.
+            holds_csv = key in ("seed-paths", "test-paths")
+            suffixes = (*CODE_SUFFIXES, ".csv") if holds_csv else CODE_SUFFIXES
+            if isinstance(names, list):  # dbt reports anything else
+                sources += [(Path(str(name)).as_posix(), suffixes) for name in names]
+        return cls(folder, packages, tuple(sources))
+
+    @property
+    def models(self) -> str | None:
+        """The first source folder, which is that of the models."""
+        return self.sources[0][0] if self.sources else None
+
+    def owns(self, found: Input) -> bool:
+        """File by file, since folders named `models` and `logs` often hold runs too."""
+        path = found.path
+        if found.session or found.declared_as or "/reference_trajectory" in path:
+            return False
+        return (
+            path in _ROOT_FILES
+            or path.startswith((*_LOGS, f"{self.packages.name}/"))
+            or any(
+                path.startswith(f"{name}/") and path.endswith(ends) for name, ends in self.sources
+            )
+        )
+
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256(ascii(sorted(self.variables().items())).encode())
+        for file, content in self._contents():
+            digest.update(ascii((os.path.relpath(file, self.root), len(content))).encode())
+            digest.update(content)
+        return digest.hexdigest()
+
+    def variables(self) -> dict[str, str]:
+        """The environment variables that the project reads, and that are set."""
+        names = {name.decode() for _, text in self._contents() for name in _ENV_VAR.findall(text)}
+        return {name: os.environ[name] for name in names if name in os.environ}
+
+    def _contents(self) -> Iterator[tuple[Path, bytes]]:
+        others = [package for package in self.packages.glob("*") if package.name != "tracemart"]
+        folders = [(self.root / name, suffixes) for name, suffixes in self.sources]
+        folders += [(package, (*CODE_SUFFIXES, ".csv")) for package in others]
+        files = {self.root / name for name in _ROOT_FILES}
+        for folder, suffixes in folders:
+            files.update(file for file in folder.rglob("*") if file.suffix in suffixes)
+        for file in sorted(filter(Path.is_file, files)):
+            yield file, read_file(file)
+
+
+def _read_config(file: Path) -> dict[str, Any]:
+    content = read_file(file) if file.is_file() else b""
+    try:
+        config = yaml.safe_load(content)
+    except yaml.YAMLError as error:
+        if b"tracemart" not in content:
+            return {}
+        mark = getattr(error, "problem_mark", None)
+        line = mark.line + 1 if mark else 1
+        raise TracemartError(
+            f"{file}:{line}: Not valid YAML. Check the indentation and the quotes."
+        ) from error
+    return config if isinstance(config, dict) else {}
+
+
+def read_file(file: Path) -> bytes:
+    try:
+        return file.read_bytes()
+    except OSError as error:
+        message = f"{file} can't be read ({error.strerror}). Check its permissions."
+        raise TracemartError(message) from error

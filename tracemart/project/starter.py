@@ -1,0 +1,119 @@
+"""The files that `tracemart init` writes. No text of the user's goes into them."""
+
+from pathlib import Path
+
+from tracemart.errors import TracemartError
+from tracemart.settings import SETTINGS_FILE
+from tracemart.workspace import DBT_PROJECT
+
+from .layout import (
+    CODE_SUFFIXES,
+    PROFILES_FILE,
+    PROJECT_FILE,
+    SOURCE_FOLDERS,
+    UserProject,
+    read_file,
+)
+from .package import PACKAGE_SOURCE
+
+_SETTINGS = f"""\
+# yaml-language-server: $schema={PACKAGE_SOURCE}/schemas/settings.json
+#
+# tracemart needs no settings. These are the usual ones: take the # off those you want.
+
+# truth: [metadata.jsonl] # preferred to the truth files that are found
+# exclude: [drafts] # files and folders to leave out
+# keys: {{task_id: uid, answer: result.text}} # if your answers use other key names
+# answers: {{correct_by: exact_match}} # or gaia_correct (the default), or contains_answer
+# prices: {{my-model: {{input: 2.0, output: 8.0}}}} # dollars per million tokens
+# checks: [{{min_coverage: 0.95}}] # rules for `tracemart check`
+"""
+_PROJECT = """\
+# Your dbt project. Its models can ref() any mart, and are built and published with tracemart's
+# by `dbt build` or `tracemart build`.
+name: my_metrics
+profile: tracemart
+
+{folders}
+
+flags:
+  send_anonymous_usage_stats: false
+  # Without this, a failed ingest would let the models run on stale data.
+  skip_nodes_if_on_run_start_fails: true
+"""
+_PACKAGES = f"""\
+packages:
+  # A copy that tracemart keeps current. If it is missing, as in a fresh clone, run: tracemart init
+  - local: {PACKAGE_SOURCE}
+"""
+_IGNORED = """\
+/.tracemart/
+/dbt_packages/
+/logs/dbt.log*
+/target/
+/tracemart.duckdb*
+"""
+
+
+def missing_files(root: Path) -> dict[str, str]:
+    """The starter files that the folder lacks, by name."""
+    files = {
+        SETTINGS_FILE: _SETTINGS,
+        PROFILES_FILE: (DBT_PROJECT / PROFILES_FILE).read_text("utf-8"),
+        "packages.yml": _PACKAGES,
+        ".gitignore": _IGNORED,
+    }
+    if (root / "tracemart.yaml").exists():
+        del files[SETTINGS_FILE]
+    if (root / "dependencies.yml").exists():  # dbt refuses packages in both
+        del files["packages.yml"]
+    if UserProject.find(root) is None:
+        _require_room(root)
+        folders = (f"{key}: [{_free_name(root, name)}]" for key, name in SOURCE_FOLDERS.items())
+        files[PROJECT_FILE] = _PROJECT.format(folders="\n".join(folders))
+    return {name: files[name] for name in sorted(files) if not _is_there(root / name)}
+
+
+def write_files(root: Path, files: dict[str, str]) -> UserProject:
+    try:
+        for name, text in files.items():
+            with (root / name).open("x", encoding="utf-8", newline="\n") as stream:
+                stream.write(text)
+        project = UserProject.find(root)
+        assert project is not None
+        if PROJECT_FILE in files and project.models:
+            (root / project.models).mkdir(exist_ok=True)
+    except OSError as error:
+        message = f"Can't write to {root} ({error.strerror}). Check its permissions."
+        raise TracemartError(message) from error
+    return project
+
+
+def _require_room(root: Path) -> None:
+    remedy = "Move it, or keep your runs in a folder of their own."
+    if _is_there(root / PROJECT_FILE):
+        raise TracemartError(f"{root / PROJECT_FILE} belongs to another dbt project. {remedy}")
+    for file in (root / name for name in (PROFILES_FILE, "packages.yml", "dependencies.yml")):
+        if _is_there(file) and not (file.is_file() and b"tracemart" in read_file(file)):
+            raise TracemartError(f"dbt would read {file}, which doesn't name tracemart. {remedy}")
+    target = root / "target"
+    if _files_in(target) and not (target / "partial_parse.msgpack").exists():
+        raise TracemartError(
+            f"dbt would write to {target}, and what you keep there would no longer be read. "
+            "Rename it."
+        )
+
+
+def _free_name(root: Path, name: str) -> str:
+    """dbt must not take a folder of runs, such as `models/` or `seeds/`, for its own."""
+    suffixes = {file.suffix for file in _files_in(root / name)}
+    is_dbt_code = ".sql" in suffixes and suffixes <= set(CODE_SUFFIXES)
+    return name if not suffixes or is_dbt_code else _free_name(root, f"dbt_{name}")
+
+
+def _files_in(place: Path) -> list[Path]:
+    return [file for file in (place, *place.rglob("[!.]*")) if file.is_file()]
+
+
+def _is_there(path: Path) -> bool:
+    return path.exists() or path.is_symlink()
