@@ -23,6 +23,7 @@ lint: $(VENV)/.installed-spark
 
 docs: $(VENV)/.installed
 	$(BIN)/python docs/write_marts_page.py
+	$(BIN)/python docs/write_schemas.py
 
 # The server that the Phoenix tests start. It is large, so it has an environment of its own.
 phoenix-server: .venv-phoenix/.installed

@@ -1,0 +1,194 @@
+"""Write the JSON Schemas that editors use. Run it with `make docs`.
+
+Keys and choices come from the code that reads the files, and descriptions from the manual's tables.
+"""
+
+import json
+import re
+from dataclasses import MISSING, fields, is_dataclass
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+
+from tracemart.scoring.reference.arguments import MODES
+from tracemart.scoring.reference.document import _KEYS, _PREFIX
+from tracemart.scoring.reference.parser import _OPTIONS
+from tracemart.scoring.reference.settings import LAYERS
+from tracemart.settings import Settings
+
+DOCS = Path(__file__).parent
+FOLDER = DOCS.parent / "tracemart" / "schemas"
+
+Schema = dict[str, Any]
+
+# Both readers take an unquoted number as text.
+_SCALARS = {
+    str: ["string", "number"],
+    int: "integer",
+    float: "number",
+    bool: "boolean",
+    NoneType: "null",
+}
+
+
+def schema_files() -> dict[str, str]:
+    schemas = {
+        "settings.json": ("tracemart.yml", _settings()),
+        "reference.json": ("A tracemart reference trajectory", _reference()),
+    }
+    draft = {"$schema": "http://json-schema.org/draft-07/schema#"}
+    return {
+        name: json.dumps(draft | {"title": title} | schema, indent=2) + "\n"
+        for name, (title, schema) in schemas.items()
+    }
+
+
+def _settings() -> Schema:
+    schema = _of_type(Settings) | {"type": ["object", "null"]}  # it may hold only comments
+    return _described(schema, "settings.md")
+
+
+def _of_type(hint: Any) -> Schema:
+    origin, arguments = get_origin(hint), get_args(hint)
+    if origin is Literal:
+        return {"enum": list(arguments)}
+    if origin in (Union, UnionType):
+        return _either(*map(_of_type, arguments))
+    if origin is tuple:
+        return _one_or_list(_of_type(arguments[0]))
+    if origin is dict:
+        return _mapping(_of_type(arguments[1]))
+    return _of_dataclass(hint) if is_dataclass(hint) else {"type": _SCALARS[hint]}
+
+
+def _of_dataclass(section: Any) -> Schema:
+    hints = get_type_hints(section)
+    properties, required = {}, []
+    for item in fields(section):
+        schema = _of_type(hints[item.name])
+        if item.default is MISSING and item.default_factory is MISSING:
+            required.append(item.name)
+        else:
+            schema = _or_empty(schema)
+        if isinstance(item.default, str | int | float):
+            schema["default"] = item.default
+        properties[item.name] = schema
+    is_documented = not section.__doc__.startswith(f"{section.__name__}(")
+    return _object(properties, required) | (
+        {"description": section.__doc__} if is_documented else {}
+    )
+
+
+def _reference() -> Schema:
+    item, steps = ({"$ref": f"#/definitions/{name}"} for name in ("item", "steps"))
+    name = {"type": ["string", "integer"]}
+    names = _either({"type": "string"}, _list(name))
+    tools = _list(_either(name, _unquoted_step("^[Tt][Oo][Oo][Ll]$")))
+    switch = {"enum": [True, False, "yes", "no", "on", "off"]}
+    sizes = _list({"type": "integer", "minimum": 1}) | {"minItems": 1}
+    groupings = _either({"const": "all"}, _list(sizes) | {"minItems": 1})
+    label = {"type": "string", "pattern": r"^\s*\*\s*$|^\s*\*\s+with |\S\s*:\s*\S"}
+    # Any other key is a kind of step, since `extract_types` may name kinds of its own.
+    step = _either(label, _unquoted_step(f"^(?!({'|'.join(_OPTIONS)})$)"))
+    parts = {
+        **dict.fromkeys(("optional", "repeat", "between", "batch", "turn"), item),
+        **dict.fromkeys(("any_order", "gaps"), steps),
+        "one_of": _list(item) | {"minItems": 1},
+        "min": {"type": "integer", "minimum": 0},
+        "max": {"type": ["integer", "null"], "minimum": 0},
+        "count": {"type": "integer", "minimum": 1},
+        "groupings": groupings,
+        "step": step,
+        "args": {"type": "object"},
+        "match": {"enum": list(MODES)},
+        "keys": _or_empty(names),
+    }
+    constructs = [
+        _object(
+            {key: parts[key] for key in (construct, *options)},
+            [construct, "count"] if construct == "batch" else [construct],
+        )
+        for construct, options in _OPTIONS.items()
+    ]
+    layers = {
+        "tool_batching": _either(switch, _object({"turn": item, "groupings": groupings})),
+        "llm_insertion": _either(switch, _list(name)),
+    }
+    optional_keys = {
+        "project_name": name,
+        "models": names,
+        "extract_types": names,
+        "target_tools": tools,
+        "retries": {"enum": ["keep", "collapse"]},
+        "tasks": _mapping(steps),
+        "permutable_tool_groups": _either(_mapping(tools), _list(tools)),
+        "dynamic_matching": _either(switch, _object({k: layers.get(k, switch) for k in LAYERS})),
+    }
+    keys = {key: _list(item) if key == _PREFIX else _or_empty(optional_keys[key]) for key in _KEYS}
+    schema = _object(keys) | {
+        "patternProperties": {f"^{_PREFIX}": steps},
+        "definitions": {"steps": _list(item), "item": _either(step, steps, *constructs)},
+    }
+    return _described(schema, "references.md")
+
+
+def _unquoted_step(kind: str) -> Schema:
+    """YAML reads `- Tool: search` as a mapping. A name with a colon betrays a mistyped key."""
+    name = {"type": ["string", "integer"], "not": {"type": "string", "pattern": r"^\w+: "}}
+    return _mapping(name) | {
+        "propertyNames": {"pattern": kind},
+        "minProperties": 1,
+        "maxProperties": 1,
+    }
+
+
+def _described(schema: Schema, page: str) -> Schema:
+    text = re.sub(r"\[([^]]*)\]\([^)]*\)", r"\1", (DOCS / page).read_text("utf-8"))
+    table = re.search(r"^\| key .*?\n\n", text, re.MULTILINE | re.DOTALL | re.IGNORECASE)
+    for keys, meaning in re.findall(r"^\| (.*?) \| (.*?) \|", table[0], re.MULTILINE):
+        for key in re.findall(r"`(\w+)`", keys):
+            schema["properties"][key]["description"] = meaning
+    return schema
+
+
+def _object(properties: Schema, required: list[str] | None = None) -> Schema:
+    schema = {"type": "object", "properties": properties, "additionalProperties": False}
+    return schema | ({"required": required} if required else {})
+
+
+def _mapping(values: Schema) -> Schema:
+    return {"type": "object", "additionalProperties": values}
+
+
+def _list(items: Schema) -> Schema:
+    return {"type": "array", "items": items}
+
+
+def _one_or_list(item: Schema) -> Schema:
+    return _either(_list(item), item)
+
+
+def _or_empty(schema: Schema) -> Schema:
+    """A key with no value is taken as absent."""
+    return _either(schema, {"type": "null"})
+
+
+def _either(*options: Schema) -> Schema:
+    """As flat as can be, since editors word their complaints better that way."""
+    flat = [each for option in options for each in option.get("anyOf", [option])]
+    typed = [each for each in flat if "type" in each]
+    rich = [each for each in flat if list(each) != ["type"]]
+    types = [kind for each in typed for kind in _as_list(each["type"])]
+    if len(typed) == len(flat) and len(rich) <= 1:
+        return (rich[0] if rich else {}) | {"type": list(dict.fromkeys(types))}
+    return {"anyOf": [each for n, each in enumerate(flat) if each not in flat[:n]]}
+
+
+def _as_list(value: str | list[str]) -> list[str]:
+    return value if isinstance(value, list) else [value]
+
+
+if __name__ == "__main__":
+    FOLDER.mkdir(exist_ok=True)
+    for file, content in schema_files().items():
+        (FOLDER / file).write_text(content, "utf-8", newline="\n")
