@@ -17,6 +17,9 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
+                if sys.platform == "win32" and not stream.isatty():
+                    # Redirected, it would use the local code page, and alter CSV and JSON text.
+                    stream.reconfigure(encoding="utf-8", newline="\n")
                 stream.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)

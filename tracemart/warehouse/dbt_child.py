@@ -2,11 +2,25 @@
 
 import gc
 import os
+import sys
 import threading
+import time
+from contextlib import suppress
 
 
 def _exit_with_parent() -> None:
-    os.read(0, 1)  # the parent never writes, so this returns when its end of the pipe closes
+    """The parent never writes to our input, so the wait ends when its end of the pipe closes."""
+    with suppress(BrokenPipeError):
+        if sys.platform == "win32":
+            import _winapi
+            import msvcrt
+
+            # There, a waiting read would hang other threads as they load a DLL.
+            while True:
+                _winapi.PeekNamedPipe(msvcrt.get_osfhandle(0))
+                time.sleep(0.2)
+        else:
+            os.read(0, 1)
     os._exit(1)
 
 

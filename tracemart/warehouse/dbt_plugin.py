@@ -92,7 +92,7 @@ class Plugin(BasePlugin):
 
 
 def _project_folder() -> Path:
-    return Path(get_flags().PROJECT_DIR).resolve()
+    return Path(get_flags().PROJECT_DIR).resolve()  # type: ignore[no-untyped-call]
 
 
 def _check_seeds(roots: list[str]) -> None:
