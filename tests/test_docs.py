@@ -80,3 +80,12 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", file.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def test_troubleshooting_quotes_real_messages():
+    ours = text("troubleshooting.md").partition("dbt itself may say")[0]
+    files = [*REPOSITORY.glob("tracemart/**/*.py"), *REPOSITORY.glob("dbt_project/**/*.sql")]
+    source = "".join(file.read_text("utf-8") for file in files)
+    messages = re.findall(r"^\| `(.*?)` \|", ours, re.MULTILINE)
+    assert messages
+    assert [message for message in messages if message not in source] == []
