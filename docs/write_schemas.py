@@ -17,7 +17,7 @@ from tracemart.scoring.reference.settings import LAYERS
 from tracemart.settings import Settings
 
 DOCS = Path(__file__).parent
-FOLDER = DOCS.parent / "tracemart" / "schemas"
+FOLDER = DOCS.parent / "tracemart" / "project" / "schemas"
 
 Schema = dict[str, Any]
 

@@ -15,7 +15,7 @@ from tracemart.project.starter import missing_files
 from tracemart.scoring.reference import InvalidReference, compile_document
 from tracemart.settings import load_settings
 
-SCHEMAS = REPOSITORY / "tracemart" / "schemas"
+SCHEMAS = REPOSITORY / "tracemart" / "project" / "schemas"
 EXAMPLES = REPOSITORY / "examples"
 
 

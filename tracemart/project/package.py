@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 from tracemart.errors import TracemartError
-from tracemart.workspace import DBT_PROJECT, PACKAGE_FOLDER
+from tracemart.workspace import DBT_PROJECT
 
 from .layout import PROJECT_FILE, UserProject
 
@@ -20,7 +20,7 @@ def install_package(project: UserProject) -> bool:
     installed = project.packages / "tracemart"
     draft = project.packages / "__draft"  # dbt passes over names that start so
     try:
-        wanted = _files(DBT_PROJECT, PACKAGE_FOLDER)
+        wanted = _files(DBT_PROJECT, Path(__file__).parent)
         is_stale = _files(installed, installed) != wanted
         for copy in (project.root / PACKAGE_SOURCE, installed):
             if _files(copy, copy) != wanted:

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import yaml
+
 from tracemart.errors import TracemartError
 from tracemart.settings import SETTINGS_FILE
 from tracemart.workspace import DBT_PROJECT
@@ -59,7 +61,7 @@ def missing_files(root: Path) -> dict[str, str]:
     """The starter files that the folder lacks, by name."""
     files = {
         SETTINGS_FILE: _SETTINGS,
-        PROFILES_FILE: (DBT_PROJECT / PROFILES_FILE).read_text("utf-8"),
+        PROFILES_FILE: _profiles(),
         "packages.yml": _PACKAGES,
         ".gitignore": _IGNORED,
     }
@@ -87,6 +89,14 @@ def write_files(root: Path, files: dict[str, str]) -> UserProject:
         message = f"Can't write to {root} ({error.strerror}). Check its permissions."
         raise TracemartError(message) from error
     return project
+
+
+def _profiles() -> str:
+    """Ours, less the targets that only `tracemart build` can set up."""
+    profiles = yaml.safe_load((DBT_PROJECT / PROFILES_FILE).read_bytes())
+    profiles["tracemart"]["outputs"] = {"duckdb": profiles["tracemart"]["outputs"]["duckdb"]}
+    note = "# The plugin builds in .tracemart/, and publishes only a finished build."
+    return f"{note}\n{yaml.safe_dump(profiles, sort_keys=False)}"
 
 
 def _require_room(root: Path) -> None:
