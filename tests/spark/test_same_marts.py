@@ -13,6 +13,7 @@ from tests.spark.engines import SMALL, add_settings, differences, mart_names
 from tests.workspaces import Built, build, copy_tree, write
 
 MARTS = sorted(file.stem for file in (REPOSITORY / "models" / "marts").rglob("*.sql"))
+SEED = "task_id,model_answer\nawkward-1,3\n"
 PUBLIC_DATA = ["data/gaia", "data/tau", "data/inspect", "data/traces", "cases/recruitment"]
 # Text on which the engines' regular expressions, letter case, sorting and JSON might part.
 PIECES = [
@@ -60,6 +61,9 @@ def engines(tmp_path_factory):
     for folder in PUBLIC_DATA:
         if (ROOT / folder).exists():
             copy_tree(ROOT / folder, root / folder)
+    # Its seed would be read as a run, if either engine took it for an input.
+    write(root, {"dbt_project.yml": "{name: mine, profile: tracemart}", "seeds/s.csv": SEED})
+    write(root, {"packages.yml": "packages: [{local: .tracemart-package}]"})
     (root / "demo" / "latest").symlink_to(root / "demo" / "trips")
     add_settings(
         root,

@@ -6,6 +6,7 @@ import duckdb
 
 from tracemart.errors import TracemartError
 from tracemart.ingest import Changes
+from tracemart.project.layout import UserProject
 from tracemart.warehouse.build import BuildResult
 from tracemart.warehouse.dbt_process import BuildFailed
 from tracemart.warehouse.ingestion import load_context
@@ -54,4 +55,6 @@ def _build(workspace: Workspace, connection: duckdb.DuckDBPyConnection) -> Build
         delivery.write_output(spark, marts, workspace.settings.spark.output)
     nodes = [mart.node for mart in marts]
     warnings = publish(connection, workspace, nodes, fingerprint="", sampled=sampled)
+    if UserProject.find(workspace.root):
+        warnings.append("The Spark engine builds tracemart's marts, and no models of your own.")
     return BuildResult(Changes(inputs, 0, []), warnings)

@@ -2,6 +2,7 @@
 
 from functools import partial
 from itertools import count
+from pathlib import Path
 
 import duckdb
 from pyspark.sql import DataFrame, SparkSession
@@ -10,6 +11,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from tracemart.errors import TracemartError
 from tracemart.ingest import Folder, Leads, walk
+from tracemart.project.layout import UserProject
 from tracemart.warehouse.ingestion import CONTEXT_TABLES, missing_file, require_results
 from tracemart.workspace import Workspace
 
@@ -23,7 +25,9 @@ _FOLDER_TASKS = 2_000
 def ingest(spark: SparkSession, schema: str, workspace: Workspace) -> int:
     """Returns the number of inputs."""
     place = workspace.settings.spark.inputs or str(workspace.root)
-    job = tasks.Job(place, workspace.settings.read_options())
+    # A dbt project's seeds are no inputs.
+    project = UserProject.find(Path(place)) if Path(place).is_dir() else None
+    job = tasks.Job(place, workspace.settings.read_options(), project)
     inputs = _list_inputs(spark, f"{schema}.listing", job)
     [(files, size)] = inputs.select(sql.count("*"), sql.sum("size")).collect()
     parts = max(_least_tasks(spark), files // _INPUTS_PER_TASK, (size or 0) // _BYTES_PER_TASK)

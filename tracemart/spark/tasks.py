@@ -15,6 +15,7 @@ from tracemart.ingest import (
     read_job,
     split_into_jobs,
 )
+from tracemart.project.layout import UserProject
 from tracemart.reference_files import REFERENCE_FORMAT
 
 Batches = Iterator[pa.RecordBatch]
@@ -42,6 +43,7 @@ class Job(NamedTuple):
 
     place: str
     options: ReadOptions
+    project: UserProject | None
 
 
 def find_root(place: str, _: Batches) -> Batches:
@@ -70,7 +72,10 @@ def list_folders(job: Job, projects: set[str], is_top: bool, batches: Batches) -
     rows = [{"packed": pickle.dumps(lister.list_folders(folders, projects))}]
     if is_top and folders:
         lister.add_declared()
-    yield pa.RecordBatch.from_pylist([*rows, *map(_listed, lister.inputs.values())], LISTED)
+    for found in lister.inputs.values():
+        if not (job.project and job.project.owns(found)):
+            rows.append(_listed(found))
+    yield pa.RecordBatch.from_pylist(rows, LISTED)
 
 
 def parse(job: Job, batches: Batches) -> Batches:
