@@ -49,12 +49,16 @@ def random_path(random: Random, model: str = MODELS[0]) -> list[str]:
     return [f"LLM: {model}" if step == "LLM: *" else step for step in steps]
 
 
+def session_folder(root: Path, number: int) -> Path:
+    return root / MODELS[number % len(MODELS)] / "trips" / "test_results" / f"session_{number}"
+
+
 def write_sessions(root: Path, numbers: range) -> None:
     """A results tree. Each session depends only on its number, so a workload can grow."""
     for number in numbers:
         random = Random(number)
         model = MODELS[number % len(MODELS)]
-        folder = root / model / "trips" / "test_results" / f"session_{number}"
+        folder = session_folder(root, number)
         (folder / "reports").mkdir(parents=True)
         tree = "\n".join(_drawn(random, random_path(random, model)))
         (folder / "execution_path.md").write_text(f"## Span Tree\n\n```\n{tree}\n```\n", "utf-8")

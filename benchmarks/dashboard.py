@@ -1,0 +1,79 @@
+"""Each dashboard page on the workload and on the demo: its queries and HTML, without a browser."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+from unittest.mock import patch
+
+from streamlit.logger import set_log_level
+from streamlit.testing.v1 import AppTest
+
+from tracemart.streamlit_app import WAREHOUSE_VARIABLE
+from tracemart.streamlit_app.navigation import PAGES
+from tracemart.warehouse.reader import Warehouse
+
+from .answers import write_answers
+from .figures import Figure
+from .scratch import DEMO, Scratch
+from .workload import MODELS
+
+ROUNDS = 9
+
+# The page times itself, as the test harness would add the same overhead to both sides.
+_SCRIPT = """
+from time import perf_counter
+import streamlit as st
+from tracemart.streamlit_app.navigation import show_page
+st.cache_data.clear()
+start = perf_counter()
+show_page({page!r})
+st.session_state["seconds"] = perf_counter() - start
+"""
+
+
+def measure(scratch: Scratch) -> Iterator[Figure]:
+    """The workload gains as many answers as it has sessions, so that no page is empty."""
+    workspace = scratch.linked_workspace("with_answers")
+    write_answers(workspace, scratch.sessions // len(MODELS))
+    shutil.copytree(scratch.full_build.warehouse.parent, scratch.output("with_answers"))
+    large = scratch.build(workspace, "with_answers").warehouse
+    demo = scratch.build(DEMO, "demo").warehouse
+    yield from compare_pages(large, demo, f"{scratch.sessions:,} sessions and as many answers")
+
+
+def compare_pages(large: Path, demo: Path, size: str) -> Iterator[Figure]:
+    set_log_level("error")
+    large_views, demo_views = _views(large), _views(demo)
+    for title in large_views:
+        rounds = [
+            (_seconds(large, *large_views[title]), _seconds(demo, *demo_views[title]))
+            for _ in range(ROUNDS)
+        ]
+        ours, theirs = (1000 * median(times) for times in zip(*rounds, strict=True))
+        yield Figure(f"Dashboard, {title}, {size}", "the demo", ours, theirs, "ms", 2)
+
+
+def _views(warehouse: Path) -> dict[str, tuple[str, dict[str, str]]]:
+    """Each page as it opens, with the choices in its URL. Those of sessions show the trips."""
+    [session] = Warehouse(warehouse).rows(
+        "select session_id, project from fct_trajectory_scores order by session_id limit 1"
+    )
+    views: dict[str, tuple[str, dict[str, str]]] = {page: (page, {}) for page in PAGES}
+    for page in ("reliability", "trajectories"):
+        views[page] = (page, {"group": session["project"]})
+    views["session list"] = views.pop("session")
+    views["one session"] = ("session", {"id": session["session_id"]})
+    return views
+
+
+def _seconds(warehouse: Path, page: str, choices: dict[str, str]) -> float:
+    app = AppTest.from_string(_SCRIPT.format(page=page), default_timeout=120)
+    app.query_params.update(choices)
+    with patch.dict(os.environ, {WAREHOUSE_VARIABLE: str(warehouse)}):
+        app.run()
+    drawn = "".join(element.proto.body for element in app.get("html"))
+    if app.exception or "<table" not in drawn or 'class="tm-footer"' not in drawn:
+        raise RuntimeError(f"The {page} page of {warehouse} was not drawn whole. {app.exception}")
+    return float(app.session_state["seconds"])
