@@ -1,9 +1,10 @@
 PYTHON ?= python3
 VENV ?= .venv
+PEERS ?= .venv-peers
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test test-spark lint docs phoenix-server
+.PHONY: demo test test-spark lint docs phoenix-server bench
 
 demo: $(VENV)/.installed
 	@$(BIN)/tracemart build examples/demo
@@ -31,6 +32,15 @@ phoenix-server: .venv-phoenix/.installed
 .venv-phoenix/.installed: tests/export/phoenix/requirements.txt
 	$(PYTHON) -m venv .venv-phoenix
 	.venv-phoenix/bin/python -m pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
+
+# For example: make bench BENCH_ARGS='ingest build --sessions 10000'
+bench: $(VENV)/.installed-dev $(PEERS)/.installed
+	@$(BIN)/python -m benchmarks --peers $(PEERS)/bin/python $(BENCH_ARGS)
+
+$(PEERS)/.installed: benchmarks/requirements-peers.txt
+	test -x $(PEERS)/bin/python || $(PYTHON) -m venv $(PEERS)
+	$(PEERS)/bin/python -m pip install --quiet --disable-pip-version-check -r $<
 	@touch $@
 
 $(BIN)/python:

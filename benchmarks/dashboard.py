@@ -1,5 +1,6 @@
 """Each dashboard page on the workload and on the demo: its queries and HTML, without a browser."""
 
+import logging
 import os
 import shutil
 from collections.abc import Iterator
@@ -7,7 +8,6 @@ from pathlib import Path
 from statistics import median
 from unittest.mock import patch
 
-from streamlit.logger import set_log_level
 from streamlit.testing.v1 import AppTest
 
 from tracemart.streamlit_app import WAREHOUSE_VARIABLE
@@ -44,7 +44,7 @@ def measure(scratch: Scratch) -> Iterator[Figure]:
 
 
 def compare_pages(large: Path, demo: Path, size: str) -> Iterator[Figure]:
-    set_log_level("error")
+    logging.disable(logging.WARNING)  # Streamlit warns on each drawing that it has no server
     large_views, demo_views = _views(large), _views(demo)
     for title in large_views:
         rounds = [
