@@ -1,6 +1,7 @@
 """Bring the raw tables up to date with a workspace, reading only what changed."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
@@ -15,7 +16,8 @@ from .raw_tables import Batch, File, schema_of, to_arrow
 from .reading import read_input
 from .source import Format
 from .storage import LOCAL, Storage
-from .workers import map_in_workers, stop_workers
+from .table_transfer import map_tables_in_workers
+from .workers import stop_workers
 
 if TYPE_CHECKING:  # the workers have no use for it
     from duckdb import DuckDBPyConnection
@@ -75,19 +77,11 @@ def load(
 
     jobs = list(split_into_jobs(changed))
     read = partial(read_job, options=options, reference_format=reference_format)
-    waiting: list[dict[str, pa.Table]] = []
-    waiting_bytes = 0
+    batches = (map_tables_in_workers if len(jobs) >= _JOBS_FOR_WORKERS else map)(read, jobs)
     try:
-        for tables in (map_in_workers if len(jobs) >= _JOBS_FOR_WORKERS else map)(read, jobs):
-            on_progress(len(tables["files"]), len(changed))
-            waiting.append(tables)
-            waiting_bytes += sum(table.get_total_buffer_size() for table in tables.values())
-            if waiting_bytes > _INSERT_BYTES:
-                _insert(connection, waiting)
-                waiting, waiting_bytes = [], 0
+        _insert_while_reading(connection, batches, lambda more: on_progress(more, len(changed)))
     finally:
         stop_workers()
-    _insert(connection, waiting)
     return Changes(len(changed), len(inputs) - len(changed), removed)
 
 
@@ -130,6 +124,30 @@ def _last_load(connection: "DuckDBPyConnection") -> tuple[str | None, dict[str, 
         return None, {}
     [(read_with,)] = connection.execute("select read_with from raw.last_load").fetchall()
     return read_with, dict(connection.execute("select path, stamp from raw.files").fetchall())
+
+
+def _insert_while_reading(
+    connection: "DuckDBPyConnection",
+    batches: Iterable[dict[str, pa.Table]],
+    on_read: Callable[[int], object],
+) -> None:
+    """Inserts run in a thread, one at a time, so that the workers never stand idle for one."""
+    waiting: list[dict[str, pa.Table]] = []
+    waiting_bytes = 0
+    with ThreadPoolExecutor(1) as inserter:
+        inserting: Future[None] | None = None
+        for tables in batches:
+            on_read(len(tables["files"]))
+            waiting.append(tables)
+            waiting_bytes += sum(table.get_total_buffer_size() for table in tables.values())
+            if waiting_bytes > _INSERT_BYTES:
+                if inserting:
+                    inserting.result()
+                inserting = inserter.submit(_insert, connection, waiting)
+                waiting, waiting_bytes = [], 0
+    if inserting:
+        inserting.result()
+    _insert(connection, waiting)
 
 
 def _insert(connection: "DuckDBPyConnection", batches: list[dict[str, pa.Table]]) -> None:
