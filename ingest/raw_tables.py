@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
-from operator import attrgetter
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import pyarrow as pa
@@ -76,10 +75,12 @@ class Batch:
         """The spans are arranged here, once. The models redo it where this file isn't all."""
         session_id = hashlib.sha256(session.key.encode(errors="backslashreplace")).hexdigest()[:20]
         spans, count = session.spans, len(session.spans)
+        clean_name = self._clean_name
         for span in spans:
             span.kind = span.kind.upper() or "SPAN"
-            span.clean_name = self._clean_name(span.name)
-            span.is_error = span.is_error or span.clean_name == TOOL_USAGE_ERROR
+            span.clean_name = name = clean_name(span.name)
+            if name == TOOL_USAGE_ERROR:
+                span.is_error = True
         if has_no_repeats := len({span.span_id for span in spans}) == count:
             arrange_spans(spans)
         self._extend(
@@ -109,15 +110,30 @@ def schema_of(row_class: type) -> pa.Schema:
 
 def to_arrow(rows: Sequence[object], schema: pa.Schema, **added: list[Any]) -> pa.Table:
     """Each column comes from `added`, or else from the rows' attribute of that name."""
+    own = pa.struct(field for field in schema if field.name not in added)
+    own_columns = _array(_tuple_maker(tuple(field.name for field in own))(rows), own).flatten()
+    columns = {field.name: column for field, column in zip(own, own_columns, strict=True)}
+    columns |= {name: _array(values, schema.field(name).type) for name, values in added.items()}
+    return pa.table(columns, schema=schema)
 
-    def array(field: pa.Field) -> pa.Array:
-        values = added.get(field.name) or list(map(attrgetter(field.name), rows))
-        try:
-            return pa.array(values, field.type)
-        except UnicodeEncodeError:
-            return pa.array(map(_encodable, values), field.type)
 
-    return pa.table([array(field) for field in schema], schema=schema)
+def _array(values: list[Any], arrow_type: pa.DataType) -> pa.Array:
+    try:
+        return pa.array(values, arrow_type)
+    except UnicodeEncodeError:
+        return pa.array(_encodable(values), arrow_type)
+
+
+@cache
+def _tuple_maker(names: tuple[str, ...]) -> Callable[[Sequence[object]], list[Any]]:
+    """Python reads attributes that are spelled out several times faster than `attrgetter` does.
+
+    The names are those of our row classes' fields, and never come from a file.
+    """
+    attributes = "".join(f"row.{name}, " for name in names)
+    maker: Callable[[Sequence[object]], list[Any]]
+    maker = eval(f"lambda rows: [({attributes}) for row in rows]")
+    return maker
 
 
 def _plain_type(hint: Any) -> Any:
@@ -128,6 +144,6 @@ def _plain_type(hint: Any) -> Any:
 
 def _encodable(value: Any) -> Any:
     """JSON can spell half of a surrogate pair, which UTF-8 can't hold."""
-    if isinstance(value, list):
-        return [_encodable(item) for item in value]
+    if isinstance(value, list | tuple):
+        return type(value)(map(_encodable, value))
     return _LONE_SURROGATE.sub("\ufffd", value) if isinstance(value, str) else value

@@ -48,7 +48,7 @@ def decode_text(data: bytes, problems: list[Problem]) -> str:
             raise InputError(f"The {encoding} text is damaged. Save it as UTF-8.") from error
     else:
         try:
-            text = data.decode("utf-8-sig")
+            text = data.removeprefix(codecs.BOM_UTF8).decode()
         except UnicodeDecodeError:
             text = _decode_legacy(data, problems)
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,8 +1,8 @@
 """execution_path.md: a span tree drawn in Markdown."""
 
 import re
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 from ...limits import MAX_MESSAGE_LINES, MAX_TREE_LINE_CHARACTERS, within_length
 from ...options import Markers
@@ -21,7 +21,8 @@ _NO_SPANS = (
 )
 
 
-class Node(NamedTuple):
+@dataclass(slots=True)
+class Node:
     column: int
     kind: str
     marks: Marks
@@ -36,9 +37,9 @@ def parse_execution_path(text: str, markers: Markers) -> tuple[list[Span], list[
             within_length(content, MAX_TREE_LINE_CHARACTERS, "A line of the tree", number)
     spans: list[Span] = []
     problems: list[Problem] = []
-    ancestors: list[tuple[int, str]] = []
+    ancestors: list[tuple[int, str | None]] = [(-1, None)]  # columns and ids
     # Beside a fenced tree, a line such as `- [LLM] calls: 2` is a legend or a statistic.
-    only_fenced = any(is_fenced and _node(content, reader) for _, content, is_fenced in lines)
+    only_fenced = any(is_fenced and _find_kind(line, reader) for _, line, is_fenced in lines)
     resume_at = 0
     for index, (number, content, is_fenced) in enumerate(lines):
         if index < resume_at or not content:
@@ -55,10 +56,10 @@ def parse_execution_path(text: str, markers: Markers) -> tuple[list[Span], list[
             resume_at = index + 1 + len(message)
             node = _node("\n".join([content, *message]), reader) or node
             tokens = duration = None
-        column, kind, marks, _ = node
-        while ancestors and ancestors[-1][0] >= column:
+        column, kind, marks = node.column, node.kind, node.marks
+        while ancestors[-1][0] >= column:
             ancestors.pop()
-        span = Span(str(len(spans)), ancestors[-1][1] if ancestors else None, kind, marks.name)
+        span = Span(f"{len(spans)}", ancestors[-1][1], kind, marks.name)
         span.line, span.annotations = number, marks.unread
         span.duration_ms = marks.duration_ms if duration is None else duration
         if tokens := tokens or marks.tokens:
@@ -81,19 +82,26 @@ def _drawing_width(text: str, start: int = 0) -> int:
     return drawing.end() if drawing else start
 
 
-@lru_cache(maxsize=2048)
-def _node(text: str, reader: MarkReader) -> Node | None:
-    start = position = _drawing_width(text)
+def _find_kind(text: str, reader: MarkReader) -> tuple[re.Match[str], list[str]] | None:
+    """The `[Kind]` that makes a line a node, and the marks before it."""
+    position = _drawing_width(text)
     leading = []
     while (end := reader.end_of_mark(text, position)) is not None:
         leading.append(text[position:end])
         position = _drawing_width(text, end)
     kind = _KIND.match(text, position)
-    if kind is None:
+    return (kind, leading) if kind else None
+
+
+@lru_cache(maxsize=2048)
+def _node(text: str, reader: MarkReader) -> Node | None:
+    found = _find_kind(text, reader)
+    if found is None:
         return None
+    kind, leading = found
     rest = text[kind.end() :]
     return Node(
-        column=len(text[:start].rstrip("*`").expandtabs(4)),
+        column=len(text[: _drawing_width(text)].rstrip("*`").expandtabs(4)),
         kind=kind[1].strip().upper(),
         marks=reader.read(" ".join([*leading, rest])),
         has_open_error=reader.has_open_error(rest),

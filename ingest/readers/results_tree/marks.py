@@ -147,7 +147,10 @@ def _end_of(mark: re.Match[str]) -> int:
 
 def _tokens(found: re.Match[str]) -> Tokens:
     sent, received, total = found.groups()
-    return _count(sent), _count(received), _count(total) if total else None
+    try:
+        return int(sent), int(received), int(total) if total else None
+    except ValueError:  # thousands separators
+        return _count(sent), _count(received), _count(total) if total else None
 
 
 def _count(text: str) -> int:
