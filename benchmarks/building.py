@@ -3,6 +3,7 @@
 import shutil
 import sys
 from collections.abc import Iterator
+from math import inf
 
 import pandas as pd
 
@@ -42,11 +43,17 @@ def at_scale(scratch: Scratch) -> Iterator[Figure]:
 
     workspace = scratch.linked_workspace("limited")
     (workspace / "tracemart.yml").write_text(f"memory_limit: {LOW_MEMORY_LIMIT}\n")
-    limited_warehouse, limited = scratch.build(workspace, "limited")
+    work = f"Peak memory at `memory_limit: {LOW_MEMORY_LIMIT}`"
+    try:
+        limited_warehouse, limited = scratch.build(workspace, "limited")
+    except RuntimeError as error:
+        if "Out of Memory" not in str(error):
+            raise
+        print(error, file=sys.stderr)
+        yield Figure(f"{work}: out of memory", "the default limit", inf, whole.peak_mb, "MB", 1)
+        return
     require_same_marts(limited_warehouse, warehouse)
-    work = (
-        f"Peak memory at `memory_limit: {LOW_MEMORY_LIMIT}`, {limited.spilled_mb:,.0f} MB spilled"
-    )
+    work += f", {limited.spilled_mb:,.0f} MB spilled"
     beside = f"the default limit, {whole.spilled_mb:,.0f} MB spilled"
     # A build that never reaches the limit says nothing about it.
     at_most = 1 if limited.spilled_mb else None
@@ -75,5 +82,6 @@ def after_new_sessions(scratch: Scratch) -> Iterator[Figure]:
         rebuild.seconds - fixed_rebuild,
         full.seconds - fixed_full,
         "s",
-        1 / 4,
+        # Where the fixed cost is most of a build, what is left of it is noise.
+        1 / 4 if full.seconds > 2 * fixed_full else None,
     )

@@ -7,6 +7,7 @@ long the rest would take at that rate. Everything else covers every session.
 Run as `python -m benchmarks.plain_pipeline WORKSPACE OUTPUT`.
 """
 
+import pickle
 import re
 import sys
 from collections import Counter
@@ -59,7 +60,7 @@ def main(workspace: Path, output: Path) -> None:
         "fct_trajectory_scores": scored.set_index("session")[[*_SCORES, "single_tool_use"]],
         "path_diversity": by_model["path_id"].apply(_diversity).unstack(),
     }
-    pd.to_pickle(tables, output)
+    output.write_bytes(pickle.dumps(tables))
     print(len(sample), len(paths), seconds_saved)
 
 
@@ -100,7 +101,7 @@ def _read_session(folder: Path, errors: Errors) -> dict[str, Any]:
 
 def _diversity(path_ids: "pd.Series[int]") -> "pd.Series[float]":
     shares = path_ids.value_counts(normalize=True)
-    entropy = -(shares * np.log2(shares)).sum()
+    entropy = -float(np.dot(shares, np.log2(shares)))
     return pd.Series(
         {
             "unique_path_ratio": len(shares) / len(path_ids),
