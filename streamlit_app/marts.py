@@ -16,14 +16,22 @@ from .runs import Run, describe_runs
 
 @dataclass(frozen=True)
 class Query:
-    """SQL with `$name` parameters. Those that it doesn't use are ignored."""
+    """SQL with `$name` parameters. Those that it doesn't use are ignored.
+
+    A query of many rows gives its `order_by` apart, so that counting them doesn't sort them.
+    """
 
     sql: str
     parameters: Mapping[str, object] = field(default_factory=dict)
+    order_by: str = ""
+
+    @property
+    def ordered_sql(self) -> str:
+        return f"{self.sql} order by {self.order_by}" if self.order_by else self.sql
 
     def run(self, connection: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyConnection:
-        used = set(re.findall(r"\$(\w+)", self.sql))
-        return connection.execute(self.sql, {name: self.parameters[name] for name in used})
+        used = set(re.findall(r"\$(\w+)", self.ordered_sql))
+        return connection.execute(self.ordered_sql, {name: self.parameters[name] for name in used})
 
 
 @dataclass

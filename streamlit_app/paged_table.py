@@ -17,7 +17,10 @@ from .selection import current_page, pager
 
 @dataclass(frozen=True)
 class Table:
-    """`mart` names the download and supplies the help. The query must order its rows fully."""
+    """`mart` names the download and supplies the help. The query must order its rows fully.
+
+    `with_details` adds to the rows on screen what would be slow to find for all.
+    """
 
     title: str
     mart: str
@@ -30,12 +33,12 @@ class Table:
     first_page: int = 1
     row_attributes: Callable[[Row], dict[str, str]] = lambda row: {}
     download: Query | None = None
+    with_details: Callable[[list[Row]], list[Row]] = lambda rows: rows
 
     def show(self, marts: Marts, key: str | None = None) -> None:
         key = key or self.mart
-        sql, parameters = self.query.sql, self.query.parameters
-        [counted] = marts.rows(f"select count(*) as total from ({sql})", **parameters)
-        total = counted["total"]
+        rows = self._page(marts, skipped=0)
+        total = len(rows) if len(rows) < self.page_size else self._count(marts)
         with st.container(gap="xsmall"):
             if self.title:
                 st.html(heading(self.title, self.note))
@@ -44,9 +47,9 @@ class Table:
                 return
             pages = -(-total // self.page_size)
             page = current_page(key, pages, self.first_page)
-            skipped = (page - 1) * self.page_size
-            rows = marts.rows(f"{sql} limit {self.page_size} offset {skipped}", **parameters)
-            st.html(self._html(marts, rows, key))
+            if skipped := (page - 1) * self.page_size:
+                rows = self._page(marts, skipped)
+            st.html(self._html(marts, self.with_details(rows), key))
             with st.container(horizontal=True, gap="small", key=f"tm-tools-{key}"):
                 st.html(self._help(marts))
                 if pages > 1:
@@ -54,6 +57,14 @@ class Table:
                     st.html(tag("div", muted(shown), class_="tm-help"), width="content")
                     pager(key, page, pages)
                 download_button(marts, self.download or self.query, key)
+
+    def _page(self, marts: Marts, skipped: int) -> list[Row]:
+        sql = f"{self.query.ordered_sql} limit {self.page_size} offset {skipped}"
+        return marts.rows(sql, **self.query.parameters)
+
+    def _count(self, marts: Marts) -> int:
+        sql = f"select count(*) as total from ({self.query.sql})"
+        return int(marts.rows(sql, **self.query.parameters)[0]["total"])
 
     def _html(self, marts: Marts, rows: list[Row], key: str) -> Html:
         header = (

@@ -79,9 +79,9 @@ def show_session_list(marts: Marts) -> None:
         "",
         "fct_sessions",
         Query(
-            f"from fct_sessions where {' and '.join(conditions)} "
-            f"order by {_ORDERS[order][1]}, session_id",
+            f"from fct_sessions where {' and '.join(conditions)}",
             {**st.query_params.to_dict(), "runs": runs, "search": search},
+            order_by=f"{_ORDERS[order][1]}, session_id",
         ),
         [
             Column("Session", _session, "session", "tm-run"),

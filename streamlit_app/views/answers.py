@@ -166,9 +166,9 @@ def _show_answers(marts: Marts, scope: Scope) -> None:
         "",
         "fct_answers",
         Query(
-            f"from fct_answers where {' and '.join(conditions)} "
-            "order by task_id, run, trial, attempt",
+            f"from fct_answers where {' and '.join(conditions)}",
             {"runs": scope.runs, "reasons": reasons, "search": search},
+            order_by="task_id, run, trial, attempt",
         ),
         [
             columns.run(marts),

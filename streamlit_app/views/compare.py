@@ -163,14 +163,24 @@ def _show_flips(marts: Marts, pair: Row) -> None:
         where run_a = $run_a and run_b = $run_b and {won}
     """
 
-    def trials(side: str) -> str:
+    def trials(side: str, tasks: str = "true") -> str:
         return f"""
             select
                 task_id,
                 list({{'solved': solved, 'answer': answer, 'session_id': session_id}}
                     order by trial, session_id) as tries_{side}
-            from ({_TRIALS[pair["basis"]]}) where run = $run_{side} group by task_id
+            from ({_TRIALS[pair["basis"]]}) where run = $run_{side} and {tasks} group by task_id
         """
+
+    def with_trials(rows: list[Row]) -> list[Row]:
+        shown = "task_id in $shown"
+        found = marts.rows(
+            f"from ({trials('a', shown)}) full join ({trials('b', shown)}) using (task_id)",
+            shown=[row["task_id"] for row in rows],
+            **pair,
+        )
+        by_task = {task["task_id"]: task for task in found}
+        return [row | by_task.get(row["task_id"], {}) for row in rows]
 
     def side(name: str) -> Column:
         label = f"{name.upper()}: {marts.runs[pair[f'run_{name}']].label}"
@@ -184,14 +194,7 @@ def _show_flips(marts: Marts, pair: Row) -> None:
     Table(
         "",
         "flipped_tasks",
-        Query(
-            f"""
-            from ({flips})
-            left join ({trials("a")}) using (task_id) left join ({trials("b")}) using (task_id)
-            order by task_id
-            """,
-            pair,
-        ),
+        Query(flips, pair, order_by="task_id"),
         [
             Column("Task", _task, "task_id", "tm-wide"),
             *([truth] if pair["basis"] == "answers" else []),
@@ -200,6 +203,15 @@ def _show_flips(marts: Marts, pair: Row) -> None:
         ],
         empty="No such task.",
         page_size=15,
+        with_details=with_trials,
+        download=Query(
+            f"""
+            from ({flips})
+            left join ({trials("a")}) using (task_id) left join ({trials("b")}) using (task_id)
+            """,
+            pair,
+            order_by="task_id",
+        ),
     ).show(marts)
 
 
@@ -209,7 +221,7 @@ def _task(row: Row) -> Html:
 
 def _tries(row: Row, side: str, basis: str) -> Html:
     words = ("right", "wrong") if basis == "answers" else ("succeeded", "failed")
-    tries = row[f"tries_{side}"] or []
+    tries = row.get(f"tries_{side}") or []
     lines = [
         tag(
             "div",

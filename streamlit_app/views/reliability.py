@@ -150,7 +150,9 @@ def _loops(marts: Marts, runs: dict[str, list[str]]) -> Table:
     return Table(
         "Loops",
         "fct_loops",
-        Query("from fct_loops where run in $runs order by calls desc, session_id, span_id", runs),
+        Query(
+            "from fct_loops where run in $runs", runs, order_by="calls desc, session_id, span_id"
+        ),
         [
             columns.run(marts),
             Column("Call", call, "name"),
