@@ -82,6 +82,7 @@ def load(
         _insert_while_reading(connection, batches, lambda more: on_progress(more, len(changed)))
     finally:
         stop_workers()
+    pa.default_memory_pool().release_unused()  # this process lives on while dbt runs
     return Changes(len(changed), len(inputs) - len(changed), removed)
 
 
@@ -154,7 +155,8 @@ def _insert(connection: "DuckDBPyConnection", batches: list[dict[str, pa.Table]]
     for name in batches[0] if batches else ():
         rows = pa.concat_tables(batch[name] for batch in batches)
         if len(rows):
-            _execute_on(connection, f"insert into raw.{name}", rows)
+            # A registered table would stay in memory until the transaction ends.
+            connection.from_arrow(rows).insert_into(f"raw.{name}")
 
 
 def _replace_table(connection: "DuckDBPyConnection", name: str, content: pa.Table) -> None:

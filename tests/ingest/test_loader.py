@@ -1,4 +1,5 @@
 import duckdb
+import pyarrow as pa
 import pytest
 
 from tests.conftest import DEMO
@@ -67,3 +68,16 @@ def test_any_failed_insert_fails_the_load(monkeypatch, split_small, failing):
     monkeypatch.setattr(loader, "_insert", insert)
     with pytest.raises(duckdb.IOException):
         load_folder(duckdb.connect(), DEMO)
+
+
+def test_inserted_rows_are_let_go_of_before_the_transaction_ends(tmp_path):
+    answers = [{"task_id": str(number), "model_answer": "x" * 1000} for number in range(2000)]
+    write(tmp_path, {"answers.jsonl": answers})
+    with duckdb.connect() as connection:
+        connection.begin()
+        before = pa.total_allocated_bytes()
+        load_folder(connection, tmp_path)
+        assert pa.total_allocated_bytes() - before < 100_000
+        assert connection.execute("select count(*) from raw.answers").fetchall() == [(2000,)]
+        connection.rollback()
+        assert connection.execute("from duckdb_tables()").fetchall() == []
