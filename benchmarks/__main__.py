@@ -11,7 +11,7 @@ from pathlib import Path
 
 import click
 
-from . import building, dashboard, ingestion, matching, similarity, startup
+from . import building, dashboard, ingestion, matching, similarity, spark, startup
 from .figures import HEADER, Figure
 from .scratch import REPOSITORY, Scratch
 
@@ -30,7 +30,10 @@ from .scratch import REPOSITORY, Scratch
     help="A new folder to leave the inputs and warehouses in, for profiling.",
 )
 def main(groups: tuple[str, ...], sessions: int, peers: Path | None, keep: Path | None) -> None:
-    """GROUPS, all by default: matching ingest build scale rebuild startup similarity dashboard."""
+    """GROUPS: matching ingest build scale rebuild startup similarity dashboard spark.
+
+    All but spark, which needs Java and the extra, run by default.
+    """
     measures: dict[str, Callable[[Scratch], Iterator[Figure]]] = {
         "matching": lambda _: matching.measure(peers),
         "ingest": ingestion.measure,
@@ -40,6 +43,7 @@ def main(groups: tuple[str, ...], sessions: int, peers: Path | None, keep: Path 
         "startup": startup.measure,
         "similarity": lambda _: similarity.measure(),
         "dashboard": dashboard.measure,
+        "spark": spark.measure,
     }
     if unknown := set(groups) - set(measures):
         raise click.UsageError(f"No group '{min(unknown)}'. Choose from: {', '.join(measures)}.")
@@ -51,7 +55,7 @@ def main(groups: tuple[str, ...], sessions: int, peers: Path | None, keep: Path 
     click.echo(f"{_machine()}\nInputs are synthetic unless a row says otherwise.\n\n{HEADER}")
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Scratch((keep or Path(temporary)).resolve(), sessions)
-        for group in groups or measures:
+        for group in groups or [name for name in measures if name != "spark"]:
             for figure in measures[group](scratch):
                 click.echo(figure.as_row())
 

@@ -1,6 +1,6 @@
 """Check that a warehouse holds the same results as another, or as the plain script."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from pathlib import Path
 
 import duckdb
@@ -12,9 +12,9 @@ from .figures import require_equal
 _OF_THE_BUILD = {"build_info", "run_history", "results_over_time"}
 
 
-def require_same_marts(warehouse: Path, other: Path) -> None:
+def require_same_marts(warehouse: Path, other: Path, but_for: Set[str] = frozenset()) -> None:
     ours, theirs = _digests(warehouse), _digests(other)
-    for mart in ours | theirs:
+    for mart in (ours | theirs).keys() - but_for:
         require_equal(f"The rows of {mart}", ours.get(mart), theirs.get(mart))
 
 

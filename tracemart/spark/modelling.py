@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from dbt.cli.main import dbtRunner
 from pyspark.sql import SparkSession
 
-from tracemart.warehouse.dbt_process import BuildFailed, progress_bar
+from tracemart.warehouse.dbt_process import BuildFailed
+from tracemart.warehouse.progress import progress_bar
 from tracemart.warehouse.publishing import Node
 from tracemart.workspace import DBT_PROJECT, Workspace
 
@@ -33,7 +34,7 @@ def run_dbt(spark: SparkSession, schema: str, workspace: Workspace) -> list[Mart
         *("--log-level", "none", "--log-level-file", "info", "--no-use-colors"),
         *("--no-write-json", "--no-partial-parse", "--no-send-anonymous-usage-stats"),
     ]
-    with _environment(schema), progress_bar() as bar:
+    with _environment(schema), progress_bar("Building") as bar:
 
         def show_progress(event: Any) -> None:
             if event.info.name == "LogStartLine":

@@ -5,14 +5,13 @@ import os
 import subprocess
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
-
-from tqdm import tqdm
 
 from tracemart.errors import TracemartError
 from tracemart.project.layout import PROFILES_FILE, UserProject
 from tracemart.project.package import install_package
 from tracemart.workspace import DBT_PROJECT, Workspace
+
+from .progress import progress_bar
 
 PREPARED_BUILD = "TRACEMART_PREPARED_BUILD"
 
@@ -95,7 +94,7 @@ def run_dbt(
 def _follow(process: subprocess.Popen[str]) -> list[str]:
     """Show progress from dbt's events, and gather its errors."""
     errors = []
-    with progress_bar() as bar:
+    with progress_bar("Building") as bar:
         for line in process.stdout or ():
             try:
                 event = json.loads(line)
@@ -109,12 +108,3 @@ def _follow(process: subprocess.Popen[str]) -> list[str]:
             elif info["name"] in ("RunResultError", "RunResultFailure", "MainEncounteredError"):
                 errors.append(info["msg"].strip())
     return errors
-
-
-def progress_bar() -> "tqdm[NoReturn]":
-    shape = "{desc} {bar:20} {n_fmt}/{total_fmt} [{elapsed}]"
-    # In a terminal the bar starts at once; a log gets it only when the build is a long one.
-    delay, interval = (0, 0.1) if sys.stderr.isatty() else (60, 15)
-    return tqdm(
-        desc="Building", total=0, bar_format=shape, leave=False, delay=delay, mininterval=interval
-    )

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
-from tqdm import tqdm
 
 from tracemart.errors import TracemartError
 from tracemart.ingest import Changes, Input, discover, load, replace_rows
@@ -21,6 +20,7 @@ from tracemart.settings import Settings
 from tracemart.workspace import DBT_PROJECT, PACKAGE_FOLDER, Workspace
 
 from .history import load_history
+from .progress import progress_bar
 
 CONTEXT_TABLES = ("settings", "dataset_rules", "prices", "history")
 
@@ -87,7 +87,7 @@ def ingest(
     connection: duckdb.DuckDBPyConnection, workspace: Workspace, inputs: list[Input]
 ) -> Changes:
     """All or nothing: after an error the raw tables are as they were."""
-    bar = tqdm(desc="Reading", unit=" inputs", delay=2, mininterval=1, leave=False)
+    bar = progress_bar("Reading")
 
     def show_progress(more: int, total: int) -> None:
         bar.total = total
