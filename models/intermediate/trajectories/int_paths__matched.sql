@@ -7,17 +7,21 @@
     post_hook="{{ tracemart.keep_only('match_id', ref('int_paths')) }}"
 ) }}
 
-with distinct_paths as (
+with new_paths as (
+    select * from {{ ref('int_paths') }}
+    {% if is_incremental() %}
+        where match_id not in (select kept.match_id from {{ this }} as kept)
+    {% endif %}
+),
+
+distinct_paths as (
     select
         match_id,
         any_value(reference_id) as reference_id,
         any_value(steps) as steps,
         any_value(arguments) as arguments
-    from {{ ref('int_paths') }}
+    from new_paths
     where reference_id is not null
-    {% if is_incremental() -%}
-        and match_id not in (select kept.match_id from {{ this }} as kept)
-    {%- endif %}
     group by match_id
 )
 
