@@ -4,11 +4,13 @@ import os
 import re
 import secrets
 import shutil
+import socket
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException
@@ -92,6 +94,7 @@ def _builder(workspace: Workspace) -> "SparkSession.Builder":
     master = options.master or os.environ.get("SPARK_REMOTE")
     builder = SparkSession.builder.appName("tracemart").config(map=dict(options.config))
     if master and master.startswith("sc://"):
+        _check_reachable(master)
         os.environ["SPARK_REMOTE"] = master  # or dbt would start a session of its own
         return builder.remote(master)
     _check_java()
@@ -115,6 +118,21 @@ def _local_defaults(workspace: Workspace) -> dict[str, str]:
         "spark.sql.shuffle.partitions": str(2 * (os.cpu_count() or 1)),
         "spark.driver.memory": "4g",
     }
+
+
+def _check_reachable(master: str) -> None:
+    """PySpark would retry in silence for minutes. The address may end in a token, never shown."""
+    if {"grpc_proxy", "https_proxy", "http_proxy"} & os.environ.keys():
+        return
+    place = master.removeprefix("sc://").partition("/")[0].partition(";")[0]
+    try:
+        address = urlsplit(f"//{place}")
+        socket.create_connection((address.hostname, address.port or 15002), timeout=30).close()
+    except (OSError, ValueError) as error:
+        raise TracemartError(
+            f"No Spark Connect server answers at {place} ({error}). Start it, or check "
+            "spark.master in tracemart.yml."
+        ) from error
 
 
 def _check_java() -> None:
