@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from dbt.cli.main import dbtRunner
 from pyspark.sql import SparkSession
 
-from tracemart.warehouse.dbt_process import BuildFailed
+from tracemart.warehouse.dbt_process import dbt_failure
 from tracemart.warehouse.progress import progress_bar
 from tracemart.warehouse.publishing import Node
 from tracemart.workspace import DBT_PROJECT, Workspace
@@ -47,10 +47,7 @@ def run_dbt(spark: SparkSession, schema: str, workspace: Workspace) -> list[Mart
         failed = [result for result in results if result.status in ("error", "fail")]
         causes = [f"{result.node.name}: {summary_of(result.message)}" for result in failed]
         details = "\n".join(causes[:3]) or summary_of(outcome.exception)
-        raise BuildFailed(
-            f"The build failed, and the published warehouse is unchanged.\n{details}\n"
-            f"dbt's log: {private / 'dbt.log'}"
-        )
+        raise dbt_failure(workspace, details)
     built = (result for result in results if getattr(result.node, "is_relational", False))
     marts = (Mart(result.node.relation_name, _describe(result)) for result in built)
     return [mart for mart in marts if mart.node.is_published]

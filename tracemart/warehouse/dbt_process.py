@@ -84,11 +84,15 @@ def run_dbt(
         details = "\n".join(dict.fromkeys(errors[-8:])) or f"dbt exited with {process.returncode}."
         if "Out of Memory" in details:
             details += "\nRaise 'memory_limit' in tracemart.yml."
-        raise BuildFailed(
-            f"The build failed, and the published warehouse is unchanged.\n{details}\n"
-            f"dbt's log: {private / 'dbt.log'}"
-        )
+        raise dbt_failure(workspace, details)
     return list(json.loads(receipt.read_text())) if receipt.exists() else []
+
+
+def dbt_failure(workspace: Workspace, details: str) -> BuildFailed:
+    return BuildFailed(
+        f"The build failed, and the published warehouse is unchanged.\n{details}\n"
+        f"dbt's log: {workspace.private_folder / 'dbt.log'}"
+    )
 
 
 def _follow(process: subprocess.Popen[str]) -> list[str]:
