@@ -10,7 +10,21 @@ from tracemart.errors import TracemartError
 from tracemart.terminal import printable
 from tracemart.version import __version__
 
-from . import build, compare, dashboard, demo, init, phoenix, query, reference, score
+from . import (
+    build,
+    check,
+    compare,
+    dashboard,
+    demo,
+    explain,
+    export,
+    init,
+    phoenix,
+    reference,
+    score,
+    sql,
+    tables,
+)
 
 
 class _Commands(click.Group):
@@ -47,13 +61,13 @@ def main() -> None:
 for command in (
     build.build,
     score.score,
-    query.sql,
-    query.tables,
-    query.export,
+    sql.sql,
+    tables.tables,
+    export.export,
     dashboard.dashboard,
     compare.compare,
-    compare.check,
-    query.explain,
+    check.check,
+    explain.explain,
     reference.reference,
     phoenix.phoenix,
     init.init,

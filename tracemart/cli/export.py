@@ -1,0 +1,30 @@
+"""tracemart export"""
+
+from pathlib import Path
+
+import click
+
+from tracemart.terminal import one_line, plural
+
+from . import options
+
+
+@click.command()
+@options.directory
+@click.option("--out", required=True, type=options.PATH, metavar="FOLDER", help="Where to write.")
+@options.output
+def export(directory: Path, out: Path, output: Path | None) -> None:
+    """Write the results as CSV and JSON report files.
+
+    They cover each answer, accuracy, success, retries, errors, trajectories and path diversity,
+    under the marts' column names.
+    """
+    from tracemart.export.report_files import export_reports
+    from tracemart.warehouse.reader import Warehouse, sample_note
+
+    with Warehouse.find(directory, output).connect() as connection:
+        files = export_reports(connection, out)
+        if note := sample_note(connection):
+            click.echo(f"Note: {note}", err=True)
+    click.echo(f"Wrote {plural(len(files), 'file')} to {one_line(str(out))}:")
+    click.echo("\n".join(f"  {file.name}" for file in files))

@@ -1,0 +1,65 @@
+"""tracemart sql"""
+
+import io
+import sys
+from pathlib import Path
+
+import click
+
+from tracemart.errors import TracemartError
+from tracemart.terminal import printable, table
+
+from . import options
+
+_TABLE_ROWS = 1000
+_CELL_WIDTH = 200
+
+
+@click.command()
+@click.argument("query")
+@options.directory
+@click.option(
+    "--format",
+    "layout",
+    type=click.Choice(["table", "csv", "json"]),
+    default="table",
+    show_default=True,
+    help=f"A table shows at most {_TABLE_ROWS:,} rows, and shortens long cells.",
+)
+@options.output
+def sql(query: str, directory: Path, layout: str, output: Path | None) -> None:
+    """Run a read-only query on the warehouse. With - as QUERY, read it from standard input.
+
+    \b
+    Example:
+      tracemart sql "select run, accuracy from answer_accuracy"
+    """
+    import duckdb
+
+    from tracemart.export.formats import to_json, write_csv
+    from tracemart.warehouse.reader import Warehouse, sample_note, sampled_marts
+
+    query = sys.stdin.read() if query == "-" else query
+    with Warehouse.find(directory, output).connect() as connection:
+        if any(mart in query.lower() for mart in sampled_marts(connection)):
+            click.echo(f"Note: {sample_note(connection)}", err=True)
+        try:
+            if not connection.extract_statements(query):
+                raise TracemartError("The query is empty. Try: select * from dim_runs")
+            result = connection.execute(query)
+            header = [column[0] for column in result.description]
+            rows = result.fetchmany(_TABLE_ROWS + 1) if layout == "table" else result.fetchall()
+        except duckdb.Error as error:
+            raise TracemartError(f"{error}\n`tracemart tables` lists the marts.") from error
+    if layout == "json":
+        if len(set(header)) < len(header):
+            raise TracemartError("Two columns have one name, which JSON can't hold. Rename one.")
+        objects = [dict(zip(header, row, strict=True)) for row in rows]
+        click.echo(to_json(objects, ascii_only=sys.stdout.isatty()), nl=False)
+    elif layout == "csv":
+        write_csv(text := io.StringIO(), header, rows)
+        sys.stdout.write(printable(text.getvalue()) if sys.stdout.isatty() else text.getvalue())
+    else:
+        click.echo(table(header, rows[:_TABLE_ROWS], _CELL_WIDTH))
+        if len(rows) > _TABLE_ROWS:
+            click.echo(f"Only {_TABLE_ROWS:,} rows are shown. Use --format csv for all.", err=True)

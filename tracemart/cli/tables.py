@@ -1,0 +1,30 @@
+"""tracemart tables"""
+
+from pathlib import Path
+
+import click
+
+from tracemart.errors import TracemartError
+from tracemart.terminal import one_line, table
+
+from . import options
+
+
+@click.command()
+@options.directory
+@click.option("--columns", metavar="MART", help="Describe one mart's columns instead.")
+@options.output
+def tables(directory: Path, columns: str | None, output: Path | None) -> None:
+    """List the marts and the question that each answers."""
+    from tracemart.warehouse.catalog import list_marts
+    from tracemart.warehouse.reader import Warehouse
+
+    marts = {mart.name: mart for mart in list_marts(Warehouse.find(directory, output))}
+    if columns is None:
+        rows = ((m.name, "" if m.rows is None else m.rows, m.question) for m in marts.values())
+        click.echo(table(["Mart", "Rows", "Answers"], rows))
+    elif columns in marts:
+        click.echo(f"{one_line(marts[columns].description)}\n")
+        click.echo(table(["Column", "Type", "Meaning"], marts[columns].columns))
+    else:
+        raise TracemartError(f"There is no mart '{columns}'. `tracemart tables` lists them.")
