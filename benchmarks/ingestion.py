@@ -17,7 +17,7 @@ _NODE = re.compile(r"^[│├─ ❌]*\[(\w+)\] (.*)", re.MULTILINE)
 
 
 def measure(scratch: Scratch) -> Iterator[Figure]:
-    workspace = Workspace.open(scratch.workspace, output=scratch.output("ingest"))
+    workspace = Workspace.open(scratch.workspace, warehouse_dir=scratch.output("ingest"))
     workspace.private_folder.mkdir(parents=True)
     _count_spans(workspace.root)  # so that both find the files in the system's cache
 

@@ -52,6 +52,6 @@ class Scratch:
     def build(self, workspace: Path, output_name: str) -> Build:
         """From nothing the first time that an output is named, and a rebuild after that."""
         output = self.output(output_name)
-        command = [*TRACEMART, "build", str(workspace), "--output", str(output)]
+        command = [*TRACEMART, "build", str(workspace), "--warehouse-dir", str(output)]
         usage = watched(command, output / ".tracemart" / "tracemart.duckdb.tmp")
         return Build(output / "tracemart.duckdb", usage)

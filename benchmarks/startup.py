@@ -28,7 +28,7 @@ _ONE_MODEL_PROJECT = {
 
 def measure(scratch: Scratch) -> Iterator[Figure]:
     output, project = scratch.output("demo_startup"), scratch.folder / "one_model"
-    build: Command = [*TRACEMART, "build", DEMO, "--output", output]
+    build: Command = [*TRACEMART, "build", DEMO, "--warehouse-dir", output]
     dbt_build: Command = [*_DBT, "build", "--project-dir", project, "--profiles-dir", project]
 
     def start_afresh() -> None:

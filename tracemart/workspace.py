@@ -21,7 +21,7 @@ DBT_PROJECT = next(
 @dataclass(frozen=True)
 class Workspace:
     root: Path
-    output: Path
+    warehouse_dir: Path
     settings: Settings
 
     @classmethod
@@ -29,7 +29,7 @@ class Workspace:
         cls,
         folder: Path,
         *,
-        output: Path | None = None,
+        warehouse_dir: Path | None = None,
         truth: Sequence[Path] = (),
         references: Sequence[Path] = (),
     ) -> "Workspace":
@@ -44,8 +44,8 @@ class Workspace:
             truth=tuple(str(file.resolve()) for file in truth) or settings.truth,
             references=tuple(str(file.resolve()) for file in references) or settings.references,
         )
-        output = output or root / Path(settings.output or ".").expanduser()
-        return cls(root, output.resolve(), settings)
+        warehouse_dir = warehouse_dir or root / Path(settings.warehouse_dir or ".").expanduser()
+        return cls(root, warehouse_dir.resolve(), settings)
 
     @classmethod
     def from_environment(cls, default: Path | None = None) -> "Workspace":
@@ -54,21 +54,21 @@ class Workspace:
         demo = DBT_PROJECT / "examples" / "demo"
         if not folder and not demo.is_dir():
             raise TracemartError("Set TRACEMART_WORKSPACE to the folder that holds your runs.")
-        output = os.environ.get("TRACEMART_OUTPUT")
-        return cls.open(Path(folder or demo), output=Path(output) if output else None)
+        kept_in = os.environ.get("TRACEMART_WAREHOUSE_DIR")
+        return cls.open(Path(folder or demo), warehouse_dir=Path(kept_in) if kept_in else None)
 
     @property
     def warehouse(self) -> Path:
-        return self.output / WAREHOUSE_FILE
+        return self.warehouse_dir / WAREHOUSE_FILE
 
     @property
     def history_file(self) -> Path:
-        return self.output / "tracemart_history.jsonl"
+        return self.warehouse_dir / "tracemart_history.jsonl"
 
     @property
     def private_folder(self) -> Path:
         """Everything here can be deleted and rebuilt."""
-        return self.output / ".tracemart"
+        return self.warehouse_dir / ".tracemart"
 
     @property
     def working_file(self) -> Path:

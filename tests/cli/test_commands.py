@@ -42,6 +42,10 @@ def test_missing_things_say_what_to_do(tmp_path):
     assert "gold.csv does not exist" in run("build", tmp_path, code=2)
 
 
+def test_a_near_miss_of_out_is_not_taken_for_another_option(demo, tmp_path):
+    assert "--out'" in run("export", demo.root, "--output", tmp_path, code=2).partition("mean")[2]
+
+
 def test_a_dry_run_shows_each_file_and_writes_nothing(tmp_path):
     files = {"metadata.csv": "id,answer\n1,1", "a/run.csv": "id,answer\n1,1", "notes.txt": ""}
     rows = [line.split() for line in run("build", write(tmp_path, files), "--dry-run").splitlines()]
@@ -176,7 +180,7 @@ def test_compare(demo):
     ],
 )
 def test_check(demo, tmp_path, rule, code, words):
-    write(tmp_path, {"tracemart.yml": {"output": str(demo.root), "checks": [rule]}})
+    write(tmp_path, {"tracemart.yml": {"warehouse_dir": str(demo.root), "checks": [rule]}})
     assert words in run("check", tmp_path, code=code)
 
 

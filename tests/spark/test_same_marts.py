@@ -79,7 +79,7 @@ def engines(tmp_path_factory):
     ]
     for engine in ("duckdb", "spark"):
         write(base / engine, {"tracemart_history.jsonl": earlier})
-        build(root, "--engine", engine, "--output", base / engine)
+        build(root, "--engine", engine, "--warehouse-dir", base / engine)
     return Built(base / "duckdb"), Built(base / "spark"), base / "marts"
 
 

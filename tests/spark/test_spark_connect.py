@@ -112,7 +112,7 @@ def test_a_sample_is_never_passed_off_as_the_whole(sampled, tmp_path):
     assert tracemart("sql", "from success_rates", sampled.root).stderr == ""
     assert NOTE in Screen(sampled.warehouse, "overview").text
     write(tmp_path, {"tracemart.yml": "checks: [{metric: fct_sessions.span_count, min: 0}]"})
-    done = tracemart("check", tmp_path, "--output", sampled.root)
+    done = tracemart("check", tmp_path, "--warehouse-dir", sampled.root)
     assert (done.returncode, "only some of the sessions" in done.stdout) == (1, True)
 
 

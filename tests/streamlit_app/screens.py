@@ -8,6 +8,8 @@ from xml.etree.ElementTree import TreeBuilder
 
 from streamlit.testing.v1 import AppTest
 
+from tracemart.streamlit_app import WAREHOUSE_VARIABLE
+
 PAGES = ["overview", "answers", "compare", "reliability", "trajectories", "session"]
 HOSTILE = (
     """<script>window.ran=1</script><img src=x onerror=ran=1> ![a](x.png) $x$ "q" 'q' &lt; \\"""
@@ -37,7 +39,7 @@ class Screen:
         self.draw()
 
     def draw(self):
-        with patch.dict(os.environ, TRACEMART_WAREHOUSE=str(self.warehouse)):
+        with patch.dict(os.environ, {WAREHOUSE_VARIABLE: str(self.warehouse)}):
             self.app.run()
         assert not self.app.exception, self.app.exception[0].message
         bodies = (element.proto.body for element in self.app.get("html"))

@@ -197,7 +197,7 @@ def test_a_damaged_working_file_is_rebuilt_and_history_survives(stale):
 def test_outputs_elsewhere_a_full_refresh_and_strict(stale, tmp_path):
     inputs = write(tmp_path / "inputs", {"run.jsonl": '{"task_id": "a", "answer": "2"}\n{oops'})
     truth = stale.root / "metadata.jsonl"
-    options = ["--output", stale.root, "--truth", truth, "--full-refresh", "--strict"]
+    options = ["--warehouse-dir", stale.root, "--truth", truth, "--full-refresh", "--strict"]
     assert_plain_refusal(tracemart("build", inputs, *options), 1, "run.jsonl:2: error", "--strict")
     assert [path.name for path in inputs.iterdir()] == ["run.jsonl"]
     assert stale.tuples(HISTORY) == [(1, 1, False), (2, 0, True)]

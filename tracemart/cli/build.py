@@ -24,7 +24,7 @@ from .phoenix import push_after_build
     multiple=True,
     help="A reference trajectory file, preferred to any found in DIR. May be repeated.",
 )
-@options.output
+@options.warehouse_dir
 @click.option(
     "--engine",
     type=click.Choice(["duckdb", "spark"]),
@@ -38,7 +38,7 @@ def build(
     directory: Path,
     truth: tuple[Path, ...],
     reference: tuple[Path, ...],
-    output: Path | None,
+    warehouse_dir: Path | None,
     engine: str | None,
     dry_run: bool,
     full_refresh: bool,
@@ -55,7 +55,9 @@ def build(
     from tracemart.warehouse.reader import Warehouse, sample_note
     from tracemart.workspace import Workspace
 
-    workspace = Workspace.open(directory, output=output, truth=truth, references=reference)
+    workspace = Workspace.open(
+        directory, warehouse_dir=warehouse_dir, truth=truth, references=reference
+    )
     is_on_spark = (engine or workspace.settings.engine) == "spark"
     if dry_run and is_on_spark and workspace.settings.spark.inputs:
         raise click.UsageError(

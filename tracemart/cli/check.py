@@ -20,8 +20,10 @@ checks:
 @options.directory
 @click.option("--markdown", type=options.PATH, metavar="FILE", help="Also write a Markdown report.")
 @click.option("--junit", type=options.PATH, metavar="FILE", help="Also write JUnit XML.")
-@options.output
-def check(directory: Path, markdown: Path | None, junit: Path | None, output: Path | None) -> None:
+@options.warehouse_dir
+def check(
+    directory: Path, markdown: Path | None, junit: Path | None, warehouse_dir: Path | None
+) -> None:
     """Hold the last build to the rules in tracemart.yml, and exit 1 if any fails.
 
     A rule that matches no data fails.
@@ -31,7 +33,7 @@ def check(directory: Path, markdown: Path | None, junit: Path | None, output: Pa
     from tracemart.warehouse.reader import Warehouse
     from tracemart.workspace import Workspace
 
-    workspace = Workspace.open(directory, output=output)
+    workspace = Workspace.open(directory, warehouse_dir=warehouse_dir)
     if not workspace.settings.checks:
         raise TracemartError(f"There are no rules. Add some to tracemart.yml:\n{_EXAMPLE_RULES}")
     with Warehouse(workspace.warehouse).connect() as connection:

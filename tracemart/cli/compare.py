@@ -18,8 +18,10 @@ from . import options
     show_default=True,
     help="How many flipped tasks to list each way.",
 )
-@options.output
-def compare(run_a: str, run_b: str, directory: Path, tasks: int, output: Path | None) -> None:
+@options.warehouse_dir
+def compare(
+    run_a: str, run_b: str, directory: Path, tasks: int, warehouse_dir: Path | None
+) -> None:
     """Say whether RUN_A is really better than RUN_B.
 
     Any part of a run's name will do, if it fits only that run.
@@ -28,6 +30,6 @@ def compare(run_a: str, run_b: str, directory: Path, tasks: int, output: Path | 
     from tracemart.warehouse.lookup import find_comparison, find_run
     from tracemart.warehouse.reader import Warehouse
 
-    with Warehouse.find(directory, output).connect() as connection:
+    with Warehouse.find(directory, warehouse_dir).connect() as connection:
         row = find_comparison(connection, find_run(connection, run_a), find_run(connection, run_b))
         click.echo(describe_comparison(connection, row, tasks))

@@ -39,15 +39,17 @@ _STREAMLIT_OPTIONS = [
     help="The port to listen on. By default, the first free one from 8501.",
 )
 @click.option("--no-browser", is_flag=True, help="Print the address without opening it.")
-@options.output
-def dashboard(directory: Path, port: int | None, no_browser: bool, output: Path | None) -> None:
+@options.warehouse_dir
+def dashboard(
+    directory: Path, port: int | None, no_browser: bool, warehouse_dir: Path | None
+) -> None:
     """Open the dashboard, for this computer only. Stop it with Ctrl+C.
 
     It can stay open during builds, and shows a new one on the next click.
     """
     from tracemart.warehouse.reader import Warehouse
 
-    warehouse = Warehouse.find(directory, output)
+    warehouse = Warehouse.find(directory, warehouse_dir)
     flags = [*_STREAMLIT_OPTIONS, f"--server.headless={no_browser}"]
     if port is not None:
         _require_free(port)

@@ -10,8 +10,8 @@ from . import options
 @click.command()
 @click.argument("session")
 @options.directory
-@options.output
-def explain(session: str, directory: Path, output: Path | None) -> None:
+@options.warehouse_dir
+def explain(session: str, directory: Path, warehouse_dir: Path | None) -> None:
     """Show a session's span tree, and its path as a diff against the reference.
 
     SESSION is its id, folder, trace id or task, or RUN/SESSION with any part of the run's name.
@@ -20,5 +20,5 @@ def explain(session: str, directory: Path, output: Path | None) -> None:
     from tracemart.warehouse.lookup import find_session
     from tracemart.warehouse.reader import Warehouse
 
-    with Warehouse.find(directory, output).connect() as connection:
+    with Warehouse.find(directory, warehouse_dir).connect() as connection:
         click.echo(explain_session(connection, find_session(connection, session)))

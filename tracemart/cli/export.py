@@ -12,8 +12,8 @@ from . import options
 @click.command()
 @options.directory
 @click.option("--out", required=True, type=options.PATH, metavar="FOLDER", help="Where to write.")
-@options.output
-def export(directory: Path, out: Path, output: Path | None) -> None:
+@options.warehouse_dir
+def export(directory: Path, out: Path, warehouse_dir: Path | None) -> None:
     """Write the results as CSV and JSON report files.
 
     They cover each answer, accuracy, success, retries, errors, trajectories and path diversity,
@@ -22,7 +22,7 @@ def export(directory: Path, out: Path, output: Path | None) -> None:
     from tracemart.export.report_files import export_reports
     from tracemart.warehouse.reader import Warehouse, sample_note
 
-    with Warehouse.find(directory, output).connect() as connection:
+    with Warehouse.find(directory, warehouse_dir).connect() as connection:
         files = export_reports(connection, out)
         if note := sample_note(connection):
             click.echo(f"Note: {note}", err=True)

@@ -13,11 +13,11 @@ directory = click.argument("directory", metavar="[DIR]", type=PATH, default=Path
 strict = click.option(
     "--strict", is_flag=True, help="Exit 1 if the inputs have any error or warning."
 )
-output = click.option(
-    "--output",
+warehouse_dir = click.option(
+    "--warehouse-dir",
     type=PATH,
     metavar="FOLDER",
-    envvar="TRACEMART_OUTPUT",
+    envvar="TRACEMART_WAREHOUSE_DIR",
     help="Where the warehouse is kept, if not in DIR.",
 )
 

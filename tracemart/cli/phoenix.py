@@ -36,7 +36,7 @@ def phoenix() -> None:
 @click.option("--model", multiple=True, help="Only this model's runs. May be repeated.")
 @click.option("--no-experiments", is_flag=True, help="Send only traces and their evaluations.")
 @_endpoint
-@options.output
+@options.warehouse_dir
 def push(
     directory: Path,
     run: tuple[str, ...],
@@ -44,7 +44,7 @@ def push(
     model: tuple[str, ...],
     no_experiments: bool,
     endpoint: str | None,
-    output: Path | None,
+    warehouse_dir: Path | None,
 ) -> None:
     """Send the built warehouse's evaluations, sessions and runs.
 
@@ -53,7 +53,7 @@ def push(
     """
     from tracemart.workspace import Workspace
 
-    workspace = Workspace.open(directory, output=output)
+    workspace = Workspace.open(directory, warehouse_dir=warehouse_dir)
     click.echo(_push(workspace, endpoint, (run, project, model), not no_experiments))
 
 
@@ -61,15 +61,15 @@ def push(
 @options.directory
 @click.option("--project", required=True, help="The project's name in Phoenix.")
 @_endpoint
-@options.output
-def pull(directory: Path, project: str, endpoint: str | None, output: Path | None) -> None:
+@options.warehouse_dir
+def pull(directory: Path, project: str, endpoint: str | None, warehouse_dir: Path | None) -> None:
     """Save a project's spans as DIR/phoenix/PROJECT/spans.jsonl, for `build` to read."""
     from tracemart.export.phoenix import pull as pulling
     from tracemart.export.phoenix.endpoint import find_endpoint
     from tracemart.export.phoenix.report import describe_pull
     from tracemart.workspace import Workspace
 
-    workspace = Workspace.open(directory, output=output)
+    workspace = Workspace.open(directory, warehouse_dir=warehouse_dir)
     server = find_endpoint(endpoint, workspace.settings.phoenix.endpoint)
     click.echo(describe_pull(pulling.pull(workspace, server, project)))
 

@@ -18,8 +18,8 @@ def reference() -> None:
 @reference.command()
 @click.argument("file", type=options.EXISTING_FILE)
 @click.argument("directory", metavar="[DIR]", type=options.PATH, required=False)
-@options.output
-def check(file: Path, directory: Path | None, output: Path | None) -> None:
+@options.warehouse_dir
+def check(file: Path, directory: Path | None, warehouse_dir: Path | None) -> None:
     """Validate FILE, show how the layers widened it, and count its variants.
 
     It also warns of steps that no session in DIR's warehouse ever took, which are usually typos.
@@ -29,7 +29,7 @@ def check(file: Path, directory: Path | None, output: Path | None) -> None:
     from tracemart.workspace import WAREHOUSE_FILE, Workspace
 
     built = (folder for folder in file.resolve().parents if (folder / WAREHOUSE_FILE).exists())
-    workspace = Workspace.open(directory or next(built, Path()), output=output)
+    workspace = Workspace.open(directory or next(built, Path()), warehouse_dir=warehouse_dir)
     click.echo(describe_reference(file, workspace))
 
 
@@ -38,9 +38,9 @@ def check(file: Path, directory: Path | None, output: Path | None) -> None:
 @options.directory
 @click.option("--out", type=options.PATH, metavar="FILE", help="Write to a new file, not stdout.")
 @click.option("--arguments", is_flag=True, help="Require the tools' arguments too.")
-@options.output
+@options.warehouse_dir
 def from_session(
-    session: str, directory: Path, out: Path | None, arguments: bool, output: Path | None
+    session: str, directory: Path, out: Path | None, arguments: bool, warehouse_dir: Path | None
 ) -> None:
     """Write a starting reference from a good SESSION, named as for `tracemart explain`."""
     from tracemart.export.reference_draft import draft_reference
@@ -49,7 +49,7 @@ def from_session(
 
     if out and out.exists():
         raise TracemartError(f"{out} exists. Give another --out, or delete it first.")
-    with Warehouse.find(directory, output).connect() as connection:
+    with Warehouse.find(directory, warehouse_dir).connect() as connection:
         text = draft_reference(connection, find_session(connection, session), arguments)
     if out:
         options.write_file(out, text)

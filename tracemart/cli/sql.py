@@ -26,8 +26,8 @@ _CELL_WIDTH = 200
     show_default=True,
     help=f"A table shows at most {_TABLE_ROWS:,} rows, and shortens long cells.",
 )
-@options.output
-def sql(query: str, directory: Path, layout: str, output: Path | None) -> None:
+@options.warehouse_dir
+def sql(query: str, directory: Path, layout: str, warehouse_dir: Path | None) -> None:
     """Run a read-only query on the warehouse. With - as QUERY, read it from standard input.
 
     \b
@@ -40,7 +40,7 @@ def sql(query: str, directory: Path, layout: str, output: Path | None) -> None:
     from tracemart.warehouse.reader import Warehouse, sample_note, sampled_marts
 
     query = sys.stdin.read() if query == "-" else query
-    with Warehouse.find(directory, output).connect() as connection:
+    with Warehouse.find(directory, warehouse_dir).connect() as connection:
         if any(mart in query.lower() for mart in sampled_marts(connection)):
             click.echo(f"Note: {sample_note(connection)}", err=True)
         try:

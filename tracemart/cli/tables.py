@@ -13,13 +13,13 @@ from . import options
 @click.command()
 @options.directory
 @click.option("--columns", metavar="MART", help="Describe one mart's columns instead.")
-@options.output
-def tables(directory: Path, columns: str | None, output: Path | None) -> None:
+@options.warehouse_dir
+def tables(directory: Path, columns: str | None, warehouse_dir: Path | None) -> None:
     """List the marts and the question that each answers."""
     from tracemart.warehouse.catalog import list_marts
     from tracemart.warehouse.reader import Warehouse
 
-    marts = {mart.name: mart for mart in list_marts(Warehouse.find(directory, output))}
+    marts = {mart.name: mart for mart in list_marts(Warehouse.find(directory, warehouse_dir))}
     if columns is None:
         rows = ((m.name, "" if m.rows is None else m.rows, m.question) for m in marts.values())
         click.echo(table(["Mart", "Rows", "Answers"], rows))

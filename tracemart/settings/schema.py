@@ -85,7 +85,7 @@ class SparkOptions(Strict):
 
 @dataclass(frozen=True)
 class Settings(ReadOptions):
-    output: str | None = None
+    warehouse_dir: str | None = None
     memory_limit: str = "1GB"
     answers: AnswerRules = AnswerRules()
     datasets: dict[str, DatasetRules] = field(default_factory=dict)

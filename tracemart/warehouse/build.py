@@ -70,7 +70,7 @@ def preview(workspace: Workspace) -> list[Row]:
     """Each file's format, runs and datasets. The models decide those, so they run in a scratch."""
     inputs = find_inputs(workspace)
     with tempfile.TemporaryDirectory() as folder:
-        scratch = replace(workspace, output=Path(folder))
+        scratch = replace(workspace, warehouse_dir=Path(folder))
         scratch.private_folder.mkdir()
         with open_working_file(scratch) as connection:
             ingest(connection, scratch, inputs)

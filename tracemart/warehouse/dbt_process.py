@@ -48,7 +48,7 @@ def run_dbt(
     profiles = folder if (folder / PROFILES_FILE).exists() else DBT_PROJECT
     environment |= {
         "TRACEMART_WORKSPACE": str(workspace.root),
-        "TRACEMART_OUTPUT": str(workspace.output),
+        "TRACEMART_WAREHOUSE_DIR": str(workspace.warehouse_dir),
         PREPARED_BUILD: json.dumps({"fingerprint": fingerprint, "receipt": str(receipt)}),
         "PYTHONIOENCODING": "utf-8",
     }

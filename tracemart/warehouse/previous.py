@@ -90,7 +90,9 @@ def _attached(workspace: Workspace) -> Iterator[tuple[duckdb.DuckDBPyConnection,
 
 
 def _keep(workspace: Workspace) -> Path:
-    kept = workspace.output / f"tracemart.duckdb.kept-{datetime.now(UTC):%Y%m%d-%H%M%S}.duckdb"
+    kept = (
+        workspace.warehouse_dir / f"tracemart.duckdb.kept-{datetime.now(UTC):%Y%m%d-%H%M%S}.duckdb"
+    )
     _copy(workspace.warehouse, kept)
     return kept
 

@@ -43,9 +43,11 @@ class Warehouse:
     file: Path
 
     @classmethod
-    def find(cls, place: Path, output: Path | None = None) -> "Warehouse":
-        """`place` is a workspace, an output folder or the file itself."""
-        return cls(place if place.is_file() else Workspace.open(place, output=output).warehouse)
+    def find(cls, place: Path, warehouse_dir: Path | None = None) -> "Warehouse":
+        """`place` is a workspace, the warehouse's folder or the file itself."""
+        if place.is_file():
+            return cls(place)
+        return cls(Workspace.open(place, warehouse_dir=warehouse_dir).warehouse)
 
     @contextmanager
     def connect(self) -> Iterator[duckdb.DuckDBPyConnection]:

@@ -24,8 +24,8 @@ def lock_workspace(workspace: Workspace) -> filelock.BaseFileLock:
         raise _busy(workspace) from error
     except OSError as error:
         raise TracemartError(
-            f"Can't write to {workspace.output} ({error.strerror}). Put the outputs elsewhere "
-            "with --output, or with 'output' in tracemart.yml."
+            f"Can't write to {workspace.warehouse_dir} ({error.strerror}). Keep the warehouse "
+            "elsewhere with --warehouse-dir, or with 'warehouse_dir' in tracemart.yml."
         ) from error
     return lock
 
@@ -61,12 +61,12 @@ def is_damage(error: Exception) -> bool:
 
 def describe_write_failure(workspace: Workspace, error: Exception) -> str:
     return (
-        f"Writing to {workspace.output} failed, and the published warehouse is unchanged "
+        f"Writing to {workspace.warehouse_dir} failed, and the published warehouse is unchanged "
         f"({error}). Check that the disk has room and that no program holds the files."
     )
 
 
 def _busy(workspace: Workspace) -> TracemartError:
     return TracemartError(
-        f"Another build is running in {workspace.output}. Wait for it to end, then try again."
+        f"Another build is running in {workspace.warehouse_dir}. Try again when it has ended."
     )

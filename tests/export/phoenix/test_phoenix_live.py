@@ -48,7 +48,7 @@ def push(server, tmp_path_factory):
 
     def push(built, *options, prefix="", dies_after=None):
         folder = write(tmp_path_factory.mktemp("settings"), samples.settings(prefix=prefix))
-        arguments = ["phoenix", "push", folder, "--output", built.root, *options]
+        arguments = ["phoenix", "push", folder, "--warehouse-dir", built.root, *options]
         arguments += ["--endpoint", server.endpoint]
         if dies_after:
             script = Path(__file__).with_name("dying_command.py")
@@ -193,7 +193,14 @@ class TestPush:
         assert not server.listed("datasets", name=f"few-{DATASET}")
 
     def test_a_pull_leaves_out_the_workspace_s_own_copies(self, server, quiz, output, tmp_path):
-        options = ["--project", "team/quiz", "--output", quiz.root, "--endpoint", server.endpoint]
+        options = [
+            "--project",
+            "team/quiz",
+            "--warehouse-dir",
+            quiz.root,
+            "--endpoint",
+            server.endpoint,
+        ]
         assert "Left out 10 traces" in succeeded(tracemart("phoenix", "pull", tmp_path, *options))
         assert not list(tmp_path.rglob("*.jsonl"))
 

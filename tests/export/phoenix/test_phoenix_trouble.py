@@ -118,7 +118,7 @@ def test_a_build_pushes_only_where_the_settings_ask(
     with serving(lambda *request: (requests.append(request), (500, ""))[1]) as address:
         monkeypatch.setenv("PHOENIX_ENDPOINT", address)
         write(tmp_path, settings(endpoint=address if is_named else None))
-        arguments = ["build", str(tmp_path), "--output", str(quiz.root), *options]
+        arguments = ["build", str(tmp_path), "--warehouse-dir", str(quiz.root), *options]
         assert CliRunner().invoke(main, arguments).exit_code == 0
     assert bool(requests) == pushes
 
