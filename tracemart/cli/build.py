@@ -89,7 +89,6 @@ def build(
     done = f"Built {shown}: {result.changes}." if result.changes else f"{shown} is up to date."
     click.echo(f"\n{one_line(done)}")
     if strict and has_problems:
-        click.echo("Failed: --strict allows no error or warning in the inputs.", err=True)
-        raise SystemExit(1)
+        options.fail_strictly()
     if workspace.settings.phoenix.endpoint and not no_push:
         push_after_build(workspace)

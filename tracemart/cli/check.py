@@ -24,9 +24,9 @@ checks:
 def check(
     directory: Path, markdown: Path | None, junit: Path | None, warehouse_dir: Path | None
 ) -> None:
-    """Hold the last build to the rules in tracemart.yml, and exit 1 if any fails.
+    """Hold the last build to the rules in tracemart.yml.
 
-    A rule that matches no data fails.
+    Exits 1 if any fails. A rule that matches no data fails.
     """
     from tracemart.checks import run_checks
     from tracemart.export.check_reports import to_junit, to_markdown

@@ -13,7 +13,7 @@ from . import options
 @click.command()
 @click.argument("directory", metavar="DIR", type=options.PATH)
 def demo(directory: Path) -> None:
-    """Write a small synthetic workspace to try, into the new or empty folder DIR."""
+    """Write a synthetic workspace to try. DIR is a new or empty folder."""
     from tracemart.demo import write_demo
 
     try:

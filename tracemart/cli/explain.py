@@ -12,7 +12,7 @@ from . import options
 @options.directory
 @options.warehouse_dir
 def explain(session: str, directory: Path, warehouse_dir: Path | None) -> None:
-    """Show a session's span tree, and its path as a diff against the reference.
+    """Show a session's spans, and its diff against the reference.
 
     SESSION is its id, folder, trace id or task, or RUN/SESSION with any part of the run's name.
     """

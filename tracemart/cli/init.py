@@ -12,9 +12,10 @@ from . import options
 @click.command()
 @options.directory
 def init(directory: Path) -> None:
-    """Say what DIR holds, and add settings and a dbt project for your own models.
+    """Add settings, and a dbt project for your own models.
 
-    No file of yours is overwritten. Run it again to restore what is missing.
+    It first says what DIR holds. No file of yours is overwritten. Run it again to restore what is
+    missing.
     """
     from tracemart.project.package import install_package
     from tracemart.project.starter import missing_files, write_files

@@ -1,6 +1,7 @@
 """Arguments and options that several commands share."""
 
 from pathlib import Path
+from typing import NoReturn
 
 import click
 
@@ -20,6 +21,11 @@ warehouse_dir = click.option(
     envvar="TRACEMART_WAREHOUSE_DIR",
     help="Where the warehouse is kept, if not in DIR.",
 )
+
+
+def fail_strictly() -> NoReturn:
+    click.echo("Failed: --strict allows no error or warning in the inputs.", err=True)
+    raise SystemExit(1)
 
 
 def write_file(file: Path, text: str) -> None:

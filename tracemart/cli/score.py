@@ -30,4 +30,4 @@ def score(answers: Path, truth: Path | None, strict: bool) -> None:
     if problems:
         click.echo(f"\n{describe_problems(problems, len(problems))}", err=True)
     if strict and any(problem.severity != "info" for _, problem in problems):
-        raise SystemExit(1)
+        options.fail_strictly()
