@@ -8,8 +8,8 @@ from tests.outside_data import REPOSITORY
 
 # Each part may import only those before it.
 PARTS = [
-    *("ingest", "errors", "version", "terminal", "scoring", "demo", "dataframes", "settings"),
-    *("reference_files", "workspace", "project", "warehouse", "spark", "reports"),
+    *("ingest", "errors", "version", "terminal", "progress", "scoring", "demo", "dataframes"),
+    *("settings", "reference_files", "workspace", "project", "warehouse", "spark", "reports"),
     *("ground_truth", "quick_score", "checks", "export", "streamlit_app", "cli"),
 ]
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from pathlib import Path
 
 NOT_AVAILABLE = "N/A"
 
@@ -21,6 +22,11 @@ def one_line(text: str, width: int | None = None) -> str:
     return text if width is None or len(text) <= width else text[: width - 1] + "…"
 
 
+def short_path(file: Path) -> Path:
+    """Relative to the current folder, if it is in it."""
+    return file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
+
+
 def percent(rate: float | None) -> str:
     return NOT_AVAILABLE if rate is None else f"{rate:.1%}"
 
@@ -31,7 +37,9 @@ def decimal(value: float | None, places: int = 3) -> str:
 
 def share(count: int | None, total: int | None) -> str:
     """Such as `15/50 (30.0%)`."""
-    return f"{count}/{total} ({percent(count / total)})" if total and count is not None else "N/A"
+    if not total or count is None:
+        return NOT_AVAILABLE
+    return f"{count}/{total} ({percent(count / total)})"
 
 
 def interval(low: float | None, high: float | None) -> str:

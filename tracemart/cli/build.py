@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from tracemart.terminal import one_line, table
+from tracemart.terminal import one_line, short_path, table
 
 from . import options
 from .phoenix import push_after_build
@@ -84,8 +84,7 @@ def build(
         has_problems = bool(problems.fetchall())
     for warning in result.warnings:
         click.echo(f"\nWarning: {one_line(warning)}", err=True)
-    file = workspace.warehouse
-    shown = file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
+    shown = short_path(workspace.warehouse)
     done = f"Built {shown}: {result.changes}." if result.changes else f"{shown} is up to date."
     click.echo(f"\n{one_line(done)}")
     if strict and has_problems:

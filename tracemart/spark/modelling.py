@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from dbt.cli.main import dbtRunner
 from pyspark.sql import SparkSession
 
+from tracemart.progress import progress_bar
 from tracemart.warehouse.dbt_process import dbt_failure
-from tracemart.warehouse.progress import progress_bar
 from tracemart.warehouse.publishing import Node
 from tracemart.workspace import DBT_PROJECT, Workspace
 

@@ -7,11 +7,10 @@ import sys
 from collections.abc import Sequence
 
 from tracemart.errors import TracemartError
+from tracemart.progress import progress_bar
 from tracemart.project.layout import PROFILES_FILE, UserProject
 from tracemart.project.package import install_package
 from tracemart.workspace import DBT_PROJECT, Workspace
-
-from .progress import progress_bar
 
 PREPARED_BUILD = "TRACEMART_PREPARED_BUILD"
 

@@ -14,13 +14,13 @@ import duckdb
 
 from tracemart.errors import TracemartError
 from tracemart.ingest import Changes, Input, discover, load, replace_rows
+from tracemart.progress import progress_bar
 from tracemart.project.layout import UserProject
 from tracemart.reference_files import REFERENCE_FORMAT
 from tracemart.settings import Settings
 from tracemart.workspace import DBT_PROJECT, PACKAGE_FOLDER, Workspace
 
 from .history import load_history
-from .progress import progress_bar
 
 CONTEXT_TABLES = ("settings", "dataset_rules", "prices", "history")
 

@@ -11,10 +11,9 @@ from dataclasses import dataclass
 from .connection import Connection
 from .evaluations import is_ours
 from .marts import Subject
-from .progress import Advance
 from .spans import Anchor
 from .trials import Trial, Trials
-from .values import Json
+from .values import Advance, Json
 
 # Phoenix takes one result or evaluation a request.
 _PARALLEL_REQUESTS = 4

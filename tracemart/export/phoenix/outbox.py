@@ -27,7 +27,7 @@ class Letter:
 
     span: Json
     annotations: list[Json]
-    is_open: Callable[[], bool] = bool
+    is_open: Callable[[], bool]
     last_open: float = field(default_factory=time.monotonic)
 
     @property

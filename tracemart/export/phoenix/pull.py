@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import IO
 
 from tracemart.errors import TracemartError
+from tracemart.progress import progress_bar
 from tracemart.warehouse.reader import Warehouse
 from tracemart.workspace import Workspace
 
 from .connection import Connection
 from .endpoint import Endpoint
-from .progress import progress
 from .projects import Projects
 from .spans import id_of
 from .trees import RUN
@@ -46,10 +46,10 @@ def pull(workspace: Workspace, endpoint: Endpoint, project: str) -> Pulled:
             tempfile.TemporaryFile("w+", encoding="utf-8") as spool,
         ):
             path = f"projects/{_project_id(phoenix, project)}/spans"
-            with progress("Fetching spans", None) as advance:
+            with progress_bar("Fetching spans", None, log_after=5) as bar:
                 for span in phoenix.listed(path):
                     spool.write(json.dumps(span | {"project_name": project}) + "\n")
-                    advance(1)
+                    bar.update()
             _save(spool, _known_runs(workspace), pulled)
     except OSError as error:
         message = f"Can't write {pulled.file} ({error.strerror}). Try another workspace."

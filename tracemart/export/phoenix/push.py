@@ -6,6 +6,7 @@ from datetime import UTC, timedelta
 from urllib.parse import quote, urlencode
 
 from tracemart.errors import TracemartError
+from tracemart.progress import progress_bar
 from tracemart.settings.schema import PhoenixOptions
 from tracemart.warehouse.reader import Warehouse, sample_note
 
@@ -13,7 +14,6 @@ from .connection import Connection
 from .endpoint import Endpoint
 from .experiments import Dataset
 from .marts import Marts, Selection, Subject
-from .progress import progress
 from .projects import Projects
 from .traces import TracePush, TraceResult
 from .trials import examples_of, headline, trials_of
@@ -43,8 +43,8 @@ def push(
         subjects = marts.subjects()
         chosen = _touching(subjects, set(runs))
         traces = TracePush(phoenix, projects, marts, options.prefix)
-        with progress("Sending traces", len(chosen)) as advance:
-            traces.run(chosen, runs, advance)
+        with progress_bar("Sending traces", len(chosen), log_after=5) as bar:
+            traces.run(chosen, runs, bar.update)
         pushed = Pushed(runs, traces.result)
         pushed.links += _project_links(endpoint, projects, traces.result)
         if options.experiments:
@@ -69,7 +69,7 @@ def _push_experiments(
     chosen = {name: sorted(runs.keys() & set(pushed.runs)) for name, runs in datasets.items()}
     pushed.runs_without_tasks = sorted(set(pushed.runs).difference(*chosen.values()))
     total = sum(len(datasets[name][run]) for name, runs in chosen.items() for run in runs)
-    with progress("Sending experiments", total) as advance:
+    with progress_bar("Sending experiments", total, log_after=5) as bar:
         for name in sorted(filter(chosen.get, chosen)):
             examples = examples_of(marts, name, datasets[name])
             # The suffix keeps our examples out of a dataset that someone made by hand.
@@ -80,7 +80,8 @@ def _push_experiments(
             sent = []
             for run in runs:
                 trials = datasets[name][run]
-                sent.append(dataset.push(trials, headline(marts, run, trials, examples), advance))
+                described = headline(marts, run, trials, examples)
+                sent.append(dataset.push(trials, described, bar.update))
             pushed.experiments += len(sent)
             pushed.changed_experiments += sum(has_changed for _, has_changed in sent)
             query = urlencode([("experimentId", experiment) for experiment, _ in sent])

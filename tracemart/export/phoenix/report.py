@@ -1,8 +1,7 @@
 """What a push or a pull prints."""
 
-from pathlib import Path
 
-from tracemart.terminal import one_line, plural
+from tracemart.terminal import one_line, plural, short_path
 
 from .pull import Pulled
 from .push import Pushed
@@ -13,14 +12,17 @@ def describe_push(pushed: Pushed) -> str:
         return "Nothing was logged to Phoenix: the warehouse has no runs."
     traces, tally = pushed.traces, pushed.traces.evaluations
     made = len(set(traces.anchors.values())) - traces.own_traces
+    evaluations = f"{tally.new:,} new, {tally.updated:,} updated, {tally.unchanged:,} unchanged"
+    if tally.removed:
+        evaluations += f", {tally.removed:,} removed"
+    origins = f"{traces.own_traces:,} found in Phoenix, {made:,} made from the warehouse"
+    origins += f" ({plural(traces.new_spans, 'new span')})"
+    if traces.removed_traces:
+        origins += f", {traces.removed_traces:,} outdated removed"
     lines = [
         f"Evaluations logged to Phoenix, for {plural(len(pushed.runs), 'run')}.",
-        f"  Evaluations: {tally.new:,} new, {tally.updated:,} updated, "
-        f"{tally.unchanged:,} unchanged" + f", {tally.removed:,} removed" * bool(tally.removed),
-        f"  Traces: {traces.own_traces:,} found in Phoenix, {made:,} made from the warehouse "
-        f"({plural(traces.new_spans, 'new span')})"
-        + f", {traces.removed_traces:,} outdated removed"
-        * bool(traces.removed_traces),
+        f"  Evaluations: {evaluations}",
+        f"  Traces: {origins}",
     ]
     if traces.kept_traces:
         kept = plural(traces.kept_traces, "outdated trace")
@@ -37,8 +39,7 @@ def describe_push(pushed: Pushed) -> str:
 
 
 def describe_pull(pulled: Pulled) -> str:
-    file = pulled.file
-    shown = file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
+    shown = short_path(pulled.file)
     counts = f"{plural(pulled.spans, 'span')} of {plural(pulled.traces, 'trace')}"
     saved = f"Saved {counts} to {shown}. Next: tracemart build"
     lines = [saved if pulled.spans else "The project has no spans to save."]

@@ -9,11 +9,10 @@ from . import annotations, outdated, spans
 from .annotations import Tally
 from .connection import Connection
 from .marts import Marts, Subject
-from .progress import Advance
 from .projects import Projects
 from .spans import Anchor
 from .trees import SUBJECT_KEY, subject_key, tree_of
-from .values import Json, batches
+from .values import Advance, Json, batches
 
 
 @dataclass

@@ -4,10 +4,12 @@ import hashlib
 import json
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 Json = dict[str, Any]
+# Told how many more things are done.
+Advance = Callable[[int], object]
 Item = TypeVar("Item")
 
 # PostgreSQL stores no NUL, and UTF-8 has no lone surrogates.
