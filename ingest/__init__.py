@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .arranging import arrange_spans
     from .decode.text import decode_text
     from .decode.yaml_document import Location, YamlDocument, parse_yaml
     from .discovery import EXPORT_MANIFEST, Folder, Input, Leads, Lister, discover, walk
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from .remote_storage import open_storage
     from .rows import Answer, InputError, Problem, Reference, Row, Span, Task
     from .source import Format, Source
-    from .span_tree import arrange_spans
     from .values import as_answer, as_label, squash
     from .workers import WORKERS, map_in_workers
 
@@ -33,7 +33,7 @@ __all__ = [
 # Lightest first: scoring one file must not wait for DuckDB and Arrow to be imported.
 _MODULES = (
     "rows", "options", "values", "names", "decode.text", "source", "decode.yaml_document",
-    "readers.answer_layout", "readers.truth", "discovery", "reading", "span_tree", "workers",
+    "readers.answer_layout", "readers.truth", "discovery", "reading", "arranging", "workers",
     "raw_tables", "loader", "remote_storage",
 )  # fmt: skip
 

@@ -3,6 +3,9 @@
 from .rows import InputError
 
 MAX_FILE_BYTES = 2**30
+# An archive's members are unpacked one at a time, so the whole may be larger than one file may.
+MAX_ARCHIVE_BYTES = 16 * MAX_FILE_BYTES
+MAX_ERROR_CHARACTERS = 2000
 MAX_TREE_LINE_CHARACTERS = 100_000
 MAX_MESSAGE_LINES = 500
 MAX_ANSWER_CHARACTERS = 2_000_000

@@ -1,5 +1,6 @@
 """The settings that change how files are read. docs/settings.md describes each."""
 
+import re
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -64,6 +65,10 @@ class Lookup(Strict):
 
     attribute: str | None = None
     path: str | None = None
+
+    def in_path(self, path: str) -> str | None:
+        found = re.search(self.path, path) if self.path else None
+        return found[min(found.re.groups, 1)] if found else None
 
 
 @dataclass(frozen=True)

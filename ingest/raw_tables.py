@@ -11,8 +11,8 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import pyarrow as pa
 
+from .arranging import TOOL_USAGE_ERROR, arrange_spans
 from .rows import Answer, Problem, Reference, Row, Session, Span, Task
-from .span_tree import TOOL_USAGE_ERROR, arrange_spans
 
 _ARROW_TYPES = {
     str: pa.string(),

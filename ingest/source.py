@@ -43,8 +43,8 @@ class Source:
 
     @property
     def path_without_suffix(self) -> str:
-        length = len(self.path.lower().removesuffix(".gz")) - len(self.path.lower())
-        return self.path[: len(self.path) + length - len(self.suffix)]
+        unpacked = self.path[:-3] if self.path.lower().endswith(".gz") else self.path
+        return unpacked[: len(unpacked) - len(self.suffix)]
 
     @cached_property
     def data(self) -> bytes:
@@ -64,6 +64,12 @@ class Source:
         if self.suffix in (".csv", ".tsv"):
             return parse_csv(self.text, self.decoding_problems)
         return parse_json_records(self.text, self.decoding_problems)
+
+    @property
+    def is_one_object(self) -> bool:
+        """A .json file that is an object, and not an array of one."""
+        is_alone = len(self.records) == 1 and self.suffix == ".json"
+        return is_alone and self.text.lstrip().startswith("{")
 
     def sample(self, size: int = 50) -> list[dict[str, Any]]:
         """The first few records that are objects: enough to recognise a format by."""

@@ -5,8 +5,9 @@ import math
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
-_EPOCH = datetime(1970, 1, 1)
+EPOCH = datetime(1970, 1, 1)
 _INT64_LIMIT = 2**63
 _ERROR_TYPE = re.compile(
     r"(?:[a-z_]\w*\.)*((?:[A-Z]\w*)?(?:Error|Exception|Timeout)|[A-Z][a-z0-9]+[A-Z]\w*)(?:[:(]|$)"
@@ -23,6 +24,10 @@ class WrittenFloat(float):
         number = super().__new__(cls, text)
         number.text = text
         return number
+
+
+# strict=False admits raw newlines inside strings, which some published files have.
+JSON_DECODER = json.JSONDecoder(strict=False, parse_float=WrittenFloat)
 
 
 def as_text(value: object) -> str | None:
@@ -90,8 +95,17 @@ def _since_epoch(number: float) -> datetime:
     # The units' ranges don't overlap for dates between 1973 and 5138.
     for limit, microseconds in ((1e11, 1e6), (1e14, 1e3), (1e17, 1.0)):
         if number < limit:
-            return _EPOCH + timedelta(microseconds=round(number * microseconds))
-    return _EPOCH + timedelta(microseconds=round(number / 1000))
+            return EPOCH + timedelta(microseconds=round(number * microseconds))
+    return EPOCH + timedelta(microseconds=round(number / 1000))
+
+
+def end_of(start: datetime | None, duration_ms: float | None) -> datetime | None:
+    if start is None or duration_ms is None:
+        return None
+    try:
+        return start + timedelta(milliseconds=duration_ms)
+    except OverflowError:
+        return None
 
 
 def error_type_of(message: str | None) -> str | None:
@@ -100,6 +114,7 @@ def error_type_of(message: str | None) -> str | None:
     return found[1] if found else None
 
 
+@lru_cache(maxsize=4096)
 def squash(key: str) -> str:
     """A key without case, spacing or punctuation: `Model Answer` and `model_answer` are one."""
     return re.sub(r"[\W_]+", "", key).casefold()

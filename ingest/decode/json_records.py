@@ -5,11 +5,9 @@ import re
 
 from ..limits import MAX_BAD_RECORDS
 from ..rows import Problem
-from ..values import WrittenFloat
+from ..values import JSON_DECODER
 from .record import Record
 
-# strict=False admits raw newlines inside strings, which some published files have.
-_DECODER = json.JSONDecoder(strict=False, parse_float=WrittenFloat)
 # Between records: separators, stray byte-order marks, comment lines and Markdown fences.
 _FILLER = re.compile(r"(?:[\s,\ufeff\x1a\x1e]+|(?://|#|```).*)*+")
 
@@ -28,7 +26,7 @@ def parse_json_records(text: str, problems: list[Problem]) -> list[Record]:
             position += 1
             continue
         try:
-            value, end = _DECODER.raw_decode(text, position)
+            value, end = JSON_DECODER.raw_decode(text, position)
             records.append(Record(line, value))
             position = end
         except (ValueError, RecursionError) as error:

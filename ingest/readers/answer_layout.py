@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
-from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -27,9 +26,9 @@ OTHER_KEYS = {
     "trace_id": ("trace_id",),
     "started_at": ("started_at", "start_time", "timestamp"),
 }
-_ENVELOPE_KEYS = ("answers", "results", "predictions", "data", "tasks", "records", "items")
+ENVELOPE_KEYS = ("answers", "results", "predictions", "data", "tasks", "records", "items")
 
-_squash = lru_cache(maxsize=4096)(squash)
+NAMES_NO_TASK = "The row has no task_id and no question, so it was skipped. Add one."
 
 
 @dataclass(frozen=True)
@@ -126,12 +125,12 @@ def _unwrap(source: Source) -> tuple[list[Record], bool]:
     if len(records) != 1 or not isinstance(records[0].value, dict):
         return records, False
     line, only = records[0]
-    members = {_squash(key): value for key, value in only.items()}
+    members = {squash(key): value for key, value in only.items()}
     if not members.keys() & {"taskid", "answer", *map(squash, ANSWER_KEYS)}:
-        for items in (members.get(key) for key in _ENVELOPE_KEYS):
+        for items in (members.get(key) for key in ENVELOPE_KEYS):
             if isinstance(items, list) and any(isinstance(item, dict) for item in items):
                 return [Record(line, item) for item in items], False
-    return records, source.suffix == ".json" and source.text.lstrip().startswith("{")
+    return records, source.is_one_object
 
 
 def _flatten(value: Any) -> Any:
@@ -140,7 +139,7 @@ def _flatten(value: Any) -> Any:
         return value
     flat = {}
     for key, member in value.items():
-        flat[_squash(key)] = member
+        flat[squash(key)] = member
         if isinstance(member, dict):
-            flat |= {f"{_squash(key)}.{_squash(inner)}": item for inner, item in member.items()}
+            flat |= {f"{squash(key)}.{squash(inner)}": item for inner, item in member.items()}
     return flat

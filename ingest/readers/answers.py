@@ -9,7 +9,7 @@ from ..limits import MAX_ANSWER_CHARACTERS, MAX_TRUTH_CHARACTERS, within_length
 from ..rows import Answer, Problem, Row
 from ..source import RECORD_SUFFIXES, Format, Source
 from ..values import as_int, as_label, as_time, squash
-from .answer_layout import Layout, layout_of
+from .answer_layout import NAMES_NO_TASK, Layout, layout_of
 from .traces.ids import trace_id_of
 
 
@@ -69,7 +69,7 @@ def _answer(source: Source, layout: Layout, row: dict[str, Any], line: int, inde
         if not task_id and not question:
             task_id = PurePosixPath(source.path_without_suffix).name
     if not task_id and not question:
-        return Problem("The row has no task_id and no question, so it was skipped. Add one.", line)
+        return Problem(NAMES_NO_TASK, line)
     trial = as_int(layout.get(row, "trial"))
     if trial is None and label("trial"):
         return Problem(f"The trial '{label('trial')}' is not a whole number. Number it.", line)

@@ -10,7 +10,7 @@ from ..limits import MAX_TRUTH_CHARACTERS, within_length
 from ..rows import Problem, Row, Task
 from ..source import RECORD_SUFFIXES, Format, Source
 from ..values import as_label
-from .answer_layout import Layout, layout_of
+from .answer_layout import NAMES_NO_TASK, Layout, layout_of
 
 _LIST_MARK = re.compile(r"^\s*(\d+[.)]|[-*•])?\s*(\(optional\)\s*)?(an?\s+)?")
 _NO_TOOL = re.compile(r"none|n/a|no tools?( required| needed)?|")
@@ -48,7 +48,7 @@ def _task(source: Source, layout: Layout, line: int, row: dict[str, Any]) -> Tas
     question = as_label(layout.get(row, "question"))
     task_id = as_label(layout.get(row, "task_id")) or id_from_question(question)
     if task_id is None:
-        return Problem("The row has no task_id and no question, so it was skipped. Add one.", line)
+        return Problem(NAMES_NO_TASK, line)
     return Task(
         dataset=source.path_without_suffix,
         task_id=task_id,

@@ -12,7 +12,7 @@ from ..answer_layout import ANSWER_KEYS, layout_of
 from .chat_layout import SESSION_KEYS, ChatLayout, Conversation, chat_layout
 from .fields import Object, as_object, first, unpacked
 from .messages import Dialogue, role_of, unwrap
-from .sessions import SessionFile, answer_text
+from .sessions import ODD_TRIAL, SessionFile, answer_text
 
 _TASK_KEYS = ("task_id", "instance_id", "question_id", "sample_id")
 _START_KEYS = ("started_at", "start_time", "timestamp", "created_at", "created")
@@ -132,7 +132,7 @@ def _describe(file: SessionFile, session: Session, record: Object) -> None:
     session.question = as_label(_field(record, "question"))
     file.set_start(session, _field(record, *_START_KEYS))
     if session.trial is None and as_label(_field(record, "trial", "epoch")):
-        file.note(session, "The trial is not a whole number, so it was ignored. Number it.")
+        file.note(session, ODD_TRIAL)
     if as_label(verdict := _field(record, *_VERDICT_KEYS)):
         file.set_verdict(session, verdict)
     elif as_label(reward := _field(record, "reward")):

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ...source import JSON_SUFFIXES, Source
 from ...values import as_label
+from ..answer_layout import ENVELOPE_KEYS
 from .fields import Object, as_list, as_object, dig, first, objects_in, unpacked
 from .messages import role_of, unwrap
 
@@ -19,10 +20,7 @@ _MESSAGE_KEYS = (
 _PLACES = frozenset(key.partition(".")[0] for key in _MESSAGE_KEYS) | {
     *("input", "output", "response", "choices")
 }
-_ENVELOPE_KEYS = (
-    *("answers", "results", "predictions", "data", "tasks", "records", "items"),
-    *("conversations", "sessions", "trajectories"),
-)
+_ENVELOPE_KEYS = (*ENVELOPE_KEYS, "conversations", "sessions", "trajectories")
 # Spans carry message lists too, as their input and output.
 _SPAN_KEYS = frozenset(
     {"span_id", "spanId", "context.span_id", "traceId", "observations", "parent_observation_id"}
@@ -59,10 +57,7 @@ def chat_layout(source: Source) -> ChatLayout:
         if len(members) > 1 and all(map(_has_messages, members.values())):
             named = [_conversation(line, item, name) for name, item in members.items()]
             return ChatLayout(named, False, has_records=False)
-    stands_alone = (
-        len(records) == 1 and source.suffix == ".json" and source.text.lstrip().startswith("{")
-    )
-    return ChatLayout([_conversation(*record) for record in records], stands_alone)
+    return ChatLayout([_conversation(*record) for record in records], source.is_one_object)
 
 
 def _are_messages(entries: list[Any]) -> bool:

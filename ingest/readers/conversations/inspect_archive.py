@@ -9,12 +9,9 @@ import zlib
 from collections.abc import Iterator
 from typing import Any
 
-from ...limits import MAX_FILE_BYTES, TOO_LARGE
+from ...limits import MAX_ARCHIVE_BYTES, MAX_FILE_BYTES, TOO_LARGE
 from ...rows import InputError, Problem
 from .fields import Object, as_list, as_object
-
-# Members are unpacked one at a time, so the whole may be larger than one file may.
-MAX_ARCHIVE_BYTES = 16 * MAX_FILE_BYTES
 
 _ZSTANDARD = 93
 _LOCAL_HEADER = struct.Struct("<26xHH")

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from ...rows import Span
-from ...values import as_float, as_label, as_text, as_time
+from ...values import as_float, as_label, as_text, as_time, end_of
 from .fields import Object, as_list, as_object, dig, first, objects_in
 from .messages import Call, Dialogue, Turn
 from .spans import SpanTree, mark_error, set_times
@@ -156,7 +156,4 @@ def _times(event: Object) -> tuple[datetime | None, datetime | None]:
 
 def after(start: datetime | None, seconds: object) -> datetime | None:
     length = as_float(seconds)
-    try:
-        return start + timedelta(seconds=length) if start and length is not None else None
-    except OverflowError:
-        return None
+    return None if length is None else end_of(start, length * 1000)

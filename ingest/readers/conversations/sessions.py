@@ -1,16 +1,17 @@
 """What every conversation format shares: keys, the `traces` settings, verdicts and warnings."""
 
 import json
-import re
 from collections.abc import Callable, Iterable, Iterator
 
 from ...options import Lookup
 from ...rows import Problem, Session, Severity
 from ...source import Source
-from ...values import as_float, as_int, as_label, as_text, as_time
+from ...values import as_answer, as_float, as_int, as_label, as_time
 from .fields import Object, as_list, dig, text_of
 from .messages import Dialogue
 from .spans import spans_of
+
+ODD_TRIAL = "The trial is not a whole number, so it was ignored. Number it."
 
 # tau-bench and tau2-bench allow a reward this much rounding.
 _TOLERANCE = 1e-6
@@ -45,7 +46,7 @@ class SessionFile:
         session = self.session(name, line)
         session.task_id, session.trial = task_id, number
         if number is None and as_label(trial):
-            self.note(session, "The trial is not a whole number, so it was ignored. Number it.")
+            self.note(session, ODD_TRIAL)
         elif session.key != f"{self.source.path}#{name}":
             self.note(
                 session,
@@ -131,9 +132,7 @@ class SessionFile:
     def _look_up(self, lookup: Lookup | None, record: Object) -> object:
         if lookup and lookup.attribute and (value := dig(record, lookup.attribute)) is not None:
             return value
-        if lookup and lookup.path and (found := re.search(lookup.path, self.source.path)):
-            return found[1] if found.re.groups else found[0]
-        return None
+        return lookup.in_path(self.source.path) if lookup else None
 
     def note(self, session: Session, message: str, severity: Severity = "warning") -> None:
         self._faults.setdefault((message, severity), {})[session.key] = session
@@ -149,6 +148,4 @@ def answer_text(value: object) -> str | None:
     """Content blocks give their text, and any other list becomes `a, b`, as in answers files."""
     if any(isinstance(item, dict) for item in as_list(value)):
         return text_of(value)
-    if isinstance(value, list):
-        return ", ".join(as_text(item) or "" for item in value)
-    return as_text(value)
+    return as_answer(value)

@@ -2,12 +2,11 @@
 
 from datetime import datetime
 
+from ...limits import MAX_ERROR_CHARACTERS
 from ...rows import Span
 from ...values import as_float, as_int, error_type_of
 from .fields import Object, first
 from .messages import Call, Dialogue, Turn
-
-MAX_ERROR_CHARACTERS = 2000
 
 _CACHE_KEYS = (
     *("cache_read_input_tokens", "cache_creation_input_tokens"),

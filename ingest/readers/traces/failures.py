@@ -2,11 +2,10 @@
 
 import re
 
+from ...limits import MAX_ERROR_CHARACTERS
 from ...values import as_int, as_label, as_text, error_type_of
 from .fields import first, is_true, unpacked
 from .raw import RawSpan
-
-MAX_MESSAGE_LENGTH = 2000
 
 _RETRY_NUMBER_KEYS = (
     *("retry.attempt", "retry_attempt", "retry.count", "retry_count"),
@@ -36,7 +35,7 @@ def error_of(span: RawSpan) -> tuple[str | None, str | None]:
         named = _type_in(message or "")
     if named and (found := _CLASS_REPR.match(named)):
         named = found[1]
-    return (named and named.rpartition(".")[2]) or None, message and message[:MAX_MESSAGE_LENGTH]
+    return (named and named.rpartition(".")[2]) or None, message and message[:MAX_ERROR_CHARACTERS]
 
 
 def _type_in(message: str) -> str | None:

@@ -5,14 +5,11 @@ import json
 import math
 import warnings
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Any
 
-from ...values import WrittenFloat, squash
+from ...values import JSON_DECODER, squash
 from ..answer_layout import ANSWER_KEYS, TRUTH_KEYS
 
-_squash = lru_cache(maxsize=4096)(squash)
-_DECODER = json.JSONDecoder(strict=False, parse_float=WrittenFloat)
 _KEYS_OF_OTHER_FILES = frozenset(
     map(squash, (*ANSWER_KEYS, *TRUTH_KEYS, "answer", "final_answer", "messages", "role"))
 )
@@ -24,7 +21,7 @@ def fields_of(value: object) -> dict[str, Any]:
         return {}
     fields: dict[str, Any] = {}
     for key, member in value.items():
-        name = _squash(str(key))
+        name = squash(str(key))
         if name not in fields or is_missing(fields[name]):
             fields[name] = member
     return fields
@@ -55,7 +52,7 @@ def from_json(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     try:
-        return _DECODER.decode(value)
+        return JSON_DECODER.decode(value)
     except (ValueError, RecursionError):
         return value
 
@@ -87,6 +84,6 @@ def _from_repr(text: str, is_lenient: bool) -> Any:
             tree = ast.parse(text, mode="eval")
         value = ast.literal_eval(_Literals().visit(tree) if is_lenient else tree)
         # The round trip leaves only what JSON could have held.
-        return _DECODER.decode(json.dumps(value))
+        return JSON_DECODER.decode(json.dumps(value))
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
         return None

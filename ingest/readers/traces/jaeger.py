@@ -5,14 +5,14 @@ from typing import Any
 
 from ...rows import Problem, Row
 from ...source import Format, Source
-from ...values import as_float, as_label, as_text
+from ...values import as_float, as_label, as_text, end_of
 from .attributes import attributes_of
 from .fields import belongs_elsewhere, fields_of, first, is_true
 from .ids import identify
 from .raw import Event, Item, RawSpan, misshapen, unreadable
 from .sessions import to_sessions
 from .span_object import status_of
-from .times import end_of, is_unset, since_epoch
+from .times import is_unset, since_epoch
 
 
 def recognises(source: Source) -> bool:

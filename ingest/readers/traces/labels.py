@@ -7,9 +7,9 @@ from operator import methodcaller
 from typing import Any
 
 from ...options import Lookup
-from ...rows import InputError, Problem, Session, Span
+from ...rows import Problem, Session, Span
 from ...source import Source
-from ...values import as_float, as_int, as_label, as_text
+from ...values import as_answer, as_float, as_int, as_label, as_text
 from .attributes import flatten
 from .fields import first, from_json, is_missing, unpacked
 from .raw import Attributes, RawSpan
@@ -57,10 +57,7 @@ def label_session(
             f"The trial '{_brief(trial)}' is not a whole number, so it was left out.", "trial"
         )
 
-    answer = value_of("answer", lookups.answer, trace.answer)
-    if isinstance(answer, list):
-        answer = ", ".join(as_text(item) or "" for item in answer)
-    session.answer = as_text(answer)
+    session.answer = as_answer(value_of("answer", lookups.answer, trace.answer))
 
     verdict = value_of("verdict", lookups.verdict, lambda: trace.at_root("is_correct"))
     session.score = as_float(verdict)
@@ -98,7 +95,7 @@ class _Trace:
             skipped = ("LLM", "TOOL") if key == "output.value" else ()
             for values in self._by_depth(lambda attributes: _find(attributes, key), skipped):
                 return self._choose(setting, values)
-        if lookup.path and (found := _search_path(setting, lookup.path, self.path)):
+        if found := lookup.in_path(self.path):
             return found
         if is_whole:
             self.warn(f"A trace has no {setting} where the settings look for it.", setting)
@@ -189,15 +186,6 @@ def _find(attributes: Attributes, key: str) -> Any:
         if isinstance(members := unpacked(attributes.get(outer)), dict):
             return flatten(members).get(key[len(outer) + 1 :])
     return None
-
-
-def _search_path(setting: str, pattern: str, path: str) -> str | None:
-    try:
-        found = re.search(pattern, path)
-    except re.error as error:
-        message = f"The setting traces.{setting}.path is no regular expression ({error}). Mend it."
-        raise InputError(message) from error
-    return found[min(found.re.groups, 1)] if found else None
 
 
 def _is_structured(value: Any) -> bool:

@@ -9,12 +9,12 @@ from datetime import datetime
 from typing import Any
 
 from ...rows import Problem
-from ...values import as_float, as_label, as_text
+from ...values import as_float, as_label, as_text, end_of
 from .attributes import attributes_of, below, flatten
 from .fields import fields_of, first, is_missing, unpacked
 from .ids import identify
 from .raw import Attributes, Event, RawSpan, Status, unreadable
-from .times import end_of, is_unset, iso_duration_ms, since_epoch, time_of
+from .times import is_unset, iso_duration_ms, since_epoch, time_of
 
 NAME_KEYS = ("name", "spanname")
 ATTRIBUTE_KEYS = ("attributes", "spanattributes")

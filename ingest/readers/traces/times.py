@@ -4,10 +4,9 @@ import re
 from datetime import datetime, timedelta
 from typing import Any
 
-from ...values import as_float, as_int, as_time
+from ...values import EPOCH, as_float, as_int, as_time
 from .fields import is_missing
 
-_EPOCH = datetime(1970, 1, 1)
 _NUMBER = r"(\d+(?:\.\d+)?)"
 _ISO_DURATION = re.compile(
     rf"P(?=.*\d)(?:{_NUMBER}D)?(?:T(?:{_NUMBER}H)?(?:{_NUMBER}M)?(?:{_NUMBER}S)?)?"
@@ -38,7 +37,7 @@ def since_epoch(value: Any, *, per_microsecond: int) -> datetime | None:
         count = int(value) if isinstance(value, str) and value.isdecimal() else as_int(value)
         if count is None or count < 0:
             return None
-        return _EPOCH + timedelta(microseconds=count // per_microsecond)
+        return EPOCH + timedelta(microseconds=count // per_microsecond)
     except (OverflowError, ValueError):
         return None
 
@@ -49,12 +48,3 @@ def iso_duration_ms(value: object) -> float | None:
         return None
     parts = zip(found.groups("0"), _ISO_UNITS_MS, strict=True)
     return as_float(round(sum(float(part) * unit for part, unit in parts), 6))
-
-
-def end_of(started_at: datetime | None, duration_ms: float | None) -> datetime | None:
-    if started_at is None or duration_ms is None:
-        return None
-    try:
-        return started_at + timedelta(milliseconds=duration_ms)
-    except OverflowError:
-        return None

@@ -1,6 +1,5 @@
 """What a push or a pull prints."""
 
-
 from tracemart.terminal import one_line, plural, short_path
 
 from .pull import Pulled
