@@ -7,18 +7,12 @@ from ...options import Lookup
 from ...rows import Problem, Session, Severity
 from ...source import Source
 from ...values import as_answer, as_float, as_int, as_label, as_time
+from ..verdicts import PARTIAL_SCORE, is_partial, passes, verdict_in
 from .fields import Object, as_list, dig, text_of
 from .messages import Dialogue
 from .spans import spans_of
 
 ODD_TRIAL = "The trial is not a whole number, so it was ignored. Number it."
-
-# tau-bench and tau2-bench allow a reward this much rounding.
-_TOLERANCE = 1e-6
-_VERDICT_WORDS = {
-    **dict.fromkeys(("true", "yes", "pass", "passed", "success", "correct", "c"), True),
-    **dict.fromkeys(("false", "no", "fail", "failed", "failure", "incorrect", "i"), False),
-}
 
 
 class SessionFile:
@@ -94,18 +88,14 @@ class SessionFile:
             return
         pass_score = self.source.options.benchmarks.pass_score
         session.score, session.verdict_basis = score, basis
-        session.verdict = score >= pass_score - _TOLERANCE
-        if pass_score == 1 and min(abs(score), abs(score - 1)) > _TOLERANCE:
-            self.note(
-                session,
-                "The score is neither 0 nor 1. Success means a score of at least 1, so the "
-                "success rate is not the mean score. Set benchmarks.pass_score to move the bar.",
-            )
+        session.verdict = passes(score, pass_score)
+        if is_partial(score, pass_score):
+            self.note(session, PARTIAL_SCORE)
 
     def set_verdict(self, session: Session, value: object) -> None:
         """From true or false, a word for either, or a score."""
         session.verdict = session.verdict_basis = session.score = None
-        if (verdict := _VERDICT_WORDS.get(str(value).strip().lower())) is not None:
+        if (verdict := verdict_in(value)) is not None:
             session.verdict, session.verdict_basis = verdict, "attribute"
         elif (score := as_float(value)) is not None:
             self.set_score(session, score, "attribute")

@@ -10,6 +10,7 @@ from ...options import Lookup
 from ...rows import Problem, Session, Span
 from ...source import Source
 from ...values import as_answer, as_float, as_int, as_label, as_text
+from ..verdicts import PARTIAL_SCORE, is_partial, passes, verdict_in
 from .attributes import flatten
 from .fields import first, from_json, is_missing, unpacked
 from .raw import Attributes, RawSpan
@@ -25,10 +26,6 @@ _FRAMEWORK_KEYS = (
     *("langgraph_node", "metadata.langgraph_node"),
 )
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
-_VERDICTS = {
-    **dict.fromkeys(("true", "yes", "pass", "passed", "correct", "success"), True),
-    **dict.fromkeys(("false", "no", "fail", "failed", "incorrect", "failure"), False),
-}
 
 
 def label_session(
@@ -62,9 +59,12 @@ def label_session(
     verdict = value_of("verdict", lookups.verdict, lambda: trace.at_root("is_correct"))
     session.score = as_float(verdict)
     if session.score is not None:
-        session.verdict = session.score >= source.options.benchmarks.pass_score
+        pass_score = source.options.benchmarks.pass_score
+        session.verdict = passes(session.score, pass_score)
+        if is_partial(session.score, pass_score):
+            problems.append(Problem(PARTIAL_SCORE, session.line, "warning"))
     elif verdict is not None:
-        session.verdict = _VERDICTS.get((as_label(verdict) or "").lower())
+        session.verdict = verdict_in(verdict)
         if session.verdict is None:
             trace.warn(
                 f"The verdict '{_brief(verdict)}' is not true, false or a number.", "verdict"

@@ -119,7 +119,8 @@ def test_settings():
         ("FAIL", False, None),
         ("1", True, 1.0),
         (0, False, 0.0),
-        (0.5, False, 0.5),
+        (0.9999999999999999, True, 0.9999999999999999),
+        ("C", True, None),
         ("maybe", None, None),
     ],
 )
@@ -127,6 +128,12 @@ def test_verdicts(value, verdict, score):
     result = root({"grade": value}, verdict=Lookup("grade"))
     assert (result.session.verdict, result.session.score) == (verdict, score)
     assert bool(result.problems) == (verdict is None)
+
+
+def test_a_partial_score_fails_with_a_warning():
+    result = root({"grade": 0.5}, verdict=Lookup("grade"))
+    assert (result.session.verdict, result.session.score) == (False, 0.5)
+    assert ["benchmarks.pass_score" in problem.message for problem in result.problems] == [True]
 
 
 def test_a_setting_that_finds_nothing_is_told_and_has_no_fallback():
