@@ -71,8 +71,8 @@ def _match(score: Row, alignment: list[Row]) -> TrajectoryMatch:
             status=row["status"],
             path_index=row["path_position"] and row["path_position"] - 1,
             reference_index=row["reference_position"] and row["reference_position"] - 1,
-            expected=row["expected_step"] and one_line(row["expected_step"]),
-            actual=row["actual_step"] and one_line(row["actual_step"]),
+            expected_step=row["expected_step"] and one_line(row["expected_step"]),
+            actual_step=row["actual_step"] and one_line(row["actual_step"]),
             called_anywhere=row["called_anywhere"],
         )
         for row in alignment
@@ -80,7 +80,7 @@ def _match(score: Row, alignment: list[Row]) -> TrajectoryMatch:
     names = ("exact_match", "in_order_match", "any_order_match", "precision", "recall", "f1")
     return TrajectoryMatch(
         **{name: score[name] for name in names},
-        matched=score["matched_steps"],
+        matched_steps=score["matched_steps"],
         variant=tuple(score["variant"]),
         alignment=tuple(steps),
     )

@@ -7,7 +7,7 @@ from itertools import count
 import pyarrow as pa
 
 from tracemart.ingest import WORKERS, map_in_workers
-from tracemart.scoring.matcher import Call, Matcher, MatchTooHard, PlainMatch, Row
+from tracemart.scoring.matcher import Call, Matcher, MatchTooHard, PlainMatch, PlainStep
 from tracemart.scoring.reference import InvalidReference, Reference
 
 _SCORES = {
@@ -17,7 +17,7 @@ _SCORES = {
     "precision": pa.float64(),
     "recall": pa.float64(),
     "f1": pa.float64(),
-    "matched": pa.int64(),
+    "matched_steps": pa.int64(),
     "variant": pa.list_(pa.string()),
 }
 _ALIGNED_STEP = {
@@ -84,11 +84,11 @@ class _Alignments:
     """Paths share most of their rows, so each distinct one is kept and converted once."""
 
     def __init__(self) -> None:
-        self._id_of: defaultdict[tuple[int, Row], int] = defaultdict(count().__next__)
+        self._id_of: defaultdict[tuple[int, PlainStep], int] = defaultdict(count().__next__)
         self._ids: list[int] = []
         self._offsets = [0]
 
-    def add(self, rows: list[Row]) -> None:
+    def add(self, rows: list[PlainStep]) -> None:
         self._ids += map(self._id_of.__getitem__, enumerate(rows, 1))
         self._offsets.append(len(self._ids))
 

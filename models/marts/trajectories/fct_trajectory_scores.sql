@@ -28,7 +28,7 @@ select
     matches.result.variant,
     {{ item_count('paths.steps') }} as path_length,
     {{ item_count('matches.result.variant') }} as reference_length,
-    matches.result.matched as matched_steps,
+    matches.result.matched_steps,
     matches.result.exact_match,
     matches.result.in_order_match,
     matches.result.any_order_match,

@@ -38,20 +38,26 @@ def as_step(label):
 def check_alignment(match, variant, path):
     rows = match.alignment
     counts = Counter(row.status for row in rows)
-    assert counts["matched"] + counts["out_of_order"] == match.matched
-    assert match.matched + counts["missing"] == len(variant)
-    assert match.matched + counts["extra"] == len(path)
+    assert counts["matched"] + counts["out_of_order"] == match.matched_steps
+    assert match.matched_steps + counts["missing"] == len(variant)
+    assert match.matched_steps + counts["extra"] == len(path)
     assert match.in_order_match == (counts["out_of_order"] + counts["missing"] == 0)
-    assert [row.path_index for row in rows if row.actual] == list(range(len(path)))
-    assert sorted(row.reference_index for row in rows if row.expected) == list(range(len(variant)))
+    assert [row.path_index for row in rows if row.actual_step] == list(range(len(path)))
+    assert sorted(row.reference_index for row in rows if row.expected_step) == list(
+        range(len(variant))
+    )
     in_place = [row.reference_index for row in rows if row.status in ("matched", "missing")]
     assert in_place == sorted(in_place)
     for row in rows:
         if row.status == "extra":
-            assert (row.reference_index, row.expected, row.called_anywhere) == (None, None, None)
+            assert (row.reference_index, row.expected_step, row.called_anywhere) == (
+                None,
+                None,
+                None,
+            )
             continue
         step = variant[row.reference_index]
-        assert row.expected == match.variant[row.reference_index]
+        assert row.expected_step == match.variant[row.reference_index]
         assert row.called_anywhere == any(brute_force.fits(step, call) for call in path)
         if row.status != "missing":
             assert brute_force.fits(step, path[row.path_index])

@@ -1,7 +1,7 @@
 import pytest
 
+from tracemart import TracemartError
 from tracemart.scoring.matcher import Call, assert_trajectory, match_trajectory
-from tracemart.scoring.reference import InvalidReference
 
 REFERENCE = ["Tool: search", "Tool: book"]
 
@@ -37,5 +37,5 @@ def test_mistakes_in_the_call_are_explained():
         match_trajectory(["search"], REFERENCE)
     with pytest.raises(TypeError, match="list of steps"):
         match_trajectory("Tool: search", REFERENCE)
-    with pytest.raises(InvalidReference, match="one task's list"):
+    with pytest.raises(TracemartError, match="one task's list"):
         match_trajectory(REFERENCE, {"tasks": {"1": REFERENCE}})

@@ -6,6 +6,7 @@ from math import factorial
 
 import pytest
 
+from tracemart import TracemartError
 from tracemart.scoring.matcher import Matcher, MatchTooHard, match_trajectory, matcher
 from tracemart.scoring.reference import Reference
 
@@ -78,7 +79,7 @@ def test_thirty_optional_pairs_that_share_a_step_and_a_wildcard():
     # 19 pairs and the wildcard match all 30 calls, lacking 9 LLM calls and the end. Each pair
     # fewer loses a match and saves a missing step, which lowers 2m / (n + m + d).
     match = match_trajectory([LLM] * 10 + tools(20), reference)
-    assert (match.matched, len(match.variant)) == (30, 40)
+    assert (match.matched_steps, len(match.variant)) == (30, 40)
 
 
 @pytest.mark.parametrize(
@@ -132,7 +133,7 @@ def test_the_deepest_nesting(wrap):
     for _ in range(15):
         inner = wrap(inner)
     reference = Reference.from_json(Reference.from_list([inner, "Tool: end"]).to_json())
-    assert match_trajectory(["Tool: a"] * 15 + ["Tool: z"], reference).matched == 16
+    assert Matcher(reference).match(["Tool: a"] * 15 + ["Tool: z"]).matched_steps == 16
 
 
 def test_a_hard_case_is_refused_and_the_matcher_stays_usable(monkeypatch):
@@ -145,5 +146,5 @@ def test_a_hard_case_is_refused_and_the_matcher_stays_usable(monkeypatch):
 
 
 def test_an_overlong_path_is_refused():
-    with pytest.raises(MatchTooHard, match="200,001 steps"):
+    with pytest.raises(TracemartError, match="200,001 steps"):
         Matcher(Reference.from_list([])).match([LLM] * 200_001)

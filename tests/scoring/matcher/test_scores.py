@@ -12,7 +12,7 @@ def tools(letters):
 def diff(match):
     signs = {"matched": "", "out_of_order": "~", "missing": "-", "extra": "+"}
     return " ".join(
-        signs[row.status] + (row.actual or row.expected).partition(": ")[2]
+        signs[row.status] + (row.actual_step or row.expected_step).partition(": ")[2]
         for row in match.alignment
     )
 
@@ -77,7 +77,7 @@ def test_recall_decides_between_equal_f1():
 
 def test_a_wildcard_gives_way_to_a_named_step():
     match = match_trajectory(["Tool: search", "Tool: book"], ["Tool: *", "Tool: search"])
-    assert (match.matched, match.in_order_match, match.any_order_match) == (2, False, True)
+    assert (match.matched_steps, match.in_order_match, match.any_order_match) == (2, False, True)
 
 
 @pytest.mark.parametrize("step", [1, -1])
@@ -91,4 +91,4 @@ def test_arguments_are_paired_optimally(step):
 def test_broken_arguments_fail_only_the_steps_that_constrain_them():
     path = [Call("Tool: s", '{"x": 1')] * 2
     match = match_trajectory(path, ["Tool: s", {"step": "Tool: s", "args": {"x": 1}}])
-    assert (match.matched, match.alignment[1].called_anywhere) == (1, False)
+    assert (match.matched_steps, match.alignment[1].called_anywhere) == (1, False)

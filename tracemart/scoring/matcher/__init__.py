@@ -4,7 +4,7 @@ from ..reference import Call
 from .assertions import assert_trajectory, match_trajectory
 from .budget import MatchTooHard
 from .matcher import Matcher
-from .result import AlignedStep, PlainMatch, Row, TrajectoryMatch
+from .result import AlignedStep, PlainMatch, PlainStep, TrajectoryMatch
 
 __all__ = [
     "AlignedStep",
@@ -12,7 +12,7 @@ __all__ = [
     "MatchTooHard",
     "Matcher",
     "PlainMatch",
-    "Row",
+    "PlainStep",
     "TrajectoryMatch",
     "assert_trajectory",
     "match_trajectory",

@@ -9,7 +9,7 @@ from ..reference.steps import split_label
 from .matcher import Matcher
 from .result import TrajectoryMatch
 
-ReferenceLike = Reference | Sequence[object] | Mapping[str, object]
+ReferenceLike = Sequence[object] | Mapping[str, object]
 
 _FAILURES = {
     "exact": "The path is not exactly a variant of the reference.",
@@ -21,24 +21,21 @@ _FAILURES = {
 def match_trajectory(path: Sequence[str | Call], reference: ReferenceLike) -> TrajectoryMatch:
     """Score a path of steps such as "Tool: search".
 
-    The reference is a list in the structured form, a compiled Reference, or the mapping that a
-    reference file holds. A mapping's `extract_types` filter the path too.
+    The reference is a list in the structured form, or the mapping that a reference file holds. A
+    mapping's `extract_types` filter the path too. Raises TracemartError for a reference that is
+    invalid, or too hard to match exactly.
     """
     if isinstance(path, str):
         raise TypeError("The path must be a list of steps, such as ['Tool: search'].")
     kinds = [_kind_of(call) for call in path]
-    if isinstance(reference, Mapping):
-        document = compile_document(reference)
-        if document.default is None:
-            raise InvalidReference(
-                (), "There are only 'tasks' here. Pass one task's list as the reference."
-            )
-        reference = document.default
-        kept = document.extract_types
-        path = [call for call, kind in zip(path, kinds, strict=True) if kind in kept]
-    elif not isinstance(reference, Reference):
-        reference = Reference.from_list(reference)
-    return Matcher(reference).match(path)
+    if not isinstance(reference, Mapping):
+        return Matcher(Reference.from_list(reference)).match(path)
+    document = compile_document(reference)
+    if document.default is None:
+        message = "There are only 'tasks' here. Pass one task's list as the reference."
+        raise InvalidReference((), message)
+    kept = [call for call, kind in zip(path, kinds, strict=True) if kind in document.extract_types]
+    return Matcher(document.default).match(kept)
 
 
 def assert_trajectory(

@@ -1,7 +1,9 @@
 """A bound on work that is the same on every machine."""
 
+from tracemart.errors import TracemartError
 
-class MatchTooHard(Exception):
+
+class MatchTooHard(TracemartError):
     """The exact scores of this path would take more work than is allowed."""
 
 

@@ -16,7 +16,7 @@ from .memo import Memo
 from .outlines import Unlistable
 from .path import IndexedPath, PathIndexer
 from .plan import UNBOUNDED, Plan
-from .result import AlignedStep, PlainMatch, Row, TrajectoryMatch
+from .result import AlignedStep, PlainMatch, PlainStep, TrajectoryMatch
 from .shortlist import Shortlist
 from .unordered import best_scores
 
@@ -121,11 +121,11 @@ class Matcher:
         labels: list[str],
         path: Sequence[str | Call],
         fits: list[int],
-    ) -> list[Row]:
+    ) -> list[PlainStep]:
         """Calls keep the path's order; a missing step follows the matched step before it."""
         slots, taken, displaced = alignment
         displaced_at = {taken[index]: index for index in displaced}
-        rows: list[Row] = []
+        rows: list[PlainStep] = []
 
         def add_calls(start: int, end: int) -> None:
             for position in range(start, end):

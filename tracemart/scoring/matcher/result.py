@@ -18,13 +18,13 @@ class AlignedStep(NamedTuple):
     status: Status
     path_index: int | None
     reference_index: int | None
-    expected: str | None
-    actual: str | None
+    expected_step: str | None
+    actual_step: str | None
     called_anywhere: bool | None
 
 
 # An AlignedStep's fields. A plain tuple is made in a third of the time.
-Row = tuple[Status, int | None, int | None, str | None, str | None, bool | None]
+PlainStep = tuple[Status, int | None, int | None, str | None, str | None, bool | None]
 
 
 class PlainMatch(NamedTuple):
@@ -36,9 +36,9 @@ class PlainMatch(NamedTuple):
     precision: float
     recall: float
     f1: float
-    matched: int
+    matched_steps: int
     variant: tuple[str, ...]
-    alignment: list[Row]
+    alignment: list[PlainStep]
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class TrajectoryMatch:
     precision: float
     recall: float
     f1: float
-    matched: int
+    matched_steps: int
     variant: tuple[str, ...]
     alignment: tuple[AlignedStep, ...]
 
@@ -67,8 +67,8 @@ class TrajectoryMatch:
         return "\n".join(
             [
                 ", ".join(f"{name}: {'yes' if met else 'no'}" for name, met in verdicts.items()),
-                f"precision {self.precision:.3f} ({self.matched} of {calls} calls), "
-                f"recall {self.recall:.3f} ({self.matched} of {len(self.variant)} steps), "
+                f"precision {self.precision:.3f} ({self.matched_steps} of {calls} calls), "
+                f"recall {self.recall:.3f} ({self.matched_steps} of {len(self.variant)} steps), "
                 f"F1 {self.f1:.3f}",
                 *(_line(row, width) for row in self.alignment),
             ]
@@ -77,7 +77,7 @@ class TrajectoryMatch:
 
 def _line(row: AlignedStep, width: int) -> str:
     number = "" if row.path_index is None else row.path_index + 1
-    text = row.expected if row.actual is None else row.actual
+    text = row.expected_step if row.actual_step is None else row.actual_step
     return f"{_SIGNS[row.status]} {number:>{width}}  {text}{_remark(row)}"
 
 
@@ -86,7 +86,7 @@ def _remark(row: AlignedStep) -> str:
         return "  (extra)"
     if row.status == "missing":
         return "  (missing: too few such calls)" if row.called_anywhere else "  (missing)"
-    remarks = [] if row.expected == row.actual else [f"as {row.expected}"]
+    remarks = [] if row.expected_step == row.actual_step else [f"as {row.expected_step}"]
     if row.status == "out_of_order":
         remarks.append(f"out of order: step {row.reference_index + 1} of the reference")
     return f"  ({'; '.join(remarks)})" if remarks else ""

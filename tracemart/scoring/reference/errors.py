@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from tracemart.errors import TracemartError
+
 Location = tuple[str | int, ...]
 Notice = tuple[Location, str]
 
 
-class InvalidReference(ValueError):
+class InvalidReference(TracemartError, ValueError):
     """A reference that is malformed or beyond the limits.
 
     `location` holds the keys and list indexes that lead to the fault.
