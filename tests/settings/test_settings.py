@@ -39,6 +39,7 @@ def test_values_are_read_as_people_write_them(tmp_path):
         ("success:\n  min_files: 0", ":2: 'min_files' should be at least 1"),
         ("prices:\n  m: {input: 1}", ":2: 'prices.m.output' is required"),
         ("markers:\n  retry: ['(']", ":2: Not a valid regular expression"),
+        ("traces:\n  model:\n    path: '('", ":3: Not a valid regular expression"),
         ("name_rules:\n- {pattern: a, replace: '\\2'}", ":2: Not a valid regular expression"),
         ("checks:\n- {metric: a.b}", ":2: A check on a metric needs 'min' or 'max'"),
         ("checks:\n- {min: 1}", ":2: A check needs exactly one of"),

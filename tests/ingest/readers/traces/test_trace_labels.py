@@ -2,7 +2,6 @@ import pytest
 
 from tests.ingest.readers.traces.reading import TRACE, read, span
 from tracemart.ingest.options import Lookup
-from tracemart.ingest.rows import InputError
 
 UUID = "7c9e6679-7425-40de-944b-e07fc1f90ae7"
 
@@ -140,8 +139,3 @@ def test_a_setting_that_finds_nothing_is_told_and_has_no_fallback():
     result = root({"task_id": "t"}, task=Lookup("typo"))
     assert result.session.task_id is None
     assert "traces.task" in result.problems[0].message
-
-
-def test_a_broken_pattern_names_its_setting():
-    with pytest.raises(InputError, match=r"traces\.model\.path"):
-        root({}, model=Lookup(path="("))
