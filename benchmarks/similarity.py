@@ -7,6 +7,7 @@ from pathlib import Path
 from time import process_time
 
 from tracemart import GroundTruth
+from tracemart.answer_key import normalize
 from tracemart.ingest import Answer, ReadOptions, discover, read_input
 from tracemart.scoring.answers import similarity
 from tracemart.settings import AnswerRules
@@ -41,12 +42,7 @@ def _pairs(folder: Path) -> Iterator[Pair]:
             if isinstance(row, Answer) and row.answer:
                 compared = truth.compare(row.task_id, row.answer, question=row.question)
                 if compared.actual_answer:
-                    yield _normalised(row.answer), _normalised(compared.actual_answer)
-
-
-def _normalised(text: str) -> str:
-    deleted = str.maketrans("", "", AnswerRules().deleted_characters)
-    return " ".join(text.lower().translate(deleted).split())
+                    yield normalize(row.answer, compared.actual_answer, AnswerRules())
 
 
 def _ratio(answer: str, truth: str) -> float:

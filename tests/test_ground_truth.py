@@ -124,6 +124,24 @@ def test_a_dataframe_gains_four_columns(truth):
         truth.add_columns(pd.DataFrame({"x": [1]}))
 
 
+def test_a_dataset_s_own_rule_is_found_by_its_path(tmp_path):
+    files = {
+        "tracemart.yml": "datasets: {trivia/metadata: {correct_by: contains_answer}}",
+        "trivia/metadata.jsonl": [{"task_id": "a", "Final answer": "Paris"}],
+        "run.jsonl": [{"task_id": "a", "model_answer": "In Paris"}],
+    }
+    file = write(tmp_path, files) / "trivia/metadata.jsonl"
+    truth = GroundTruth.load(file, workspace=tmp_path)
+    line = "Accuracy by contains_answer: 1/1 (100.0%)"
+    assert line in truth.summary([truth.compare("a", "In Paris")])
+    assert line in tracemart("score", tmp_path / "run.jsonl", "--truth", file).stdout
+
+
+def test_without_a_file_nothing_is_scored():
+    truth = GroundTruth()
+    assert (len(truth), truth.compare("a", "Paris").exact_match) == (0, None)
+
+
 def test_a_missing_truth_file_is_named(tmp_path):
     with pytest.raises(TracemartError, match=r"nope\.jsonl: error: The file can't be read"):
         GroundTruth.load(tmp_path / "nope.jsonl")

@@ -10,7 +10,7 @@ from tests.outside_data import REPOSITORY
 PARTS = [
     *("ingest", "errors", "version", "terminal", "progress", "scoring", "demo", "dataframes"),
     *("settings", "reference_files", "workspace", "project", "warehouse", "spark", "reports"),
-    *("ground_truth", "quick_score", "checks", "export", "streamlit_app", "cli"),
+    *("answer_key", "ground_truth", "quick_score", "checks", "export", "streamlit_app", "cli"),
 ]
 
 

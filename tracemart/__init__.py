@@ -7,8 +7,9 @@ from .errors import TracemartError
 from .version import __version__
 
 if TYPE_CHECKING:
+    from .answer_key import Comparison
     from .export.phoenix.logger import PhoenixLogger
-    from .ground_truth import Comparison, GroundTruth
+    from .ground_truth import GroundTruth
     from .scoring.matcher import Call, TrajectoryMatch, assert_trajectory, match_trajectory
 
 __all__ = [
@@ -24,7 +25,7 @@ __all__ = [
 ]
 
 _MODULES = {
-    "Comparison": "ground_truth",
+    "Comparison": "answer_key",
     "GroundTruth": "ground_truth",
     "PhoenixLogger": "export.phoenix.logger",
 }

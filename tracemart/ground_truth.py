@@ -1,19 +1,16 @@
-"""Score answers inside an app. Tests hold these results equal to those of the dbt models."""
+"""Score answers inside an app."""
 
 import os
 import warnings
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
-from tracemart.errors import TracemartError
-from tracemart.ingest import Input, Problem, Task, as_answer, as_label, id_from_question, read_input
+from tracemart.answer_key import AnswerKey, Comparison, read_answer_key
+from tracemart.dataframes import answers_in
 from tracemart.reports.answers import describe_accuracy
 from tracemart.reports.problems import describe_problem
-from tracemart.scoring.answers import fold_text, gaia_verdict, similarity
-from tracemart.settings import Settings, load_settings
+from tracemart.settings import AnswerRules, Settings, load_settings
 from tracemart.terminal import NOT_AVAILABLE
 
 if TYPE_CHECKING:
@@ -27,80 +24,35 @@ _DATAFRAME_COLUMNS = {
 }
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """One answer against its truth. Without a truth, the scores are None and `error` says why."""
-
-    task_id: str | None
-    predicted_answer: str | None
-    actual_answer: str | None = None
-    exact_match: bool | None = None
-    similarity_score: float | None = None
-    contains_answer: bool | None = None
-    gaia_correct: bool | None = None
-    error: str | None = None
-
-    def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
-
-
 class GroundTruth:
     """The right answers of one dataset. Load it once, then compare answers as they arrive."""
 
-    def __init__(self, tasks: Iterable[Task] = (), settings: Settings | None = None) -> None:
-        self._settings = settings or Settings()
-        self._tasks = {task.task_id: task for task in tasks}
-        self._lookups: dict[str, list[Task]] = defaultdict(list)
-        for task in self._tasks.values():
-            self._lookups[f"id:{task.task_id.lower()}"].append(task)
-            self._lookups[f"question:{id_from_question(task.question)}"].append(task)
+    def __init__(self) -> None:
+        """One without any truth, for when there is no file."""
+        self._key = AnswerKey((), AnswerRules())
 
     @classmethod
     def load(
         cls, file: str | os.PathLike[str], *, workspace: str | os.PathLike[str] | None = None
-    ) -> "GroundTruth":
+    ) -> Self:
         """Read a truth file. `workspace` is a folder whose tracemart.yml should apply."""
         settings = Settings() if workspace is None else load_settings(Path(workspace))
-        tasks, problems = read_truth(Path(file), settings)
+        truth = cls()
+        truth._key, problems = read_answer_key(Path(file), Path(workspace or "."), settings)
         for problem in problems:
             if problem.severity != "info":
                 warnings.warn(describe_problem(str(file), problem), stacklevel=2)
-        return cls(tasks, settings)
+        return truth
 
     def __len__(self) -> int:
         """The number of tasks that have a truth."""
-        return sum(_usable(task.answer) is not None for task in self._tasks.values())
+        return len(self._key.tasks_with_truth)
 
     def compare(
-        self,
-        task_id: object,
-        answer: object,
-        *,
-        question: str | None = None,
-        fallback_truth: str | None = None,
+        self, task_id: object, answer: object, *, question: str | None = None
     ) -> Comparison:
-        """With no `task_id`, `question` finds the task. `fallback_truth` serves if it has none."""
-        given_id, text = as_label(task_id), as_answer(answer)
-        task = self._find(given_id, question)
-        found_id = task.task_id if task else given_id or id_from_question(question)
-        truth = _usable(task.answer if task else None) or _usable(fallback_truth)
-        if truth is None:
-            is_known = task is not None or fallback_truth is not None
-            withheld = "The ground truth is empty or withheld"
-            error = withheld if is_known else "No ground truth was found for this task"
-            return Comparison(found_id, text, error=error)
-        if text is None or not text.strip():
-            return Comparison(found_id, text, truth, False, 0.0, False, False)
-        given, wanted = self._normalize(text, truth)
-        return Comparison(
-            found_id,
-            text,
-            truth,
-            exact_match=given == wanted,
-            similarity_score=similarity(given, wanted),
-            contains_answer=wanted in given,
-            gaia_correct=gaia_verdict(text, truth),
-        )
+        """With None as the `task_id`, `question` finds the task."""
+        return self._key.compare(task_id, answer, question=question)
 
     def add_columns(
         self, frame: "pd.DataFrame", *, task_id: str | None = None, answer: str | None = None
@@ -121,74 +73,10 @@ class GroundTruth:
         """The text that `tracemart score` prints. Of several answers to a task, one counts."""
         given: Any = results
         rows = self._compare_frame(given) if hasattr(given, "columns") else given
-        return describe_accuracy(self.figures([(1, row) for row in rows]))
-
-    def figures(self, trials: Sequence[tuple[int, Comparison]]) -> Mapping[str, Any]:
-        """Headline figures under the names of `answer_accuracy`, from each answer's trial."""
-        rules = self._settings.answers
-        ordered = reversed(trials) if rules.counted_attempt == "first" else trials
-        counted = {(row.task_id, trial): row for trial, row in ordered}
-        scored = [row for row in counted.values() if not row.error]
-        verdicts: dict[str | None, list[bool]] = defaultdict(list)
-        for row in scored:
-            verdicts[row.task_id].append(getattr(row, rules.correct_by))
-        required = {task.task_id for task in self._tasks.values() if _usable(task.answer)}
-        tasks = len(required | verdicts.keys())
-        solved = sum(sum(task) / len(task) for task in verdicts.values())
-        similarities = [row.similarity_score or 0 for row in scored]
-        return {
-            "answers": len(counted),
-            "uncounted_attempts": len(trials) - len(counted),
-            "scored": len(scored),
-            "unscored": len(counted) - len(scored),
-            "exact_matches": sum(bool(row.exact_match) for row in scored),
-            "avg_similarity": sum(similarities) / len(scored) if scored else None,
-            "contains_matches": sum(bool(row.contains_answer) for row in scored),
-            "gaia_matches": sum(bool(row.gaia_correct) for row in scored),
-            "correct": sum(map(sum, verdicts.values())),
-            "correct_by": rules.correct_by,
-            "tasks": tasks,
-            "tasks_scored": len(verdicts),
-            "accuracy_over_all_tasks": solved / tasks if scored else None,
-            "counted_attempt": rules.counted_attempt,
-        }
-
-    def _find(self, task_id: str | None, question: str | None) -> Task | None:
-        if task_id in self._tasks:
-            return self._tasks[task_id]
-        if task_id is None and question is None:
-            return None
-        lookup = f"id:{task_id.lower()}" if task_id else f"question:{id_from_question(question)}"
-        candidates = self._lookups.get(lookup, [])
-        return candidates[0] if len(candidates) == 1 else None
-
-    def _normalize(self, answer: str, truth: str) -> tuple[str, str]:
-        rules = self._settings.answers
-        replacements = [(rule.pattern, rule.replace) for rule in rules.replacements]
-        deleted = str.maketrans("", "", rules.deleted_characters)
-        texts = [fold_text(text, replacements).translate(deleted) for text in (answer, truth)]
-        if not texts[1].strip():
-            texts = [fold_text(answer), fold_text(truth)]
-        return " ".join(texts[0].split()), " ".join(texts[1].split())
+        return describe_accuracy(self._key.figures([(1, row) for row in rows]))
 
     def _compare_frame(
         self, frame: "pd.DataFrame", task_id: str | None = None, answer: str | None = None
     ) -> list[Comparison]:
-        from tracemart.dataframes import answers_in
-
         rows = answers_in(frame, task_id, answer)
         return [self.compare(task, text, question=question) for task, question, text in rows]
-
-
-def read_truth(file: Path, settings: Settings) -> tuple[list[Task], list[Problem]]:
-    found = Input(file.name, str(file), declared_as="truth")
-    rows = read_input(found, settings, reference_format=None).rows
-    problems = [row for row in rows if isinstance(row, Problem)]
-    tasks = [row for row in rows if isinstance(row, Task)]
-    if not tasks:
-        raise TracemartError("\n".join(describe_problem(str(file), item) for item in problems))
-    return tasks, problems
-
-
-def _usable(truth: str | None) -> str | None:
-    return None if truth is None or truth.strip() in ("", "?") else truth

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from tracemart.answer_key import AnswerKey, read_answer_key
 from tracemart.errors import TracemartError
-from tracemart.ground_truth import GroundTruth, read_truth
 from tracemart.ingest import Answer, Input, Problem, discover, read_input
 from tracemart.reports.problems import describe_problem
 from tracemart.settings import Settings, load_settings
@@ -24,16 +24,14 @@ def score_answers(
     place: Path, truth_file: Path | None
 ) -> tuple[dict[str, Mapping[str, Any]], Problems]:
     """Each run's figures, and the problems with both files."""
-    settings = replace(load_settings(place.resolve().parent), runs=(), truth=(), references=())
+    root = place.resolve().parent
+    settings = replace(load_settings(root), runs=(), truth=(), references=())
+    key, truth_problems = AnswerKey((), settings.answers), list[Problem]()
     if truth_file:
-        rule = settings.datasets.get(truth_file.stem)
-        correct_by = rule.correct_by if rule else settings.answers.correct_by
-        settings = replace(settings, answers=replace(settings.answers, correct_by=correct_by))
-    tasks, truth_problems = read_truth(truth_file, settings) if truth_file else ([], [])
-    truth = GroundTruth(tasks, settings)
+        key, truth_problems = read_answer_key(truth_file, root, settings)
     answers, problems = _read_answers(place, settings)
     problems += [(str(truth_file), problem) for problem in truth_problems]
-    figures = {run: _figures(truth, rows) for run, rows in _by_run(answers).items()}
+    figures = {run: _figures(key, rows) for run, rows in _by_run(answers).items()}
     if not any(run["scored"] for run in figures.values()):
         problems.append((str(place), Problem(_NO_TRUTH, severity="warning")))
     return figures, problems
@@ -79,13 +77,13 @@ def _by_run(answers: list[Answer]) -> dict[str, list[Answer]]:
     return runs
 
 
-def _figures(truth: GroundTruth, answers: list[Answer]) -> Mapping[str, Any]:
+def _figures(key: AnswerKey, answers: list[Answer]) -> Mapping[str, Any]:
     truth_keys = {answer.truth_key for answer in answers} - {None}
     trials = []
     for answer in answers:
         given, carried = answer.answer, answer.truth
         if answer.answer_key in truth_keys:  # a crashed task's file, holding only its truth
             given, carried = None, given
-        row = truth.compare(answer.task_id, given, question=answer.question, fallback_truth=carried)
+        row = key.compare(answer.task_id, given, question=answer.question, fallback_truth=carried)
         trials.append((1 if answer.trial is None else answer.trial, row))
-    return truth.figures(trials)
+    return key.figures(trials)

@@ -424,13 +424,14 @@ class TestLogger:
             assert phoenix.flush(PATIENCE)
         assert len(server.annotations("stray")) == 4
 
-    def test_a_program_that_just_ends_still_delivers(self, server):
+    def test_a_program_that_just_ends_still_delivers(self, server, quiz):
         program = (
             "import sys, tracemart\n"
-            "comparison = tracemart.GroundTruth().compare('t', 'a', fallback_truth='a')\n"
+            "comparison = tracemart.GroundTruth.load(sys.argv[2]).compare('t2', '3')\n"
             "tracemart.PhoenixLogger('ended', endpoint=sys.argv[1], timeout=300).log(comparison)"
         )
-        subprocess.run([sys.executable, "-c", program, server.endpoint], check=True)
+        truth_file = quiz.root / "metadata.jsonl"
+        subprocess.run([sys.executable, "-c", program, server.endpoint, truth_file], check=True)
         assert [row["result"]["score"] for row in server.annotations("ended")] == [1] * 4
 
 

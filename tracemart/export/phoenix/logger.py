@@ -8,7 +8,7 @@ from typing import Self
 
 from opentelemetry import trace
 
-from tracemart.ground_truth import Comparison
+from tracemart.answer_key import Comparison
 
 from . import evaluations
 from .annotations import annotation, answer_identifier
