@@ -5,10 +5,9 @@ import json
 import duckdb
 
 from tracemart.errors import TracemartError
+from tracemart.scoring.reference import DEFAULT_KINDS
 from tracemart.terminal import one_line
 from tracemart.warehouse.reader import Row, fetch_rows
-
-_USUAL_KINDS = ("SPAN", "CHAIN", "AGENT", "LLM", "TOOL")
 
 
 def draft_reference(connection: duckdb.DuckDBPyConnection, session: Row, arguments: bool) -> str:
@@ -17,7 +16,7 @@ def draft_reference(connection: duckdb.DuckDBPyConnection, session: Row, argumen
         from fct_spans where session_id = ? and list_contains(?, kind) and not repeats_parent
         order by position
     """
-    every_span = fetch_rows(connection, query, [session["session_id"], list(_USUAL_KINDS)])
+    every_span = fetch_rows(connection, query, [session["session_id"], list(DEFAULT_KINDS)])
     spans = [span for span in every_span if not span["is_superseded"]]
     if not spans:
         raise TracemartError(f"Session '{session['session']}' has no trace. Choose another.")
@@ -26,7 +25,7 @@ def draft_reference(connection: duckdb.DuckDBPyConnection, session: Row, argumen
         f"# From session {one_line(session['session'])} of {one_line(session['run'])}.",
         "# Allow other paths with optional, one_of, repeat, any_order and batch.",
         f"project_name: {_quoted(session['project'])}",
-        f"extract_types: [{', '.join(_USUAL_KINDS)}]",
+        f"extract_types: [{', '.join(DEFAULT_KINDS)}]",
         f"retries: {'collapse' if len(spans) < len(every_span) else 'keep'}",
         f"target_tools: {_quoted(tools)}",
         "reference_trajectory:",

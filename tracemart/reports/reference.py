@@ -7,7 +7,7 @@ from pathlib import Path
 from tracemart.errors import TracemartError
 from tracemart.ingest import InputError, Source
 from tracemart.reference_files import compile_file
-from tracemart.scoring.reference import Call, Reference, ReferenceDocument, Step
+from tracemart.scoring.reference import Call, ReferenceDocument, Step
 from tracemart.terminal import one_line, plural
 from tracemart.warehouse.reader import Warehouse
 from tracemart.workspace import Workspace
@@ -27,20 +27,15 @@ def describe_reference(file: Path, workspace: Workspace) -> str:
         f"Project: {document.project or 'any without a reference of its own'}",
         f"Kinds in a path: {', '.join(document.extract_types)}; retries: {document.retries}",
         *(["Layers:", *(f"  {line}" for line in document.widening)] if document.widening else []),
-        *([f"Variants: {_count(document.default)}"] if document.default else []),
-        *(f"Variants for task {task}: {_count(steps)}" for task, steps in document.tasks.items()),
+        *([f"Variants: {document.default.count_in_words}"] if document.default else []),
+        *(
+            f"Variants for task {task}: {own.count_in_words}"
+            for task, own in document.tasks.items()
+        ),
         *(describe_problem(str(file), warning) for warning in warnings),
         *_steps_never_taken(document, Warehouse(workspace.warehouse)),
     ]
     return "\n".join(map(one_line, lines))
-
-
-def _count(reference: Reference) -> str:
-    count = reference.variant_count
-    if count is None:
-        return "unlimited, as a repeat has no max"
-    # Python refuses to print an integer of thousands of digits.
-    return f"{count:,}" if count < 10**18 else f"about 10^{round(count.bit_length() * 0.30103)}"
 
 
 def _steps_never_taken(document: ReferenceDocument, warehouse: Warehouse) -> Iterator[str]:

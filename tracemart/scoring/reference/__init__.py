@@ -2,10 +2,12 @@
 
 from .document import ReferenceDocument, compile_document
 from .errors import InvalidReference
+from .parser import DEFAULT_KINDS
 from .reference import Reference
 from .steps import Call, Step
 
 __all__ = [
+    "DEFAULT_KINDS",
     "Call",
     "InvalidReference",
     "Reference",

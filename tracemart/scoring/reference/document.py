@@ -163,9 +163,4 @@ def _read_kinds(value: object) -> tuple[str, ...]:
 
 
 def _variants(reference: Reference) -> str:
-    count = reference.variant_count
-    if count is None:
-        return "any number of variants"
-    if count >= 10**18:
-        return f"over 10^{len(str(count - 1)) - 1} variants"
-    return "1 variant" if count == 1 else f"{count:,} variants"
+    return "1 variant" if reference.variant_count == 1 else f"{reference.count_in_words} variants"

@@ -50,6 +50,13 @@ class Reference:
         """The structured form; references with equal trees give equal text."""
         return json.dumps([_plain(item) for item in items_of(self.tree)], separators=(",", ":"))
 
+    @property
+    def count_in_words(self) -> str:
+        """How many variants it has."""
+        if (count := self.variant_count) is None:
+            return "unlimited"
+        return f"{count:,}" if count < 10**18 else f"over 10^{len(str(count - 1)) - 1}"
+
     @cached_property
     def steps(self) -> tuple[Step, ...]:
         """The distinct steps, in the order they first appear."""
