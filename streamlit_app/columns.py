@@ -155,6 +155,16 @@ def sessions(*keys: str, **fixed: str) -> Target:
     return lambda row: ("session", {key: row[key] for key in ("run", *keys)} | fixed)
 
 
+def answers(marts: Marts, **fixed: str) -> Target:
+    """The list of the row's run's answers."""
+
+    def target(row: Row) -> tuple[str, Mapping[str, object]]:
+        run = marts.runs[row["run"]]
+        return "answers", {"group": run.group, "run": run.name, "first": "answers", **fixed}
+
+    return target
+
+
 def _fraction(row: Row, count: str, total: str) -> str:
     return f"{number(row[count])}/{number(row[total])}"
 

@@ -1,6 +1,6 @@
 """HTML in which text is always escaped. Nothing from a warehouse may go through Markdown."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from html import escape
 from urllib.parse import urlencode
 
@@ -47,6 +47,12 @@ def folded(text: str, shown: int = 160) -> Html:
     summary = tag("summary", tag("span", text[:shown].rstrip(), "… "))
     whole = tag("span", text[:_LONGEST_TEXT], muted(cut), class_="tm-text")
     return tag("details", summary, whole, class_="tm-folded")
+
+
+def fact_list(facts: Mapping[str, object]) -> Html:
+    """Those that are empty are left out."""
+    pairs = (join([tag("dt", name), tag("dd", fact)]) for name, fact in facts.items() if fact)
+    return tag("dl", *pairs, class_="tm-facts")
 
 
 def _escape(value: object) -> str:

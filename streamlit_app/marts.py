@@ -9,7 +9,7 @@ from functools import cached_property
 import duckdb
 
 from tracemart.export.formats import write_csv
-from tracemart.warehouse.reader import Row, Warehouse
+from tracemart.warehouse.reader import Row, Warehouse, header_of, rows_of
 
 from .runs import Run, describe_runs
 
@@ -40,9 +40,7 @@ class Marts:
     connection: duckdb.DuckDBPyConnection
 
     def rows(self, sql: str, /, **parameters: object) -> list[Row]:
-        result = Query(sql, parameters).run(self.connection)
-        names = [column[0] for column in result.description]
-        return [dict(zip(names, values, strict=True)) for values in result.fetchall()]
+        return rows_of(Query(sql, parameters).run(self.connection))
 
     def values(self, sql: str, /, **parameters: object) -> list[str]:
         return [value for (value,) in Query(sql, parameters).run(self.connection).fetchall()]
@@ -73,7 +71,6 @@ def to_csv(warehouse: Warehouse, query: Query) -> str:
     stream = io.StringIO()
     with warehouse.connect() as connection:
         result = query.run(connection)
-        header = [column[0] for column in result.description]
         batches = iter(lambda: result.fetchmany(10_000), [])
-        write_csv(stream, header, (row for batch in batches for row in batch))
+        write_csv(stream, header_of(result), (row for batch in batches for row in batch))
     return stream.getvalue()

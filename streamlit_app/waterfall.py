@@ -1,32 +1,18 @@
-"""A session's span tree against time, and its alignment to the reference."""
+"""A session's span tree against time."""
 
 from tracemart.terminal import one_line
 from tracemart.warehouse.reader import Row
 
 from . import columns
 from .columns import Column
-from .markup import Html, badge, folded, join, link, muted, tag
+from .markup import Html, badge, fact_list, folded, muted, tag
 from .marts import Marts, Query
 from .paged_table import Table
 from .span_starts import assumed_starts, clock_starts
 from .units import dollars, duration, number
 
-NO_REFERENCE = (
-    "Draft one from a good session with: tracemart reference from SESSION. "
-    "Then run: tracemart build"
-)
-_PAGE_SIZE = 150
+PAGE_SIZE = 150
 _DEEPEST_INDENT = 12
-_STATUSES = {
-    "matched": ("✓ matched", "quiet"),
-    "missing": ("− missing", "bad"),
-    "extra": ("+ extra", "warning"),
-    "out_of_order": ("⇅ out of order", "warning"),
-}
-
-
-def status_badge(status: str) -> Html:
-    return badge(*_STATUSES[status])
 
 
 def spans_table(marts: Marts, session: Row, chosen: Row | None) -> Table:
@@ -74,8 +60,8 @@ def spans_table(marts: Marts, session: Row, chosen: Row | None) -> Table:
         Query("from fct_spans where session_id = $session_id order by position", session),
         shown,
         note=f"{note} Click a span for its details.",
-        page_size=_PAGE_SIZE,
-        first_page=(chosen["position"] - 1) // _PAGE_SIZE + 1 if chosen else 1,
+        page_size=PAGE_SIZE,
+        first_page=(chosen["position"] - 1) // PAGE_SIZE + 1 if chosen else 1,
         row_attributes=attributes,
     )
 
@@ -95,8 +81,7 @@ def span_facts(span: Row) -> Html:
         "Notes": span["annotations"],
         "Span id": span["span_id"],
     }
-    pairs = (join([tag("dt", k), tag("dd", folded(str(v), 300))]) for k, v in facts.items() if v)
-    return tag("dl", *pairs, class_="tm-facts")
+    return fact_list({name: folded(str(fact), 300) for name, fact in facts.items() if fact})
 
 
 def _span(span: Row) -> Html:
@@ -112,35 +97,3 @@ def _span(span: Row) -> Html:
     name = columns.step(f"{span['kind']}: {one_line(span['name'], 120)}")
     summary = tag("summary", beyond, name, *marks)
     return tag("details", summary, span_facts(span), style=f"--depth:{min(depth, _DEEPEST_INDENT)}")
-
-
-def alignment_table(session: Row, note: object) -> Table:
-    def span(row: Row) -> Html | None:
-        if row["position"] is None:
-            return None
-        if session["span_count"] <= _PAGE_SIZE:
-            return tag("a", row["position"], href=f"#span-{row['position']}")
-        return link(row["position"], "session", id=session["session_id"], span=row["span_id"])
-
-    return Table(
-        "Against the reference",
-        "fct_alignments",
-        Query(
-            """
-            select fct_alignments.*, position
-            from fct_alignments
-            left join (from fct_spans where session_id = $session_id) using (session_id, span_id)
-            where session_id = $session_id order by step_number
-            """,
-            session,
-        ),
-        [
-            Column("Span", span, style="tm-tight", meaning="The step's number among the spans."),
-            Column("Step", lambda row: columns.step(row["actual_step"] or row["step"]), "step"),
-            Column("Status", lambda row: status_badge(row["status"]), "status", "tm-tight"),
-        ],
-        note=note,
-        empty="The path and the reference are both empty.",
-        page_size=_PAGE_SIZE,
-        row_attributes=lambda row: {"class_": f"tm-step-{row['status']}"},
-    )

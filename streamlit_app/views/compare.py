@@ -2,35 +2,23 @@
 
 import streamlit as st
 
-from tracemart.reports.comparison import describe_difference, describe_verdict
-from tracemart.terminal import percent, plural
+from tracemart.reports.comparison import (
+    METHODS,
+    describe_difference,
+    describe_sensitivity,
+    describe_verdict,
+)
+from tracemart.terminal import NOT_AVAILABLE, percent, plural
 from tracemart.warehouse.reader import Row
 
 from .. import columns, selection
 from ..columns import Column
+from ..flipped_tasks import show_flipped_tasks
 from ..layout import Figure, figures, heading, notice, title
-from ..markup import Html, folded, join, link, muted, tag
+from ..markup import Html, link, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
-from ..units import number, p_value, points
-
-_TESTS = {
-    "mcnemar": "exact McNemar test",
-    "paired_t": "paired t-test",
-    "sign": "sign test",
-    "newcombe": "Newcombe, unpaired",
-}
-_TRIALS = {
-    "answers": """
-        select run, task_id, trial, session_id, is_correct as solved, predicted_answer as answer
-        from fct_answers where is_counted and is_correct is not null
-    """,
-    "sessions": """
-        select run, task_id, trial, session_id, is_success as solved, null::varchar as answer
-        from fct_sessions where is_success is not null
-    """,
-}
-_SHOWN_TRIALS = 8
+from ..units import p_value, points
 
 
 def show(marts: Marts) -> None:
@@ -45,7 +33,7 @@ def show(marts: Marts) -> None:
     _show_verdict(marts, pair)
     _others(marts, pair).show(marts)
     if pair["tasks"]:
-        _show_flips(marts, pair)
+        show_flipped_tasks(marts, pair)
     else:
         st.html(heading("Flipped tasks"))
         notice("These sessions name no tasks, so they can't be paired. Give each a task id.")
@@ -84,12 +72,7 @@ def _show_verdict(marts: Marts, pair: Row) -> None:
     verdict = describe_verdict(pair | {"run_a": a.label, "run_b": b.label})
     lines = [f"{measure} {scope}: {describe_difference(pair)}."]
     if pair["verdict"] not in ("better", "worse"):
-        smallest = pair["smallest_detectable"]
-        lines.append(
-            "So few tasks could not show any difference."
-            if smallest is None
-            else f"The smallest difference that these could show is {smallest * 100:.1f} points."
-        )
+        lines.append(f"{describe_sensitivity(pair)}.")
     elif pair["verdict_holm"] != pair["verdict"]:
         lines.append("It does not survive Holm's correction for all the pairs of runs.")
     st.html(tag("div", tag("h2", verdict), tag("p", " ".join(lines)), class_="tm-verdict"))
@@ -97,7 +80,7 @@ def _show_verdict(marts: Marts, pair: Row) -> None:
         Figure(f"{measure} of A", percent(pair["rate_a"]), meaning("rate_a"), columns.run_name(a)),
         Figure(f"{measure} of B", percent(pair["rate_b"]), meaning("rate_b"), columns.run_name(b)),
         Figure("A − B", points(pair["difference"]), meaning("difference"), "percentage points"),
-        Figure("p", p_value(pair["p_value"]), meaning("p_value"), _TESTS[pair["method"]]),
+        Figure("p", p_value(pair["p_value"]), meaning("p_value"), METHODS[pair["method"]]),
         Figure(
             "p after Holm",
             p_value(pair["p_value_holm"]),
@@ -115,7 +98,7 @@ def _others(marts: Marts, pair: Row) -> Table:
             "div",
             tag("b", points(values[0])),
             columns.whisker((values[0] + 1) / 2, low, high),
-            muted("N/A" if low is None else f"{points(values[1])} to {points(values[2])}"),
+            muted(NOT_AVAILABLE if low is None else f"{points(values[1])} to {points(values[2])}"),
             class_="tm-rate",
             style=f"--model:{marts.runs[row['run_b']].colour}",
         )
@@ -146,93 +129,3 @@ def _others(marts: Marts, pair: Row) -> Table:
         row_attributes=lambda row: {"class_": "tm-chosen" * (row["run_b"] == pair["run_b"])},
         page_size=10,
     )
-
-
-def _show_flips(marts: Marts, pair: Row) -> None:
-    st.html(heading("Flipped tasks", "The tasks on which one of the two did better."))
-    options = {
-        "all": "All",
-        "a": f"A ({number(pair['only_a'])})",
-        "b": f"B ({number(pair['only_b'])})",
-    }
-    winner = selection.switch("Better run", "winner", options)
-    won = "true" if winner == "all" else f"winner = $run_{winner}"
-    flips = f"""
-        select flipped_tasks.*, question, actual_answer
-        from flipped_tasks left join dim_tasks using (dataset, task_id)
-        where run_a = $run_a and run_b = $run_b and {won}
-    """
-
-    def trials(side: str, tasks: str = "true") -> str:
-        return f"""
-            select
-                task_id,
-                list({{'solved': solved, 'answer': answer, 'session_id': session_id}}
-                    order by trial, session_id) as tries_{side}
-            from ({_TRIALS[pair["basis"]]}) where run = $run_{side} and {tasks} group by task_id
-        """
-
-    def with_trials(rows: list[Row]) -> list[Row]:
-        shown = "task_id in $shown"
-        found = marts.rows(
-            f"from ({trials('a', shown)}) full join ({trials('b', shown)}) using (task_id)",
-            shown=[row["task_id"] for row in rows],
-            **pair,
-        )
-        by_task = {task["task_id"]: task for task in found}
-        return [row | by_task.get(row["task_id"], {}) for row in rows]
-
-    def side(name: str) -> Column:
-        label = f"{name.upper()}: {marts.runs[pair[f'run_{name}']].label}"
-        meaning = "The run's verdict on each trial of the task, with its answer."
-        return Column(
-            label, lambda row: _tries(row, name, pair["basis"]), style="tm-side", meaning=meaning
-        )
-
-    truth = columns.text("Ground truth", "actual_answer", style="tm-prose", shown=100)
-    truth = truth.meaning_is(marts.meaning("dim_tasks", "actual_answer"))
-    Table(
-        "",
-        "flipped_tasks",
-        Query(flips, pair, order_by="task_id"),
-        [
-            Column("Task", _task, "task_id", "tm-wide"),
-            *([truth] if pair["basis"] == "answers" else []),
-            side("a"),
-            side("b"),
-        ],
-        empty="No such task.",
-        page_size=15,
-        with_details=with_trials,
-        download=Query(
-            f"""
-            from ({flips})
-            left join ({trials("a")}) using (task_id) left join ({trials("b")}) using (task_id)
-            """,
-            pair,
-            order_by="task_id",
-        ),
-    ).show(marts)
-
-
-def _task(row: Row) -> Html:
-    return join([folded(row["question"] or ""), tag("small", row["task_id"])])
-
-
-def _tries(row: Row, side: str, basis: str) -> Html:
-    words = ("right", "wrong") if basis == "answers" else ("succeeded", "failed")
-    tries = row.get(f"tries_{side}") or []
-    lines = [
-        tag(
-            "div",
-            columns.verdict(one["solved"], *words),
-            folded(one["answer"], 100) if one["answer"] else None,
-            link("Session", "session", id=one["session_id"]) if one["session_id"] else None,
-            class_="tm-try",
-        )
-        for one in tries[:_SHOWN_TRIALS]
-    ]
-    if (trials := row[f"trials_{side}"]) > 1:
-        cut = f", the first {_SHOWN_TRIALS} shown" if len(tries) > _SHOWN_TRIALS else ""
-        lines.append(tag("small", f"{row[f'successes_{side}']} of {trials} trials{cut}"))
-    return join(lines)

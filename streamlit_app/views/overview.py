@@ -77,10 +77,6 @@ def _ranked(rate: str, source: str, size: str) -> Query:
 
 
 def _answers(marts: Marts) -> Table:
-    def answers(row: Row, **more: str) -> tuple[str, dict[str, object]]:
-        group = marts.runs[row["run"]].group
-        return "answers", {"group": group, "run": row["run"], "first": "answers", **more}
-
     return Table(
         "Answers",
         "answer_accuracy",
@@ -89,9 +85,15 @@ def _answers(marts: Marts) -> Table:
             _RANK,
             columns.run(marts, in_full=True),
             columns.bar("Accuracy over all tasks", "accuracy_over_all_tasks"),
-            columns.rate("Accuracy of scored answers", "accuracy", "correct", "scored", to=answers),
+            columns.rate(
+                "Accuracy of scored answers",
+                "accuracy",
+                "correct",
+                "scored",
+                to=columns.answers(marts),
+            ),
             columns.share("Coverage", "coverage", "tasks_scored", "tasks"),
-            columns.value("Unscored", "unscored", to=lambda row: answers(row, show="unscored")),
+            columns.value("Unscored", "unscored", to=columns.answers(marts, show="unscored")),
         ],
         note="Ranked with unanswered tasks counted as wrong, so skipping hard ones doesn't pay.",
         group_by=lambda row: marts.runs[row["run"]].group,

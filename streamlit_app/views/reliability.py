@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from tracemart.terminal import percent
+from tracemart.terminal import NOT_AVAILABLE, percent
 from tracemart.warehouse.reader import Row
 
 from .. import columns, selection
@@ -201,7 +201,7 @@ def _costs(marts: Marts, runs: dict[str, list[str]]) -> Table:
 def _time_split(row: Row) -> Html:
     parts = {label: row[name] for name, label in _TIME_PARTS.items() if row[name]}
     if not parts:
-        return muted("N/A")
+        return muted(NOT_AVAILABLE)
     total = sum(parts.values())
     bars = (tag("i", class_=f"tm-{k}", style=f"width:{ms / total:.2%}") for k, ms in parts.items())
     labels = (

@@ -2,16 +2,17 @@
 
 import streamlit as st
 
-from tracemart.terminal import decimal
+from tracemart.terminal import NOT_AVAILABLE, decimal
 from tracemart.warehouse.reader import Row
 
 from .. import columns
+from ..alignment import NO_REFERENCE, alignment_table
 from ..layout import Figure, figures, notice, title
-from ..markup import folded, join, link, muted, tag
+from ..markup import fact_list, folded, join, link, muted, tag
 from ..marts import Marts
 from ..session_list import outcome, show_session_list
 from ..units import dollars, duration, number
-from ..waterfall import NO_REFERENCE, alignment_table, span_facts, spans_table
+from ..waterfall import span_facts, spans_table
 
 _SHOWN_ANSWERS = 3
 
@@ -98,11 +99,10 @@ def _show_answers(marts: Marts, session: Row) -> None:
             "Answer": tag(
                 "div", verdict, folded(answer["predicted_answer"] or ""), class_="tm-try"
             ),
-            "Ground truth": folded(answer["actual_answer"] or "N/A"),
+            "Ground truth": folded(answer["actual_answer"] or NOT_AVAILABLE),
             "Answer's run": answer["run"] != session["run"] and answer["run"],
         }
-        pairs = (join([tag("dt", name), tag("dd", fact)]) for name, fact in facts.items() if fact)
-        notice(tag("dl", *pairs, class_="tm-facts"), tone="quiet")
+        notice(fact_list(facts), tone="quiet")
 
 
 def _show_chosen_span(marts: Marts, session: Row) -> Row | None:

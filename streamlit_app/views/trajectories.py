@@ -4,6 +4,7 @@ from tracemart.terminal import decimal
 from tracemart.warehouse.reader import Row
 
 from .. import columns, selection
+from ..alignment import NO_REFERENCE, status_badge
 from ..columns import Column, sessions
 from ..layout import notice, title
 from ..markup import Html, join, tag
@@ -11,7 +12,6 @@ from ..marts import Marts, Query
 from ..paged_table import Table
 from ..path_graph import show_path_graph
 from ..session_list import NO_SESSIONS
-from ..waterfall import NO_REFERENCE, status_badge
 
 
 def show(marts: Marts) -> None:

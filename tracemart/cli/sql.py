@@ -37,7 +37,7 @@ def sql(query: str, directory: Path, layout: str, warehouse_dir: Path | None) ->
     import duckdb
 
     from tracemart.export.formats import to_json, write_csv
-    from tracemart.warehouse.reader import Warehouse, sample_note, sampled_marts
+    from tracemart.warehouse.reader import Warehouse, header_of, sample_note, sampled_marts
 
     query = sys.stdin.read() if query == "-" else query
     with Warehouse.find(directory, warehouse_dir).connect() as connection:
@@ -47,7 +47,7 @@ def sql(query: str, directory: Path, layout: str, warehouse_dir: Path | None) ->
             if not connection.extract_statements(query):
                 raise TracemartError("The query is empty. Try: select * from dim_runs")
             result = connection.execute(query)
-            header = [column[0] for column in result.description]
+            header = header_of(result)
             rows = result.fetchmany(_TABLE_ROWS + 1) if layout == "table" else result.fetchall()
         except duckdb.Error as error:
             raise TracemartError(f"{error}\n`tracemart tables` lists the marts.") from error

@@ -6,7 +6,7 @@ import duckdb
 
 from tracemart.errors import TracemartError
 from tracemart.ingest import EXPORT_MANIFEST
-from tracemart.warehouse.reader import fetch_rows, sample_note
+from tracemart.warehouse.reader import fetch_rows, header_of, sample_note
 
 from .formats import to_json, write_csv
 
@@ -58,9 +58,8 @@ def export_reports(connection: duckdb.DuckDBPyConnection, folder: Path) -> list[
         (folder / EXPORT_MANIFEST).write_text("\n".join(names) + "\n", "utf-8")
         for name, query in _CSV_FILES.items():
             result = connection.execute(query)
-            header = [column[0] for column in result.description]
             with (folder / name).open("w", encoding="utf-8", newline="") as stream:
-                write_csv(stream, header, iter(result.fetchone, None))
+                write_csv(stream, header_of(result), iter(result.fetchone, None))
         for name, queries in _JSON_FILES.items():
             content = {key: fetch_rows(connection, query) for key, query in queries.items()}
             (folder / name).write_text(to_json({**notes, **content}), "utf-8")

@@ -7,7 +7,7 @@ import duckdb
 from tracemart.terminal import one_line, percent, plural, table
 from tracemart.warehouse.reader import Row, fetch_rows
 
-_METHODS = {
+METHODS = {
     "mcnemar": "exact McNemar test",
     "paired_t": "paired t-test on task means",
     "sign": "sign test, as every task differs alike",
@@ -30,23 +30,24 @@ def describe_difference(comparison: Row) -> str:
     return f"{text}, p = {comparison['p_value']:.4g}"
 
 
+def describe_sensitivity(comparison: Row) -> str:
+    if (smallest := comparison["smallest_detectable"]) is None:
+        return "So few tasks could not show any difference"
+    return f"Smallest difference that these could show: {smallest * 100:.1f} points"
+
+
 def describe_comparison(connection: duckdb.DuckDBPyConnection, row: Row, shown_tasks: int) -> str:
     measure = "Accuracy" if row["basis"] == "answers" else "Success"
     scope = f" on {plural(row['tasks'], 'shared task')}" if row["tasks"] else ""
     lines = [
         f"{describe_verdict(row)}.",
         f"{measure}{scope}: {percent(row['rate_a'])} against {percent(row['rate_b'])}",
-        f"Difference: {describe_difference(row)} ({_METHODS[row['method']]})",
+        f"Difference: {describe_difference(row)} ({METHODS[row['method']]})",
         f"After Holm's correction for all pairs: p = {row['p_value_holm']:.4g}, "
         f"{row['verdict_holm']}",
     ]
     if row["verdict"] not in ("better", "worse"):
-        smallest = row["smallest_detectable"]
-        lines.append(
-            "So few tasks could not show any difference"
-            if smallest is None
-            else f"Smallest difference that these could show: {smallest * 100:.1f} points"
-        )
+        lines.append(describe_sensitivity(row))
     flips = _flips(connection, row, shown_tasks) if row["tasks"] else ()
     return "\n\n".join(["\n  ".join(lines), *flips])
 

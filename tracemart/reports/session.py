@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import duckdb
 
 from tracemart.scoring.matcher import AlignedStep, TrajectoryMatch
-from tracemart.terminal import one_line, plural, printable
+from tracemart.terminal import NOT_AVAILABLE, one_line, plural, printable
 from tracemart.warehouse.reader import Row, fetch_rows
 
 _DEEPEST_DRAWN = 30
@@ -24,7 +24,7 @@ def explain_session(connection: duckdb.DuckDBPyConnection, session: Row) -> str:
         f"Outcome: {_OUTCOMES[session['is_success']]}{basis}",
     ]
     for answer in rows("fct_answers", "run, task_id, trial, attempt"):
-        truth = answer["actual_answer"] or "N/A"
+        truth = answer["actual_answer"] or NOT_AVAILABLE
         lines.append(f"Answer: {one_line(answer['predicted_answer'] or '', 200)} (truth: {truth})")
     if not session["has_trace"]:
         return "\n".join([*map(one_line, lines), "", "The session has no trace."])

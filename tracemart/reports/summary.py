@@ -7,7 +7,16 @@ from operator import itemgetter
 import duckdb
 
 from tracemart.ingest import Problem
-from tracemart.terminal import decimal, interval, one_line, percent, plural, share, table
+from tracemart.terminal import (
+    NOT_AVAILABLE,
+    decimal,
+    interval,
+    one_line,
+    percent,
+    plural,
+    share,
+    table,
+)
 from tracemart.warehouse.reader import Row, fetch_rows
 
 from .answers import describe_accuracy
@@ -63,7 +72,7 @@ def _sessions(connection: duckdb.DuckDBPyConnection) -> Iterator[str]:
         "Success": [share(row["successes"], row["sessions_scored"]) for row in shown],
         "95% interval": [interval(r["success_rate_low"], r["success_rate_high"]) for r in shown],
         "With retry": [share(r["sessions_with_retry"], r["sessions_with_trace"]) for r in shown],
-        "Errors": ["N/A" if row["errors"] is None else row["errors"] for row in shown],
+        "Errors": [NOT_AVAILABLE if row["errors"] is None else row["errors"] for row in shown],
     }
     if any(row["avg_f1"] is not None for row in shown):
         columns["Exact path"] = [percent(row["exact_match_rate"]) for row in shown]

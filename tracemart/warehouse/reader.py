@@ -96,6 +96,13 @@ def sample_note(connection: duckdb.DuckDBPyConnection) -> str | None:
 def fetch_rows(
     connection: duckdb.DuckDBPyConnection, query: str, parameters: Sequence[object] = ()
 ) -> list[Row]:
-    result = connection.execute(query, parameters)
-    names = [column[0] for column in result.description]
+    return rows_of(connection.execute(query, parameters))
+
+
+def rows_of(result: duckdb.DuckDBPyConnection) -> list[Row]:
+    names = header_of(result)
     return [dict(zip(names, values, strict=True)) for values in result.fetchall()]
+
+
+def header_of(result: duckdb.DuckDBPyConnection) -> list[str]:
+    return [column[0] for column in result.description]
