@@ -44,12 +44,12 @@ def first_version():
     }
 
 
-def second_version():
+def second_version(trace_id):
     """Each of these runs has one answer changed and one taken away."""
     files = first_version()
     files["answers/beta.jsonl"] = [answer("t1", "Paris", trial=0), answer("t2", "3", trial=0)]
     files["answers/linked.jsonl"] = [
-        answer("t1", "Paris", trace_id=IN_PHOENIX),
+        answer("t1", "Paris", trace_id=trace_id),
         answer("t3", "orca", trace_id=NOT_IN_PHOENIX),
     ]
     return files
