@@ -8,23 +8,12 @@ from dataclasses import fields
 import pytest
 
 from tests.ingest.helpers import read_file
+from tests.manual import DOCS, blocks, text
 from tests.outside_data import REPOSITORY
 from tests.workspaces import tracemart, write
 from tracemart.cli import main
 from tracemart.ingest import readers
 from tracemart.settings import Settings, load_settings
-
-DOCS = REPOSITORY / "docs"
-
-
-def text(page):
-    return (DOCS / page).read_text("utf-8")
-
-
-def blocks(page, language):
-    found = re.findall(rf"^```{language}\n(.*?)^```", text(page), re.DOTALL | re.MULTILINE)
-    assert found
-    return found
 
 
 @pytest.mark.parametrize("query", blocks("recipes.md", "sql"), ids=lambda query: query[7:40])

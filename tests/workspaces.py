@@ -90,3 +90,13 @@ def build(root, *arguments):
     done = tracemart("build", root, *arguments)
     assert done.returncode == 0, done.stdout + done.stderr
     return Built(Path(root), done.stdout + done.stderr)
+
+
+def published(built):
+    return built.warehouse.read_bytes(), (built.root / "tracemart_history.jsonl").read_bytes()
+
+
+def assert_plain_refusal(done, code, *words):
+    output = done.stdout + done.stderr
+    assert (done.returncode, "Traceback" in output) == (code, False), output
+    assert [word for word in words if word not in output] == [], output

@@ -3,8 +3,7 @@
 import pytest
 import yaml
 
-from tests.warehouse.test_publishing import assert_plain_refusal
-from tests.workspaces import tracemart, write
+from tests.workspaces import assert_plain_refusal, tracemart, write
 from tracemart import TracemartError
 from tracemart.project.layout import UserProject
 from tracemart.project.package import install_package

@@ -8,9 +8,17 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from tests.test_docs import blocks
-from tests.warehouse.test_publishing import assert_plain_refusal, published
-from tests.workspaces import SCRIPTS, Built, build, dbt, tracemart, write
+from tests.manual import blocks
+from tests.workspaces import (
+    SCRIPTS,
+    Built,
+    assert_plain_refusal,
+    build,
+    dbt,
+    published,
+    tracemart,
+    write,
+)
 from tracemart import TracemartError
 from tracemart.warehouse.publishing import Node, publish
 from tracemart.workspace import Workspace

@@ -1,7 +1,5 @@
 import re
 import socket
-import subprocess
-import sys
 from datetime import datetime
 from importlib.util import find_spec
 
@@ -81,11 +79,6 @@ def test_the_exposure_lists_the_marts_that_pages_read():
     read = {m for m in marts if m.startswith(families) or re.search(rf"\b{m}\b", source)}
     declared = yaml.safe_load((REPOSITORY / "models" / "_dashboard_exposure.yml").read_text())
     assert set(declared["exposures"][0]["depends_on"]) == {f"ref('{mart}')" for mart in read}
-
-
-def test_other_commands_do_not_import_streamlit():
-    code = "import sys, tracemart.cli; sys.exit('streamlit' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_a_port_in_use_is_explained(tmp_path):

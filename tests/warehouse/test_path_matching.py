@@ -33,7 +33,7 @@ def test_an_unscored_path_has_only_an_error_and_leaves_its_neighbours_alone():
     )
     assert first == {
         **{"exact_match": False, "in_order_match": False, "any_order_match": False},
-        **{"precision": 0.5, "recall": 0.5, "f1": 0.5, "matched": 1, "error": None},
+        **{"precision": 0.5, "recall": 0.5, "f1": 0.5, "matched_steps": 1, "error": None},
         "variant": ["TOOL: a", "TOOL: b"],
         "alignment": rows(
             (1, "matched", "TOOL: a", 1, 1, True),

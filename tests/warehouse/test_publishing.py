@@ -10,7 +10,7 @@ import time
 import duckdb
 import pytest
 
-from tests.workspaces import Built, build, dbt, tracemart, write
+from tests.workspaces import Built, assert_plain_refusal, build, dbt, published, tracemart, write
 from tracemart.warehouse.publishing import Node, why_incomplete
 from tracemart.warehouse.working_file import lock_workspace
 from tracemart.workspace import Workspace
@@ -34,16 +34,6 @@ def stale(first, tmp_path):
     root = tmp_path / "it's {a} [b]"
     shutil.copytree(first.root, root)
     return Built(write(root, {"run.jsonl": WRONG}))
-
-
-def published(built):
-    return built.warehouse.read_bytes(), (built.root / "tracemart_history.jsonl").read_bytes()
-
-
-def assert_plain_refusal(done, code, *words):
-    output = done.stdout + done.stderr
-    assert (done.returncode, "Traceback" in output) == (code, False), output
-    assert [word for word in words if word not in output] == [], output
 
 
 def test_with_nothing_changed_dbt_is_not_started(first):
