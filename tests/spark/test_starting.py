@@ -1,7 +1,38 @@
-import os
-import socket
+"""Starting Spark: with no settings at all, and when something is missing."""
 
-from tests.workspaces import tracemart, write
+import os
+import re
+import shlex
+import socket
+import subprocess
+import sys
+
+from tests.conftest import DEMO
+from tests.manual import blocks
+from tests.spark.engines import differences, mart_names
+from tests.workspaces import Built, copy_tree, tracemart, write
+
+
+def test_the_manual_s_command_builds_the_demo(demo, tmp_path):
+    _, line = blocks("spark.md", "sh")[0].splitlines()
+    on_spark = Built(tmp_path / "examples" / "demo")
+    copy_tree(DEMO, on_spark.root)
+    environment = {k: v for k, v in os.environ.items() if "SPARK" not in k}
+    done = tracemart(*shlex.split(line, comments=True)[1:], cwd=tmp_path, env=environment)
+    assert done.returncode == 0, done.stderr
+    assert (on_spark.root / ".tracemart" / "spark.log").exists()
+    assert [mart for mart in mart_names(demo) if differences(demo, on_spark, mart)] == []
+
+
+def test_executors_with_another_version_are_refused(tmp_path):
+    program = (
+        "import tracemart.version; tracemart.version.__version__ = '99'\n"
+        "from tracemart.cli import main; main()"
+    )
+    command = [sys.executable, "-c", program, "build", tmp_path, "--engine", "spark"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert re.match(r"Error: The executors have tracemart \S+, and this is 99\.", done.stderr)
 
 
 def test_missing_java_is_named(tmp_path):
