@@ -45,7 +45,7 @@ def test_values_are_read_as_people_write_them(tmp_path):
         ("checks:\n- {min: 1}", ":2: A check needs exactly one of"),
         ("truth: a\ntruth: b", ":2: The key 'truth' stands twice"),
         ("a: [1\nb: 2", ":2: Not valid YAML"),
-        ("- a", ":1: 'The file' should be a mapping"),
+        ("- a", ":1: The file should be a mapping"),
     ],
 )
 def test_a_mistake_names_its_line(tmp_path, text, message):

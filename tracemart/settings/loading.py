@@ -56,9 +56,9 @@ def _validate(file: Path, document: YamlDocument) -> Settings:
 
 def _described(errors: list[Any]) -> Iterator[tuple[Location, str]]:
     for error in errors:
-        name = ".".join(part for part in error["loc"] if isinstance(part, str)) or "The file"
+        name = ".".join(part for part in error["loc"] if isinstance(part, str))
         message = _PLAIN_WORDS.get(error["type"], re.sub("^Input ", "", error["msg"]))
-        yield error["loc"], f"'{name}' {message}."
+        yield error["loc"], f"'{name}' {message}." if name else f"The file {message}."
 
 
 def _tidy(value: Any, hint: Any, location: Location, mistakes: list[tuple[Location, str]]) -> Any:
