@@ -75,7 +75,7 @@ class Lookup(Strict):
 class TraceLookups(Strict):
     project: Lookup | None = None
     model: Lookup | None = None
-    task: Lookup | None = None
+    task_id: Lookup | None = None
     trial: Lookup | None = None
     answer: Lookup | None = None
     verdict: Lookup | None = None

@@ -78,7 +78,7 @@ def test_every_example_of_a_reference_is_accepted():
         ("prices: {m: {input: cheap, output: 1}}", False),
         ("runs: [{name: pooled}]", False),
         ("success: {min_files: 1.5}", False),
-        ("traces: {task: {atribute: id}}", False),
+        ("traces: {task_id: {atribute: id}}", False),
     ],
 )
 def test_the_schema_judges_settings_as_tracemart_does(tmp_path, text, is_valid):

@@ -108,7 +108,7 @@ class SessionFile:
         lookups = self.source.options.traces
         session.project = as_label(self._look_up(lookups.project, record)) or session.project
         session.model = as_label(self._look_up(lookups.model, record)) or session.model
-        session.task_id = as_label(self._look_up(lookups.task, record)) or session.task_id
+        session.task_id = as_label(self._look_up(lookups.task_id, record)) or session.task_id
         if as_label(trial := self._look_up(lookups.trial, record)):
             session.trial = as_int(trial)
             if session.trial is None:

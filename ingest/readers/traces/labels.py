@@ -39,7 +39,7 @@ def label_session(
     lookups = source.options.traces
     session.project = as_label(trace.look_up("project", lookups.project)) or trace.project()
     session.model = as_label(trace.look_up("model", lookups.model))
-    task = trace.look_up("task", lookups.task) if lookups.task else trace.task()
+    task = trace.look_up("task_id", lookups.task_id) if lookups.task_id else trace.task()
     session.task_id = as_label(task)
 
     def value_of(name: str, lookup: Lookup | None, default: Callable[[], Any]) -> Any:
@@ -111,7 +111,7 @@ class _Trace:
 
     def task(self) -> Any:
         for values in self._by_depth(_default_task, ("TOOL",)):
-            return self._choose("task", values)
+            return self._choose("task_id", values)
         return None
 
     def at_root(self, key: str) -> Any:
@@ -158,7 +158,7 @@ class _Trace:
         """Among spans equally near the root, the last has the last word on the outcome."""
         if setting in ("answer", "verdict"):
             return values[-1]
-        if setting in ("task", "trial") and len(set(map(as_label, values))) > 1:
+        if setting in ("task_id", "trial") and len(set(map(as_label, values))) > 1:
             self.warn(f"A trace names several {setting}s, so it was given none.", setting)
             return None
         return values[0]

@@ -149,7 +149,7 @@ def test_settings_override_the_record():
     lookups = TraceLookups(
         project=Lookup(path=r"^(\w+)/"),
         model=Lookup(attribute="cfg.llm.name"),
-        task=Lookup(attribute="case"),
+        task_id=Lookup(attribute="case"),
         trial=Lookup(path=r"try(\d+)"),
         answer=Lookup(attribute="messages.-1.content"),
         verdict=Lookup(attribute="judge"),

@@ -62,7 +62,7 @@ def test_the_task_nearest_the_root_wins():
 def test_a_trace_of_several_tasks_has_none():
     result = read([span(1), span(2, 1, {"task_id": "a"}), span(3, 1, {"task_id": "b"})])
     assert result.session.task_id is None
-    assert "several tasks" in result.problems[0].message
+    assert "several task_ids" in result.problems[0].message
 
 
 @pytest.mark.parametrize("lookups", [{}, {"answer": Lookup("output.value")}])
@@ -102,7 +102,7 @@ def test_settings():
         "runs/m-1/try3/t.json",
         project=Lookup("team"),
         model=Lookup(path="runs/([^/]+)/"),
-        task=Lookup("case"),
+        task_id=Lookup("case"),
         trial=Lookup("absent", r"try(\d+)"),
         answer=Lookup("result.best.city"),
     )
@@ -136,6 +136,6 @@ def test_a_partial_score_fails_with_a_warning():
 
 
 def test_a_setting_that_finds_nothing_is_told_and_has_no_fallback():
-    result = root({"task_id": "t"}, task=Lookup("typo"))
+    result = root({"task_id": "t"}, task_id=Lookup("typo"))
     assert result.session.task_id is None
-    assert "traces.task" in result.problems[0].message
+    assert "traces.task_id" in result.problems[0].message
