@@ -93,6 +93,15 @@ def test_a_failing_model_publishes_nothing(stale):
     assert published(stale) == before
 
 
+def test_plain_dbt_starts_afresh_after_an_upgrade_unless_it_builds_a_part(stale):
+    private = write(stale.root / ".tracemart", {"made_by": "another version"})
+    with duckdb.connect(private / "tracemart.duckdb") as working:
+        working.execute("alter table raw.spans drop column turn")
+    assert_plain_refusal(dbt(stale.root, "run", "-s", "dim_runs"), 0, "PASS")
+    assert_plain_refusal(dbt(stale.root, "build"), 0, "Published")
+    assert stale.tuples(HISTORY) == [(1, 1, False), (2, 0, True)]
+
+
 def test_plain_dbt_stops_at_unusable_input(stale):
     before = published(stale)
     for name in ("run.jsonl", "other.jsonl"):

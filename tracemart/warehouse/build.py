@@ -18,6 +18,7 @@ from .previous import check_format
 from .reader import Row, Warehouse, fetch_rows
 from .working_file import (
     describe_write_failure,
+    discard_if_outdated,
     discard_working_file,
     is_damage,
     lock_workspace,
@@ -41,11 +42,9 @@ def build(workspace: Workspace, *, full_refresh: bool = False) -> BuildResult:
         fingerprint = _fingerprint(workspace, inputs)
         if not full_refresh and _is_published(workspace, fingerprint):
             return BuildResult(None, [])
-        # Another version's working file may be laid out differently.
-        made_by = workspace.private_folder / "made_by"
-        if full_refresh or not made_by.exists() or made_by.read_text() != code_fingerprint():
+        if full_refresh:
             discard_working_file(workspace)
-            made_by.write_text(code_fingerprint())
+        discard_if_outdated(workspace)
         is_reused = workspace.working_file.exists()
         try:
             return _ingest_and_model(workspace, inputs, fingerprint)

@@ -22,7 +22,13 @@ from .ingestion import find_inputs, ingest
 from .previous import check_format
 from .publishing import Node, publish, why_incomplete
 from .udfs import register_functions
-from .working_file import describe_write_failure, engine_config, lock_workspace, open_working_file
+from .working_file import (
+    describe_write_failure,
+    discard_if_outdated,
+    engine_config,
+    lock_workspace,
+    open_working_file,
+)
 
 Hook = Callable[[duckdb.DuckDBPyConnection, dict[str, Any]], list[str]]
 
@@ -45,9 +51,13 @@ class Plugin(BasePlugin):
                 self._lock = lock_workspace(self._workspace)
                 _check_project(project, self._workspace)
                 check_format(self._workspace)
+                if _builds_everything():
+                    discard_if_outdated(self._workspace)
                 open_working_file(self._workspace).close()
         except TracemartError as error:
             raise DbtRuntimeError(printable(str(error))) from None
+        except OSError as error:
+            raise DbtRuntimeError(describe_write_failure(self._workspace, error)) from None
         creds.path = str(self._workspace.working_file)
         config.update(engine_config(self._workspace))
 
@@ -93,6 +103,12 @@ class Plugin(BasePlugin):
 
 def _project_folder() -> Path:
     return Path(get_flags().PROJECT_DIR).resolve()  # type: ignore[no-untyped-call]
+
+
+def _builds_everything() -> bool:
+    """Any other command needs the tables that are there, as when someone is editing a model."""
+    flags = get_flags()  # type: ignore[no-untyped-call]
+    return flags.WHICH in ("build", "run") and not (flags.SELECT or flags.EXCLUDE or flags.SELECTOR)
 
 
 def _check_seeds(roots: list[str]) -> None:

@@ -9,6 +9,7 @@ import filelock
 from tracemart.errors import TracemartError
 from tracemart.workspace import Workspace
 
+from .ingestion import code_fingerprint
 from .previous import wal_of
 from .reader import is_lock_conflict
 
@@ -52,6 +53,14 @@ def open_working_file(workspace: Workspace) -> duckdb.DuckDBPyConnection:
 def discard_working_file(workspace: Workspace) -> None:
     wal_of(workspace.working_file).unlink(missing_ok=True)
     workspace.working_file.unlink(missing_ok=True)
+
+
+def discard_if_outdated(workspace: Workspace) -> None:
+    """Another version's working file may be laid out differently."""
+    made_by = workspace.private_folder / "made_by"
+    if not made_by.exists() or made_by.read_text() != code_fingerprint():
+        discard_working_file(workspace)
+        made_by.write_text(code_fingerprint())
 
 
 def is_damage(error: Exception) -> bool:
