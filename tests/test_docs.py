@@ -33,6 +33,12 @@ def test_the_python_examples_run(demo, monkeypatch, capsys):
     assert "Exact matches:" in capsys.readouterr().out
 
 
+def test_the_example_assertion_fails_as_shown():
+    with pytest.raises(AssertionError) as raised:
+        exec(blocks("references.md", "python")[0], {})
+    assert f"AssertionError: {raised.value}\n" == blocks("references.md", "text")[0]
+
+
 @pytest.mark.parametrize("example", blocks("settings.md", "yaml"), ids=lambda block: block[:8])
 def test_each_example_of_settings_is_valid(tmp_path, example):
     assert load_settings(write(tmp_path, {"tracemart.yml": example})) != Settings()

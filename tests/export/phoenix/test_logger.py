@@ -15,6 +15,8 @@ from tests.export.phoenix.phoenix_checks import (
     quiz_naming,
     span_id,
 )
+from tests.manual import blocks
+from tests.workspaces import write
 from tracemart import GroundTruth, PhoenixLogger
 from tracemart.export.phoenix import outbox
 
@@ -35,6 +37,17 @@ def test_without_a_span_it_makes_one(server, truth):
     assert span["attributes"]["input.value"] == "How many?"
     scores = {row["name"]: row["result"]["score"] for row in server.annotations("logged/new")}
     assert scores == dict(zip(SCORES, [0, pytest.approx(2 / 3), 1, 1], strict=True))
+
+
+def test_the_manual_s_example_logs(server, tmp_path, monkeypatch):
+    monkeypatch.chdir(write(tmp_path, {"metadata.jsonl": samples.truth_rows({"task-1": "Paris"})}))
+    [example] = blocks("phoenix.md", "python")
+    # Its wait of ten seconds may be too short on a busy machine.
+    ours = f'"{server.endpoint}", timeout={PATIENCE}'
+    before, _, after = example.partition('"http://localhost:6006"')
+    assert after
+    exec(before + ours + after, {})
+    assert [row["result"]["score"] for row in server.annotations("my-agent")] == [1] * 4
 
 
 def test_it_waits_for_the_caller_s_span_and_a_push_adds_no_second(
