@@ -10,6 +10,7 @@ from tracemart.ingest import WORKERS, map_in_workers
 from tracemart.scoring.matcher import Call, Matcher, MatchTooHard, PlainMatch, PlainStep
 from tracemart.scoring.reference import InvalidReference, Reference
 
+_COLUMNS = ["reference", "steps", "arguments"]
 _SCORES = {
     "exact_match": pa.bool_(),
     "in_order_match": pa.bool_(),
@@ -40,7 +41,7 @@ _ROWS_FOR_WORKERS = 1500
 def match_paths(
     references: pa.ChunkedArray, steps: pa.ChunkedArray, arguments: pa.ChunkedArray
 ) -> pa.Array:
-    rows = pa.table([references, steps, arguments], ["reference", "steps", "arguments"])
+    rows = pa.table([references, steps, arguments], _COLUMNS)
     if len(rows) < _ROWS_FOR_WORKERS:
         return _match_rows(rows)
     # A slice would be sent along with all that it was cut from, so each share is a copy.
@@ -52,7 +53,7 @@ def match_paths(
 
 def match_paths_here(*columns: pa.ChunkedArray) -> pa.Array:
     """`match_paths`, without worker processes."""
-    return _match_rows(pa.table(list(columns), ["reference", "steps", "arguments"]))
+    return _match_rows(pa.table(list(columns), _COLUMNS))
 
 
 def _match_rows(rows: pa.Table) -> pa.Array:
