@@ -1,0 +1,146 @@
+"""mini-swe-agent's trajectories, of version 1 and 2."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import PurePosixPath
+
+from ...rows import EndReason, Row
+from ...values import as_float, as_int, as_label, as_time
+from ..conversations.sessions import SessionFile
+from ..toolkit.errors import Failure, failure_of_exit
+from ..toolkit.fields import Object, as_object, dig, find, objects_in
+from ..toolkit.messages import ParsedMessage, merged, parse_message, reply_in
+from ..toolkit.metadata import attributes_in
+from ..toolkit.timeline import Timeline
+from ..toolkit.totals import state_usage
+from ..toolkit.usage import Usage
+from ..toolkit.written_calls import shell_call
+from .instances import instance_session
+from .records import format_of_records
+
+_TIMED_OUT = re.compile(r"\AThe last command .* timed out and has been killed", re.DOTALL)
+_DEFAULT_RESULT = re.compile(r"Observation: \{.*'returncode': (-?\d+)", re.DOTALL)
+_ENDINGS: dict[str, EndReason] = {"Submitted": "completed", "TimeExceeded": "budget_limit"}
+_UNREAD_COMMAND = (
+    "A command is written in a form that isn't read, so it and its error are not counted. Have the "
+    "agent write it in a fenced block, or call the tool bash."
+)
+_UNLOGGED_CALLS = "mini-swe-agent counts calls that failed or were malformed, and may not log them."
+
+
+def _is_trajectory(record: Object) -> bool:
+    is_marked = str(record.get("trajectory_format")).startswith("mini-swe-agent")
+    return is_marked or ("messages" in record and dig(record, "info.model_stats") is not None)
+
+
+def _read(file: SessionFile, record: Object, line: int) -> Iterator[Row]:
+    info = as_object(record.get("info"))
+    task_id = as_label(record.get("instance_id"))
+    name = task_id or PurePosixPath(file.source.path_without_suffix).name.removesuffix(".traj")
+    session = instance_session(file, name, task_id or (name if "__" in name else None), line)
+    # Through the Portkey gateway, the same model has an @ before its provider.
+    session.model = (as_label(dig(info, "config.model.model_name")) or "").lstrip("@") or None
+    session.attributes = attributes_in(
+        {"agent": "mini-swe-agent", "version": info.get("mini_version")}
+    )
+    session.has_empty_patch = not info.get("submission")
+    session.end_detail = as_label(info.get("exit_status"))
+    session.end_reason = _ending(session.end_detail, info)
+    if messages := objects_in(record.get("messages")):
+        _add_messages(Timeline(session, file.warner(session)), messages, info)
+    stats = as_object(info.get("model_stats"))
+    usage = Usage(cost_usd=as_float(stats.get("instance_cost")))
+    state_usage(session, usage, stats.get("api_calls"), _UNLOGGED_CALLS)
+    file.apply_settings(session, record)
+    yield session
+
+
+def _ending(status: str | None, info: Object) -> EndReason:
+    """Any other status is an exception's name, and a run that was killed has none."""
+    if status == "LimitsExceeded":
+        limit, calls = (
+            as_int(dig(info, key)) or 0
+            for key in ("config.agent.step_limit", "model_stats.api_calls")
+        )
+        return "step_limit" if 0 < limit <= calls else "budget_limit"
+    return _ENDINGS.get(status or "", "crashed")
+
+
+def _add_messages(timeline: Timeline, messages: list[Object], info: Object) -> None:
+    requested_at: list[datetime] = []
+    for timeline.index, entry in enumerate(messages):
+        extra, at = (
+            as_object(entry.get("extra")),
+            as_time(find(entry, "extra.timestamp", "timestamp")),
+        )
+        response = entry if "output" in entry and "role" not in entry else extra.get("response")
+        is_reply = entry.get("role") == "assistant" or (response is entry and "type" not in entry)
+        if is_reply or extra.keys() & {"response", "model_response"}:
+            # Version 2 keeps a reply that it couldn't use only inside its complaint about it.
+            message = _reply(entry, info) if is_reply else _unused_reply(extra)
+            usage = as_object(dig(response, "usage")) | {
+                key: extra[key] for key in extra.keys() & {"cost"}
+            }
+            span = timeline.add_reply(
+                message, at, model=as_label(dig(response, "model")), usage=usage
+            )
+            span.annotations = None if message.calls else "The reply held no usable command."
+            requested_at += filter(None, [as_time(dig(response, "created"))])
+        if is_reply:
+            continue
+        result = reply_in(entry)
+        if result.text.startswith("<returncode>") and not timeline.open_calls():
+            timeline.warn(_UNREAD_COMMAND)
+        if (
+            entry.get("role") in ("system", "exit")
+            or not timeline.open_calls()
+            or "interrupt_type" in extra
+        ):
+            timeline.say("system" if entry.get("role") == "system" else "user", result.text, at)
+        else:
+            timeline.add_result(result._replace(failure=_failure(result.text, extra)), at)
+    has_clock = any(span.started_at for span in timeline.session.spans)
+    # Without its own times, a trajectory only shows when each request was made.
+    timeline.finish(*([] if has_clock or not requested_at else [requested_at[0], requested_at[-1]]))
+
+
+def _reply(entry: Object, info: Object) -> ParsedMessage:
+    items = objects_in(entry.get("output")) if "role" not in entry else [entry]
+    message = merged(map(parse_message, items))
+    if "actions" in as_object(entry.get("extra")):
+        commands = [action.get("command") for action in objects_in(dig(entry, "extra.actions"))]
+    else:
+        commands = _only_command(message.text, as_label(dig(info, "config.agent.action_regex")))
+    message.calls = message.calls or list(map(shell_call, commands))
+    return message
+
+
+def _only_command(text: str, action_regex: str | None) -> list[object]:
+    """The agent runs a reply's fenced command only if there is exactly one.
+
+    A file's own pattern could take for ever, so only the word after its fence is used.
+    """
+    own = re.match(r"```(\w+)", action_regex or "")
+    found = re.findall(rf"```{own[1] if own else 'bash'}\s*\n(.*?)\n```", text, re.DOTALL)
+    return [found[0].strip()] if len(found) == 1 else []
+
+
+def _unused_reply(extra: Object) -> ParsedMessage:
+    text = find(extra, "model_response", "response.choices.0.message.content")
+    return ParsedMessage("assistant", {}, text if isinstance(text, str) else "")
+
+
+def _failure(text: str, extra: Object) -> Failure | None:
+    """Only the exit code counts: a command may well print a file that starts with `Error`."""
+    if extra.get("exception_info") or _TIMED_OUT.match(text):
+        kind = extra.get("exception_type") or ("TimeoutExpired" if "timed out" in text else None)
+        return Failure(text, as_label(kind))
+    if "returncode" in extra:
+        return failure_of_exit(extra["returncode"], text)
+    if found := _DEFAULT_RESULT.match(text):
+        return failure_of_exit(found[1], text)
+    return reply_in({"content": text}).failure if text.startswith(("<returncode>", "{")) else None
+
+
+FORMAT = format_of_records("mini-swe-agent", _is_trajectory, _read)

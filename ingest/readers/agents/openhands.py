@@ -1,0 +1,137 @@
+"""OpenHands: an evaluation's `output.jsonl`, a list of events, and the SDK's conversations."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from ...rows import EndReason, Problem, Row, Session
+from ...source import Format, Source
+from ...values import as_answer, as_label, as_text
+from ..conversations.sessions import SessionFile
+from ..toolkit.errors import error_type_of
+from ..toolkit.fields import Object, as_object, dig, find, objects_in
+from ..toolkit.metadata import attributes_in
+from ..toolkit.runs import folder_as_run, move_to
+from ..toolkit.timeline import Timeline
+from .instances import set_instance
+from .openhands_events import add_events, is_event
+from .openhands_metrics import add_metrics
+
+_VERDICT_KEYS = ("report.resolved", "test_result.report.resolved", "test_result.score")
+_LIMITS: dict[str, EndReason] = {
+    "reached maximum iteration|MaxIterationsReached": "step_limit",
+    "reached maximum budget|MaxBudgetReached|ContextWindowExceed": "budget_limit",
+}
+
+
+def recognises(source: Source) -> bool:
+    sample = source.sample(5)
+    if "events/" in "".join(source.companions):
+        return any("execution_status" in state or "agent_status" in state for state in sample)
+    is_event_list = len(sample) > 1 and all(map(is_event, sample))
+    return not source.is_declared and (is_event_list or any(map(_is_output, sample)))
+
+
+def _is_output(record: Object) -> bool:
+    return record.keys() >= {"instance_id", "test_result", "history"}
+
+
+def read(source: Source) -> Iterator[Row]:
+    file = SessionFile(source)
+    if any(map(_is_output, source.sample(5))):
+        yield from _instances(file)
+    else:
+        yield _conversation(file)
+    yield from file.problems()
+
+
+def _instances(file: SessionFile) -> Iterator[Row]:
+    """The SDK's benchmarks keep the instances that failed in every attempt in a second file."""
+    done = set()
+    for line, record in file.source.records:
+        if _is_output(as_object(record)):
+            done.add(as_label(record["instance_id"]))
+            yield _instance(file, record, line)
+        else:
+            yield Problem("The record has no instance_id and history. Mend or remove it.", line)
+    errors = file.source.companion("output_errors.jsonl")
+    failed = {
+        as_label(r["instance_id"]): r
+        for _, r in (errors.records if errors else [])
+        if _is_output(as_object(r))
+    }
+    yield from (
+        _instance(file, record, None) for name, record in failed.items() if name not in done
+    )
+
+
+def _instance(file: SessionFile, record: Object, line: int | None) -> Session:
+    source = file.source
+    session = file.trial(as_label(record["instance_id"]) or "", None, line)
+    session.session = session.task_id or session.session
+    set_instance(session, session.task_id)
+    if PurePosixPath(source.path_without_suffix).name == "output":
+        move_to(session, folder_as_run(source.folder, "output"))
+    session.model = as_label(find(record, "metadata.llm_config.model", "metadata.llm.model"))
+    session.attributes = attributes_in(
+        {
+            "agent": dig(record, "metadata.agent_class") or "OpenHands",
+            "attempt": record.get("attempt"),
+        }
+    )
+    session.answer = as_answer(dig(record, "test_result.model_answer"))
+    session.has_empty_patch = not dig(record, "test_result.git_patch")
+    file.labeller(session, record).set("verdict", find(record, *_VERDICT_KEYS))
+    # The first versions listed each action with its observation.
+    pairs = (entry if isinstance(entry, list) else [entry] for entry in record["history"] or [])
+    events = [event for pair in pairs for event in objects_in(pair)]
+    _add_log(
+        file, session, events, [as_object(record.get("metrics"))], as_text(record.get("error"))
+    )
+    file.apply_settings(session, record)
+    return session
+
+
+def _conversation(file: SessionFile) -> Session:
+    source = file.source
+    names = sorted(
+        (name for name in source.companions if name.endswith(".json")),
+        key=lambda name: (len(name), name),
+    )
+    state = source.sample(1)[0] if names else {}
+    place = PurePosixPath(source.folder if names else source.path_without_suffix)
+    session = file.session(place.name or "conversation", None)
+    move_to(session, folder_as_run(str(place).rpartition("/")[0], "conversations"))
+    session.model = as_label(dig(state, "agent.llm.model"))
+    events = list(map(source.companion_object, names)) or [as_object(v) for _, v in source.records]
+    by_use = as_object(find(state, "stats.usage_to_metrics", "stats.service_to_metrics"))
+    status = as_label(find(state, "execution_status", "agent_status"))
+    error = None if status in (None, "finished", "idle", "paused") else status
+    _add_log(file, session, events, list(map(as_object, by_use.values())), error)
+    file.apply_settings(session, state)
+    return session
+
+
+def _add_log(
+    file: SessionFile,
+    session: Session,
+    events: list[Object],
+    metrics: list[Object],
+    error: str | None,
+) -> None:
+    if events:
+        timeline = Timeline(session, file.warner(session))
+        replies = add_events(timeline, events)
+        add_metrics(timeline, replies, metrics)
+        timeline.finish()
+    last_error = next(
+        (e for e in reversed(events) if e.get("kind") == "ConversationErrorEvent"), {}
+    )
+    if error == "error" or (error and last_error):
+        error = as_label(last_error.get("code")) or error
+    limit = next((end for words, end in _LIMITS.items() if re.search(words, error or "")), None)
+    session.end_reason = limit or ("crashed" if error or not events else "completed")
+    session.end_detail = error_type_of(error) or (error if error and error.isalpha() else None)
+
+
+FORMAT = Format("OpenHands", recognises, read)

@@ -1,0 +1,126 @@
+"""Terminal-Bench 1's runs. A trial stands in its own results.json and in its run's."""
+
+import re
+from collections.abc import Iterator
+
+from ...rows import EndReason, Row, Session
+from ...source import Format, Source
+from ...values import as_label, as_time
+from ..conversations.sessions import SessionFile
+from ..toolkit.fields import Object, as_object, dig, objects_in
+from ..toolkit.messages import reply_in
+from ..toolkit.metadata import attributes_in
+from ..toolkit.runs import folder_as_run, move_to
+from ..toolkit.scores import scores_of
+from ..toolkit.timeline import Timeline, reply_of
+from ..toolkit.totals import state_usage, total_of
+from ..toolkit.usage import usage_in_object, whole_usage
+from ..toolkit.written_calls import written_calls
+from .trials import set_agents_times, take_agents_log
+
+SOURCE = "Terminal-Bench"
+_EPISODE = re.compile(r"agent-logs/episode-(\d{1,6})/response\.(?:json|txt)")
+_ATTEMPT = re.compile(r"\.(\d{1,6})-of-\d+")
+_ENDINGS: dict[str, EndReason] = {
+    **dict.fromkeys(("unset", "none"), "completed"),
+    **dict.fromkeys(
+        ("agent_timeout", "context_length_exceeded", "output_length_exceeded"), "budget_limit"
+    ),
+    **dict.fromkeys(("test_timeout", "parse_error", "agent_installation_failed"), "infrastructure"),
+}
+
+
+def recognises(source: Source) -> bool:
+    return any(
+        _is_trial(record) or _is_trial(as_object(dig(record, "results.0"))) or _is_metadata(record)
+        for record in source.sample(1)
+    )
+
+
+def _is_trial(record: Object) -> bool:
+    return record.keys() >= {"trial_name", "task_id", "is_resolved"}
+
+
+def _is_metadata(record: Object) -> bool:
+    return record.keys() >= {"run_id", "agent_name", "n_concurrent_trials"}
+
+
+def read(source: Source) -> Iterator[Row]:
+    file = SessionFile(source)
+    for record in source.sample(len(source.records)):
+        if _is_trial(record):
+            folder = (
+                "/".join(source.folder.split("/")[:-2])
+                if source.is_one_object
+                else source.path_without_suffix
+            )
+            yield from _trial(
+                file, record, folder, source.companion_object("../../run_metadata.json")
+            )
+        elif trials := list(filter(_is_trial, objects_in(record.get("results")))):
+            is_runs_own = f"/{source.path_without_suffix}".endswith("/results")
+            folder = source.folder if is_runs_own else source.path_without_suffix
+            for trial in trials:
+                yield from _trial(file, trial, folder, source.companion_object("run_metadata.json"))
+            yield from total_of("successes", record.get("n_resolved"))
+    yield from file.problems()
+
+
+def _trial(file: SessionFile, trial: Object, folder: str, run: Object) -> Iterator[Row]:
+    session = file.session(as_label(trial["trial_name"]) or "trial", None)
+    session.key = f"terminal-bench:{folder}#{session.session}"
+    move_to(session, folder_as_run(folder, "run"))
+    session.task_id, session.question = (
+        as_label(trial["task_id"]),
+        as_label(trial.get("instruction")),
+    )
+    session.trial = int(attempt[1]) if (attempt := _ATTEMPT.search(session.session)) else None
+    session.project = session.dataset = SOURCE
+    session.model = as_label(run.get("model_name"))
+    keys = {"agent": "agent_name", "dataset": "dataset_name", "dataset_version": "dataset_version"}
+    session.attributes = attributes_in({name: run.get(key) for name, key in keys.items()})
+
+    _add_episodes(file, session)
+    if not session.spans:
+        model = session.model
+        yield from take_agents_log(session, file.source, "agent-logs/")
+        session.model = model
+    set_agents_times(
+        session, as_time(trial.get("agent_started_at")), as_time(trial.get("agent_ended_at"))
+    )
+    file.set_start(session, trial.get("trial_started_at"))
+    used = whole_usage(trial.get("total_input_tokens"), trial.get("total_output_tokens"))
+    state_usage(session, usage_in_object(used, file.warner(session)))
+
+    # The harness counts a trial whose tests never ran as unresolved.
+    session.verdict, session.verdict_basis = trial["is_resolved"] is True, "harness"
+    failure_mode = as_label(trial.get("failure_mode")) or "unset"
+    session.end_reason = _ENDINGS.get(failure_mode, "crashed")
+    session.end_detail = None if session.end_reason == "completed" else failure_mode
+    for test, status in as_object(trial.get("parser_results")).items():
+        session.scores += scores_of("tests", status, SOURCE, criterion=test)
+    file.apply_settings(session, trial)
+    yield session
+
+
+def _add_episodes(file: SessionFile, session: Session) -> None:
+    """Terminus saves each prompt and reply. A prompt is the terminal after the last commands."""
+    source = file.source
+    found = sorted(
+        (int(match[1]), match[0]) for match in map(_EPISODE.fullmatch, source.companions) if match
+    )
+    if not found:
+        return
+    timeline = Timeline(session, file.warner(session))
+    for number, name in found:
+        prompt = source.companion(f"agent-logs/episode-{number}/prompt.txt")
+        if prompt and timeline.last_reply:
+            timeline.add_result(reply_in({"content": prompt.text}))
+        elif prompt:
+            timeline.say("user", prompt.text)
+        text = source.companions[name]().text
+        timeline.add_reply(reply_of(text, *written_calls(text)))
+    timeline.finish()
+
+
+FORMAT = Format(SOURCE, recognises, read)

@@ -1,0 +1,58 @@
+"""A harness's trial, with whichever log of its agent can be read."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from ...rows import Problem, Session, Span
+from ...source import Source, suffix_of
+from .. import agents
+from ..toolkit.timeline import ROOT_ID
+from ..toolkit.times import set_times
+from ..toolkit.usage import Usage, set_usage
+
+# The models leave the calls of a session with only this span unknown, and don't count them as 0.
+TOTALS_ONLY = "(totals only)"
+
+
+def take_agents_log(session: Session, source: Source, folder: str) -> Iterator[Problem]:
+    """Gives the session the steps of the first log in `folder` that a reader knows."""
+    for name in sorted(source.companions, key=lambda name: (name.count("/"), name)):
+        formats = [format for format in agents.FORMATS if suffix_of(name) in format.suffixes]
+        if not (name.startswith(folder) and formats):
+            continue
+        log = source.companions[name]()
+        if format := next((format for format in formats if format.recognises(log)), None):
+            rows = list(format.read(log))
+            if found := next((row for row in rows if isinstance(row, Session) and row.spans), None):
+                session.spans, session.messages = found.spans, found.messages
+                session.model = session.model or found.model
+                yield from (row.within(name) for row in rows if isinstance(row, Problem))
+                return
+
+
+def set_agents_times(session: Session, start: datetime | None, end: datetime | None) -> None:
+    """A trial that has no log gets one span, for its times and its totals."""
+    if not session.spans:
+        session.spans = [Span(ROOT_ID, None, "SPAN", TOTALS_ONLY)]
+    for root in session.spans[:1] if start and end else ():
+        set_times(root, start, end)
+
+
+def add_unlogged_usage(session: Session, stated: Usage) -> bool:
+    """The harness's own count is what was paid for, and what gets published."""
+    calls = [span for span in session.spans if span.kind == "LLM" and span.total_tokens]
+    rest = Usage(
+        input=(stated.input or 0) - sum(call.input_tokens or 0 for call in calls),
+        output=(stated.output or 0) - sum(call.output_tokens or 0 for call in calls),
+    )
+    rest.total = (rest.input or 0) + (rest.output or 0)
+    if not calls or rest.total <= 0 or min(rest.input or 0, rest.output or 0) < 0:
+        return False
+    if stated.cost_usd and all(call.cost_usd for call in calls):
+        rest.cost_usd = max(stated.cost_usd - sum(call.cost_usd or 0 for call in calls), 0)
+    span = Span(
+        "unlogged", ROOT_ID, "AGENT", "(calls not in the log)", llm_model=calls[0].llm_model
+    )
+    set_usage(span, rest)
+    session.spans.append(span)
+    return True
