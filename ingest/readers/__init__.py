@@ -1,19 +1,38 @@
 """One reader per format: a Source in, rows out, no database."""
 
+from functools import cache
+
+from ..plugins import claims, installed_plugins
+from ..rows import Problem
 from ..source import Format, Source
-from . import answers, conversations, traces, truth
+from . import agents, answers, conversations, harnesses, judgements, traces, truth
 
 # The first format that recognises a file reads it, so specific ones come first.
 FORMATS: tuple[Format, ...] = (
+    *harnesses.FORMATS,
+    *agents.FORMATS,
     *traces.FORMATS,
     *conversations.FORMATS,
+    judgements.FORMAT,
     truth.FORMAT,
     answers.FORMAT,
 )
 
-SUFFIXES = frozenset().union(*(format.suffixes for format in FORMATS))
+
+@cache
+def suffixes() -> frozenset[str]:
+    formats = (*installed_plugins().formats, *FORMATS)
+    return frozenset().union(*(format.suffixes for format in formats))
 
 
-def recognise(source: Source) -> Format | None:
-    candidates = (format for format in FORMATS if source.suffix in format.suffixes)
+def recognise(
+    source: Source, failures: list[Problem] | None = None, bundle: str | None = None
+) -> Format | None:
+    """Whoever installs a reader wants it used, also for files that one of ours would take."""
+    for format in installed_plugins().formats:
+        if claims(format, source, [] if failures is None else failures):
+            return format
+    candidates = (
+        format for format in FORMATS if source.suffix in format.suffixes or format.name == bundle
+    )
     return next((format for format in candidates if format.recognises(source)), None)

@@ -6,11 +6,15 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from ..limits import MAX_ANSWER_CHARACTERS, MAX_TRUTH_CHARACTERS, within_length
-from ..rows import Answer, Problem, Row
+from ..rows import Answer, Problem, Recurrence, Row
 from ..source import RECORD_SUFFIXES, Format, Source
-from ..values import as_int, as_label, as_time, squash
-from .answer_layout import NAMES_NO_TASK, Layout, layout_of
-from .traces.ids import trace_id_of
+from ..values import as_int, as_label, as_start_time, squash
+from .answer_claims import passed_over, stated_totals
+from .answer_details import RowDetails
+from .answer_layout import NAMES_NO_TASK, Layout, layout_of, stated_verdict
+from .toolkit.ids import trace_key_of
+from .toolkit.placeholders import is_hidden
+from .toolkit.runs import file_as_run, folder_as_run
 
 
 def recognises(source: Source) -> bool:
@@ -23,11 +27,22 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Iterator[Row]:
     layout = layout_of(source)
+    yield from read_rows(source, layout)
+    yield from passed_over(layout)
+
+
+def read_rows(source: Source, layout: Layout) -> Iterator[Row]:
+    details = RowDetails(source, layout)
     for index, record in enumerate(layout.objects()):
         if isinstance(record, Problem):
             yield record
-        else:
-            yield _answer(source, layout, record.value, record.line, index)
+            continue
+        row = _answer(source, layout, record.value, record.line, index)
+        if isinstance(row, Answer):
+            row.scores, row.attributes = details.scores(index), details.attributes(index)
+            row.stated_verdict = stated_verdict(record.value.get(layout.verdict_key))
+        yield row
+    yield from stated_totals(source, layout)
     yield from _unread_times(layout)
 
 
@@ -44,9 +59,7 @@ def why_not_answers(source: Source) -> Problem | None:
 
 
 def _started_at(layout: Layout, row: dict[str, Any]) -> datetime | None:
-    time = as_time(layout.get(row, "started_at"))
-    # A small number is a spreadsheet's day count or an elapsed time, not seconds since 1970.
-    return time if time and time.year >= 1980 else None
+    return as_start_time(layout.get(row, "started_at"))
 
 
 def _unread_times(layout: Layout) -> Iterator[Problem]:
@@ -54,7 +67,7 @@ def _unread_times(layout: Layout) -> Iterator[Problem]:
         written = as_label(layout.get(row, "started_at")) if isinstance(row, dict) else None
         if written and not _started_at(layout, row):
             message = f"Times such as '{written[:40]}' were ignored. Write 2026-01-31 09:30:00."
-            yield Problem(message, line, "warning")
+            yield Problem(message, line, "warning", Recurrence("unread times"))
             return
 
 
@@ -63,9 +76,9 @@ def _answer(source: Source, layout: Layout, row: dict[str, Any], line: int, inde
         return as_label(layout.get(row, field))
 
     task_id, question = label("task_id"), label("question")
-    run, run_source = source.path_without_suffix, source.path
+    place = file_as_run(source)
     if layout.is_single_object:
-        run, run_source = source.folder or "answers", source.folder
+        place = folder_as_run(source.folder, "answers")
         if not task_id and not question:
             task_id = PurePosixPath(source.path_without_suffix).name
     if not task_id and not question:
@@ -73,10 +86,13 @@ def _answer(source: Source, layout: Layout, row: dict[str, Any], line: int, inde
     trial = as_int(layout.get(row, "trial"))
     if trial is None and label("trial"):
         return Problem(f"The trial '{label('trial')}' is not a whole number. Number it.", line)
+    if is_hidden(given := layout.get(row, "answer")) and given != layout.get(row, "truth"):
+        return Problem(
+            f"The answer is hidden as {given}, so it isn't scored. Log it in full.", line
+        )
     return Answer(
-        run=run,
-        run_source=run_source,
-        row_index=index,
+        **place,
+        row_index=source.part.records_before + index,
         line=line,
         task_id=task_id,
         question=question,
@@ -91,19 +107,11 @@ def _answer(source: Source, layout: Layout, row: dict[str, Any], line: int, inde
         model=label("model"),
         project=label("project"),
         trace_id=label("trace_id"),
-        trace_key=_trace_key(layout.get(row, "trace_id")),
+        trace_key=trace_key_of(layout.get(row, "trace_id")),
         answer_key=next(iter(layout.keys["answer"]), None),
         truth_key=next(iter(layout.keys["truth"]), None),
         started_at=_started_at(layout, row),
     )
-
-
-def _trace_key(trace_id: object) -> str | None:
-    try:
-        canonical = trace_id_of(trace_id)
-    except ValueError:  # a damaged id links to nothing, and the models report that
-        return None
-    return canonical and f"trace:{canonical}"
 
 
 FORMAT = Format("answers", recognises, read, RECORD_SUFFIXES)

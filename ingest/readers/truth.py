@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,6 +11,7 @@ from ..limits import MAX_TRUTH_CHARACTERS, within_length
 from ..rows import Problem, Row, Task
 from ..source import RECORD_SUFFIXES, Format, Source
 from ..values import as_label
+from .answer_details import RowDetails
 from .answer_layout import NAMES_NO_TASK, Layout, layout_of
 
 _LIST_MARK = re.compile(r"^\s*(\d+[.)]|[-*•])?\s*(\(optional\)\s*)?(an?\s+)?")
@@ -24,11 +26,14 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> Iterator[Row]:
     layout = layout_of(source)
     tasks: dict[str, Task] = {}
-    for record in layout.objects():
+    details = RowDetails(source, layout)
+    for index, record in enumerate(layout.objects()):
         task = record if isinstance(record, Problem) else _task(source, layout, *record)
+        if isinstance(task, Task):
+            task.attributes = details.attributes(index)
         if isinstance(task, Problem):
             yield task
-        elif (first := tasks.setdefault(task.task_id, task)).answer != task.answer:
+        elif not _agree(first := tasks.setdefault(task.task_id, task), task):
             first.answer = None
             yield Problem(
                 f"Task '{task.task_id}' has another answer on line {first.line}, so it is left "
@@ -42,6 +47,16 @@ def read(source: Source) -> Iterator[Row]:
             "messages were not. If it is a run's log, set keys.answer in tracemart.yml.",
             severity="warning",
         )
+
+
+def _agree(first: Task, second: Task) -> bool:
+    if first.answer is None or second.answer is None:
+        return first.answer == second.answer
+    return _composed(first.answer) == _composed(second.answer)
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
 
 
 def _task(source: Source, layout: Layout, line: int, row: dict[str, Any]) -> Task | Problem:
@@ -68,7 +83,7 @@ def _task(source: Source, layout: Layout, line: int, row: dict[str, Any]) -> Tas
 def id_from_question(question: str | None) -> str | None:
     if question is None:
         return None
-    text = " ".join(question.split()).encode(errors="replace")
+    text = " ".join(_composed(question).split()).encode(errors="replace")
     return f"q-{hashlib.md5(text, usedforsecurity=False).hexdigest()[:12]}"
 
 

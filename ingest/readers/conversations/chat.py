@@ -1,61 +1,87 @@
 """Plain message lists, as OpenAI's and Anthropic's APIs take them, alone or beside answers."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from ...rows import Answer, Problem, Row, Session
+from ...decode.line_chunks import NotStreamable
+from ...rows import Answer, Message, Problem, Row, Session
 from ...source import RECORD_SUFFIXES, Format, Source
 from ...values import as_float, as_int, as_label, squash
 from .. import answers, truth
 from ..answer_layout import ANSWER_KEYS, layout_of
+from ..toolkit.content import rendered
+from ..toolkit.errors import error_type_of, failure_in
+from ..toolkit.fields import Object, as_object, find, unpacked
+from ..toolkit.labels import answer_text
+from ..toolkit.metadata import attributes_in
+from ..toolkit.roles import role_of, unwrap
+from ..toolkit.runs import folder_as_run, move_to
+from ..toolkit.scores import scores_in_row, without_scores
+from ..toolkit.timeline import ROOT_ID
+from ..toolkit.usage import USAGE_KEYS, token_key_in, unread_tokens, usage_in_object
 from .chat_layout import SESSION_KEYS, ChatLayout, Conversation, chat_layout
-from .fields import Object, as_object, first, unpacked
-from .messages import Dialogue, role_of, unwrap
-from .sessions import ODD_TRIAL, SessionFile, answer_text
+from .dialogue import Dialogue
+from .sessions import SessionFile
+from .smolagents import STEPS, set_ending
 
 _TASK_KEYS = ("task_id", "instance_id", "question_id", "sample_id")
 _START_KEYS = ("started_at", "start_time", "timestamp", "created_at", "created")
 _VERDICT_KEYS = ("success", "is_success", "is_correct", "correct", "passed", "resolved")
-_FINAL_ANSWER = re.compile(r"FINAL ANSWER\**:\**[ \t]*(.*)")
+_SYSTEM_KEYS = ("system", "instructions", "request.system", "request.instructions", "body.system")
+_NOT_ATTRIBUTES = frozenset(
+    map(
+        squash,
+        (
+            *(*_TASK_KEYS, *_START_KEYS, *_VERDICT_KEYS, *SESSION_KEYS, "id", "trial", "epoch"),
+            *("model", "model_name", "project", "project_name", "reward", "usage", "system"),
+            *("request", "response", "body"),
+        ),
+    )
+)
+_FINAL_ANSWER = re.compile(r"FINAL\sANSWER\**:\**[^\S\n]*(.*)")
 
 
 def recognises(source: Source) -> bool:
-    has_assistant = any(
+    return has_assistant(source) and not source.is_declared and not truth.recognises(source)
+
+
+def has_assistant(source: Source) -> bool:
+    return any(
         role_of(unwrap(message)) == "assistant"
         for conversation in chat_layout(source).conversations
         for message in conversation.messages or []
     )
-    return has_assistant and not source.is_declared and not truth.recognises(source)
 
 
 def read(source: Source) -> Iterator[Row]:
     file = SessionFile(source)
     layout = chat_layout(source)
-    answer_rows = list(answers.read(source)) if _has_answers(source, layout) else []
-    answer_at = {row.row_index: row for row in answer_rows if isinstance(row, Answer)}
+    answer_rows, answer_at = _answers_of(source, layout)
     if answer_rows and not _shares_records_with_answers(source, layout):
+        if not source.part.is_whole:
+            raise NotStreamable("its answers stand apart from its conversations")
         answer_at = {}
         message = "The answers stand apart from the conversations, so the two aren't joined. "
         yield Problem(f"{message}Put each list of messages in its answer's row.", None, "warning")
     sessions = []
-    previous = None
+    said_before = source.part.said_before
     for index, conversation in enumerate(layout.conversations):
         answer = answer_at.get(index)
-        if conversation.messages is None and answer is None:
+        if not _is_session(conversation, answer):
             message = "The record has no list of messages, so it was skipped. Add 'messages'."
             yield Problem(message, conversation.line)
             continue
         session = _session(file, layout, index, answer, bool(answer_rows))
-        if previous and _continues(conversation, previous):
+        if _continues(conversation.messages or [], said_before):
             file.note(
                 session,
                 "It starts with all of the conversation before it, so those turns count twice. "
                 "In a log of API calls, keep only each conversation's last call.",
             )
-        previous = conversation
+        said_before = conversation.messages or []
         sessions.append(session)
-    if any(session.answer is not None for session in sessions):
+    if source.part.file_gives_answers or any(session.answer is not None for session in sessions):
         for session in sessions:  # giving no answer must count against a run, not vanish from it
             if session.task_id and session.answer is None:
                 session.answer = ""
@@ -64,8 +90,26 @@ def read(source: Source) -> Iterator[Row]:
     yield from file.problems()
 
 
-def _has_answers(source: Source, layout: ChatLayout) -> bool:
-    return layout.has_records and answers.recognises(source)
+def said_last(source: Source) -> list[object] | None:
+    """The messages of the last session, which the next part of a streamed file may continue."""
+    layout = chat_layout(source)
+    answer_at = _answers_of(source, layout)[1]
+    for index, conversation in reversed(list(enumerate(layout.conversations))):
+        if _is_session(conversation, answer_at.get(index)):
+            return conversation.messages or []
+    return None
+
+
+def _is_session(conversation: Conversation, answer: Answer | None) -> bool:
+    return conversation.messages is not None or bool(answer or _crash_in(conversation.record))
+
+
+def _answers_of(source: Source, layout: ChatLayout) -> tuple[list[Row], dict[int, Answer]]:
+    """The file's rows as answers, and each answer by its record's place in the source."""
+    has_answers = layout.has_records and answers.recognises(source)
+    rows = list(answers.read_rows(source, layout_of(source))) if has_answers else []
+    first = source.part.records_before
+    return rows, {row.row_index - first: row for row in rows if isinstance(row, Answer)}
 
 
 def _shares_records_with_answers(source: Source, layout: ChatLayout) -> bool:
@@ -75,7 +119,7 @@ def _shares_records_with_answers(source: Source, layout: ChatLayout) -> bool:
         row.get(squash(key)) is value
         for row, conversation in zip(rows, layout.conversations, strict=True)
         for key, value in conversation.record.items()
-        if isinstance(value, list)
+        if isinstance(value, list) and not (key == "messages" and STEPS in conversation.record)
     )
 
 
@@ -86,29 +130,50 @@ def _session(
     record = conversation.record
     task_id = answer.task_id if answer else as_label(_field(record, *_TASK_KEYS))
     trial = answer.trial if answer else as_int(_field(record, "trial", "epoch"))
-    name = conversation.name or as_label(first(record, *SESSION_KEYS)) or task_id
+    name = conversation.name or as_label(find(record, *SESSION_KEYS)) or task_id
     name = name or as_label(record.get("id"))
     if name and trial is not None:
         name = f"{name}-trial-{trial}"
     stem = PurePosixPath(source.path_without_suffix).name
-    name = name or (stem if layout.stands_alone else f"{stem}-{index + 1}")
+    number = source.part.records_before + index + 1
+    name = name or (stem if layout.stands_alone else f"{stem}-{number}")
 
     session = file.session(name, conversation.line)
     session.task_id, session.trial = task_id, trial
     if answer:
         for field in ("run", "run_source", "project", "model", "question", "started_at"):
             setattr(session, field, getattr(answer, field))
+        session.attributes = answer.attributes  # a run that is split must keep the two together
     else:
         if layout.stands_alone:
-            session.run, session.run_source = source.folder or "conversations", source.folder
+            move_to(session, folder_as_run(source.folder, "conversations"))
         _describe(file, session, record)
+        if layout.has_records:
+            row, score_keys = conversation.written, source.options.keys.scores
+            session.scores = list(scores_in_row(row, score_keys))
+            session.attributes = attributes_in(without_scores(row, score_keys), _NOT_ATTRIBUTES)
 
-    dialogue = file.add_spans(session, conversation.messages or [])
-    file.add_total_usage(session, dialogue, as_object(unpacked(record.get("usage"))))
-    if not conversation.messages and answer is None:
+    if STEPS in record and "task_id" in record:  # older scripts name the run here, not the model
+        session.model = session.model or as_label(record.get("agent_name"))
+    dialogue = file.add_dialogue(session, Dialogue(conversation.messages or []))
+    if system := rendered(find(record, *_SYSTEM_KEYS)):
+        session.messages.insert(0, Message("system", system, given_to=ROOT_ID, message_index=0))
+    if (crash := _crash_in(record) if layout.has_records else None) or not (
+        dialogue.has_messages or answer
+    ):
+        session.end_reason, session.end_detail = "crashed", error_type_of(crash)
+    if layout.has_records:
+        _add_totals(file, session, dialogue, record)
+    if STEPS in record:
+        set_ending(session, record)
+    if all(span.total_tokens is None for span in session.spans) and (
+        key := token_key_in([record, *(conversation.messages or [])[:5]])
+    ):
+        file.note(session, unread_tokens(key))
+    if not conversation.messages and answer is None and not crash:
         file.note(session, "It has no messages, and counts as a crash. Remove it if it is none.")
     file.apply_settings(session, record)
-    given = file.answer_by_setting(record)
+    given = answer_text(file.labeller(session, record).look_up("answer"))
     if answer:
         answer.trace_id = session.key
         if given is None and answer.answer_key is None:
@@ -121,8 +186,37 @@ def _session(
     return session
 
 
+def _crash_in(record: Object) -> str | None:
+    """The error that a harness logged for a run that raised one."""
+    says_so = _field(record, "status") in ("error", "crashed")
+    failure = failure_in({"error": _field(record, "error", "exception") or says_so}, None, "")
+    is_a_run = _field(record, *_TASK_KEYS, *_VERDICT_KEYS, "id", "messages") is not None
+    return (failure.message or "Error") if failure and is_a_run else None
+
+
+def _add_totals(file: SessionFile, session: Session, dialogue: Dialogue, record: Object) -> None:
+    """The record's totals are held against its turns', and stand in where those have none."""
+    usage = as_object(unpacked(find(record, *USAGE_KEYS)))
+    if (cost := find(record, "total_cost", "cost_usd", "cost")) is not None:
+        usage = {"cost": cost} | usage
+    if not usage:
+        return
+    stated = usage_in_object(usage, file.warner(session))
+    calls = [span for span in session.spans if span.kind == "LLM"]
+    if any(call.total_tokens for call in calls):
+        # A logged response's usage is that of its one reply.
+        if stated.total and "choices" not in record and "output" not in record:
+            session.stated_totals["total_tokens"] = stated.total
+    else:
+        file.add_total_usage(session, dialogue, usage)
+    if stated.cost_usd and any(call.cost_usd for call in calls):
+        session.stated_totals["cost_usd"] = stated.cost_usd
+    elif stated.cost_usd and session.spans and not any(span.cost_usd for span in session.spans):
+        session.spans[0].cost_usd = stated.cost_usd
+
+
 def _field(record: Object, *names: str) -> object:
-    return first(record, *names, *(f"metadata.{name}" for name in names))
+    return find(record, *names, *(f"metadata.{name}" for name in names))
 
 
 def _describe(file: SessionFile, session: Session, record: Object) -> None:
@@ -131,10 +225,10 @@ def _describe(file: SessionFile, session: Session, record: Object) -> None:
     session.project = as_label(_field(record, "project", "project_name"))
     session.question = as_label(_field(record, "question"))
     file.set_start(session, _field(record, *_START_KEYS))
-    if session.trial is None and as_label(_field(record, "trial", "epoch")):
-        file.note(session, ODD_TRIAL)
+    labeller = file.labeller(session, record)
+    labeller.set("trial", _field(record, "trial", "epoch"))
     if as_label(verdict := _field(record, *_VERDICT_KEYS)):
-        file.set_verdict(session, verdict)
+        labeller.set("verdict", verdict)
     elif as_label(reward := _field(record, "reward")):
         file.set_score(session, as_float(reward), "reward")
         if session.verdict is None:
@@ -143,23 +237,22 @@ def _describe(file: SessionFile, session: Session, record: Object) -> None:
 
 def _stated_answer(record: Object, dialogue: Dialogue) -> str | None:
     """Only what is marked as the answer: a closing remark would be scored as a wrong one."""
-    if (stated := first(record, *ANSWER_KEYS)) is not None:
+    if (stated := find(record, *ANSWER_KEYS)) is not None:
         return answer_text(stated)
     if not dialogue.turns:
         return None
     last = dialogue.turns[-1]
     for call in last.calls:
         if call.name == "final_answer":
-            return answer_text(first(unpacked(call.arguments), "answer"))
+            return answer_text(find(unpacked(call.arguments), "answer"))
     marked = _FINAL_ANSWER.findall(last.text)
     return marked[-1].strip(" *") if marked else None
 
 
-def _continues(conversation: Conversation, previous: Conversation) -> bool:
-    def said(messages: list[object]) -> list[object]:
-        return [(first(message, "role"), first(message, "content")) for message in messages]
+def _continues(later: Sequence[object], earlier: Sequence[object]) -> bool:
+    def said(messages: Sequence[object]) -> list[object]:
+        return [(find(message, "role"), find(message, "content")) for message in messages]
 
-    earlier, later = previous.messages or [], conversation.messages or []
     return (
         len(earlier) < len(later)
         and said(earlier) == said(later[: len(earlier)])

@@ -1,15 +1,15 @@
 """Where the conversations of a file are: a record each, or a record a message."""
 
-import re
 from bisect import bisect_right
-from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ...source import JSON_SUFFIXES, Source
-from ...values import as_label
+from ...decode.dataframes import name_in_index
+from ...source import JSON_SUFFIXES, Source, once_per_source
+from ...values import as_label, snake_case
 from ..answer_layout import ENVELOPE_KEYS
-from .fields import Object, as_list, as_object, dig, first, objects_in, unpacked
-from .messages import role_of, unwrap
+from ..toolkit.fields import Object, as_list, as_object, dig, find, objects_in, unpacked
+from ..toolkit.roles import role_of, unwrap
+from .smolagents import STEPS, as_chat_record
 
 SESSION_KEYS = ("conversation_id", "session_id", "sessionId", "thread_id")
 
@@ -17,6 +17,7 @@ _MESSAGE_KEYS = (
     *("messages", "conversation", "conversations", "history", "chat_history", "message_history"),
     *("trajectory", "traj", "transcript", "items", "request.messages", "body.messages"),
 )
+_SAID_KEYS = {"content", "parts", "tool_calls", "function_call"}
 _PLACES = frozenset(key.partition(".")[0] for key in _MESSAGE_KEYS) | {
     *("input", "output", "response", "choices")
 }
@@ -35,6 +36,12 @@ class Conversation(NamedTuple):
     messages: list[Any] | None
     name: str | None = None
 
+    @property
+    def written(self) -> Object:
+        """The record without the snake_case copies of its keys."""
+        copies = {snake_case(key) for key in self.record if snake_case(key) != key}
+        return {key: item for key, item in self.record.items() if key not in copies}
+
 
 class ChatLayout(NamedTuple):
     conversations: list[Conversation]
@@ -42,9 +49,11 @@ class ChatLayout(NamedTuple):
     has_records: bool = True
 
 
+@once_per_source
 def chat_layout(source: Source) -> ChatLayout:
     records = source.records
-    sample = [value for _, value in records[:200]]
+    # A file is streamed only if its start shows that it has no message a record.
+    sample = [value for _, value in records[:200]] if source.part.is_whole else []
     if _are_messages(sample) and not any(_has_messages(value) for value in sample):
         conversations = _group_messages(source)
         return ChatLayout(conversations, len(conversations) == 1, has_records=False)
@@ -57,14 +66,15 @@ def chat_layout(source: Source) -> ChatLayout:
         if len(members) > 1 and all(map(_has_messages, members.values())):
             named = [_conversation(line, item, name) for name, item in members.items()]
             return ChatLayout(named, False, has_records=False)
-    return ChatLayout([_conversation(*record) for record in records], source.is_one_object)
+    conversations = [_conversation(line, row, name_in_index(row)) for line, row in records]
+    return ChatLayout(conversations, source.is_one_object)
 
 
 def _are_messages(entries: list[Any]) -> bool:
     """Whether some have a role and something said: a table of staff has roles too."""
     return any(
         role_of(message)
-        and (not message.get("role") or message.keys() & {"content", "tool_calls", "function_call"})
+        and (not message.get("role") or message.keys() & _SAID_KEYS)
         and not message.keys() & _SPAN_KEYS
         for message in map(unwrap, entries)
     )
@@ -77,7 +87,9 @@ def _has_messages(value: object) -> bool:
 def _conversation(line: int, value: object, name: str | None = None) -> Conversation:
     if isinstance(value, list):
         return Conversation(line, {}, value, name)
-    record = {_snake_case(key): item for key, item in as_object(value).items()} | as_object(value)
+    record = {snake_case(key): item for key, item in as_object(value).items()} | as_object(value)
+    if STEPS in record and "messages" not in record:
+        record = as_chat_record(record)
     if _PLACES.isdisjoint(record) or not _SPAN_KEYS.isdisjoint(record):
         return Conversation(line, record, None, name)
     lists = [unpacked(dig(record, key)) for key in _MESSAGE_KEYS]
@@ -86,16 +98,9 @@ def _conversation(line: int, value: object, name: str | None = None) -> Conversa
         return Conversation(line, record, _responses_items(record) or _unread(record), name)
     reply = _reply(record)
     is_listed = len(reply) == 1 and all(
-        first(reply[0], key) == first(messages[-1], key)
-        for key in ("role", "content", "tool_calls")
+        find(reply[0], key) == find(messages[-1], key) for key in ("role", "content", "tool_calls")
     )
     return Conversation(line, record, messages if is_listed else [*messages, *reply], name)
-
-
-@lru_cache(maxsize=4096)
-def _snake_case(key: str) -> str:
-    """`Task ID` and `taskId` as `task_id`."""
-    return re.sub(r"[\s-]+|(?<=[a-z])(?=[A-Z])", "_", key.strip()).lower()
 
 
 def _unread(record: Object) -> list[Any] | None:
@@ -109,7 +114,7 @@ def _unread(record: Object) -> list[Any] | None:
 
 def _responses_items(record: Object) -> list[Any]:
     """A request's `input` and its response's `output`, in the Responses API's typed items."""
-    given = as_list(unpacked(first(record, "input", "request.input")))
+    given = as_list(unpacked(find(record, "input", "request.input")))
     items = [*given, *_reply(record)]
     is_typed = any(
         str(item.get("type")).endswith(("message", "_call")) for item in objects_in(items)
@@ -119,7 +124,7 @@ def _responses_items(record: Object) -> list[Any]:
 
 def _reply(record: Object) -> list[Object]:
     """What a logged API response adds to the request's messages, with its model and usage."""
-    for response in (record, as_object(unpacked(first(record, "response.body", "response")))):
+    for response in (record, as_object(unpacked(find(record, "response.body", "response")))):
         items = objects_in(unpacked(response.get("output")))
         if message := as_object(dig(response, "choices.0.message")):
             items = [message]
@@ -142,11 +147,11 @@ def _group_messages(source: Source) -> list[Conversation]:
             if text.startswith("[") and starts & {number, number + 1}
         ]
     groups: dict[tuple[int, str | None, str | None], Conversation] = {}
-    names = [as_label(first(value, *SESSION_KEYS, "task_id")) for _, value in source.records]
+    names = [as_label(find(value, *SESSION_KEYS, "task_id")) for _, value in source.records]
     name = next(filter(None, names), None)
     for (line, value), own_name in zip(source.records, names, strict=True):
         name = own_name or name  # bookkeeping lines name no conversation
-        trial = as_label(first(value, "trial", "epoch"))
+        trial = as_label(find(value, "trial", "epoch"))
         place = (bisect_right(array_lines, line), name, trial)
         group = groups.setdefault(place, Conversation(line, {}, [], name))
         # A message's own id, model and usage say nothing of the whole conversation.

@@ -3,30 +3,29 @@
 import io
 import json
 import re
-import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
+from copy import copy
 from typing import Any
 
 from ...limits import MAX_ARCHIVE_BYTES, MAX_FILE_BYTES, TOO_LARGE
 from ...rows import InputError, Problem
-from .fields import Object, as_list, as_object
+from ..toolkit.fields import Object, as_list, as_object
+from .inspect_attachments import in_ranges
 
 _ZSTANDARD = 93
-_LOCAL_HEADER = struct.Struct("<26xHH")
 _SAMPLE = re.compile(r"samples/(.*)_epoch_(\d+)(\.json|/sample\.json)", re.DOTALL)
 _CHUNK = re.compile(r"(samples/.*)/(events|messages|attachments)/(\d{1,18})\.json", re.DOTALL)
 # RuntimeError covers encrypted members, unknown zip features and nesting that is too deep.
 _DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, struct.error),
+    *(zipfile.BadZipFile, zlib.error),
     *(OSError, EOFError, ValueError, OverflowError, RuntimeError),
 )
 
 
 class Archive:
     def __init__(self, data: bytes) -> None:
-        self._data = data
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(data))
         except _DAMAGE as error:
@@ -69,7 +68,9 @@ class Archive:
         for _, kind, chunk in chunks:
             lists[kind] += as_list(self._load(chunk))
         metadata = name.removesuffix("sample.json") + "metadata.json"
-        return as_object(self._load(name)) | {
+        sample = as_object(self._load(name))
+        return sample | {
+            "messages": in_ranges(lists["messages"], sample.get("message_refs")),
             "events": lists["events"],
             "events_data": {"messages": lists["messages"]},
             "attachments": {str(index): text for index, text in enumerate(lists["attachments"])},
@@ -87,18 +88,17 @@ class Archive:
 
     def _unpack(self, member: zipfile.ZipInfo) -> bytes:
         """Never more than the declared size, which has been checked against the limits."""
-        if member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        if member.compress_type != _ZSTANDARD:
             with self._zip.open(member) as stream:
                 return stream.read(member.file_size)
-        if member.compress_type != _ZSTANDARD:
-            raise ValueError(f"Inspect doesn't write compression method {member.compress_type}")
-        # zipfile reads Zstandard only from Python 3.14 on.
         import pyarrow as pa
 
-        name_and_extra = _LOCAL_HEADER.unpack_from(self._data, member.header_offset)
-        start = member.header_offset + _LOCAL_HEADER.size + sum(name_and_extra)
-        packed = pa.BufferReader(self._data[start : start + member.compress_size])
-        with pa.CompressedInputStream(packed, "zstd") as stream:
+        # zipfile knows Zstandard only from Python 3.14 on, and stops after the first of the frames
+        # that Inspect writes. So it hands over the packed bytes, as if they were stored.
+        stored: Any = copy(member)
+        stored.compress_type, stored.CRC = zipfile.ZIP_STORED, None
+        stored.file_size = member.compress_size
+        with pa.CompressedInputStream(pa.BufferReader(self._zip.read(stored)), "zstd") as stream:
             content: bytes = stream.read(member.file_size)
         if zlib.crc32(content) != member.CRC:
             raise ValueError("wrong checksum")

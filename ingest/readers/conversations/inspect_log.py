@@ -2,15 +2,29 @@
 
 from collections.abc import Iterable, Iterator
 
-from ...rows import Problem, Row, Session, Task
+from ...rows import EndReason, Problem, Row, Session, Task
 from ...source import Format, Source
 from ...values import as_int, as_label, as_text, as_time
-from .fields import Object, as_list, as_object, dig, first, objects_in, text_of
+from ..toolkit.content import text_of
+from ..toolkit.errors import error_type_of, mark_error
+from ..toolkit.fields import Object, as_list, as_object, dig, find, objects_in
+from ..toolkit.metadata import attributes_in
+from ..toolkit.times import after, set_times
+from ..toolkit.totals import digest_of
+from .dialogue import Dialogue
 from .inspect_archive import Archive
-from .inspect_events import Transcript, after, resolve
-from .inspect_scores import ScoreChoice, as_score
+from .inspect_attachments import resolve
+from .inspect_events import Transcript
+from .inspect_scores import SOURCE, ScoreChoice, all_scores, as_score
+from .inspect_totals import LogTotals
 from .sessions import SessionFile
-from .spans import mark_error, set_times
+
+# The other limits are on time, tokens, cost or the context window. An operator is a person.
+_LIMITS: dict[str, EndReason] = {
+    "message": "step_limit",
+    "turn": "step_limit",
+    "operator": "infrastructure",
+}
 
 
 def recognises(source: Source) -> bool:
@@ -44,6 +58,8 @@ def _read_log(
     dataset = task or file.source.path_without_suffix
     scores = ScoreChoice(header, file.source.options.benchmarks.scorer)
     questions: dict[str, str | None] = {}
+    attributes = _run_attributes(as_object(header.get("eval")))
+    totals = LogTotals(header)
     count = 0
     for count, sample in enumerate(samples, 1):
         if isinstance(sample, Problem):
@@ -57,15 +73,38 @@ def _read_log(
         session.project, session.dataset = task, dataset
         session.model = as_label(dig(header, "eval.model"))
         session.question = _question(sample)
-        _add_spans(file, session, sample)
+        _add_spans(file, session, sample, totals)
+        session.end_reason, session.end_detail = _ending(sample)
+        session.scores = list(all_scores(sample))
+        session.attributes = attributes | attributes_in(resolve(sample.get("metadata"), sample))
         session.started_at = session.started_at or as_time(dig(header, "eval.created"))
-        _add_verdict(file, session, sample, scores.value_of(sample))
+        _add_verdict(file, session, sample, value := scores.value_of(sample))
+        session.score_name = scores.chosen
+        session.goal_digest = digest_of(resolve(sample.get("target"), sample) or None)
+        totals.has_partial_scores |= session.score not in (None, 0, 1)
+        totals.has_unread_scores |= session.score is None and value is not None
         file.apply_settings(session, header | sample)
         questions.setdefault(session.task_id or task_id, session.question)
         yield session
     yield from (Task(dataset, task_id, question) for task_id, question in questions.items())
+    yield from totals.totals(scores.chosen)
     yield from scores.problems()
     yield from _gaps(header, count, line)
+
+
+def _run_attributes(run: Object) -> dict[str, str]:
+    keys = ("metadata", "task_args", "task_version", "solver", "model_generate_config")
+    roles = as_object(run.get("model_roles"))
+    models = {f"{role}_model": find(model, "model") for role, model in roles.items()}
+    return attributes_in({key: run.get(key) for key in keys} | models)
+
+
+def _ending(sample: Object) -> tuple[EndReason | None, str | None]:
+    if error := sample.get("error"):
+        return "crashed", error_type_of(as_text(resolve(find(error, "message") or error, sample)))
+    if limit := as_label(dig(sample, "limit.type")):
+        return _LIMITS.get(limit, "budget_limit"), f"{limit} limit"
+    return "completed", None
 
 
 def _question(sample: Object) -> str | None:
@@ -75,18 +114,24 @@ def _question(sample: Object) -> str | None:
     return as_label(text_of(resolve(asked[-1].get("content") if asked else given, sample)))
 
 
-def _add_spans(file: SessionFile, session: Session, sample: Object) -> None:
-    transcript = Transcript(sample)
-    if any(span.kind != "AGENT" for span in transcript.spans):
-        session.spans = transcript.spans
+def _add_spans(file: SessionFile, session: Session, sample: Object, totals: LogTotals) -> None:
+    transcript = Transcript(sample, file.warner(session))
+    totals.has_retries |= bool(sample.get("error_retries"))
+    for usage in transcript.usages_left_out:
+        totals.leave_out(usage)
+    if any(span.kind in ("LLM", "TOOL") for span in transcript.spans):
+        session.spans, session.messages = transcript.spans, transcript.log.messages()
         for fault in transcript.faults:
             file.note(session, fault, "error")
     else:
         messages = as_list(resolve(sample.get("messages"), sample))
-        made = [message for message in messages if first(message, "source") != "input"]
-        dialogue = file.add_spans(session, [{"role": "user"}, *made] if messages else [])
-        if usage := as_object(dig(sample, "model_usage")).get(session.model or ""):
-            file.add_total_usage(session, dialogue, as_object(usage))
+        dialogue = Dialogue(messages, is_example=lambda message: message.get("source") == "input")
+        file.add_dialogue(session, dialogue)
+        for model, used in as_object(sample.get("model_usage")).items():
+            if model == session.model:
+                file.add_total_usage(session, dialogue, as_object(used))
+            elif not transcript.usages_left_out:
+                totals.leave_out(as_object(used))
     session.started_at = as_time(sample.get("started_at")) or transcript.started_at
     if session.spans:
         root = session.spans[0]
@@ -95,7 +140,7 @@ def _add_spans(file: SessionFile, session: Session, sample: Object) -> None:
             root, session.started_at, end or after(session.started_at, sample.get("total_time"))
         )
         if error := sample.get("error"):
-            mark_error(root, as_text(resolve(first(error, "message") or error, sample)))
+            mark_error(root, as_text(resolve(find(error, "message") or error, sample)))
 
 
 def _add_verdict(file: SessionFile, session: Session, sample: Object, value: object) -> None:
@@ -106,7 +151,10 @@ def _add_verdict(file: SessionFile, session: Session, sample: Object, value: obj
     if session.verdict is not None:
         return
     if sample.get("error"):
-        message = "The sample ended in an error and is unscored, as in Inspect. Run it again."
+        message = (
+            "The sample ended in an error. It is not in success_rate, as in Inspect, but is a "
+            "failure in rankings, comparisons and checks. Run it again."
+        )
     elif as_text(value) is None:
         message = "The sample has no score, so it is unscored. `inspect score` adds scores."
     else:
@@ -119,7 +167,7 @@ def _add_verdict(file: SessionFile, session: Session, sample: Object, value: obj
 
 def _gaps(header: Object, count: int, line: int | None) -> Iterator[Problem]:
     status = as_label(header.get("status"))
-    planned = as_int(first(header, "results.total_samples", "total_samples"))
+    planned = as_int(find(header, "results.total_samples", "total_samples"))
     if planned is None and (ids := as_list(dig(header, "eval.dataset.sample_ids"))):
         planned = len(ids) * (as_int(dig(header, "eval.config.epochs")) or 1)
     held = f"{count:,} samples" if planned is None else f"{count:,} of {planned:,} samples"
@@ -131,4 +179,4 @@ def _gaps(header: Object, count: int, line: int | None) -> Iterator[Problem]:
         yield Problem(f"{message} Write it with log_samples on, to keep all.", line, "warning")
 
 
-FORMAT = Format("Inspect AI", recognises, read, frozenset({".eval", ".json"}))
+FORMAT = Format(SOURCE, recognises, read, frozenset({".eval", ".json"}))

@@ -1,10 +1,14 @@
-"""Which of an Inspect sample's scores is its verdict, and as what number."""
+"""An Inspect sample's scores as numbers, and which of them is its verdict."""
 
 from collections.abc import Iterator
 
-from ...rows import Problem
+from ...rows import Problem, Score
 from ...values import as_float, as_label, as_text
-from .fields import Object, as_object, dig, first
+from ..toolkit.fields import Object, as_object, dig, find
+from ..toolkit.scores import scores_of
+from .inspect_attachments import resolve
+
+SOURCE = "Inspect AI"
 
 # Inspect's own mapping: correct, incorrect, partial, no answer.
 _LETTERS = {"C": 1.0, "I": 0.0, "P": 0.5, "N": 0.0}
@@ -23,15 +27,15 @@ class ScoreChoice:
 
     def __init__(self, header: Object, setting: str | None) -> None:
         self._setting = setting
-        self._chosen: str | None = None
+        self.chosen: str | None = None
         self._seen: dict[str, None] = {}
         self._wanted = setting or _headline(header)
 
     def value_of(self, sample: Object) -> object:
-        values = dict(_named_values(sample))
+        values = {name: value for name, value, _ in _named_values(sample)}
         self._seen |= dict.fromkeys(values)
-        self._chosen = self._chosen or self._choose(list(values))
-        return values.get(self._chosen or "")
+        self.chosen = self.chosen or self._choose(list(values))
+        return values.get(self.chosen or "")
 
     def _choose(self, names: list[str]) -> str | None:
         """A sample that lacks the wanted score must not settle the choice on another."""
@@ -44,28 +48,37 @@ class ScoreChoice:
 
     def problems(self) -> Iterator[Problem]:
         names = ", ".join(self._seen)
-        if self._seen and self._chosen is None:
+        if self._seen and self.chosen is None:
             message = f"No sample has the score '{self._wanted}', so all are unscored. "
             yield Problem(f"{message}Set benchmarks.scorer to one of: {names}.", None, "warning")
-        elif len(self._seen) > 1 and not f".{self._chosen}".endswith(f".{self._setting}"):
-            message = f"Success follows the score '{self._chosen}'. "
+        elif len(self._seen) > 1 and not f".{self.chosen}".endswith(f".{self._setting}"):
+            message = f"Success follows the score '{self.chosen}'. "
             yield Problem(f"{message}benchmarks.scorer picks another of: {names}.", None, "warning")
 
 
 def _headline(header: Object) -> str | None:
     """The score that Inspect shows first. Results name a mapping's scores by their keys."""
-    leading = first(header, "results.headline", "results.scores.0")
-    scorer, key = as_label(dig(leading, "scorer")), as_label(first(leading, "score", "name"))
+    leading = find(header, "results.headline", "results.scores.0")
+    scorer, key = as_label(dig(leading, "scorer")), as_label(find(leading, "score", "name"))
     return f"{scorer}.{key}" if scorer and key not in (scorer, None) else scorer
 
 
-def _named_values(sample: Object) -> Iterator[tuple[str, object]]:
+def all_scores(sample: Object) -> Iterator[Score]:
+    for name, value, score in _named_values(sample):
+        explanation = resolve(score.get("explanation"), sample)
+        for made in scores_of(name, value, SOURCE, explanation=explanation):
+            made.value = made.value if (number := as_score(value)) is None else number
+            yield made
+
+
+def _named_values(sample: Object) -> Iterator[tuple[str, object, Object]]:
     scores = as_object(sample.get("scores"))
     if not scores and sample.get("score"):  # the first version of the format had one, unnamed
         scores = {"score": sample["score"]}
-    for scorer, score in scores.items():
-        value = as_object(score).get("value")
+    for scorer, written in scores.items():
+        score = as_object(written)
+        value = score.get("value")
         if isinstance(value, dict):
-            yield from ((f"{scorer}.{key}", item) for key, item in value.items())
+            yield from ((f"{scorer}.{key}", item, score) for key, item in value.items())
         elif as_text(value) is not None:  # NaN is Inspect's mark for unscored
-            yield scorer, value
+            yield scorer, value, score

@@ -6,10 +6,14 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from ...rows import Problem, Row, Session, Task
+from ...rows import EndReason, Problem, Row, Score, Session, Task
 from ...source import Format, Source
 from ...values import as_float, as_label
-from .fields import Object, as_list, as_object, dig, first, objects_in, text_of
+from ..toolkit.content import text_of
+from ..toolkit.fields import Object, as_list, as_object, dig, find, objects_in
+from ..toolkit.metadata import attributes_in
+from ..toolkit.scores import scores_of
+from .dialogue import Dialogue
 from .sessions import SessionFile
 
 # Words in the names of one domain's tools and of none of the other's.
@@ -63,7 +67,10 @@ def _session(file: SessionFile, record: Object, task_id: str, line: int) -> Sess
     session = file.trial(task_id, record.get("trial"), line)
     session.model = as_label(record.get("model"))
     session.question = as_label(dig(record, "info.task.instruction"))
-    file.add_spans(session, _with_react_calls(as_list(record.get("traj"))))
+    file.add_dialogue(session, Dialogue(_with_react_calls(as_list(record.get("traj")))))
+    session.scores = list(_scores(record))
+    session.end_reason = _end_reason(as_object(record.get("info")))
+    session.attributes = attributes_in(record, ("taskid", "trial", "reward", "model", "info"))
     file.set_score(session, as_float(record.get("reward")), "reward")
     if session.verdict is None:
         file.note(session, "The reward is not a number, so the trial is unscored. Add one.")
@@ -76,13 +83,31 @@ def _session(file: SessionFile, record: Object, task_id: str, line: int) -> Sess
     return session
 
 
+def _scores(record: Object) -> Iterator[Score]:
+    yield from scores_of("reward", record.get("reward"), FORMAT.name)
+    parts = as_object(dig(record, "info.reward_info.info"))
+    for key in ("r_actions", "r_outputs"):
+        yield from scores_of(key, parts.get(key), FORMAT.name)
+    for output, was_said in as_object(parts.get("outputs")).items():
+        yield from scores_of("communicate_check", was_said, FORMAT.name, criterion=output)
+
+
+def _end_reason(info: Object) -> EndReason | None:
+    """The benchmark works out a reward only when the conversation ends within its step limit."""
+    if info.get("error"):
+        return "crashed"
+    if "reward_info" not in info:
+        return None
+    return "completed" if info["reward_info"] else "step_limit"
+
+
 def _actions(record: Object) -> list[Object]:
     actions = objects_in(dig(record, "info.task.actions"))
     return [action for action in actions if action.get("name") != _SPEECH]
 
 
 def _argument_rule(action: Object) -> Object:
-    return {"args": as_object(first(action, "kwargs", "arguments")), "match": "exact"}
+    return {"args": as_object(find(action, "kwargs", "arguments")), "match": "exact"}
 
 
 def _with_react_calls(messages: list[Any]) -> Iterator[object]:
@@ -92,7 +117,7 @@ def _with_react_calls(messages: list[Any]) -> Iterator[object]:
         if skip:
             skip = False
             continue
-        reply = text_of(first(following, "content")) if first(following, "role") == "user" else ""
+        reply = text_of(find(following, "content")) if find(following, "role") == "user" else ""
         if reply.startswith(_REACT_REPLY) and (call := _written_call(as_object(message))):
             yield {**message, "tool_calls": [call]}
             yield {"role": "tool", "content": reply.removeprefix(_REACT_REPLY)}

@@ -3,15 +3,43 @@
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from ...rows import Problem, Row, Session, Task
+from ...rows import EndReason, Problem, Row, Session, Task
 from ...source import Format, Source
-from ...values import as_float, as_label, as_time
-from .fields import Object, as_list, as_object, dig, first, objects_in
+from ...values import as_float, as_int, as_label, as_time
+from ..toolkit.errors import mark_error
+from ..toolkit.fields import Object, as_list, as_object, dig, find, objects_in
+from ..toolkit.metadata import attributes_in
+from ..toolkit.runs import folder_as_run, move_to
+from ..toolkit.times import set_times
+from ..toolkit.totals import total_of
 from .sessions import SessionFile
-from .spans import mark_error, set_times
+from .tau2_messages import add_messages
+from .tau2_scores import SOURCE, reward_scores
 
 _SIMULATIONS_FOLDER = "simulations"
+_UNFINISHED = "The file states its tasks times its trials, so the run may be unfinished."
 _NEVER_RAN = "infrastructure_error"
+_END_REASONS: dict[str, EndReason] = {
+    "user_stop": "completed",
+    "agent_stop": "completed",
+    "max_steps": "step_limit",
+    "timeout": "budget_limit",
+    "context_window_exceeded": "budget_limit",
+    "too_many_errors": "crashed",
+    "agent_error": "crashed",
+    "unexpected_error": "crashed",
+    "user_error": "infrastructure",
+    _NEVER_RAN: "infrastructure",
+}
+_RUN_ATTRIBUTES = {
+    "user_model": "user_info.llm",
+    "user": "user_info.implementation",
+    "user_args": "user_info.llm_args",
+    "agent": "agent_info.implementation",
+    "agent_args": "agent_info.llm_args",
+    "max_steps": "max_steps",
+    "git_commit": "git_commit",
+}
 
 
 def recognises(source: Source) -> bool:
@@ -37,7 +65,7 @@ def read(source: Source) -> Iterator[Row]:
     for line, record in source.records:
         if _is_results(as_object(record)):
             yield from _read_results(file, record, line)
-        elif as_label(first(record, "task_id")):
+        elif as_label(find(record, "task_id")):
             yield _lone_simulation(file, record, line)
         else:
             yield Problem("The simulation has no task_id, so it was skipped. Add one.", line)
@@ -48,12 +76,14 @@ def _read_results(file: SessionFile, results: Object, line: int) -> Iterator[Row
     source = file.source
     domain = as_label(dig(results, "info.environment_info.domain_name"))
     dataset = f"tau2-{domain}" if domain else source.path_without_suffix
-    model = as_label(first(results, "info.audio_native_config.model", "info.agent_info.llm"))
+    model = as_label(find(results, "info.audio_native_config.model", "info.agent_info.llm"))
     is_index = not results.get("simulations")
     simulations = as_list(results.get("simulation_index" if is_index else "simulations"))
     if not simulations:
         yield Problem("The results list no simulations. Let the run finish.", line, "warning")
 
+    if (trials := as_int(dig(results, "info.num_trials"))) and as_list(results.get("tasks")):
+        yield from total_of("sessions", trials * len(results["tasks"]), _UNFINISHED)
     tasks = {as_label(task.get("id")): task for task in objects_in(results.get("tasks"))}
     if strays := sum(_contradicts_task(item, tasks) for item in objects_in(simulations)):
         tasks = {}
@@ -65,14 +95,17 @@ def _read_results(file: SessionFile, results: Object, line: int) -> Iterator[Row
             "warning",
         )
 
+    info = results.get("info")
+    attributes = attributes_in({name: dig(info, key) for name, key in _RUN_ATTRIBUTES.items()})
     questions: dict[str, str | None] = {}
     for position, simulation in enumerate(simulations, 1):
-        if (task_id := as_label(first(as_object(simulation), "task_id"))) is None:
+        if (task_id := as_label(find(as_object(simulation), "task_id"))) is None:
             message = f"Simulation {position} has no task_id, so it was skipped. Add one."
             yield Problem(message, line)
             continue
         session = _session(file, simulation, tasks.get(task_id), model, line)
-        session.project, session.dataset = domain, dataset
+        session.project, session.dataset, session.attributes = domain, dataset, attributes
+        session.has_doubtful_task = bool(strays)
         if is_index:
             _join_folder_run(session, source.folder, simulation)
         file.apply_settings(session, results | simulation | _merged_info(results, simulation))
@@ -93,7 +126,7 @@ def _lone_simulation(file: SessionFile, simulation: Object, line: int) -> Sessio
     if len(source.records) == 1 and folder == _SIMULATIONS_FOLDER:
         _join_folder_run(session, parent, simulation)
     elif len(source.records) == 1:
-        session.run, session.run_source = source.folder or "conversations", source.folder
+        move_to(session, folder_as_run(source.folder, "conversations"))
     file.apply_settings(session, simulation)
     return session
 
@@ -102,7 +135,7 @@ def _join_folder_run(session: Session, folder: str, simulation: Object) -> None:
     """One key joins the index's domain and model to the messages in the simulation's file."""
     name = as_label(simulation.get("id")) or session.session
     session.key = f"{PurePosixPath(folder, _SIMULATIONS_FOLDER)}#{name}#{session.session}"
-    session.run, session.run_source = folder or "results", folder
+    move_to(session, folder_as_run(folder, "results"))
 
 
 def _session(
@@ -112,17 +145,20 @@ def _session(
     session.model = model
     session.question = _instruction(task)
     file.set_start(session, simulation.get("start_time"))
-    messages = as_list(simulation.get("messages")) or _tick_messages(simulation.get("ticks"))
-    file.add_spans(session, messages)
+    add_messages(file, session, simulation)
+    session.scores = list(reward_scores(simulation))
+    if cost := as_float(simulation.get("agent_cost")):
+        session.stated_totals["cost_usd"] = cost
 
     ending = as_label(simulation.get("termination_reason")) or ""
+    session.end_reason, session.end_detail = _END_REASONS.get(ending), ending or None
     if session.spans:
         root = session.spans[0]
         set_times(root, session.started_at, as_time(simulation.get("end_time")))
         if "error" in ending or ending == "context_window_exceeded":
             mark_error(root, as_label(dig(simulation, "info.error")) or ending, ending)
     if ending != _NEVER_RAN:
-        reward = as_float(first(simulation, "reward_info.reward", "reward"))
+        reward = as_float(find(simulation, "reward_info.reward", "reward"))
         file.set_score(session, reward, "reward")
     if session.verdict is None:
         file.note(
@@ -131,6 +167,7 @@ def _session(
             "unscored. Run it again to count it.",
         )
 
+    _set_tool_types(session, simulation)
     actions = _checked_actions(simulation)
     if actions is None and isinstance(dig(task, "evaluation_criteria"), dict):
         actions = objects_in(dig(task, "evaluation_criteria.actions"))
@@ -139,14 +176,12 @@ def _session(
     return session
 
 
-def _tick_messages(ticks: object) -> Iterator[Object]:
-    """Voice runs log time slices. Speech has no turns there, so only the tool calls are taken."""
-    for tick in objects_in(ticks):
-        for side, role in (("user", "user"), ("agent", "assistant")):
-            calls = tick.get(f"{side}_tool_calls") or dig(tick, f"{side}_chunk.tool_calls")
-            yield {"role": role, "tool_calls": calls} if calls else {"role": "user"}
-            for reply in objects_in(tick.get(f"{side}_tool_results")):
-                yield reply | {"role": "tool"}
+def _set_tool_types(session: Session, simulation: Object) -> None:
+    checks = objects_in(dig(simulation, "reward_info.action_checks"))
+    types = {as_label(dig(check, "action.name")): check.get("tool_type") for check in checks}
+    for span in session.spans:
+        if span.kind == "TOOL" and types.get(span.name) in ("read", "think", "write"):
+            span.is_read_only = types[span.name] != "write"
 
 
 def _checked_actions(simulation: Object) -> list[Object] | None:
@@ -181,8 +216,8 @@ def _argument_rule(action: Object) -> Object:
 def _instruction(task: Object | None) -> str | None:
     instructions = dig(task, "user_scenario.instructions")
     if isinstance(instructions, dict):
-        instructions = first(instructions, "reason_for_call", "task_instructions")
+        instructions = find(instructions, "reason_for_call", "task_instructions")
     return as_label(instructions or dig(task, "ticket"))
 
 
-FORMAT = Format("tau2-bench", recognises, read)
+FORMAT = Format(SOURCE, recognises, read)

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ...options import Markers
-from ...values import as_int, error_type_of
+from ...patterns import UserPattern
+from ...values import as_int
+from ..toolkit.errors import error_type_of
 
 _COUNT = r"\d(?:[\d,]{0,14}\d)?"
 _DURATION = r"(?:\d{1,9}(?:\.\d{1,9})? ?(?:ms|min|µs|us|s|m|h) ?){1,3}"
@@ -27,6 +29,7 @@ _MARK_LIKE_IN_NAME = re.compile(
 
 # Input, output and total.
 Tokens = tuple[int, int, int | None]
+_Pattern = re.Pattern[str] | UserPattern
 
 
 @dataclass(slots=True)
@@ -67,9 +70,13 @@ def closing_bracket(text: str, start: int) -> int | None:
 
 class MarkReader:
     def __init__(self, markers: Markers) -> None:
-        self._errors = [re.compile(pattern) for pattern in markers.error]
-        self._retries = [re.compile(pattern) for pattern in markers.retry]
-        self._patterns = [*self._errors, *self._retries, _TOKENS, _TIME, _SUBTREE_TOTALS]
+        self._errors = _compile(markers.error, Markers.error, "markers.error")
+        self._retries = _compile(markers.retry, Markers.retry, "markers.retry")
+        self._patterns: list[_Pattern] = [
+            *self._errors,
+            *self._retries,
+            *(_TOKENS, _TIME, _SUBTREE_TOTALS),
+        ]
 
     def end_of_mark(self, text: str, start: int) -> int | None:
         """Where the error or retry mark at `start` ends, if there is one."""
@@ -90,16 +97,16 @@ class MarkReader:
         marks = Marks()
         pieces = []
         position = 0
-        upcoming = [found for pattern in self._patterns if (found := pattern.search(text))]
-        while upcoming := [found for found in upcoming if found[0]]:
-            mark = min(upcoming, key=lambda found: found.start())
+        upcoming = [(each, found) for each in self._patterns if (found := each.search(text))]
+        while upcoming := [(each, found) for each, found in upcoming if found[0]]:
+            pattern, mark = min(upcoming, key=lambda pair: pair[1].start())
             pieces.append(text[position : mark.start()].strip())
-            position = self._apply(marks, mark)
+            position = self._apply(marks, pattern, mark)
             later = (
-                found if found.start() >= position else found.re.search(text, position)
-                for found in upcoming
+                (each, found if found.start() >= position else each.search(text, position))
+                for each, found in upcoming
             )
-            upcoming = [found for found in later if found]
+            upcoming = [(each, found) for each, found in later if found]
         pieces.append(text[position:].strip())
         # A mark may come before the name, as in `[Tool] ❌ search`.
         marks.name, *unread = [piece for piece in pieces if piece] or [""]
@@ -109,20 +116,20 @@ class MarkReader:
         )
         return marks
 
-    def _apply(self, marks: Marks, mark: re.Match[str]) -> int:
+    def _apply(self, marks: Marks, pattern: _Pattern, mark: re.Match[str]) -> int:
         end = _end_of(mark)
         captured = next((group for group in mark.groups() if group), None)
-        if mark.re in self._errors:
+        if pattern in self._errors:
             marks.is_error = True
             message = captured or mark.string[mark.end() : end].removesuffix("]").strip(": \n")
             if message:
                 marks.error_message, marks.error_type = message, error_type_of(message)
-        elif mark.re in self._retries:
+        elif pattern in self._retries:
             marks.is_retry = True
             marks.retry_attempt = marks.retry_attempt or as_int(captured) or None
-        elif mark.re is _TIME:
+        elif pattern is _TIME:
             marks.duration_ms = _milliseconds(mark[1])
-        elif mark.re is _TOKENS:
+        elif pattern is _TOKENS:
             marks.tokens = _tokens(mark)
         else:
             if tokens := _TOKENS.search(mark.string, mark.end(), end):
@@ -135,6 +142,11 @@ class MarkReader:
 @lru_cache(maxsize=8)
 def mark_reader(markers: Markers) -> MarkReader:
     return MarkReader(markers)
+
+
+def _compile(patterns: tuple[str, ...], defaults: tuple[str, ...], setting: str) -> list[_Pattern]:
+    """Our own patterns are spared the cost of a time limit."""
+    return [re.compile(p) if p in defaults else UserPattern(p, setting) for p in patterns]
 
 
 def _end_of(mark: re.Match[str]) -> int:

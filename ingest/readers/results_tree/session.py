@@ -35,6 +35,8 @@ def read_session(folder: SessionFolder, trace: Source | InputError | None) -> It
         min_reports=folder.min_reports,
         has_retry_marks=True,
     )
+    if trace is None and folder.report_count < folder.min_reports:
+        session.end_reason = "crashed"
     if isinstance(trace, InputError):
         yield trace.problem
     elif trace is not None:

@@ -1,13 +1,16 @@
 """Readers of span trees. Each turns its format into raw spans, and `sessions` does the rest."""
 
 from ...source import Format
-from . import jaeger, langfuse, otel_sdk, otlp, phoenix, span_tree
+from . import jaeger, langfuse, langsmith, mlflow, otel_sdk, otlp, phoenix, score_files, span_tree
 
 # span_tree takes any object that looks like a span, so it comes last.
 FORMATS: tuple[Format, ...] = (
+    *score_files.FORMATS,
     otlp.FORMAT,
     jaeger.FORMAT,
     langfuse.FORMAT,
+    langsmith.FORMAT,
+    mlflow.FORMAT,
     phoenix.FORMAT,
     otel_sdk.FORMAT,
     span_tree.FORMAT,

@@ -4,24 +4,29 @@ import json
 from typing import Any
 
 from ...values import as_text
-from .attributes import below
-from .fields import first, unpacked
+from ..toolkit.fields import below, first, unpacked
+from ..toolkit.placeholders import is_hidden
 from .raw import RawSpan
 
 _KEYS = (
     *("gen_ai.tool.call.arguments", "gen_ai.tool.arguments", "gen_ai.tool.args"),
     *("gen_ai.tool.input", "tool_arguments", "ai.toolCall.args", "ai.toolCall.input"),
     *("input.value", "gcp.vertex.agent.tool_call_args", "traceloop.entity.input"),
-    *("langfuse.observation.input", "mlflow.spanInputs"),
+    *("langfuse.observation.input", "mlflow.spanInputs", "gen_ai.prompt"),
 )
 _WRAPPER_KEYS = {"args", "kwargs", "sanitize_inputs_outputs"}
 
 
 def arguments_of(span: RawSpan) -> str | None:
     written = first(span.attributes, *_KEYS)
+    # Google ADK writes empty objects for what it is told not to record.
+    if written == span.attributes.get("gcp.vertex.agent.tool_response") == "{}":
+        return None
     if written is None:
         written = _from_events(span) or _from_parameters(span)
     value = _unwrap(unpacked(written))
+    if is_hidden(value):
+        return None
     if isinstance(value, dict | list):
         try:
             return json.dumps(value, ensure_ascii=False, allow_nan=False, default=str)

@@ -1,13 +1,17 @@
 """Attributes as one flat dictionary with dotted keys, however a format stores them."""
 
-from collections import deque
 from typing import Any
 
 from ...values import as_int
-from .fields import fields_of, first, from_json, is_missing, unpacked
+from ..toolkit.fields import MAX_DEPTH, fields_of, first, flatten, from_json, unpacked
+from ..toolkit.placeholders import is_missing
 from .raw import Attributes
 
-_MAX_DEPTH = 12
+_METADATA_PREFIXES = (
+    *("langfuse.trace.metadata.", "langfuse.observation.metadata.", "langsmith.metadata."),
+    *("ai.telemetry.metadata.", "ai.settings.context.", "traceloop.association.properties."),
+    "mlflow.traceTag.",
+)
 _SCALARS = ("stringvalue", "boolvalue", "intvalue", "doublevalue", "bytesvalue")
 
 
@@ -25,29 +29,6 @@ def attributes_of(value: Any) -> Attributes | None:
     return flatten(value)
 
 
-def flatten(nested: dict[str, Any]) -> Attributes:
-    """Add `a.b` for each member `b` of an object `a`, and keep the object too."""
-    flat: Attributes = {}
-    pending = deque([("", nested, 0)])
-    while pending:
-        prefix, members, depth = pending.popleft()
-        for name, value in members.items():
-            key = f"{prefix}{name}"
-            if key == "metadata":
-                value = unpacked(value)
-            if not is_missing(value):
-                flat.setdefault(key, value)
-            if isinstance(value, dict) and depth < _MAX_DEPTH:
-                pending.append((f"{key}.", value, depth + 1))
-    return flat
-
-
-def below(attributes: Attributes, prefix: str) -> Attributes:
-    """The attributes whose keys start with `prefix`, without it."""
-    size = len(prefix)
-    return {key[size:]: value for key, value in attributes.items() if key.startswith(prefix)}
-
-
 def _from_pairs(pairs: list[Any], depth: int) -> dict[str, Any] | None:
     """OTLP's and Jaeger's {key, value} objects, or the tuples of a Parquet map."""
     members = {}
@@ -62,7 +43,7 @@ def _from_pairs(pairs: list[Any], depth: int) -> dict[str, Any] | None:
 
 
 def _any_value(value: Any, depth: int) -> Any:
-    if not isinstance(value, dict) or depth > _MAX_DEPTH:
+    if not isinstance(value, dict) or depth > MAX_DEPTH:
         return value
     if type(text := value.get("stringValue")) is str:  # most values, so worth a short cut
         return text
@@ -83,3 +64,14 @@ def _any_value(value: Any, depth: int) -> Any:
 def _values_of(holder: Any) -> list[Any]:
     values = fields_of(holder).get("values", holder)
     return values if isinstance(values, list) else []
+
+
+def with_metadata(attributes: Attributes) -> Attributes:
+    """Each library has its own prefix for a user's metadata. This adds them all as `metadata.*`."""
+    for key in [key for key in attributes if key.startswith(_METADATA_PREFIXES)]:
+        prefix = next(filter(key.startswith, _METADATA_PREFIXES))
+        value = attributes[key]
+        if prefix.startswith("langfuse") and isinstance(value, str) and value.startswith('"'):
+            value = from_json(value)
+        attributes.setdefault(f"metadata.{key.removeprefix(prefix)}", value)
+    return attributes

@@ -6,13 +6,15 @@ from typing import Any
 from ...rows import Problem, Row
 from ...source import Format, Source
 from ...values import as_float, as_label, as_text, end_of
+from ..toolkit.fields import fields_of, first, is_true
+from ..toolkit.ids import identify
+from ..toolkit.placeholders import is_unset_time
+from ..toolkit.times import since_epoch
 from .attributes import attributes_of
-from .fields import belongs_elsewhere, fields_of, first, is_true
-from .ids import identify
+from .other_files import belongs_elsewhere
 from .raw import Event, Item, RawSpan, misshapen, unreadable
 from .sessions import to_sessions
 from .span_object import status_of
-from .times import is_unset, since_epoch
 
 
 def recognises(source: Source) -> bool:
@@ -26,7 +28,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Row]:
-    return to_sessions(source, _items(source))
+    return to_sessions(source, items(source))
 
 
 def _traces(record: Any) -> list[Any]:
@@ -40,7 +42,7 @@ def _spans(trace: Any) -> list[Any] | None:
     return spans if isinstance(spans, list) else None
 
 
-def _items(source: Source) -> Iterator[Item]:
+def items(source: Source) -> Iterator[Item]:
     for line, record in source.records:
         if errors := fields_of(record).get("errors"):
             said = (as_text(errors) or "")[:200]
@@ -71,7 +73,7 @@ def _read_span(fields: dict[str, Any], trace: dict[str, Any], line: int) -> Iter
     span.resource = attributes_of(process.get("tags")) or {}
     span.resource["service.name"] = process.get("servicename")
 
-    if not is_unset(fields.get("starttime")):
+    if not is_unset_time(fields.get("starttime")):
         span.started_at = since_epoch(fields["starttime"], per_microsecond=1)
         if span.started_at is None:
             yield unreadable("A span's startTime", "its place in the order is unknown", line)

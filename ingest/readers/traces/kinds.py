@@ -1,9 +1,10 @@
 """A span's kind and name, by the conventions that instrumentation libraries follow."""
 
 from ...values import as_label
-from .fields import first
+from ..toolkit.fields import first
 from .raw import RawSpan
 
+CREATE_AGENT = "create_agent"
 MODEL_KEYS = (
     "langfuse.observation.model.name",
     "llm.model_name",
@@ -13,12 +14,13 @@ MODEL_KEYS = (
 _TOOL_NAME_KEYS = ("tool.name", "gen_ai.tool.name", "ai.toolCall.name")
 _AGENT_NAME_KEYS = ("gen_ai.agent.name", "agent.name", "agent_name")
 _KIND_KEYS = (
+    # LangSmith gives its prompt templates the operation "chat", so its own kind comes first.
+    "langsmith.span.kind",
     "gen_ai.operation.name",
     "ai.operationId",
     "langfuse.observation.type",
     "traceloop.span.kind",
     "llm.request.type",
-    "langsmith.span.kind",
     "mlflow.spanType",
     "gen_ai.span.kind",
     "span.type",
@@ -28,16 +30,18 @@ _VERCEL_CALLS = ("ai.generatetext", "ai.streamtext", "ai.generateobject", "ai.st
 _WORDS = {
     "LLM": (
         *("llm", "chat", "text_completion", "generate_content", "completion", "generation"),
+        *("acompletion", "atext_completion", "responses", "aresponses", "anthropic_messages"),
         *("call_llm", "chat_model", "llm_request", "inference", "inference.framework"),
         *(f"{call}.do{'stream' if 'stream' in call else 'generate'}" for call in _VERCEL_CALLS),
     ),
     "TOOL": ("tool", "execute_tool", "ai.toolcall", "agentic.tool.invocation"),
-    "AGENT": ("agent", "invoke_agent", "create_agent", "agentic.invocation"),
+    "AGENT": ("agent", "invoke_agent", CREATE_AGENT, "agentic.invocation"),
     "CHAIN": (
         *("chain", "workflow", "invoke_workflow", "task", "agentic.request", "agentic.turn"),
+        *("execute_task", "parser"),
         *(*_VERCEL_CALLS, "ai.embed", "ai.embedmany"),
     ),
-    "RETRIEVER": ("retriever", "retrieval"),
+    "RETRIEVER": ("retriever", "retrieval", "vector_db_retrieve"),
     "EMBEDDING": ("embedding", "embeddings", "ai.embed.doembed", "ai.embedmany.doembed"),
     "RERANKER": ("reranker", "rerank"),
     "GUARDRAIL": ("guardrail",),
@@ -56,7 +60,9 @@ def kind_of(span: RawSpan) -> str:
         return "SPAN"
     declared = as_label(attributes.get("openinference.span.kind")) or ""
     if (kind := declared.rstrip(".").rpartition(".")[2].upper()) not in _NOT_KINDS:
-        return kind
+        # OpenInference's LangChain tracer calls anything an agent that has the word in its name.
+        is_tool = kind == "AGENT" and "tool.description" in attributes and "tool.name" in attributes
+        return "TOOL" if is_tool and "agent" in span.name.lower() else kind
     for word in (*map(attributes.get, _KIND_KEYS), span.kind_hint):
         if isinstance(word, str) and (known := _KINDS.get(word.strip().lower())):
             return known

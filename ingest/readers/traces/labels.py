@@ -6,20 +6,21 @@ from dataclasses import dataclass
 from operator import methodcaller
 from typing import Any
 
-from ...options import Lookup
 from ...rows import Problem, Session, Span
 from ...source import Source
-from ...values import as_answer, as_float, as_int, as_label, as_text
-from ..verdicts import PARTIAL_SCORE, is_partial, passes, verdict_in
-from .attributes import flatten
-from .fields import first, from_json, is_missing, unpacked
+from ...values import as_label
+from ..toolkit.fields import first, flatten, unpacked
+from ..toolkit.labels import Labeller
+from ..toolkit.placeholders import is_hidden, is_missing
+from .outcomes import answer_in, last_reply
 from .raw import Attributes, RawSpan
+from .span_values import output_of
 
 Level = list[tuple[RawSpan, Span]]
 
 _PROJECT_KEYS = ("openinference.project.name", "project.name", "service.name")
 _TASK_KEYS = ("gaia.task_id", "benchmark.task_id", "metadata.task_id", "task_id")
-_ANSWER_MEMBERS = ("final_answer", "answer", "output", "raw")
+_CONVERSATION_KEYS = ("session.id", "gen_ai.conversation.id", "thread_id")
 # Spans with these keys hold their framework's own task ids.
 _FRAMEWORK_KEYS = (
     *("task_key", "task_fingerprint", "crew_key", "crew_id", "crewai_version"),
@@ -35,70 +36,47 @@ def label_session(
     levels: list[Level],
     problems: list[Problem],
 ) -> None:
-    trace = _Trace(source.path, header, levels, session.line, problems)
-    lookups = source.options.traces
-    session.project = as_label(trace.look_up("project", lookups.project)) or trace.project()
-    session.model = as_label(trace.look_up("model", lookups.model))
-    task = trace.look_up("task_id", lookups.task_id) if lookups.task_id else trace.task()
-    session.task_id = as_label(task)
+    def warn(message: str) -> None:
+        problems.append(Problem(message, session.line, "warning"))
 
-    def value_of(name: str, lookup: Lookup | None, default: Callable[[], Any]) -> Any:
-        if lookup:
-            return trace.look_up(name, lookup)
-        return default() if session.task_id else None
-
-    trial = value_of("trial", lookups.trial, lambda: trace.at_root("trial"))
-    session.trial = as_int(trial)
-    if trial is not None and session.trial is None:
-        trace.warn(
-            f"The trial '{_brief(trial)}' is not a whole number, so it was left out.", "trial"
-        )
-
-    session.answer = as_answer(value_of("answer", lookups.answer, trace.answer))
-
-    verdict = value_of("verdict", lookups.verdict, lambda: trace.at_root("is_correct"))
-    session.score = as_float(verdict)
-    if session.score is not None:
-        pass_score = source.options.benchmarks.pass_score
-        session.verdict = passes(session.score, pass_score)
-        if is_partial(session.score, pass_score):
-            problems.append(Problem(PARTIAL_SCORE, session.line, "warning"))
-    elif verdict is not None:
-        session.verdict = verdict_in(verdict)
-        if session.verdict is None:
-            trace.warn(
-                f"The verdict '{_brief(verdict)}' is not true, false or a number.", "verdict"
-            )
-    if session.verdict is not None:
-        session.verdict_basis = "attribute"
+    labeller = Labeller(session, source, warn)
+    trace = _Trace(header, levels, labeller.warn_of)
+    labeller.find = trace.find
+    labeller.apply_settings(is_whole=bool(header or levels[0]))
+    session.project = session.project or trace.project()
+    session.conversation = as_label(labeller.look_up("session"))
+    session.is_turn = session.conversation is not None
+    if not labeller.has_setting("session"):
+        session.conversation = as_label(trace.at_root(*_CONVERSATION_KEYS))
+    elif not session.is_turn and (header or levels[0]):
+        labeller.warn_of("session", "A trace has no session where the settings look for it.")
+    # These defaults are guesses, so a setting rules them out even where it finds nothing.
+    if not labeller.has_setting("task_id"):
+        labeller.set("task_id", trace.task())
+    if not labeller.has_setting("verdict"):
+        labeller.set("verdict", trace.at_root("is_correct"))
+    if session.task_id and not labeller.has_setting("trial"):
+        labeller.set("trial", trace.at_root("trial"))
+    # Only one turn of a conversation may name its task.
+    if (session.task_id or session.is_turn) and not labeller.has_setting("answer"):
+        answer = trace.answer()
+        if answer is None and levels[0] and session.verdict is None:
+            answer = last_reply([copy for level in levels for copy in level], session.messages)
+        labeller.set("answer", answer)
 
 
 @dataclass
 class _Trace:
-    path: str
     header: Attributes
     levels: list[Level]
-    line: int | None
-    problems: list[Problem]
+    warn_of: Callable[[str, str], None]
 
-    def warn(self, cause: str, setting: str) -> None:
-        message = f"{cause} Say where to find it with the setting traces.{setting}."
-        self.problems.append(Problem(message, self.line, "warning"))
-
-    def look_up(self, setting: str, lookup: Lookup | None) -> Any:
-        if lookup is None:
-            return None
-        is_whole = bool(self.header or self.levels[0])
-        key = lookup.attribute
+    def find(self, label: str, key: str) -> Any:
         # Nearly every span has an output, so the top of a mere part must not pass for the root.
-        if key and (key != "output.value" or self.levels[0] or key in self.header):
+        if key != "output.value" or self.levels[0] or key in self.header:
             skipped = ("LLM", "TOOL") if key == "output.value" else ()
             for values in self._by_depth(lambda attributes: _find(attributes, key), skipped):
-                return self._choose(setting, values)
-        if found := lookup.in_path(self.path):
-            return found
-        if is_whole:
-            self.warn(f"A trace has no {setting} where the settings look for it.", setting)
+                return self._choose(label, values)
         return None
 
     def project(self) -> str | None:
@@ -114,27 +92,28 @@ class _Trace:
             return self._choose("task_id", values)
         return None
 
-    def at_root(self, key: str) -> Any:
+    def at_root(self, *keys: str) -> Any:
         roots = [part for raw, _ in self.levels[0] for part in (raw.attributes, raw.resource)]
-        values = (first(part, key, f"metadata.{key}") for part in (self.header, *roots))
+        names = [name for key in keys for name in (key, f"metadata.{key}")]
+        values = (first(part, *names) for part in (self.header, *roots))
         return next((value for value in values if value is not None), None)
 
     def answer(self) -> Any:
-        holder = self.header
+        holder, output = self.header, first(self.header, "output.value")
         if "output.value" not in holder and len(self.levels[0]) == 1:
-            holder = self.levels[0][0][0].attributes
-        output = first(holder, "output.value")
-        if holder.get("output.mime_type") == "application/json":
-            output = from_json(output)
-        state = unpacked(output)
-        if isinstance(state, dict):
-            output = first(state, *_ANSWER_MEMBERS)
-            if output is not None and not _is_structured(output):
-                return output
-        elif not _is_structured(state):
-            return output
-        self.warn("A trace's output is a structure, so it was not taken as its answer.", "answer")
-        return None
+            root = self.levels[0][0][0]
+            holder, output = root.attributes, output_of(root)
+        if is_hidden(holder.get("output.value")):
+            self.warn_of("answer", "A trace's output is hidden, so it has no answer to score.")
+        # Vendors' own keys hold JSON, also where the result is plain text.
+        is_quoted = "output.value" not in holder and str(output).startswith('"')
+        try:
+            is_json = is_quoted or holder.get("output.mime_type") == "application/json"
+            return answer_in(output, is_json=is_json)
+        except ValueError:
+            cause = "A trace's output is a structure, so it was not taken as its answer."
+            self.warn_of("answer", cause)
+            return None
 
     def _by_depth(
         self, get: Callable[[Attributes], Any], skipped_kinds: tuple[str, ...] = ()
@@ -147,19 +126,20 @@ class _Trace:
             for raw, span in level:
                 is_skipped = span.kind in skipped_kinds and span.parent_span_id is not None
                 value = None if is_skipped else get(raw.attributes)
-                if is_missing(value):
-                    value = get(raw.resource)
+                for attributes in (raw.resource, *(event.attributes for event in raw.events[::-1])):
+                    if is_missing(value):
+                        value = get(attributes)
                 if not is_missing(value):
                     values.append(value)
             if values:
                 yield values
 
-    def _choose(self, setting: str, values: list[Any]) -> Any:
+    def _choose(self, label: str, values: list[Any]) -> Any:
         """Among spans equally near the root, the last has the last word on the outcome."""
-        if setting in ("answer", "verdict"):
+        if label in ("answer", "verdict"):
             return values[-1]
-        if setting in ("task_id", "trial") and len(set(map(as_label, values))) > 1:
-            self.warn(f"A trace names several {setting}s, so it was given none.", setting)
+        if label in ("task_id", "trial") and len(set(map(as_label, values))) > 1:
+            self.warn_of(label, f"A trace names several {label}s, so it was given none.")
             return None
         return values[0]
 
@@ -186,12 +166,3 @@ def _find(attributes: Attributes, key: str) -> Any:
         if isinstance(members := unpacked(attributes.get(outer)), dict):
             return flatten(members).get(key[len(outer) + 1 :])
     return None
-
-
-def _is_structured(value: Any) -> bool:
-    items = value if isinstance(value, list) else [value]
-    return any(isinstance(item, dict | list) for item in items)
-
-
-def _brief(value: Any) -> str:
-    return (as_text(value) or "")[:40]

@@ -1,23 +1,39 @@
 """Langfuse traces and observations, from its UI, its API, its SDKs and its blob storage export."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...decode.record import Record
+from ...parts import Part
 from ...rows import Problem, Row
 from ...source import RECORD_SUFFIXES, Format, Source
 from ...values import as_int, as_label, as_text
-from .attributes import attributes_of, below
-from .fields import belongs_elsewhere, fields_of, first, from_json, is_missing, unpacked
-from .ids import identify, trace_id_of
-from .langfuse_usage import usage_attributes
-from .raw import Attributes, Item, RawSpan, TraceHeader, misshapen, more_pages, unreadable
+from ..toolkit.fields import below, fields_of, first, from_json, is_true, objects_in, unpacked
+from ..toolkit.ids import identify, trace_id_of
+from ..toolkit.placeholders import is_missing, is_unset_time
+from ..toolkit.times import time_of
+from .attributes import attributes_of
+from .langfuse_usage import cost_of, usage_object
+from .other_files import belongs_elsewhere
+from .raw import APP_ROOT, Attributes, Item, RawSpan, TraceHeader, misshapen, more_pages, unreadable
+from .score_files import langfuse_score
 from .sessions import to_sessions
-from .times import is_unset, time_of
 
 _OBSERVATION_SIGNS = ("parentobservationid", "level", "usagedetails", "projectid")
+_FEW_FIELDS = (
+    "The observations have no usage, so tokens and cost are missing. Export them with "
+    "fields=core,basic,io,metadata,model,usage."
+)
 _HOLDERS = ("trace", "traces", "data", "observations")
+
+
+class Ids(NamedTuple):
+    """The ids that records give to traces and to tool nodes, and those that they ask about."""
+
+    traces: set[str]
+    tool_nodes: set[str]
+    asked: set[str]
 
 
 def recognises(source: Source) -> bool:
@@ -28,7 +44,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Row]:
-    return to_sessions(source, _items(source))
+    return to_sessions(source, items(source))
 
 
 def _is_observation(fields: dict[str, Any]) -> bool:
@@ -66,22 +82,46 @@ def _objects(records: list[Record]) -> Iterator[tuple[int, dict[str, Any]]]:
             pending += ((member, owner) for member in members if isinstance(member, dict | list))
 
 
-def _items(source: Source) -> Iterator[Item]:
+def ids_in(source: Source) -> Ids:
+    return _ids_of(list(_objects(source.records)))
+
+
+def parts_knowing(parts: list[Ids]) -> list[Part]:
+    """A record may be known for a trace, or for a tool's call, only by records in other parts."""
+    traces = {trace_id for ids in parts for trace_id in ids.traces}
+    tool_nodes = {node for ids in parts for node in ids.tool_nodes}
+    return [Part(trace_ids=ids.asked & traces, tool_nodes=ids.asked & tool_nodes) for ids in parts]
+
+
+def _ids_of(objects: list[tuple[int, dict[str, Any]]]) -> Ids:
+    def labels(key: str, among: Iterable[dict[str, Any]]) -> set[str]:
+        return {label for fields in among if (label := as_label(fields.get(key)))}
+
+    every = [fields for _, fields in objects]
+    untyped = (fields for fields in every if "type" not in fields)
+    failed = (fields for fields in every if _word(fields.get("level")) == "ERROR")
+    return Ids(
+        labels("traceid", every),
+        labels("id", (fields for fields in every if fields.get("name") == "tools")),
+        labels("id", untyped) | labels("parentobservationid", failed),
+    )
+
+
+def items(source: Source) -> Iterator[Item]:
     objects = list(_objects(source.records))
-    tool_nodes = {
-        as_label(fields.get("id")) for _, fields in objects if fields.get("name") == "tools"
-    }
-    owners = {as_label(fields.get("traceid")) for _, fields in objects} - {None}
+    [part] = parts_knowing([_ids_of(objects)]) if source.part.is_whole else [source.part]
     for line, fields in objects:
-        is_owner = as_label(fields.get("id")) in owners and "type" not in fields
+        is_owner = "type" not in fields and as_label(fields.get("id")) in part.trace_ids
         if _is_trace(fields) or is_owner:
             yield _header(fields, line)
+            for score in objects_in(unpacked(fields.get("scores"))):
+                yield from langfuse_score({"traceid": fields["id"]} | fields_of(score), line)
         elif not fields.keys().isdisjoint(_HOLDERS) and not _is_observation(fields):
             meta = fields_of(fields.get("meta"))
             if meta.get("cursor") or (as_int(meta.get("totalpages")) or 0) > 1:
                 yield more_pages(line)
         elif "type" in fields or "starttime" in fields:
-            yield from _observation(fields, tool_nodes, line)
+            yield from _observation(fields, part.tool_nodes, line)
         else:
             yield misshapen("A record", "a Langfuse trace or observation", line)
 
@@ -96,6 +136,7 @@ def _header(fields: dict[str, Any], line: int) -> Item:
     attributes, resource = _split_metadata(fields)
     attributes = resource | attributes | _trace_fields(fields)
     attributes["trace.name"] = fields.get("name")
+    attributes["trace.total_cost"] = fields.get("totalcost")
     # The UI's download holds a trace's output as JSON text.
     output = fields.get("output")
     is_quoted = isinstance(output, str) and output.startswith('"')
@@ -108,7 +149,7 @@ def _header(fields: dict[str, Any], line: int) -> Item:
     return TraceHeader(trace_id, attributes, line, time_of(fields.get("timestamp")))
 
 
-def _observation(fields: dict[str, Any], tool_nodes: set[str | None], line: int) -> Iterator[Item]:
+def _observation(fields: dict[str, Any], tool_nodes: Collection[str], line: int) -> Iterator[Item]:
     name = as_label(fields.get("name")) or "(unnamed)"
     parent = fields.get("parentobservationid")
     ids = identify(name, fields.get("traceid"), fields.get("id"), parent, line)
@@ -118,7 +159,7 @@ def _observation(fields: dict[str, Any], tool_nodes: set[str | None], line: int)
     span = RawSpan(trace_id=ids[0], span_id=ids[1], parent_id=ids[2], name=name, line=line)
     start, end = fields.get("starttime"), fields.get("endtime")
     span.started_at, span.ended_at = time_of(start), time_of(end)
-    if not (span.started_at or is_unset(start)) or not (span.ended_at or is_unset(end)):
+    if not (span.started_at or is_unset_time(start)) or not (span.ended_at or is_unset_time(end)):
         yield unreadable("An observation's time", "its duration or its order is unknown", line)
     span.status = "ERROR" if _word(fields.get("level")) == "ERROR" else "UNSET"
     span.status_message = as_text(first(fields, "statusmessage"))
@@ -128,13 +169,23 @@ def _observation(fields: dict[str, Any], tool_nodes: set[str | None], line: int)
         "input.value": fields.get("input"),
         "output.value": fields.get("output"),
         "langfuse.observation.model.name": first(fields, "model", "providedmodelname"),
+        "llm.cost.total": cost_of(fields),
     }
     span.attributes |= {key: value for key, value in own.items() if not is_missing(value)}
-    span.attributes |= _trace_fields(fields) | usage_attributes(fields)
+    span.attributes |= _trace_fields(fields)
+    if is_true(fields.get("isrootobservation")):
+        span.attributes[APP_ROOT] = True
+    span.usage = usage_object(fields)
+    if (
+        "isrootobservation" in fields
+        and "usagedetails" not in fields
+        and _word(fields.get("type")) == "GENERATION"
+    ):
+        yield Problem(_FEW_FIELDS, line, "warning")
 
     span.kind_hint = _word(fields.get("type"))
     # Before Langfuse had a TOOL type, a LangChain tool call was a plain span.
-    failed_in_tool_node = span.status == "ERROR" and as_label(parent) in tool_nodes - {None}
+    failed_in_tool_node = span.status == "ERROR" and as_label(parent) in tool_nodes
     if span.kind_hint == "SPAN" and (
         _is_tool_reply(fields.get("output"), name)
         or (failed_in_tool_node and span.attributes.get("metadata.langgraph_node") == "tools")

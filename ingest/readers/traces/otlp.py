@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ...rows import Problem, Row
+from ...rows import Problem, Recurrence, Row
 from ...source import Format, Source
+from ..toolkit.fields import fields_of, first
 from .attributes import attributes_of
-from .fields import belongs_elsewhere, fields_of, first
+from .other_files import belongs_elsewhere
 from .raw import Item, misshapen, unreadable
 from .sessions import to_sessions
 from .span_object import parse_span
@@ -16,15 +17,17 @@ _OTHER_SIGNALS = ("resourcelogs", "resourcemetrics", "resourceprofiles")
 
 
 def recognises(source: Source) -> bool:
-    records = source.records
-    # A collector's file may open with any number of lines of metrics and logs.
-    if not records or fields_of(records[0].value).keys().isdisjoint(_OTHER_SIGNALS):
-        records = records[:50]
+    records = source.records if opens_with_other_signals(source) else source.records[:50]
     return any(_batches(value) is not None for _, value in records)
 
 
+def opens_with_other_signals(source: Source) -> bool:
+    """A collector's file may open with any number of lines of metrics and logs."""
+    return any(fields_of(value).keys() & _OTHER_SIGNALS for _, value in source.records[:1])
+
+
 def read(source: Source) -> Iterator[Row]:
-    return to_sessions(source, _items(source))
+    return to_sessions(source, items(source))
 
 
 def _batches(value: Any) -> Any:
@@ -44,7 +47,7 @@ def _batches(value: Any) -> Any:
     return None
 
 
-def _items(source: Source) -> Iterator[Item]:
+def items(source: Source) -> Iterator[Item]:
     lines_of_other_signals = []
     for line, value in source.records:
         if (batches := _batches(value)) is not None:
@@ -54,11 +57,13 @@ def _items(source: Source) -> Iterator[Item]:
             lines_of_other_signals.append(line)
         else:
             yield misshapen("The record", 'an export like {"resourceSpans": [...]}', line)
-    if lines_of_other_signals:
-        message = (
-            f"Only spans are read. Exports of logs and metrics: {len(lines_of_other_signals)}."
-        )
-        yield Problem(message, lines_of_other_signals[0], "info")
+    if count := len(lines_of_other_signals):
+        once = Recurrence("other signals", count, _about_other_signals)
+        yield Problem(_about_other_signals(count), lines_of_other_signals[0], "info", once)
+
+
+def _about_other_signals(count: int) -> str:
+    return f"Only spans are read. Exports of logs and metrics: {count}."
 
 
 def _read_batch(batch: dict[str, Any], line: int) -> Iterator[Item]:
@@ -81,15 +86,15 @@ def _read_batch(batch: dict[str, Any], line: int) -> Iterator[Item]:
                 yield from parse_span(span, line, resource=resource or {})
 
 
-def _objects(items: Any, key: str, line: int) -> Iterator[dict[str, Any] | Problem]:
-    if isinstance(items, list):
-        for item in items:
+def _objects(listed: Any, key: str, line: int) -> Iterator[dict[str, Any] | Problem]:
+    if isinstance(listed, list):
+        for item in listed:
             yield (
                 item
                 if isinstance(item, dict)
                 else misshapen(f"An item of {key}", "an object", line)
             )
-    elif items is not None:
+    elif listed is not None:
         yield misshapen(f"The value of {key}", "a list", line)
 
 

@@ -7,11 +7,11 @@ from typing import Any
 from ...decode.record import Record
 from ...rows import Row
 from ...source import RECORD_SUFFIXES, Format, Source
-from .fields import unpacked
+from ..toolkit.fields import unpacked
+from .raw import Item
 from .sessions import to_sessions
 from .span_lists import read_spans, sample_spans
 
-_ID_COLUMN = "context.span_id"
 _FREE_TEXT = ("attributes.input.value", "attributes.output.value")
 _WHOLE_FLOAT = re.compile(r"\d{1,15}\.0")
 
@@ -19,35 +19,16 @@ _WHOLE_FLOAT = re.compile(r"\d{1,15}\.0")
 def recognises(source: Source) -> bool:
     return any(
         "spankind" in span and ("context" in span or "contextspanid" in span)
-        for span in sample_spans(_rows(source.records))
+        for span in sample_spans(source.records)
     )
 
 
 def read(source: Source) -> Iterator[Row]:
-    rows = (Record(line, _restore(row)) for line, row in _rows(source.records))
-    return to_sessions(source, read_spans(source, rows))
+    return to_sessions(source, items(source))
 
 
-def _rows(records: list[Record]) -> list[Record]:
-    """The records, or the rows of a dataframe that `to_json` wrote as one object."""
-    if len(records) != 1 or not isinstance(records[0].value, dict):
-        return records
-    line, table = records[0]
-    columns, data = table.get("columns"), table.get("data")
-    if isinstance(columns, list) and _ID_COLUMN in columns and isinstance(data, list):
-        names = [str(column) for column in columns]
-        rows = [
-            dict(zip(names, row, strict=False)) if isinstance(row, list) else row for row in data
-        ]
-    elif not table or not all(isinstance(member, dict) for member in table.values()):
-        return records
-    elif _ID_COLUMN in table:
-        rows = [{name: table[name].get(index) for name in table} for index in table[_ID_COLUMN]]
-    elif all(_ID_COLUMN in row for row in table.values()):
-        rows = list(table.values())
-    else:
-        return records
-    return [Record(line, row) for row in rows]
+def items(source: Source) -> Iterator[Item]:
+    return read_spans(source, (Record(line, _restore(row)) for line, row in source.records))
 
 
 def _restore(row: Any) -> Any:

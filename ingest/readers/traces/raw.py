@@ -4,10 +4,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from ...rows import Problem
+from ...rows import Problem, Score
 
 Attributes = dict[str, Any]
 Status = Literal["OK", "ERROR", "UNSET"]
+# Marks the top of an application's work, whose parent Langfuse was not sent.
+APP_ROOT = "langfuse.internal.is_app_root"
 
 
 class Event(NamedTuple):
@@ -17,7 +19,10 @@ class Event(NamedTuple):
 
 @dataclass(slots=True, kw_only=True)
 class RawSpan:
-    """`kind_hint` is the format's own word for the kind, which attributes outrank."""
+    """`kind_hint` is the format's own word for the kind, which attributes outrank.
+
+    `usage` is a usage object that the format keeps outside the attributes.
+    """
 
     trace_id: str
     span_id: str
@@ -32,6 +37,7 @@ class RawSpan:
     kind_hint: str | None = None
     attributes: Attributes = field(default_factory=dict)
     resource: Attributes = field(default_factory=dict)
+    usage: Attributes = field(default_factory=dict)
     events: list[Event] = field(default_factory=list)
 
     def event(self, name: str) -> Attributes:
@@ -49,7 +55,7 @@ class TraceHeader:
     started_at: datetime | None = None
 
 
-Item = RawSpan | TraceHeader | Problem
+Item = RawSpan | TraceHeader | Score | Problem
 
 
 def unreadable(what: str, effect: str, line: int) -> Problem:

@@ -2,83 +2,105 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, fields
-from datetime import datetime
+from dataclasses import dataclass, field
+from functools import partial
 
-from ...rows import Problem, Row, Session, Severity, Span
+from ...arranging import arrange_spans
+from ...rows import Problem, Recurrence, Row, Score, Session, Severity, Span
 from ...source import Source
+from ..toolkit.runs import folder_as_run
+from .attributes import with_metadata
 from .conventions import to_span
-from .ids import NO_SPAN
+from .kinds import CREATE_AGENT
 from .labels import Level, label_session
+from .metadata import metadata_of
+from .outcomes import limit_reached, stated_totals
 from .raw import Attributes, Item, RawSpan, TraceHeader
+from .span_scores import scores_on
+from .tidying import tidy
+from .transcript import transcript_of
 
-_SPAN_FIELDS = tuple(field.name for field in fields(Span))
+NO_SPANS = "A trace has no spans in this file. Make sure that another file holds them."
 
 
 @dataclass
-class _Trace:
+class Trace:
     line: int
     headers: list[TraceHeader] = field(default_factory=list)
-    spans: dict[str, tuple[RawSpan, Span]] = field(default_factory=dict)
+    spans: list[RawSpan] = field(default_factory=list)
 
 
 def to_sessions(source: Source, items: Iterable[Item]) -> Iterator[Row]:
+    traces, scores, problems = group_by_trace(items)
+    yield from scores
+    yield from sessions_of(source, traces, problems)
+    if not traces and not problems:
+        message = "The export holds no spans. Check its filter and its time range."
+        problems.append(Problem(message, severity="warning"))
+    yield from summarise(problems)
+
+
+def group_by_trace(items: Iterable[Item]) -> tuple[dict[str, Trace], list[Score], list[Problem]]:
     problems: list[Problem] = []
-    traces: dict[str, _Trace] = {}
+    scores: list[Score] = []
+    traces: dict[str, Trace] = {}
     for item in items:
         if isinstance(item, Problem):
             problems.append(item)
             continue
-        trace = traces.setdefault(item.trace_id, _Trace(item.line))
+        if isinstance(item, Score):
+            scores.append(item)
+            continue
+        trace = traces.setdefault(item.trace_id, Trace(item.line))
         if isinstance(item, TraceHeader):
             trace.headers.append(item)
         else:
-            _add(trace, item, problems)
+            trace.spans.append(item)
+    return traces, scores, problems
+
+
+def sessions_of(
+    source: Source, traces: dict[str, Trace], problems: list[Problem]
+) -> Iterator[Session]:
     for trace_id, trace in traces.items():
-        yield _session(source, trace_id, trace, problems)
-    if not traces and not problems:
-        message = "The export holds no spans. Check its filter and its time range."
-        problems.append(Problem(message, severity="warning"))
-    yield from _summarise(problems)
+        if trace.spans and all(map(_only_creates_agent, trace.spans)):
+            message = "A trace that only constructs an agent is no session, and was left out."
+            problems.append(Problem(message, trace.line, "info"))
+        else:
+            yield _session(source, trace_id, trace, problems)
 
 
-def _add(trace: _Trace, raw: RawSpan, problems: list[Problem]) -> None:
-    copy = raw, to_span(raw, problems)
-    kept = trace.spans.setdefault(raw.span_id, copy)
-    if kept is copy:
-        return
-    starts = kept[0].started_at, raw.started_at
-    is_later = starts[0] and starts[1] and abs(starts[0] - starts[1]).total_seconds() > 0.001
-    if is_later or (kept[0].name != raw.name and "(unnamed)" not in (kept[0].name, raw.name)):
-        message = (
-            f"Two different spans of the trace {raw.trace_id} have the id {raw.span_id}, "
-            "so only the fuller was kept. Give each span its own id."
-        )
-        problems.append(Problem(message, raw.line))
-    trace.spans[raw.span_id] = max(kept, copy, key=_fullness)
+def _only_creates_agent(span: RawSpan) -> bool:
+    return span.parent_id is None and span.attributes.get("gen_ai.operation.name") == CREATE_AGENT
 
 
-def _fullness(copy: tuple[RawSpan, Span]) -> tuple[bool, bool, int, int]:
-    raw, span = copy
-    filled = sum(getattr(span, name) not in (None, False, "SPAN") for name in _SPAN_FIELDS)
-    return span.ended_at is not None, span.is_error, len(raw.attributes), filled
+def _id_clashes(trace: Trace) -> Iterator[Problem]:
+    """Copies of one span agree on its name and its start."""
+    first_copies: dict[str, RawSpan] = {}
+    for raw in trace.spans:
+        earlier = first_copies.setdefault(raw.span_id, raw)
+        gap = raw.started_at and earlier.started_at and raw.started_at - earlier.started_at
+        is_renamed = earlier.name != raw.name and "(unnamed)" not in (earlier.name, raw.name)
+        if is_renamed or (gap and abs(gap.total_seconds()) > 0.001):
+            message = (
+                f"Two different spans of the trace {raw.trace_id} have the id {raw.span_id}, "
+                "so only the fuller was kept. Give each span its own id."
+            )
+            yield Problem(message, raw.line)
 
 
-def _session(source: Source, trace_id: str, trace: _Trace, problems: list[Problem]) -> Session:
-    copies = list(trace.spans.values())
-    # Clocks that count milliseconds make ties, and many exports list the newest span first.
-    if all(span.started_at for _, span in copies):
-        copies.sort(key=lambda copy: (copy[1].started_at, copy[1].ended_at or datetime.max))
-    spans = [span for _, span in copies]
-    for span in spans:
-        if span.parent_span_id == NO_SPAN and NO_SPAN not in trace.spans:
-            span.parent_span_id = None
+def _session(source: Source, trace_id: str, trace: Trace, problems: list[Problem]) -> Session:
+    tidy(trace.spans, is_turn=source.options.traces.session is not None)
+    problems += _id_clashes(trace)
+    every_copy = [to_span(raw, problems) for raw in trace.spans]
+    spans = arrange_spans(every_copy)
+    raw_of = dict(zip(map(id, every_copy), trace.spans, strict=True))
+    copies = [(raw_of[id(span)], span) for span in spans]
     starts = [span.started_at for span in spans] or [head.started_at for head in trace.headers]
     session = Session(
         key=f"trace:{trace_id}",
         session=trace_id,
-        run=source.folder or "traces",
-        run_source=source.folder,
+        **folder_as_run(source.folder, "traces"),
         spans=spans,
         started_at=min(filter(None, starts), default=None),
         line=trace.line,
@@ -86,8 +108,14 @@ def _session(source: Source, trace_id: str, trace: _Trace, problems: list[Proble
     header: Attributes = {}
     for head in trace.headers:
         header |= {key: value for key, value in head.attributes.items() if value is not None}
-    label_session(session, source, header, _levels(copies), problems)
-    problems += _cautions(spans, trace.line)
+    levels = _levels(copies)
+    session.messages = transcript_of(trace_id, copies)
+    label_session(session, source, with_metadata(header), levels, problems)
+    session.end_reason, session.end_detail = limit_reached(copies)
+    session.stated_totals = stated_totals(header, copies)
+    session.scores = [score for raw, _ in copies for score in scores_on(raw)]
+    session.attributes = metadata_of(header, [raw for raw, _ in levels[0]], trace.spans)
+    problems += _cautions(session, trace.line)
     return session
 
 
@@ -107,10 +135,18 @@ def _levels(copies: list[tuple[RawSpan, Span]]) -> list[Level]:
     return [*levels, in_cycles]
 
 
-def _cautions(spans: list[Span], line: int) -> Iterator[Problem]:
-    if not spans:
-        message = "A trace has no spans in this file. Make sure that another file holds them."
+def _cautions(session: Session, line: int) -> Iterator[Problem]:
+    spans = session.spans
+    is_whole = any(span.parent_span_id is None and span.kind != "LLM" for span in spans)
+    has_results = any(m.role == "tool" and m.span_id is None for m in session.messages)
+    if is_whole and has_results and all(span.kind != "TOOL" for span in spans):
+        message = (
+            "A trace's messages hold tool results, but it has no tool spans, so its tool calls "
+            "and their errors aren't counted. Instrument the tools too."
+        )
         yield Problem(message, line, "warning")
+    if not spans:
+        yield Problem(NO_SPANS, line, "warning")
     calls = Counter((span.kind, span.name) for span in spans)
     if any(span.retry_attempt == 1 and calls[span.kind, span.name] == 1 for span in spans):
         message = (
@@ -120,12 +156,17 @@ def _cautions(spans: list[Span], line: int) -> Iterator[Problem]:
         yield Problem(message, line, "warning")
 
 
-def _summarise(problems: list[Problem]) -> Iterator[Problem]:
+def summarise(problems: list[Problem]) -> Iterator[Problem]:
     """Errors keep their own lines. A warning that repeats is given once, at its first line."""
     groups: dict[tuple[str, Severity, int | None], list[Problem]] = defaultdict(list)
     for problem in problems:
         line = problem.line if problem.severity == "error" else None
         groups[problem.message, problem.severity, line].append(problem)
-    for (message, severity, _), group in groups.items():
-        times = f" (This occurs {len(group)} times.)" if len(group) > 1 else ""
-        yield Problem(message + times, group[0].line, severity)
+    for topic, group in groups.items():
+        first, wording = group[0], partial(_with_count, topic[0])
+        once = first.recurrence or Recurrence(topic, len(group), wording)
+        yield Problem(wording(len(group)), first.line, first.severity, once)
+
+
+def _with_count(message: str, times: int) -> str:
+    return f"{message} (This occurs {times} times.)" if times > 1 else message

@@ -4,11 +4,14 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import Any, NamedTuple
 
+from ...decode.line_chunks import NotStreamable
 from ...decode.record import Record
 from ...source import Source
-from .attributes import attributes_of, flatten
-from .fields import belongs_elsewhere, fields_of, first, is_missing, unpacked
-from .ids import trace_id_of
+from ..toolkit.fields import fields_of, first, flatten, unpacked
+from ..toolkit.ids import trace_id_of
+from ..toolkit.placeholders import is_missing
+from .attributes import attributes_of
+from .other_files import belongs_elsewhere
 from .raw import Attributes, Item, RawSpan, TraceHeader, misshapen, more_pages
 from .span_object import ATTRIBUTE_KEYS, NAME_KEYS, own_id, parent_of, parse_span
 
@@ -60,6 +63,8 @@ def read_spans(source: Source, records: Iterable[Record]) -> Iterator[Item]:
                 # A flat list may name each span's children by their ids.
                 contents = [child for child in children if not isinstance(child, str)]
                 if _is_tree_without_trace_id(fields, place):
+                    if not source.part.is_whole:
+                        raise NotStreamable("its trees have no trace ids, and go by their order")
                     place = place._replace(trace_id=f"{source.path}#{next(tree_numbers)}")
                 for item in parse_span(value, line, **place._asdict()):
                     if isinstance(item, RawSpan):

@@ -10,11 +10,12 @@ from typing import Any
 
 from ...rows import Problem
 from ...values import as_float, as_label, as_text, end_of
-from .attributes import attributes_of, below, flatten
-from .fields import fields_of, first, is_missing, unpacked
-from .ids import identify
+from ..toolkit.fields import below, fields_of, first, flatten, unpacked
+from ..toolkit.ids import identify
+from ..toolkit.placeholders import is_missing, is_unset_time
+from ..toolkit.times import iso_duration_ms, since_epoch, time_of
+from .attributes import attributes_of
 from .raw import Attributes, Event, RawSpan, Status, unreadable
-from .times import is_unset, iso_duration_ms, since_epoch, time_of
 
 NAME_KEYS = ("name", "spanname")
 ATTRIBUTE_KEYS = ("attributes", "spanattributes")
@@ -112,16 +113,16 @@ def _read_times(span: RawSpan, fields: dict[str, Any]) -> Iterator[Problem]:
             time = since_epoch(written, per_microsecond=1000) or time_of(written)
         else:
             time = time_of(written := first(fields, f"{edge}time", *keys))
-        if time is None and not is_unset(written):
+        if time is None and not is_unset_time(written):
             effect = "its duration and its place in the order are unknown"
             yield unreadable(f"A span's {edge} time", effect, span.line)
-        times.append(None if is_unset(written) else time)
+        times.append(None if is_unset_time(written) else time)
     span.started_at, span.ended_at = times
     if span.started_at and span.ended_at:
         return
     span.duration_ms = _duration_ms(fields)
     span.ended_at = span.ended_at or end_of(span.started_at, span.duration_ms)
-    if span.duration_ms is None and not is_unset(fields.get("duration")):
+    if span.duration_ms is None and not is_unset_time(fields.get("duration")):
         message = "A span's duration has no unit, so it was left out. Write it as duration_ms."
         yield Problem(message, span.line, "warning")
 

@@ -25,7 +25,6 @@ SHAPES = {
     "plain.jsonl": LINES,
     "bom.jsonl": codecs.BOM_UTF8 + LINES.encode(),
     "utf16.jsonl": LINES.encode("utf-16"),
-    "utf16-without-mark.jsonl": LINES.encode("utf-16-be"),
     "windows.jsonl": LINES.replace("}\n", "}\r\n").encode("cp1252"),
     "no-final-newline.jsonl": LINES.rstrip(),
     "blank-lines.jsonl": LINES.replace("}\n", "}\n\n  \n"),
@@ -56,7 +55,20 @@ def test_every_way_of_saving_gives_the_same_answers(tmp_path, name):
     format, rows, problems = read_file(tmp_path, name, SHAPES[name])
     assert format == "answers"
     assert [(row.task_id, row.answer) for row in rows] == PAIRS
-    assert [problem for problem in problems if problem.severity != "info"] == []
+    is_guessed = name == "windows.jsonl"
+    said = [(p.severity, "'encoding'" in p.message) for p in problems if p.severity != "info"]
+    assert said == [("warning", True)] * is_guessed
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize(("name", "text"), [("a.jsonl", LINES), ("a.csv", CSV)])
+def test_utf16_without_its_mark_is_read_once_it_is_named(tmp_path, name, text, encoding):
+    _, rows, problems = read_file(tmp_path, name, text.encode(encoding), encoding=encoding)
+    assert ([(row.task_id, row.answer) for row in rows], problems) == (PAIRS, [])
+    for plain in (text, text.encode("ascii", "ignore").decode()):
+        _, rows, problems = read_file(tmp_path, name, plain.encode(encoding))
+        assert rows == []
+        assert any("utf-16-le or utf-16-be" in problem.message for problem in problems)
 
 
 def test_json_values_are_answers_as_written(tmp_path):
@@ -87,11 +99,12 @@ def test_a_bad_line_is_reported_and_the_rest_loads(tmp_path):
     ("name", "content", "line", "cause"),
     [
         ("a.csv", "task_id,answer\na,1\nb,1,000\n", 3, "3 cells"),
-        ("a.csv", 'task_id,answer\na,1\nb,"open\nc,3\n', 3, "lines 3 to 4 were skipped"),
+        ("a.csv", 'task_id,answer\na,1\nb,"open\nand cut\n', 3, "lines 3 to 4 were skipped"),
         ("a.csv", "task_id,answer\na,1\nb", 3, "cut off"),
         ("a.csv", "task_id,answer,answer\na,1,2\n", 1, "Two columns"),
         ("a.csv", "task_id,answer,start_time\na,1,01/02/2026\n", 2, "01/02/2026"),
         ("a.csv", "task_id,answer,trial\na,1,first\n", 2, "not a whole number"),
+        ("a.csv", "task_id,answer\na,1\nb,2\nTotal,3\n", 4, "counts as a task"),
         ("a.csv", "task_id,output\na,1\n", None, "keys.answer"),
         ("a.csv", "task_id,answer\n", None, "no records"),
         ("a.json", '[{"task_id": "a", "answer": "1"},\n', 1, "cut off"),
@@ -106,10 +119,11 @@ def test_what_cannot_be_read_is_named(tmp_path, name, content, line, cause):
     assert (problem.line, cause in problem.message) == (line, True), problem
 
 
-def test_one_stray_byte_does_not_garble_the_rest(tmp_path):
+def test_a_file_that_mixes_encodings_gets_a_warning_that_names_the_setting(tmp_path):
     content = LINES.encode() + b'{"task_id": "f", "model_answer": "caf\xe9"}'
     _, rows, [problem] = read_file(tmp_path, "a.jsonl", content)
-    assert (rows[0].answer, rows[-1].answer, problem.line) == ("Zoë", "café", 6)
+    assert (len(rows), rows[-1].answer, problem.severity) == (len(PAIRS) + 1, "café", "warning")
+    assert "'encoding'" in problem.message
 
 
 def test_a_crashed_rows_truth_is_not_its_answer(tmp_path):

@@ -173,7 +173,11 @@ def test_settings_relabel_an_answer_with_its_session():
         ("text", "no list of messages", 1),
         ({"messages": []}, "counts as a crash", 2),
         ({"messages": "[broken"}, "no known role", 2),
-        ({"messages": CHAT, "success": "maybe"}, "verdict can't be read", 2),
+        (
+            {"messages": CHAT, "success": "maybe"},
+            "verdict 'maybe' is not true, false or a number",
+            2,
+        ),
         ({"messages": CHAT, "reward": 0.5}, "neither 0 nor 1", 2),
         ({"messages": CHAT, "trial": "first"}, "not a whole number", 2),
         ({"messages": CHAT, "timestamp": "03/04/2025"}, "start time", 2),

@@ -52,6 +52,8 @@ def assert_well_typed(row):
         if field.name == "spans":
             for span in value:
                 assert_well_typed(span)
+        elif field.name == "expected_actions":
+            assert value is None or all(type(action) is str for action in value)
         elif isinstance(field.type, type | types.UnionType):
             assert type(value) in (typing.get_args(field.type) or [field.type]), field.name
 

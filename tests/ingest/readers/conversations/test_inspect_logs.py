@@ -16,7 +16,6 @@ from tests.ingest.readers.conversations.conversation_samples import (
     tools,
 )
 from tracemart.ingest.options import BenchmarkOptions
-from tracemart.ingest.readers.conversations import inspect_archive
 from tracemart.ingest.rows import InputError
 
 HEADER = {"status": "success", "eval": {"task": "quiz", "model": "p/m", "created": "2025-01-01"}}
@@ -74,7 +73,7 @@ def test_events_give_times_and_sub_agents_and_leave_out_the_grader():
         begin("g", "scorer", "graded", 9),
         begin("g2", "agent", "judge", 9, "g"),
         model(9, "g2"),
-        attachments={"k": "long text", "e": "Error: none"},
+        attachments={"k": "long text", "e": "Error: no reply"},
     )
     assert outline(session) == [
         *("LLM p/m 1", "TOOL find 1!", "TOOL ask 1!", "AGENT aide 2", "LLM p/m 3", "LLM p/m 4!")
@@ -232,7 +231,19 @@ def test_unusable_archives_name_the_cause(data, cause):
         read(data, "a.eval")
 
 
-def test_the_whole_archive_is_bounded(monkeypatch):
-    monkeypatch.setattr(inspect_archive, "MAX_ARCHIVE_BYTES", 10)
-    with pytest.raises(InputError, match="Unpacked, the archive"):
-        read(deflated(("header.json", HEADER)), "a.eval")
+def test_the_whole_archive_is_bounded():
+    samples = [(f"samples/{number}_epoch_1.json", sample()) for number in range(16)]
+    with pytest.raises(InputError, match="Unpacked, the archive holds more than 16 GiB"):
+        read(zstandard(("header.json", HEADER), *samples, declared_size=2**30), "a.eval")
+
+
+def test_a_simulated_user_is_not_the_agent():
+    session = session_of(model(1, role="user"), model(3), model(5, role="planner"))
+    assert [span.total_tokens for span in session.spans if span.kind == "LLM"] == [10, 10]
+
+
+def test_an_attempt_that_crashed_keeps_its_tokens_and_the_next_is_a_retry():
+    session = session_of(model(5), error_retries=[{"message": "OSError()", "events": [model(1)]}])
+    attempts = [span for span in session.spans if span.name == "attempt"]
+    assert [(span.is_error, span.retry_attempt) for span in attempts] == [(True, None), (False, 1)]
+    assert sum(span.total_tokens or 0 for span in session.spans) == 20

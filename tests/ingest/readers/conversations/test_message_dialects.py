@@ -137,7 +137,7 @@ def test_langchain_calls_listed_twice_count_once():
         ({"role": "narrator", "content": "x"}, "no known role"),
         (7, "no known role"),
         (call(("a", None)), "no name or an unknown form"),
-        (say([{"toolUse": {"name": "x"}}]), "no name or an unknown form"),
+        (say([{"tool_use_v9": {"name": "x"}}]), "no name or an unknown form"),
         (say('<tool_call>{"name": "x"}</tool_call>'), "no name or an unknown form"),
     ],
 )

@@ -122,3 +122,13 @@ def test_bad_observations_are_reported():
     result = read({"data": [observation(), observation("b", traceId=None), 7]})
     assert len(result.spans) == 1
     assert [problem.severity for problem in result.problems] == ["error", "error"]
+
+
+def test_a_v2_root_observation_is_the_root_though_it_names_a_parent():
+    fields = {"isRootObservation": True, "parentObservationId": "elsewhere", "output": "4"}
+    fields |= {"metadata": {"task_id": "t"}, "providedModelName": "m", "type": "GENERATION"}
+    fields |= {"usageDetails": {"input": 9, "output": 1}, "totalCost": 0.5}
+    result = read({"data": [observation(**fields)], "meta": {}})
+    [span] = result.spans
+    assert (result.session.task_id, result.session.answer, result.problems) == ("t", "4", [])
+    assert (span.llm_model, span.total_tokens, span.cost_usd) == ("m", 10, 0.5)

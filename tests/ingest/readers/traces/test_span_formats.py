@@ -6,7 +6,7 @@ import pytest
 
 from tests.ingest.readers.traces.reading import TRACE, format_of, lines, read, source_of, span
 from tests.ingest.readers.traces.writers import as_csv
-from tracemart.ingest.readers.traces.ids import span_id_of, trace_id_of
+from tracemart.ingest.readers.toolkit.ids import span_id_of, trace_id_of
 
 OTLP_SPAN = {"traceId": TRACE, "spanId": "00000000000000a1", "name": "plan"}
 BATCH = {

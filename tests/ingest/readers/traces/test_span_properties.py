@@ -1,16 +1,14 @@
 import copy
 import json
 import random
-from dataclasses import fields, replace
-from typing import get_type_hints
+from dataclasses import replace
 
 import pytest
 
 from tests.ingest.readers.traces import writers
 from tests.ingest.readers.traces.reading import format_of, read, source_of
-from tracemart.ingest.rows import Problem, Session, Span
+from tracemart.ingest.plugins import mistakes_in
 
-HINTS = {row_type: get_type_hints(row_type) for row_type in (Session, Span)}
 JUNK = [None, True, -1, 1e300, 10**40, "", "x", "{", "9" * 5000, [], [[]], [1, "a"], {}, {"a": {}}]
 
 
@@ -40,21 +38,12 @@ def slots_of(document):
                 pending.append(holder[key])
 
 
-def assert_declared_types(row):
-    for field in fields(row):
-        if field.name != "spans":
-            assert isinstance(getattr(row, field.name), HINTS[type(row)][field.name]), field.name
-
-
 def read_damaged(document, rng):
     for holder, key in rng.sample(list(slots_of(document)), 3):
         holder[key] = copy.deepcopy(rng.choice(JUNK))
     source = source_of(json.dumps(document))
     format = format_of(source)
-    for row in format.read(source) if format else ():
-        if not isinstance(row, Problem):
-            for part in (row, *row.spans):
-                assert_declared_types(part)
+    assert list(mistakes_in(list(format.read(source)) if format else [])) == []
 
 
 @pytest.mark.parametrize(

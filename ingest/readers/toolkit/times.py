@@ -4,8 +4,8 @@ import re
 from datetime import datetime, timedelta
 from typing import Any
 
-from ...values import EPOCH, as_float, as_int, as_time
-from .fields import is_missing
+from ...rows import Span
+from ...values import EPOCH, as_float, as_int, as_time, end_of, is_real_time
 
 _NUMBER = r"(\d+(?:\.\d+)?)"
 _ISO_DURATION = re.compile(
@@ -14,8 +14,25 @@ _ISO_DURATION = re.compile(
 _ISO_UNITS_MS = (86_400_000, 3_600_000, 60_000, 1000)
 
 
-def is_unset(value: object) -> bool:
-    return is_missing(value) or value in (0, "0", "NaT", "None", "null")
+ENDS_BEFORE_START = "A span ends before it starts, so it has no duration. Check the clock it used."
+
+
+def set_times(
+    span: Span, start: datetime | None, end: datetime | None, duration_ms: float | None = None
+) -> bool:
+    """False if the span would end before it starts. It then has only its start."""
+    if start and end:
+        duration_ms = (end - start) / timedelta(milliseconds=1)
+    is_sound = duration_ms is None or duration_ms >= 0
+    span.started_at = start
+    if is_sound:
+        span.ended_at, span.duration_ms = end, duration_ms
+    return is_sound
+
+
+def after(start: datetime | None, seconds: object) -> datetime | None:
+    length = as_float(seconds)
+    return None if length is None else end_of(start, length * 1000)
 
 
 def time_of(value: Any) -> datetime | None:
@@ -37,7 +54,8 @@ def since_epoch(value: Any, *, per_microsecond: int) -> datetime | None:
         count = int(value) if isinstance(value, str) and value.isdecimal() else as_int(value)
         if count is None or count < 0:
             return None
-        return EPOCH + timedelta(microseconds=count // per_microsecond)
+        time = EPOCH + timedelta(microseconds=count // per_microsecond)
+        return time if time == EPOCH or is_real_time(time) else None
     except (OverflowError, ValueError):
         return None
 

@@ -4,7 +4,7 @@ import base64
 import re
 
 from ...rows import Problem
-from .fields import is_missing
+from .placeholders import is_missing
 
 NO_SPAN = "0" * 16
 _NO_TRACE = "0" * 32
@@ -20,6 +20,15 @@ def trace_id_of(value: object) -> str | None:
     if found == _NO_TRACE:
         raise ValueError("a trace id of zeros, which stands for no trace")
     return found
+
+
+def trace_key_of(value: object) -> str | None:
+    """The key of that trace's session. A damaged id links to nothing, and the models report it."""
+    try:
+        trace_id = trace_id_of(value)
+    except ValueError:
+        return None
+    return trace_id and f"trace:{trace_id}"
 
 
 def span_id_of(value: object) -> str | None:

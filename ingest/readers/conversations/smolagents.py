@@ -1,0 +1,154 @@
+"""The `intermediate_steps` beside an answer of smolagents or Transformers Agents, as messages."""
+
+import re
+from collections.abc import Iterator
+
+from ...rows import Session
+from ...values import as_text, as_time
+from ..toolkit.content import rendered
+from ..toolkit.fields import Object, as_list, as_object, dig, find, objects_in, unpacked
+from ..toolkit.reprs import object_in_repr
+from ..toolkit.times import set_times
+
+STEPS = "intermediate_steps"
+
+_STEP_KEYS = {
+    *("llm_output", "model_output", "tool_call", "tool_calls", "tool_input", "plan", "task"),
+    *("system_prompt", "role", "step_number"),
+}
+_UNKNOWN_CALL = {"name": "(unknown tool)", "arguments": {}}
+_LISTED_CALLS = "Calling tools:\n"
+_WRITTEN_CALL = re.compile(r"\[STEP \d+ TOOL CALL\]: ")
+_RESULT = re.compile(
+    r"(?:Call id: (\S+)\n|\[OUTPUT OF STEP \d+\] (?:-> )?)?(?:(Error)|Observation):\s?"
+)
+_STEP_LIMIT = re.compile(r"Reached max (steps|iterations)")
+
+
+def as_chat_record(record: Object) -> Object:
+    """The record with `messages`, and with its other facts under the keys that chats have."""
+    written = as_list(unpacked(record[STEPS]))
+    steps = [object_in_repr(step) if isinstance(step, str) else step for step in written]
+    if written and not any(as_object(step).keys() & _STEP_KEYS for step in steps):
+        return record
+    messages = _with_calls_joined([message for step in steps for message in _messages(step)])
+    has_hit_limit = (
+        record.get("iteration_limit_exceeded") is True
+        or any(_STEP_LIMIT.search(as_text(dig(step, "error")) or "") for step in steps[-1:])
+        or any(_STEP_LIMIT.search(str(message.get("content"))[:60]) for message in messages[-1:])
+    )
+    facts = {
+        "messages": messages,
+        "usage": record.get("token_counts"),
+        "error": record.get("agent_error"),
+        "has_hit_limit": has_hit_limit,
+    }
+    return {key: value for key, value in facts.items() if value or key == "messages"} | record
+
+
+def set_ending(session: Session, record: Object) -> None:
+    for root in session.spans[:1]:
+        set_times(root, as_time(record.get("start_time")), as_time(record.get("end_time")))
+    if record.get("has_hit_limit"):
+        session.end_reason = "step_limit"
+    elif session.spans:
+        session.end_reason = session.end_reason or "completed"
+
+
+def _messages(step: object) -> Iterator[Object]:
+    if not isinstance(step, dict):
+        yield {"content": step}  # it is reported as no message
+    elif "role" in step:
+        yield _from_memory(step)
+    elif "plan" in step:
+        yield {"role": "assistant", "content": step["plan"], "usage": step.get("token_usage")}
+    elif step.keys() & {"task", "system_prompt"}:
+        said = (("system", step.get("system_prompt")), ("user", step.get("task")))
+        yield from ({"role": role, "content": text} for role, text in said if text)
+    elif "output" not in step:
+        yield from _action(step)
+
+
+def _action(step: Object) -> Iterator[Object]:
+    listed = objects_in(step.get("tool_calls") or dig(step, "model_output_message.tool_calls"))
+    listed = listed or objects_in([step.get("tool_call")])
+    calls = list(map(_call, listed or [step] * ("tool" in step)))
+    error = step.get("error")
+    said = find(step, "llm_output", "model_output")
+    if _STEP_LIMIT.search(as_text(error) or ""):
+        said, error = find(step, "final_answer", "action_output"), None
+    elif error and not calls:  # the reply held nothing that could be run
+        calls = [_UNKNOWN_CALL]
+    yield {
+        "role": "assistant",
+        "content": said,
+        "tool_calls": calls,
+        "usage": step.get("token_usage"),
+    }
+    seen = find(step, "observation", "observations", "tool_output", "final_answer")
+    if calls and (error or seen is not None):
+        failure = {
+            "type": find(error, "type", "error_type"),
+            "message": find(error, "message") or error,
+        }
+        yield {"role": "tool", "content": as_text(seen), "error": failure if error else None}
+
+
+def _call(fields: Object) -> Object:
+    return {
+        "id": fields.get("id"),
+        "name": find(fields, "function.name", "name", "tool_name", "tool"),
+        "arguments": find(
+            fields, "function.arguments", "arguments", "tool_arguments", "tool_input"
+        ),
+    }
+
+
+def _from_memory(message: Object) -> Object:
+    """An agent's memory has its calls and their results as text."""
+    role, text = (
+        str(message["role"]).lower().rpartition(".")[2].replace("_", "-"),
+        rendered(message.get("content")),
+    )
+    if text.startswith(_LISTED_CALLS) or _WRITTEN_CALL.match(text):
+        listed = unpacked(_WRITTEN_CALL.sub("", text.removeprefix(_LISTED_CALLS), count=1))
+        calls = objects_in(listed if isinstance(listed, list) else [listed])
+        unread = text if isinstance(listed, str) else None
+        return {
+            "role": "assistant",
+            "tool_calls": unread or list(map(_call, calls)),
+            "is_only_calls": True,
+        }
+    if role == "tool-response" and (result := _RESULT.match(text)):
+        content = text[result.end() :]
+        return {
+            "role": "tool",
+            "tool_call_id": result[1],
+            "content": content,
+            "is_error": bool(result[2]),
+        }
+    return {"role": role, "content": text}
+
+
+def _with_calls_joined(messages: list[Object]) -> list[Object]:
+    """A memory lists a reply and its calls apart, and may have several results for one call."""
+    joined: list[Object] = []
+    for message in messages:
+        last = joined[-1] if joined else {}
+        if (
+            message.get("is_only_calls")
+            and last.get("role") == "assistant"
+            and not last.get("tool_calls")
+        ):
+            last["tool_calls"] = message["tool_calls"]
+        elif message.get("role") == last.get("role") == "tool":
+            last["content"] = f"{last['content']}\n{message['content']}"
+            last["is_error"] = last.get("is_error") or message.get("is_error")
+        elif message.get("is_error") and last.get("role") == "assistant":
+            last["tool_calls"] = last.get("tool_calls") or [_UNKNOWN_CALL]
+            joined.append(message)
+        elif message.get("role") == "tool" and not last.get("tool_calls"):
+            joined.append(message | {"role": "user"})
+        else:
+            joined.append(message)
+    return joined

@@ -1,0 +1,75 @@
+"""The text in a message's content, whichever provider's blocks it is made of."""
+
+import re
+
+from ...values import as_text
+from .fields import Object, as_object, find, first
+
+_TEXT_TYPES = ("", "text", "input_text", "output_text", "summary_text", "reasoning_text", "refusal")
+_REASONING_TYPES = ("reasoning", "thinking", "ReasoningContent")
+_MEDIA = re.compile(r"image|audio|video|document|file|blob|binary|uri|inline_?data", re.IGNORECASE)
+_MEDIA_TYPE_KEYS = (
+    *("mime_type", "media_type", "mediaType", "source.media_type", "inline_data.mime_type"),
+    "inlineData.mimeType",
+)
+_ADDRESS_KEYS = ("image_url.url", "image_url", "image.image.url", "url", "uri", "source.url")
+
+
+def text_of(content: object) -> str:
+    """What was said aloud in a string, or in a list of strings and text blocks."""
+    if isinstance(content, str):
+        return content
+    parts = (
+        part.get("text") if isinstance(part, dict) else part
+        for part in (content if isinstance(content, list) else [content])
+    )
+    return "\n".join(part for part in parts if isinstance(part, str))
+
+
+def rendered(content: object) -> str:
+    """All of the content as text: media become a short note, and other data becomes JSON."""
+    if isinstance(content, str):
+        return content
+    blocks = content if isinstance(content, list) else [content]
+    texts = [block if isinstance(block, str) else known_text(block) for block in blocks]
+    if None in texts or (len(blocks) > 1 and all(isinstance(block, str) for block in blocks)):
+        return as_text(content) or ""
+    return "\n".join(filter(None, texts))
+
+
+def type_of(block: Object) -> str:
+    return str(block.get("type") or block.get("kind") or "")
+
+
+def reasoning_in(block: Object) -> str | None:
+    """None for a block that is no reasoning. Reasoning that is encrypted gives no text."""
+    if block.get("thought") is True or type_of(block).endswith(_REASONING_TYPES):
+        keys = ("summary",) if block.get("redacted") else ("thinking", "reasoning", "text")
+        return text_of(first(block, *keys) or block.get("content") or block.get("summary"))
+    if "reasoningContent" in block:  # Bedrock
+        return text_of(find(block, "reasoningContent.reasoningText.text"))
+    return None
+
+
+def known_text(value: object) -> str | None:
+    """The text of a text block, or a note for a block of media. None for anything else."""
+    block = as_object(value)
+    kind = type_of(block)
+    filled = [key for key, member in block.items() if member is not None]
+    if kind in _TEXT_TYPES and (kind or filled == ["text"] or "thought_signature" in filled):
+        return text_of(first(block, "text", "content", "refusal"))
+    if filled == ["json"]:  # Bedrock
+        return as_text(block["json"])
+    # A tool's own data may have a type such as "file" too, with fields that must not be lost.
+    label = kind or (filled[0] if len(filled) == 1 and as_object(block[filled[0]]) else "")
+    if (media := _MEDIA.search(label)) and (not kind or _holds_media(block)):
+        address = find(block, *_ADDRESS_KEYS)
+        is_link = isinstance(address, str) and "://" in address[:12]
+        detail = address if is_link else find(block, *_MEDIA_TYPE_KEYS)
+        return f"[{media[0].lower()}: {detail}]" if detail else f"[{media[0].lower()}]"
+    return None
+
+
+def _holds_media(block: Object) -> bool:
+    signs = ("source", "data", "url", "uri", "file_id", "file_data", "image_url", "modality")
+    return find(block, type_of(block), *signs, *_MEDIA_TYPE_KEYS) is not None

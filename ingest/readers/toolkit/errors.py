@@ -1,0 +1,125 @@
+"""Whether a call failed, and with what."""
+
+import re
+from typing import NamedTuple
+
+from ...limits import MAX_ERROR_CHARACTERS
+from ...rows import Span
+from ...values import as_float, as_int, as_label, as_text
+from .content import text_of
+from .fields import Object, as_object, find, first, is_true, unpacked
+
+_ERROR_TYPE = re.compile(
+    r"(?:[a-z_]\w*\.)*((?:[A-Z]\w*)?(?:Error|Exception|Timeout)|[A-Z][a-z0-9]+[A-Z]\w*)(?:[:(]|$)"
+)
+_CLASS_REPR = re.compile(r"<class '([\w.<>]+)'>")
+# LangGraph's control flow, where only str(exception) was recorded.
+_CONTROL_FLOW = {"Command(": "ParentCommand", "(Interrupt(": "GraphInterrupt"}
+
+NON_ZERO_EXIT = "NonZeroExit"
+MALFORMED_CALL = "MalformedCall"
+_EXIT_CODE_KEYS = ("exit_code", "exitCode", "returncode", "return_code", "metadata.exit_code")
+# A result with none of these needn't be decoded. A regular expression would take longer than that.
+_ENDS_OF_FLAGS = ("rror", "success", 'ok"', "ok'", 'ode"', "ode'")
+_EXIT_CODE = re.compile(
+    r"\A(?:<returncode>|exit (?:code|status):? ?|(?:process|command) exited with code )"
+    r"(-?\d{1,9})\b",
+    re.IGNORECASE,
+)
+_FLAG_WORDS = ("true", "false", "none", "null", "nil", "n/a", "no error", "")
+_SAYS_ERROR = re.compile(r"Error\b|<tool_use_error>|Traceback \(most recent call last\)")
+_ONLY_MENTIONS = re.compile(
+    r"Error(?:\s*[:=]\s*(?:0|none|null|nil|false|n/a)[.,;]?(?:\n|\Z|\s+warn)"
+    r"|[ -](?:rates?|counts?|handling|bars?|margins?|logs?|codes|messages|analysis|budgets?"
+    r"|correcti(?:on|ng)|free|prone|terms?|functions?|reports?|summary|boundar\w+|tracking)\b)",
+    re.IGNORECASE,
+)
+
+
+class Failure(NamedTuple):
+    message: str
+    error_type: str | None = None
+
+
+def mark_error(span: Span, message: str | None, error_type: str | None = None) -> None:
+    """Without an `error_type`, the type is the exception class that the message starts with."""
+    span.is_error = True
+    named = _class_name(error_type) if error_type else None
+    # LangSmith gives every error this type, and starts the message with the real one.
+    is_vague = named in (None, "Exception")
+    span.error_type = (error_type_of(message) or named) if is_vague else named
+    span.error_message = (message or "")[:MAX_ERROR_CHARACTERS] or None
+
+
+def error_type_of(message: str | None) -> str | None:
+    """Such as `TimeoutError`, from `TimeoutError: no reply`."""
+    start = (message or "").lstrip()[:200]
+    if _CLASS_REPR.match(start):
+        return _class_name(start)
+    if found := _ERROR_TYPE.match(start):
+        return found[1]
+    return next((name for sign, name in _CONTROL_FLOW.items() if start.startswith(sign)), None)
+
+
+def failure_in(reply: Object, content: object, text: str) -> Failure | None:
+    """A tool failed if its reply is flagged, if its result is, or if its text says so."""
+    if str(as_object(content).get("type")).endswith("_error"):  # Anthropic's server tools
+        return Failure(text, as_label(as_object(content).get("error_code")))
+    flag = _flag(unpacked(first(reply, "error", "is_error", "isError")))
+    if flag or reply.get("is_error") is True or reply.get("status") in ("error", "failed"):
+        return (flag is True and _exit_stated_in(text)) or _flagged(flag, text)
+    result = content if isinstance(content, dict) else None
+    if result is None and text.startswith("{") and any(map(text.__contains__, _ENDS_OF_FLAGS)):
+        result = as_object(unpacked(text))
+    if failure := _failure_in_result(result or {}, text):
+        return failure
+    if _EXIT_CODE.search(text[:200]):
+        return _exit_stated_in(text)
+    return Failure(text) if _SAYS_ERROR.match(text) and not _ONLY_MENTIONS.match(text) else None
+
+
+def failure_of_exit(exit_code: object, text: str) -> Failure | None:
+    return Failure(text, NON_ZERO_EXIT) if as_int(exit_code) else None
+
+
+def _exit_stated_in(text: str) -> Failure | None:
+    found = _EXIT_CODE.search(text[:200])
+    return failure_of_exit(found[1], text) if found else None
+
+
+def _failure_in_result(result: Object, text: str) -> Failure | None:
+    """A result is the tool's own data. So `failed`, which an order can be too, doesn't count."""
+    if not result:
+        return None
+    if exit_code := as_int(find(result, *_EXIT_CODE_KEYS)):
+        return Failure(text, NON_ZERO_EXIT)
+    flag = first(result, "isError", "is_error")
+    if is_true(flag):
+        return Failure(text_of(result.get("content")) or text)
+    if flag is False or result.get("success") is True or result.get("ok") is True:
+        return None
+    error = result.get("error")
+    # A command that ended well may still have written to its standard error.
+    is_data = exit_code == 0 or (isinstance(error, int | float) and error is not True)
+    flag = None if is_data else _flag(error)
+    says_so = result.get("success") is False or result.get("ok") is False
+    return _flagged(flag, text) if flag or says_so or result.get("status") == "error" else None
+
+
+def _flag(value: object) -> object:
+    """What an error field holds, or nothing where it only says that there is none."""
+    if (number := as_float(value)) is not None:  # a table's 0 and 1
+        return bool(number)
+    if isinstance(value, str) and value.strip().lower() in _FLAG_WORDS:
+        return is_true(value)
+    return value
+
+
+def _flagged(flag: object, text: str) -> Failure:
+    detail = flag if isinstance(flag, str) else as_text(find(flag, "message"))
+    return Failure(detail or text, as_label(find(flag, "type")))
+
+
+def _class_name(written: str) -> str | None:
+    found = _CLASS_REPR.match(written)
+    return (found[1] if found else written).rpartition(".")[2] or None

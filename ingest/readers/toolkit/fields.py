@@ -1,0 +1,169 @@
+"""Reaching into JSON whose shape can't be trusted, and whose parts may be packed into text."""
+
+import ast
+import json
+import warnings
+from collections import deque
+from collections.abc import Mapping
+from typing import Any
+
+from ...decode.strict_json import decode_json
+from ...values import JSON_DECODER, squash
+from .placeholders import is_blank, is_missing
+
+Object = dict[str, Any]
+
+MAX_DEPTH = 12
+
+
+def as_object(value: object) -> Object:
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def objects_in(value: object) -> list[Object]:
+    return [item for item in as_list(value) if isinstance(item, dict)]
+
+
+def fields_of(value: object) -> dict[str, Any]:
+    """An object's members under squashed keys: `traceID` and `trace_id` are both `traceid`."""
+    if not isinstance(value, dict):
+        return {}
+    fields: dict[str, Any] = {}
+    for key, member in value.items():
+        name = squash(str(key))
+        if name not in fields or is_missing(fields[name]):
+            fields[name] = member
+    return fields
+
+
+def first(fields: Mapping[str, Any], *keys: str) -> Any:
+    """The value of the first of these keys that has one."""
+    for key in keys:
+        if key in fields and not is_missing(fields[key]):
+            return fields[key]
+    return None
+
+
+def find(value: object, *paths: str) -> Any:
+    """Like `first`, for paths into nested values, such as `a.b.0`."""
+    for path in paths:
+        if (found := dig(value, path)) is not None and not is_missing(found):
+            return found
+    return None
+
+
+def dig(value: Any, path: str) -> Any:
+    """Follow `a.b.0`. A key may itself hold dots, and a number indexes a list."""
+    if value is None:
+        return None
+    if isinstance(value, list):
+        index, _, rest = path.partition(".")
+        try:
+            item = value[int(index)]
+        except (ValueError, IndexError):
+            return None
+        return dig(item, rest) if rest else item
+    if not isinstance(value, dict):
+        return None
+    if path in value:
+        return value[path]
+    dot = -1
+    while (dot := path.find(".", dot + 1)) >= 0:
+        if (found := dig(value.get(path[:dot]), path[dot + 1 :])) is not None:
+            return found
+    return None
+
+
+def flatten(nested: dict[str, Any]) -> Object:
+    """Add `a.b` for each member `b` of an object `a`, and keep the object too."""
+    flat: Object = {}
+    pending = deque([("", nested, 0)])
+    while pending:
+        prefix, members, depth = pending.popleft()
+        for name, value in members.items():
+            key = f"{prefix}{name}"
+            if key == "metadata":
+                value = unpacked(value)
+            if not is_blank(value):
+                flat.setdefault(key, value)
+            if isinstance(value, dict) and depth < MAX_DEPTH:
+                pending.append((f"{key}.", value, depth + 1))
+    return flat
+
+
+def nested(flat: Any, depth: int = 0) -> Any:
+    """Undo flattening: dotted keys become objects, and objects keyed by numbers become lists."""
+    if isinstance(flat, list) and depth < MAX_DEPTH:
+        return [nested(item, depth + 1) for item in flat]
+    if not isinstance(flat, dict) or depth >= MAX_DEPTH:
+        return flat
+    members: Object = {}
+    for key, value in flat.items():
+        name, _, rest = key.partition(".")
+        if not rest:
+            members.setdefault(name, dict(value) if isinstance(value, dict) else value)
+        elif isinstance(inner := members.setdefault(name, {}), dict):
+            inner[rest] = value
+    if members and all(name.isdecimal() and len(name) < 10 for name in members):
+        return [nested(members[name], depth + 1) for name in sorted(members, key=int)]
+    # A call's arguments are the user's own data, whose keys may hold dots.
+    return {
+        name: value if name == "arguments" else nested(value, depth + 1)
+        for name, value in members.items()
+    }
+
+
+def below(attributes: Object, prefix: str) -> Object:
+    """The attributes whose keys start with `prefix`, without it."""
+    size = len(prefix)
+    return {key[size:]: value for key, value in attributes.items() if key.startswith(prefix)}
+
+
+def is_true(value: object) -> bool:
+    return value is True or (isinstance(value, str) and value.strip().lower() == "true")
+
+
+def from_json(value: Any) -> Any:
+    """The value that JSON text stands for; anything else as it is."""
+    if not isinstance(value, str):
+        return value
+    try:
+        return decode_json(value)
+    except (ValueError, RecursionError):
+        return value
+
+
+def unpacked(value: Any, *, is_lenient: bool = False) -> Any:
+    """The object or list in text that is JSON, JSON twice over or a Python repr; else the value.
+
+    With `is_lenient`, a repr may hold things that are not literals, such as `Timestamp('...')`.
+    """
+    if not isinstance(value, str) or not value.lstrip().startswith(("{", "[", '"{', '"[')):
+        return value
+    inner = from_json(from_json(value))
+    if isinstance(inner, str):
+        inner = _from_repr(inner.strip(), is_lenient)
+    return inner if isinstance(inner, dict | list) else value
+
+
+class _Literals(ast.NodeTransformer):
+    def visit_Call(self, node: ast.Call) -> Any:
+        return self.visit(node.args[0]) if len(node.args) == 1 else ast.Constant(None)
+
+    def visit_Name(self, node: ast.Name) -> Any:
+        return ast.Constant(None)
+
+
+def _from_repr(text: str, is_lenient: bool) -> Any:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(text, mode="eval")
+        value = ast.literal_eval(_Literals().visit(tree) if is_lenient else tree)
+        # The round trip leaves only what JSON could have held.
+        return JSON_DECODER.decode(json.dumps(value))
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        return None

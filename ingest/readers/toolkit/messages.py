@@ -1,0 +1,211 @@
+"""One message of any dialect: its text, its reasoning, its tool calls and its tool results."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ...rows import Message
+from ...values import as_label, as_text
+from .content import known_text, reasoning_in, rendered, text_of, type_of
+from .errors import MALFORMED_CALL, Failure, failure_in
+from .fields import Object, as_list, as_object, dig, find, first, objects_in, unpacked
+from .placeholders import is_hidden
+from .roles import is_item, role_of, unwrap
+
+_REPLY_ID_KEYS = (
+    *("tool_call_id", "toolCallId", "tool_use_id", "toolUseId", "call_id", "tool_call_ids.0"),
+    "id",
+)
+_CALL_ID_KEYS = ("call_id", "id", "toolCallId", "toolUseId")
+_CALL_TYPES = (
+    *("tool_use", "server_tool_use", "mcp_tool_use", "tool_call", "server_tool_call"),
+    "tool-call",
+)
+_RESULT_TYPES = ("tool_result", "tool-result", "tool_call_response")
+# Gemini's and Bedrock's blocks have no type, and hold a call or a result under one of these.
+_CALL_HOLDERS = ("function_call", "functionCall", "toolUse")
+_RESULT_HOLDERS = ("function_response", "functionResponse", "toolResult")
+_NAMED_ITEMS = ("function_call", "custom_tool_call", "mcp_call", "tool_call")
+_REASONING_KEYS = ("reasoning_content", "reasoning", "thinking")
+_LINE_BREAK = re.compile(r"\r?\n\s*")
+HINTS_AT_CALL = re.compile(r"(tool|function)_?(use|call)|tool-(?!result)", re.IGNORECASE)
+
+
+@dataclass(slots=True, eq=False)
+class Call:
+    name: str
+    arguments: str | None
+    call_id: str | None = None
+    failure: Failure | None = None
+    span_id: str | None = None
+
+
+class Reply(NamedTuple):
+    """What a tool gave back."""
+
+    text: str
+    call_id: str | None
+    name: str | None
+    failure: Failure | None
+
+    def as_row(self) -> Message:
+        return Message("tool", self.text, tool_name=self.name)
+
+
+@dataclass(slots=True)
+class ParsedMessage:
+    """`role` is None for an entry that is no message. `fields` is the message as written."""
+
+    role: str | None
+    fields: Object
+    text: str = ""
+    reasoning: str = ""
+    calls: list[Call] = field(default_factory=list)
+    replies: list[Reply] = field(default_factory=list)
+    has_unread_call: bool = False
+
+    @property
+    def is_only_replies(self) -> bool:
+        return bool(self.replies) and not (self.text or self.reasoning or self.calls)
+
+    def as_row(self) -> Message:
+        """The message without its replies, each of which is a row of its own."""
+        thought = f"<reasoning>\n{self.reasoning}\n</reasoning>" if self.reasoning else ""
+        written = (f"{call.name}({call.arguments or ''})" for call in self.calls)
+        calls = "\n".join(_LINE_BREAK.sub(" ", call) for call in written)
+        return Message(self.role or "user", _joined(thought, self.text), tool_calls=calls)
+
+
+def parse_message(entry: object) -> ParsedMessage:
+    fields = unwrap(entry)
+    message = ParsedMessage(role_of(fields), fields)
+    if message.role == "assistant" and is_item(fields):
+        _read_item(message, fields)
+    elif message.role == "tool":
+        blocks = [*objects_in(fields.get("content")), *objects_in(fields.get("parts"))]
+        results = objects_in(fields.get("tool_messages")) or list(
+            filter(None, map(_result, blocks))
+        )
+        message.replies = list(map(reply_in, results or [fields]))
+    elif message.role:
+        _read_listed_calls(message, fields)
+        _read_content(message, fields)
+    return message
+
+
+def merged(parts: Iterable[ParsedMessage]) -> ParsedMessage:
+    """One reply out of the items that the Responses API lists it as."""
+    whole = ParsedMessage("assistant", {})
+    for part in parts:
+        whole.text = _joined(whole.text, part.text)
+        whole.reasoning = _joined(whole.reasoning, part.reasoning)
+        whole.calls += part.calls
+        whole.replies += part.replies
+    return whole
+
+
+def reply_in(fields: Object) -> Reply:
+    content = first(fields, "content", "output", "result", "response", "parts")
+    if isinstance(content, dict) and content.keys() == {"type", "value"}:  # Vercel's wrapper
+        is_error = str(content["type"]).startswith("error")
+        fields, content = {"is_error": is_error} | fields, content["value"]
+    text = rendered(content)
+    failure = failure_in(fields, content, text.strip())
+    name = first(fields, "name", "function", "tool_name", "toolName")
+    call_id = as_label(find(fields, *_REPLY_ID_KEYS))
+    return Reply(text or (failure.message if failure else ""), call_id, as_label(name), failure)
+
+
+def _read_item(message: ParsedMessage, item: Object) -> None:
+    if item["type"] == "reasoning":
+        message.reasoning = reasoning_in(item) or ""
+        return
+    is_named = item["type"] in _NAMED_ITEMS
+    name = item.get("name") or (None if is_named else item["type"].removesuffix("_call"))
+    arguments = first(item, "arguments", "input", "action", "operation", "queries", "code")
+    _add_call(message, name, arguments, item, has_outcome=True)
+
+
+def _read_listed_calls(message: ParsedMessage, fields: Object) -> None:
+    places = (unpacked(fields.get(key)) for key in ("tool_calls", "toolCalls", "function_call"))
+    listed = next(filter(None, places), None)
+    if not listed and fields.keys().isdisjoint(("tool_calls", "invalid_tool_calls")):
+        listed = as_object(fields.get("additional_kwargs")).get("tool_calls")  # older LangChain
+    is_one = isinstance(listed, dict) or (isinstance(listed, str) and listed.strip())
+    invalid = objects_in(unpacked(fields.get("invalid_tool_calls")))  # LangChain
+    entries = [listed] if is_one else as_list(listed)
+    for entry in map(as_object, entries + [e | {"type": "invalid_tool_call"} for e in invalid]):
+        body = as_object(first(entry, "function", "custom")) or entry
+        name = first(body, "name", "function", "toolName")  # Inspect's `function` is the name
+        _add_call(message, name, first(body, "arguments", "args", "input", "parameters"), entry)
+
+
+def _read_content(message: ParsedMessage, fields: Object) -> None:
+    content = first(fields, "content", "parts", "refusal")
+    if isinstance(content, str):
+        message.text = content
+    elif content is not None:
+        # LangChain repeats Anthropic's blocks in tool_calls.
+        listed_ids = {call.call_id for call in message.calls} - {None}
+        for block in content if isinstance(content, list) else [content]:
+            if not isinstance(block, dict):
+                message.text = _joined(message.text, as_text(block))
+            elif as_label(first(block, "call_id", "id")) not in listed_ids:
+                _read_block(message, block)
+    if not message.reasoning and message.role == "assistant":
+        beside = as_object(fields.get("additional_kwargs")) | fields
+        thoughts = map(reasoning_in, objects_in(beside.get("thinking_blocks")))
+        message.reasoning = text_of(first(beside, *_REASONING_KEYS)) or _joined(*thoughts)
+
+
+def _read_block(message: ParsedMessage, block: Object) -> None:
+    call = block if type_of(block) in _CALL_TYPES else as_object(first(block, *_CALL_HOLDERS))
+    if call:
+        arguments = first(call, "input", "arguments", "args", "server_tool_call")
+        _add_call(message, first(call, "name", "toolName"), arguments, call, has_outcome=True)
+    elif result := _result(block):
+        message.replies.append(reply_in(result))
+    elif (reasoning := reasoning_in(block)) is not None:
+        message.reasoning = _joined(message.reasoning, reasoning)
+    else:
+        text = known_text(block)
+        message.text = _joined(message.text, as_text(block) if text is None else text)
+        labels = [block["type"]] if block.get("type") else [key for key in block if block[key]]
+        message.has_unread_call |= any(HINTS_AT_CALL.match(str(label)) for label in labels)
+
+
+def _result(block: Object) -> Object:
+    is_typed = type_of(block).endswith(_RESULT_TYPES)
+    return block if is_typed else as_object(first(block, *_RESULT_HOLDERS))
+
+
+def _add_call(
+    message: ParsedMessage,
+    name: object,
+    arguments: object,
+    fields: Object,
+    has_outcome: bool = False,
+) -> None:
+    """A tool that the provider runs has its outcome in the call's own fields."""
+    if not isinstance(name, str) or not name.strip():
+        message.has_unread_call = True
+        return
+    call = Call(name.strip(), as_text(arguments) or "{}", as_label(first(fields, *_CALL_ID_KEYS)))
+    if arguments is None and any(
+        map(is_hidden, [*fields.values(), dig(fields, "function.arguments")])
+    ):
+        call.arguments = None
+    message.calls.append(call)
+    if fields.get("type") == "invalid_tool_call" or fields.get("parse_error"):
+        cause = as_text(first(fields, "parse_error", "error")) or "The arguments can't be read."
+        call.failure = Failure(cause, MALFORMED_CALL)
+    elif has_outcome:
+        reply = reply_in(fields)
+        call.failure = reply.failure
+        if reply.text:
+            message.replies.append(reply._replace(call_id=call.call_id, name=call.name))
+
+
+def _joined(*texts: str | None) -> str:
+    return "\n".join(filter(None, texts))

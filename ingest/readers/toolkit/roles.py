@@ -1,0 +1,53 @@
+"""Who wrote a message, in any provider's or framework's dialect."""
+
+import re
+from functools import lru_cache
+
+from .fields import Object, as_object, dig
+
+_ROLES = {
+    **dict.fromkeys(("assistant", "ai", "model", "tool-call"), "assistant"),
+    **dict.fromkeys(("user", "human"), "user"),
+    **dict.fromkeys(("tool", "function", "ipython", "tool-response", "tool_response"), "tool"),
+    **dict.fromkeys(("system", "developer"), "system"),
+}
+
+
+def unwrap(entry: object) -> Object:
+    """A message, out of a transcript line's or a serialiser's wrapper."""
+    outer = as_object(entry)
+    if not outer.get("role"):
+        for key in ("message", "payload", "data", "kwargs"):
+            inner = as_object(outer.get(key))
+            if "role" in inner or ("type" in inner and inner["type"] != "constructor"):
+                return inner
+            if inner.get("type") == "constructor":
+                return unwrap(inner)
+            if "content" in inner:  # LangChain's `id` is the path of the message's class
+                return {"type": dig(outer, "id.-1") or outer.get("type")} | inner
+    return outer
+
+
+def role_of(message: Object) -> str | None:
+    """assistant, user, tool or system. Items of the Responses API have a type and no role."""
+    if role := message.get("role"):
+        return _role_named(str(role))
+    kind = str(message.get("type"))
+    if kind.endswith("_call_output"):
+        return "tool"
+    if kind.endswith("_call"):
+        return "assistant" if message.keys() & {"call_id", "id", "arguments"} else None
+    if kind == "reasoning":
+        return "assistant" if message.keys() & {"summary", "encrypted_content"} else None
+    return _role_named(kind) if "content" in message else None
+
+
+def is_item(message: Object) -> bool:
+    """Whether it is a call or reasoning of the Responses API, which lists them as messages."""
+    return not message.get("role") and _role_named(str(message.get("type"))) is None
+
+
+@lru_cache(maxsize=256)
+def _role_named(word: str) -> str | None:
+    """Also from a class such as `AIMessageChunk`, or an enum's member such as `Role.USER`."""
+    return _ROLES.get(re.sub(r"^.*\.|message(chunk)?$", "", word.strip().lower()))

@@ -1,0 +1,63 @@
+"""A score as a number, a label or both, however a source writes it."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ...limits import MAX_LABEL_CHARACTERS
+from ...rows import Score
+from ...values import as_float, as_label, as_text, squash
+from .fields import Object, dig, first, unpacked
+from .verdicts import verdict_word
+
+EXPLANATION_KEYS = ("explanation", "reason", "reasoning", "comment", "justification")
+
+
+def scores_of(name: str, written: object, source: str, **details: Any) -> Iterator[Score]:
+    """A word for pass or fail gives 1 or 0 beside its label. A mapping gives a score a key."""
+    if isinstance(written, dict):
+        for key, member in written.items():
+            yield from scores_of(f"{name}.{key}", member, source, **details)
+        return
+    value, label = as_float(written), details.pop("label", None)
+    if value is None:
+        label = label or as_label(written)
+        verdict = verdict_word(label)
+        value = None if verdict is None else float(verdict)
+    explanation = as_text(details.get("explanation"))
+    if len(text := as_label(label) or "") > MAX_LABEL_CHARACTERS or "\n" in text:
+        # Prose is no category, and must be removed with the other text.
+        label, explanation = None, "\n".join(filter(None, (text, explanation)))
+    details["explanation"] = explanation or None
+    if value is not None or label or details["explanation"]:
+        yield Score(name, value, as_label(label), source=source, **details)
+
+
+def scores_in_row(row: Object, named: Sequence[str] = ()) -> Iterator[Score]:
+    """From a `scores` object, a `score`, any key that ends in `_score`, and the `named` keys."""
+    for key, value in row.items():
+        if squash(key) == "scores":
+            members = unpacked(value)
+            for name, member in members.items() if isinstance(members, dict) else ():
+                yield from _row_score(name, member)
+        elif is_score_key(key, named):
+            yield from _row_score(key, value)
+    for path in named:
+        outer, _, inner = path.partition(".")
+        if inner and path not in row and not is_score_key(outer, named):
+            yield from _row_score(path, dig(unpacked(row.get(outer)), inner))
+
+
+def is_score_key(key: str, named: Sequence[str] = ()) -> bool:
+    is_usual = key.lower() in ("score", "scores") or key.lower().endswith(("_score", " score"))
+    return is_usual or squash(key) in map(squash, named)
+
+
+def without_scores(row: Object, named: Sequence[str]) -> Object:
+    return {key: value for key, value in row.items() if not is_score_key(key, named)}
+
+
+def _row_score(name: str, value: object) -> Iterator[Score]:
+    if isinstance(value, dict) and not value.keys().isdisjoint(("value", "score", "label")):
+        details = {"label": value.get("label"), "explanation": first(value, *EXPLANATION_KEYS)}
+        return scores_of(name, first(value, "value", "score"), "row", **details)
+    return scores_of(name, value, "row")

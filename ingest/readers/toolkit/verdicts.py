@@ -1,0 +1,45 @@
+"""What counts as a success, the same in traces, conversations and benchmark logs."""
+
+from ...rows import Session, Warn
+from ...values import as_float, as_text
+
+_PARTIAL_SCORE = (
+    "The score is neither 0 nor 1, so its mean in score_summaries is not a success rate. On a "
+    "scale up to 1, only full marks are a success, and on a longer one there are no verdicts. Set "
+    "benchmarks.pass_score to choose the bar."
+)
+
+# tau-bench and tau2-bench allow a reward this much rounding.
+_TOLERANCE = 1e-6
+_WORDS = {
+    **dict.fromkeys(("true", "yes", "pass", "passed", "success", "correct", "c"), True),
+    **dict.fromkeys(("false", "no", "fail", "failed", "failure", "incorrect", "i"), False),
+}
+
+
+def verdict_word(value: object) -> bool | None:
+    return _WORDS.get(str(value).strip().lower())
+
+
+def set_verdict(session: Session, value: object, pass_score: float | None, warn: Warn) -> None:
+    """From true or false, a word for either, or a score."""
+    session.verdict = session.verdict_basis = session.score = None
+    if (verdict := verdict_word(value)) is not None:
+        session.verdict, session.verdict_basis = verdict, "attribute"
+    elif (score := as_float(value)) is not None:
+        set_score(session, score, "attribute", pass_score, warn)
+    else:
+        warn(
+            f"The verdict '{(as_text(value) or '')[:40]}' is not true, false or a number, so it is "
+            "unscored. Write one of those, or say where to find it with the setting traces.verdict."
+        )
+
+
+def set_score(
+    session: Session, score: float, basis: str, pass_score: float | None, warn: Warn
+) -> None:
+    session.score, session.verdict_basis = score, basis
+    session.verdict = score >= (1 if pass_score is None else pass_score) - _TOLERANCE
+    # Under the default bar, a score that is no plain pass or fail may not mean what users expect.
+    if pass_score is None and min(abs(score), abs(score - 1)) > _TOLERANCE:
+        warn(_PARTIAL_SCORE)

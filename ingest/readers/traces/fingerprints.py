@@ -1,0 +1,63 @@
+"""What identifies a message, so that its copies in later calls' histories can be recognised.
+
+A reply may come back split in several messages, or without its reasoning and its ids. So each part
+of a message has its own fingerprint, which counts the equal parts before it in the conversation.
+"""
+
+import hashlib
+from collections import Counter
+
+from ...merging import CALL_ID, QUOTES
+from ..toolkit.messages import ParsedMessage, Reply
+
+
+class Fingerprinter:
+    """Is given the messages of one conversation, in order."""
+
+    def __init__(self, trace_id: str) -> None:
+        self._counts: Counter[str] = Counter()
+        self._last_reply = trace_id
+
+    def copy(self) -> "Fingerprinter":
+        other = Fingerprinter(self._last_reply)
+        other._counts = self._counts.copy()
+        return other
+
+    def of_message(self, message: ParsedMessage, *, is_latest: bool) -> list[str]:
+        """`is_latest` says that no reply of the model follows it in this history."""
+        parts = [f"call {call.name}" for call in message.calls]
+        if text := message.text.strip() or ("" if parts else message.reasoning.strip()):
+            parts.insert(0, _digest(f"{message.role} {text}"))
+        marks = list(map(self._counted, parts))
+        if marks and message.role == "assistant":
+            self._last_reply = marks[0]
+        elif marks and is_latest and message.role == "user":
+            # Where old turns drop out of the history, a second "yes" would pass for the first.
+            marks.append(_digest(f"{parts[0]} after {self._last_reply}"))
+        return marks
+
+    def of_reply(self, reply: Reply, *, is_latest: bool) -> list[str]:
+        """For a tool's result as a history has it."""
+        text = _digest(reply.text.strip())
+        marks = [self._counted(f"result {reply.call_id or reply.name or text}")]
+        if is_latest and not reply.call_id:
+            # Where old turns drop out of the history, the count alone would repeat.
+            marks.append(f"{marks[0]} says {text}")
+        return marks + result_keys(reply, QUOTES)
+
+    def _counted(self, part: str) -> str:
+        self._counts[part] += 1
+        return f"{part} {self._counts[part]}"
+
+
+def result_keys(reply: Reply, relation: str) -> list[str]:
+    """What a tool span's result may share with its copy in a history, the surest first."""
+    call_id, text = reply.call_id and CALL_ID + reply.call_id, f"text {_digest(reply.text.strip())}"
+    keys = [key for key in (call_id, text) if key]
+    if reply.name:
+        keys = [*(f"{key} of {reply.name}" for key in keys), f"tool {reply.name}", *keys]
+    return [relation + key for key in keys]
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha1(text.encode(errors="replace"), usedforsecurity=False).hexdigest()[:16]

@@ -1,0 +1,135 @@
+"""LangSmith's runs: from its SDK, its API and its bulk export, or as posted and patched."""
+
+from collections.abc import Iterator
+
+from ...rows import Problem, Row
+from ...source import RECORD_SUFFIXES, Format, Source
+from ...values import as_label, as_text
+from ..toolkit.fields import Object, as_object, dig, find, flatten, objects_in, unpacked
+from ..toolkit.ids import identify
+from ..toolkit.placeholders import is_missing
+from ..toolkit.scores import scores_of
+from ..toolkit.times import time_of
+from .raw import Attributes, Item, RawSpan, TraceHeader, more_pages
+from .sessions import to_sessions
+
+_USAGE_KEYS = (
+    *("outputs.usage_metadata", "outputs.generations.0.0.message.kwargs.usage_metadata"),
+    *("outputs.generations.0.0.message.usage_metadata", "extra.metadata.usage_metadata"),
+    *("outputs.llm_output.token_usage", "outputs.usage", "token_usage"),
+)
+_COUNTS = {
+    "prompt_tokens": "prompt_tokens",
+    "completion_tokens": "completion_tokens",
+    "total_tokens": "total_tokens",
+    "cached_input_tokens": "prompt_token_details.cache_read",
+    "cache_creation_input_tokens": "prompt_token_details.cache_creation",
+    "reasoning_tokens": "completion_token_details.reasoning",
+}
+_PACKED = (
+    "inputs",
+    "outputs",
+    "extra",
+    "feedback_stats",
+    "prompt_token_details",
+    "completion_token_details",
+)
+
+
+def recognises(source: Source) -> bool:
+    runs = (run for record in source.sample(5) for run in _runs_in(record, None))
+    return any(
+        "run_type" in run and run.keys() & {"trace_id", "dotted_order", "parent_run_id"}
+        for run in runs
+    )
+
+
+def _runs_in(record: Object, parent: Object | None) -> Iterator[Object]:
+    for key in ("runs", "post", "patch"):
+        for run in objects_in(record.get(key)):
+            yield from _runs_in(run, None)
+    if run_id := find(record, "id", "run_id"):
+        inherited = (
+            {"parent_run_id": parent["id"], "trace_id": parent.get("trace_id") or parent["id"]}
+            if parent
+            else {}
+        )
+        yield (
+            run := inherited
+            | {key: value for key, value in record.items() if not is_missing(value)}
+            | {"id": run_id}
+        )
+        for child in objects_in(record.get("child_runs")):
+            yield from _runs_in(child, run)
+
+
+def read(source: Source) -> Iterator[Row]:
+    return to_sessions(source, _items(source))
+
+
+def _items(source: Source) -> Iterator[Item]:
+    """A run is posted when it starts, and patched when it ends."""
+    runs: dict[str, tuple[int, Object]] = {}
+    for line, record in source.records:
+        if not (found := list(_runs_in(as_object(record), None))):
+            yield Problem("The record is not a run with an id. Mend or remove it.", line)
+        for run in found:
+            runs.setdefault(str(run["id"]), (line, {}))[1].update(run)
+        if dig(record, "cursors.next"):
+            yield more_pages(line)
+    for line, run in runs.values():
+        yield from _span(run | {key: unpacked(run.get(key)) for key in _PACKED}, line)
+
+
+def _span(run: Object, line: int) -> Iterator[Item]:
+    name, parent = as_label(run.get("name")) or "(unnamed)", run.get("parent_run_id")
+    ids = identify(
+        name, run.get("trace_id") or (None if parent else run["id"]), run["id"], parent, line
+    )
+    if isinstance(ids, Problem):
+        yield ids
+        return
+    span = RawSpan(trace_id=ids[0], span_id=ids[1], parent_id=ids[2], name=name, line=line)
+    span.started_at, span.ended_at = time_of(run.get("start_time")), time_of(run.get("end_time"))
+    span.status_message = as_text(run.get("error"))
+    span.status = "ERROR" if span.status_message or run.get("status") == "error" else "UNSET"
+    span.attributes = _attributes(run)
+    # LangSmith adds up the usage of a run's children, so only a model's own is taken.
+    cost = find(run, "total_cost", "costs.total_cost")
+    if run.get("run_type") == "llm":
+        counts = {name: n for name, key in _COUNTS.items() if (n := dig(run, key))}
+        span.usage = counts or as_object(find(run, *_USAGE_KEYS))
+        span.attributes["llm.cost.total"] = cost or span.usage.get("total_cost")
+    elif not parent:
+        totals = {
+            "trace.total_cost": cost,
+            "trace.total_tokens": find(run, "total_tokens", "token_usage.total_tokens"),
+        }
+        yield TraceHeader(ids[0], totals, line)
+    yield span
+    for key, stats in as_object(run["feedback_stats"]).items():
+        value = dig(stats, "avg")
+        label = next(iter(as_object(dig(stats, "values"))), None)
+        place = {"session_key": f"trace:{ids[0]}", "span_id": ids[1] if parent else None}
+        yield from scores_of(key, value, "LangSmith", label=label, line=line, **place)
+
+
+def _attributes(run: Object) -> Attributes:
+    inputs = run["inputs"]
+    if run.get("run_type") == "tool" and as_object(inputs).keys() == {"input"}:
+        inputs = inputs["input"]
+    own = {
+        "langsmith.span.kind": run.get("run_type"),
+        "langsmith.span.tags": run.get("tags"),
+        "input.value": inputs,
+        "output.value": run["outputs"],
+        "model": find(run, "extra.invocation_params.model", "extra.invocation_params.model_name"),
+        "project.name": find(run, "session_name", "extra.metadata.LANGSMITH_PROJECT"),
+    }
+    metadata = flatten({"metadata": find(run, "extra.metadata", "custom_metadata")})
+    if example := run.get("reference_example_id"):
+        own["benchmark.task_id"] = metadata.get("metadata.task_id") or example
+    return metadata | {key: value for key, value in own.items() if value is not None}
+
+
+FORMAT = Format("langsmith", recognises, read, RECORD_SUFFIXES)

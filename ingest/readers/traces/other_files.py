@@ -1,0 +1,16 @@
+"""Tell spans from the rows of other files, which may carry a span's fields as well."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ...values import squash
+from ..answer_layout import ANSWER_KEYS, TRUTH_KEYS
+
+_KEYS_OF_OTHER_FILES = frozenset(
+    map(squash, (*ANSWER_KEYS, *TRUTH_KEYS, "answer", "final_answer", "messages", "role"))
+)
+
+
+def belongs_elsewhere(fields: Mapping[str, Any]) -> bool:
+    """Whether these squashed fields are those of an answer, a truth or a chat."""
+    return not _KEYS_OF_OTHER_FILES.isdisjoint(fields)

@@ -1,0 +1,93 @@
+"""What a trace came to: its final answer, its ending, and the totals that it states."""
+
+from typing import Any
+
+from ...rows import EndReason, Message, Span
+from ...values import as_float, as_int, as_text
+from ..toolkit.fields import as_object, dig, first, from_json, unpacked
+from ..toolkit.messages import parse_message
+from .exchanges import messages_in
+from .raw import Attributes, RawSpan
+
+Copies = list[tuple[RawSpan, Span]]
+
+_ANSWER_MEMBERS = ("final_answer", "answer", "output", "raw")
+# Google ADK and OpenAI's Agents SDK give no span the run's result. Their spans have these keys.
+_SIGNS_OF_NO_RESULT = (
+    "gcp.vertex.agent.invocation_id",
+    "gcp.vertex.agent.event_id",
+    "graph.node.id",
+)
+# How OpenAI's Agents SDK, LlamaIndex and Pydantic AI word an error at the limit of steps.
+_STEP_LIMIT_WORDS = ("Max turns exceeded", "Max iterations of", "would exceed the request_limit")
+_STRANDS_LIMITS: dict[str, EndReason] = {
+    "limit_turns": "step_limit",
+    "limit_total_tokens": "budget_limit",
+    "limit_output_tokens": "budget_limit",
+}
+
+
+def answer_in(output: Any, *, is_json: bool) -> Any:
+    """Raises ValueError for a structure that has no one answer."""
+    output = from_json(output) if is_json else output
+    state = unpacked(output)
+    if state == {}:  # LangSmith's output for a run that raised an error
+        return None
+    if isinstance(state, dict) and (member := first(state, *_ANSWER_MEMBERS)) is not None:
+        state = output = member
+    if entries := messages_in(as_object(state).get("messages") or state):
+        last = parse_message(entries[-1])
+        if last.role != "assistant" or last.calls:
+            return None  # the agent stopped before it answered
+        if last.text:
+            return last.text
+    if any(
+        isinstance(item, dict | list) for item in (state if isinstance(state, list) else [state])
+    ):
+        raise ValueError
+    return output
+
+
+def last_reply(copies: Copies, messages: list[Message]) -> str | None:
+    """The result, for frameworks where that is by definition the model's last reply."""
+    has_sign = any(key in raw.attributes for raw, _ in copies for key in _SIGNS_OF_NO_RESULT)
+    if not (has_sign and messages) or messages[-1].role != "assistant" or messages[-1].tool_calls:
+        return None
+    # Google ADK writes the model's thoughts as a part of plain text, before the reply.
+    writer = next((raw for raw, span in copies if span.span_id == messages[-1].span_id), None)
+    written = unpacked(writer.attributes.get("gen_ai.output.messages")) if writer else None
+    if dig(written, "-1.parts.-1.type") == "text":
+        return as_text(dig(written, "-1.parts.-1.content"))
+    return (messages[-1].content or "").rpartition("</reasoning>\n")[2]
+
+
+def limit_reached(copies: Copies) -> tuple[EndReason | None, str | None]:
+    """Limits that don't show as the type of the root's error. The models look at that."""
+    # The last agent at the top is the one whose ending is the run's.
+    top = [(raw, span) for raw, span in copies if raw.parent_id is None or _is_top_agent(span)]
+    for raw, span in top[:1] + top[-1:]:
+        reason = str(raw.event("gen_ai.choice").get("finish_reason"))
+        if reason in _STRANDS_LIMITS:
+            return _STRANDS_LIMITS[reason], reason
+        if any(words in (span.error_message or "") for words in _STEP_LIMIT_WORDS):
+            return "step_limit", span.error_type
+    return None, None
+
+
+def _is_top_agent(span: Span) -> bool:
+    return span.kind == "AGENT" and (span.depth or 0) <= 2
+
+
+def stated_totals(header: Attributes, copies: Copies) -> dict[str, float]:
+    """An agent's own total leaves out its sub-agents', so only a lone agent's is the trace's."""
+    totals = {
+        "cost_usd": as_float(header.get("trace.total_cost")) or None,
+        "total_tokens": as_int(header.get("trace.total_tokens")) or None,
+    }
+    roots = [(raw, span) for raw, span in copies if raw.parent_id is None and span.kind != "LLM"]
+    if len(roots) == 1 and len({span.name for _, span in copies if span.kind == "AGENT"}) <= 1:
+        [(raw, root)] = roots
+        keys = (f"gen_ai.aggregated_usage.{side}_tokens" for side in ("input", "output"))
+        aggregated = sum(as_int(raw.attributes.get(key)) or 0 for key in keys)
+        totals["total_tokens"] = totals["total_tokens"] or root.total_tokens or aggregated or None
+    return {measure: total for measure, total in totals.items() if total is not None}

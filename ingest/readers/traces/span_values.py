@@ -1,0 +1,56 @@
+"""A span's input and output, wherever its library keeps them."""
+
+from typing import Any
+
+from ...values import as_text
+from ..toolkit.fields import MAX_DEPTH, first, unpacked
+from ..toolkit.roles import role_of, unwrap
+from .raw import RawSpan
+
+_INPUT_KEYS = (
+    *("input.value", "langfuse.observation.input", "mlflow.spanInputs", "traceloop.entity.input"),
+    *("gen_ai.prompt", "ai.prompt", "gen_ai.input.messages"),
+)
+_OUTPUT_KEYS = (
+    *("output.value", "gen_ai.tool.call.result", "tool_response", "ai.toolCall.result"),
+    *("final_result", "langfuse.observation.output", "mlflow.spanOutputs"),
+    *("traceloop.entity.output", "gen_ai.completion", "gcp.vertex.agent.tool_response"),
+    *("ai.response.text", "ai.response.object", "gen_ai.output.messages"),
+)
+_DETAILS_EVENT = "gen_ai.client.inference.operation.details"
+_SHORT_ENOUGH = 1000
+
+
+def input_of(span: RawSpan) -> Any:
+    found = first(span.attributes, *_INPUT_KEYS)
+    return first(span.event("data.input"), "input") if found is None else found
+
+
+def output_of(span: RawSpan) -> Any:
+    """Monocle and Strands keep it on an event."""
+    found = first(span.attributes, *_OUTPUT_KEYS)
+    if found is not None or not span.events:
+        return found
+    on_events = span.event(_DETAILS_EVENT) | span.event("gen_ai.choice") | span.event("data.output")
+    return first(on_events, "response", "message", "gen_ai.output.messages")
+
+
+def without_history(value: Any) -> str | None:
+    """As text. Frameworks pass the whole conversation through every step, so it is left out."""
+    if isinstance(value, str) and len(value) < _SHORT_ENOUGH:
+        return value
+    whole = unpacked(value)
+    shorter = _latest_messages(whole, None, 0)
+    return as_text(value if shorter == whole else shorter)
+
+
+def _latest_messages(value: Any, key: str | None, depth: int) -> Any:
+    if depth > MAX_DEPTH:
+        return value
+    if isinstance(value, dict):
+        return {name: _latest_messages(item, name, depth + 1) for name, item in value.items()}
+    if not isinstance(value, list):
+        return value
+    if len(value) > 2 and (key == "messages" or role_of(unwrap(value[0]))):
+        return [f"[{len(value) - 1:,} earlier messages]", value[-1]]
+    return [_latest_messages(item, key, depth + 1) for item in value]

@@ -1,0 +1,35 @@
+"""What a tool gave back, out of the wrappers that frameworks record it in."""
+
+from typing import Any
+
+from ..toolkit.fields import from_json, unpacked
+from ..toolkit.messages import Reply, parse_message, reply_in
+from .exchanges import messages_in
+from .raw import RawSpan
+from .span_values import output_of, without_history
+
+
+def result_of(raw: RawSpan) -> Reply:
+    written = output_of(raw)
+    whole = unpacked(written)
+    value = _unwrap(whole)
+    for entry in messages_in(value)[-1:]:
+        if replies := parse_message(entry).replies:
+            return replies[0]
+    if isinstance(value, str):
+        # Libraries that write every result as JSON put plain text in quotes.
+        text = from_json(value) if value.startswith('"') else value
+        return reply_in({"content": text if isinstance(text, str) else value})
+    reply = reply_in({"content": value or None})
+    is_as_written = (
+        isinstance(written, str) and value == whole and reply.text.startswith(("{", "["))
+    )
+    # A tool that hands over to another agent may return the whole conversation.
+    return reply._replace(text=without_history(written if is_as_written else reply.text) or "")
+
+
+def _unwrap(value: Any) -> Any:
+    """LangSmith and Traceloop put the result under `output`."""
+    if isinstance(value, dict) and "output" in value and value.keys() <= {"output", "kwargs"}:
+        return value["output"]
+    return value
