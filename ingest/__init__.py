@@ -1,40 +1,89 @@
-"""Files to raw tables. It imports nothing else of tracemart, which uses only these names."""
+"""Files to raw tables. Of tracemart it imports only the error, and tracemart only these names."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .arranging import arrange_spans
-    from .decode.text import decode_text
+    from .decode.text import decode_text, is_known_encoding
     from .decode.yaml_document import Location, YamlDocument, parse_yaml
-    from .discovery import EXPORT_MANIFEST, Folder, Input, Leads, Lister, discover, walk
+    from .discovery import Lister, discover
+    from .inputs import Input
+    from .listing import EXPORT_MANIFEST
     from .loader import Changes, load, read_job, replace_rows, split_into_jobs
+    from .merging import merge_messages
     from .names import name_cleaner
     from .options import ReadOptions, Replacement, Strict
+    from .patterns import user_pattern
+    from .plugins import installed_plugins
     from .raw_tables import schema_of, to_arrow
     from .readers.answer_layout import ANSWER_KEYS, OTHER_KEYS
     from .readers.truth import id_from_question
     from .reading import read_input
     from .remote_storage import open_storage
-    from .rows import Answer, InputError, Problem, Reference, Row, Span, Task
+    from .rows import Answer, InputError, Message, Problem, Reference, Row, Span, Task
     from .source import Format, Source
     from .values import as_answer, as_label, squash
-    from .workers import WORKERS, map_in_workers
+    from .walking import Folder, WalkUpdate, walk
+    from .workers import KILLED_FOR_MEMORY, WORKERS, map_in_workers
 
 __all__ = [
-    "ANSWER_KEYS", "EXPORT_MANIFEST", "OTHER_KEYS", "WORKERS", "Answer", "Changes", "Folder",
-    "Format", "Input", "InputError", "Leads", "Lister", "Location", "Problem", "ReadOptions",
-    "Reference", "Replacement", "Row", "Source", "Span", "Strict", "Task", "YamlDocument",
-    "arrange_spans", "as_answer", "as_label", "decode_text", "discover", "id_from_question", "load",
-    "map_in_workers", "name_cleaner", "open_storage", "parse_yaml", "read_input", "read_job",
-    "replace_rows", "schema_of", "split_into_jobs", "squash", "to_arrow", "walk",
+    "ANSWER_KEYS",
+    "EXPORT_MANIFEST",
+    "KILLED_FOR_MEMORY",
+    "OTHER_KEYS",
+    "WORKERS",
+    "Answer",
+    "Changes",
+    "Folder",
+    "Format",
+    "Input",
+    "InputError",
+    "Lister",
+    "Location",
+    "Message",
+    "Problem",
+    "ReadOptions",
+    "Reference",
+    "Replacement",
+    "Row",
+    "Source",
+    "Span",
+    "Strict",
+    "Task",
+    "WalkUpdate",
+    "YamlDocument",
+    "arrange_spans",
+    "as_answer",
+    "as_label",
+    "decode_text",
+    "discover",
+    "id_from_question",
+    "installed_plugins",
+    "is_known_encoding",
+    "load",
+    "map_in_workers",
+    "merge_messages",
+    "name_cleaner",
+    "open_storage",
+    "parse_yaml",
+    "read_input",
+    "read_job",
+    "replace_rows",
+    "schema_of",
+    "split_into_jobs",
+    "squash",
+    "to_arrow",
+    "user_pattern",
+    "walk",
 ]  # fmt: skip
 
 # Lightest first: scoring one file must not wait for DuckDB and Arrow to be imported.
 _MODULES = (
-    "rows", "options", "values", "names", "decode.text", "source", "decode.yaml_document",
-    "readers.answer_layout", "readers.truth", "discovery", "reading", "arranging", "workers",
-    "raw_tables", "loader", "remote_storage",
+    "patterns", "rows", "options", "values", "names", "decode.text", "source",
+    "decode.yaml_document", "readers.answer_layout", "readers.truth", "inputs", "walking",
+    "listing", "discovery", "reading", "arranging", "merging", "plugins", "workers", "raw_tables",
+    "loader", "remote_storage",
 )  # fmt: skip
 
 

@@ -14,16 +14,39 @@ _LOCATION_START, _LOCATION_END = 4, 12
 Link = tuple[Span, str | None]
 
 
-def arrange_spans(spans: list[Span]) -> None:
-    """Siblings go by start time, then by their order in the list. Ids must be unique.
+def arrange_spans(copies: list[Span]) -> list[Span]:
+    """Keep the fullest copy of each span, and place each in the tree. Returns them by time.
 
-    A span whose parent is missing is a root, and so is the earliest span of a cycle.
+    This is the only code that does either, whether one file holds the session or several.
+    Siblings go by their times, then by their order in the list. A span whose parent is missing is
+    a root, and so is the earliest span of a cycle.
     """
+    by_id = {span.span_id: span for span in copies}
+    if len(by_id) < len(copies):
+        for copy in reversed(copies):
+            if _fullness(copy) >= _fullness(by_id[copy.span_id]):
+                by_id[copy.span_id] = copy
+    spans = list(by_id.values())
     if any(span.started_at for span in spans):
-        spans = sorted(spans, key=lambda span: span.started_at or datetime.max)
+        spans.sort(key=_time_order)
     # Most files list a tree from the top down, which needs no reordering.
     if not _number([(span, span.parent_span_id) for span in spans]):
         _number(_in_tree_order({span.span_id: span for span in spans}))
+    return spans
+
+
+def _fullness(span: Span) -> tuple[bool, bool, int, bool]:
+    """An export taken while a span was running has a less complete copy than a later one."""
+    return span.ended_at is not None, span.is_error, span.fact_count, span.total_tokens is not None
+
+
+def _time_order(span: Span) -> tuple[datetime, datetime]:
+    """Clocks that count milliseconds make ties, and many exports list the newest span first.
+
+    A format that numbers its turns lists its spans in order, so there the list breaks a tie.
+    """
+    end = span.ended_at if span.started_at and span.turn is None else None
+    return span.started_at or datetime.max, end or datetime.max
 
 
 def _number(links: Iterable[Link]) -> bool:

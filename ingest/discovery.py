@@ -1,49 +1,26 @@
 """Find a workspace's inputs, without opening them."""
 
+import hashlib
 import os
-import unicodedata
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from operator import attrgetter
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from .bundles import bundles_in
+from .inputs import Input, Role
+from .listing import Entries, Listing, clean_name, is_folder
 from .options import ReadOptions, SuccessRule
-from .readers import SUFFIXES
+from .plugins import installed_plugins
+from .readers import suffixes
 from .readers.results_tree.session import SessionFolder
-from .rows import InputError, Problem
+from .rows import Problem
 from .source import suffix_of
-from .storage import LOCAL, Entry, Storage, cause_of
+from .storage import LOCAL, Entry, Storage
+from .walking import LINKED, ORDINARY, UNCLEAR, Folder, WalkUpdate, walk
 
-EXPORT_MANIFEST = ".tracemart-export"
 TRACE_FILE = "execution_path.md"
 SESSIONS_FOLDER = "test_results"
-
-_NEVER_INPUT = frozenset({"__pycache__", "__MACOSX", "node_modules", "dbt_packages", "Thumbs.db"})
-_HIDDEN_OR_OURS = (
-    ".",
-    "~$",
-    "tracemart.yml",
-    "tracemart.yaml",
-    "tracemart.duckdb",
-    "tracemart_history.jsonl",
-)
-
-Role = Literal["truth", "reference"]
-Entries = list[Entry]
-
-
-class Input(NamedTuple):
-    """A file, or a session folder with its trace file. `stamp` changes with the content."""
-
-    path: str
-    file: str | None
-    stamp: str = ""
-    size: int = 0
-    session: SessionFolder | None = None
-    declared_as: Role | None = None
-    problem: Problem | None = None
 
 
 class _Run(NamedTuple):
@@ -53,48 +30,11 @@ class _Run(NamedTuple):
     rule: SuccessRule
 
 
-class Folder(NamedTuple):
-    """A folder still to be listed. Lower turns go first."""
-
-    turn: int
-    path: str
-    real_path: str
-
-
-# Links wait, so that a folder goes by its own name and not by `latest`. A test_results folder that
-# may be mere data waits until all projects are known.
-_ORDINARY, _LINKED, _UNCLEAR = range(3)
-
-
-class Leads(NamedTuple):
-    """What listing some folders tells the rest of the walk."""
-
-    folders: list[Folder]
-    projects: set[str]
-
-
 def discover(workspace: Path, options: ReadOptions) -> list[Input]:
     lister = Lister(workspace.resolve(), options)
     walk(str(lister.root), lister.list_folders)
     lister.add_declared()
     return sorted(lister.inputs.values(), key=lambda found: found.path)
-
-
-def walk(root: str, list_folders: Callable[[list[Folder], set[str]], Leads]) -> None:
-    """A level at a time, so that each level's folders can be shared among machines."""
-    waiting = [Folder(_ORDINARY, root, root)]
-    seen: set[str] = set()
-    projects: set[str] = set()
-    while waiting:
-        turn = min(folder.turn for folder in waiting)
-        due = []
-        for folder in sorted(folder for folder in waiting if folder.turn == turn):
-            if turn == _UNCLEAR or folder.real_path not in seen:
-                seen.add(folder.real_path)
-                due.append(folder)
-        leads = list_folders(due, projects)
-        waiting = [folder for folder in waiting if folder.turn != turn] + leads.folders
-        projects |= leads.projects
 
 
 class Lister:
@@ -105,19 +45,23 @@ class Lister:
         self.options = options
         self.inputs: dict[str, Input] = {}
         self._storage = storage
-        self._prefix = str(root).rstrip(os.sep) + os.sep
-        self._leads = Leads([], set())
+        listing = Listing(root, options.exclude, storage, self._note)
+        self._list, self._relative = listing.entries, listing.relative
+        self._update = WalkUpdate([], set())
 
-    def list_folders(self, folders: list[Folder], known_projects: set[str]) -> Leads:
-        self._leads = Leads([], set())
+    def list_folders(self, folders: list[Folder], known_projects: set[str]) -> WalkUpdate:
+        self._update = WalkUpdate([], set())
         for folder in folders:
-            if folder.turn == _UNCLEAR:
+            if folder.priority == UNCLEAR:
                 self._settle(Path(folder.path), known_projects)
             else:
                 self._visit(Path(folder.path))
-        return self._leads
+        return self._update
 
     def add_declared(self) -> None:
+        """Add the files that the settings name, and the readers that can't be loaded."""
+        for name, problem in installed_plugins().problems.items():
+            self._note(name, problem)
         declared: dict[Role, tuple[str, ...]] = {
             "truth": self.options.truth,
             "reference": self.options.references,
@@ -135,49 +79,88 @@ class Lister:
             if any(self._looks_like_session(entry, folder.parent.name) for entry in entries):
                 self._add_sessions(folder, entries)
             else:
-                self._add_folder(folder, _UNCLEAR)
+                self._add_folder(folder, UNCLEAR)
         elif _named(entries, TRACE_FILE):
             self._add_session(self._run_at(folder.parent, in_tree=False), folder, entries)
             self._add_entries([e for e in entries if e.name.startswith("reference_trajectory")])
         else:
-            self._add_entries(entries)
+            self._add_entries(self._add_bundles(folder, entries))
+
+    def _add_bundles(self, folder: Path, entries: Entries) -> Entries:
+        """Returns the entries that are in no bundle."""
+        by_name = {entry.name: entry for entry in entries}
+
+        def names_inside(name: str) -> list[str]:
+            return [e.name for e in self._list(by_name[name])] if is_folder(by_name[name]) else []
+
+        taken: set[str] = set()
+        for bundle in bundles_in(folder.name, by_name.keys(), names_inside):
+            lead = by_name[bundle.lead]
+            members = sorted((by_name.keys() & bundle.members) - {lead.name})
+            files = [found for name in bundle.readable for found in self._files_at(folder, name)]
+            stamps = [self._stamp(lead), *(self._stamp(Path(file), name) for name, file in files)]
+            stamp = hashlib.sha256(ascii([stamps, members]).encode()).hexdigest()
+            path, size = self._relative(lead), sum(size for _, size in stamps)
+            self.inputs[path] = Input(path, lead.path, stamp, size)._replace(
+                bundle=bundle.format, companions=tuple(files), hidden_members=tuple(members)
+            )
+            taken |= {lead.name, *members}
+        return [entry for entry in entries if entry.name not in taken]
+
+    def _files_at(self, folder: Path, name: str) -> Iterator[tuple[str, str]]:
+        """The file of that name or, if the name ends in a slash, all the files below it."""
+        path = Path(os.path.normpath(folder / name))
+        try:
+            self._storage.stamp(path)
+        except OSError:
+            return
+        if not name.endswith("/"):
+            yield name, str(path)
+            return
+        for entry in self._list(path):
+            if not is_folder(entry):
+                yield name + entry.name, entry.path
+            elif not entry.is_symlink():
+                yield from self._files_at(folder, f"{name}{entry.name}/")
 
     def _settle(self, folder: Path, known_projects: set[str]) -> None:
         """A test_results folder with no trace or report: all crashed, or just a folder of data."""
         entries = self._list(folder)
-        files = (file for entry in entries if _is_folder(entry) for file in self._list(entry))
-        holds_data = any(suffix_of(file.name) in SUFFIXES for file in files)
+        files = (file for entry in entries if is_folder(entry) for file in self._list(entry))
+        holds_data = any(suffix_of(file.name) in suffixes() for file in files)
         if folder.parent.name in known_projects or not holds_data:
             self._add_sessions(folder, entries)
         else:
             self._add_entries(entries)
 
     def _looks_like_session(self, entry: Entry, project: str) -> bool:
-        inside = self._list(entry) if _is_folder(entry) else []
-        reports = self.options.success_rule(_clean(project)).folder.split("/")[0]
+        inside = self._list(entry) if is_folder(entry) else []
+        reports = self.options.success_rule(clean_name(project)).folder.split("/")[0]
         return bool(_named(inside, TRACE_FILE) or _named(inside, reports))
 
     def _add_entries(self, entries: Entries) -> None:
         for entry in entries:
-            if _is_folder(entry):
-                self._add_folder(entry, _LINKED if entry.is_symlink() else _ORDINARY)
+            if is_folder(entry):
+                self._add_folder(entry, LINKED if entry.is_symlink() else ORDINARY)
             else:
                 path = self._relative(entry)
                 self.inputs[path] = Input(path, entry.path, *self._stamp(entry))
 
-    def _add_folder(self, folder: os.PathLike[str], turn: int) -> None:
-        self._leads.folders.append(Folder(turn, os.fspath(folder), self._storage.real_path(folder)))
+    def _add_folder(self, folder: os.PathLike[str], priority: int) -> None:
+        self._update.folders.append(
+            Folder(priority, os.fspath(folder), self._storage.real_path(folder))
+        )
 
     def _add_sessions(self, folder: Path, entries: Entries) -> None:
-        self._leads.projects.add(folder.parent.name)
-        self._add_entries([entry for entry in entries if not _is_folder(entry)])
+        self._update.projects.add(folder.parent.name)
+        self._add_entries([entry for entry in entries if not is_folder(entry)])
         run = self._run_at(folder.parent, in_tree=True)
-        for entry in filter(_is_folder, entries):
+        for entry in filter(is_folder, entries):
             if not entry.is_symlink() or Path(entry).resolve().parent != folder.resolve():
                 self._add_session(run, entry, self._list(entry))
 
     def _run_at(self, folder: Path, *, in_tree: bool) -> _Run:
-        project, model = _clean(folder.name), _clean(folder.parent.name)
+        project, model = clean_name(folder.name), clean_name(folder.parent.name)
         is_inside = folder != self.root and folder.is_relative_to(self.root)
         name = self._relative(folder) if is_inside else f"{model}/{project}"
         return _Run(
@@ -186,7 +169,7 @@ class Lister:
 
     def _add_session(self, run: _Run, folder: Path | Entry, entries: Entries) -> None:
         reports = self._count_reports(entries, run.rule)
-        path, name = self._relative(folder), _clean(folder.name)
+        path, name = self._relative(folder), clean_name(folder.name)
         session = SessionFolder(path, name, *run[:3], reports, run.rule.min_files)
         facts = f"{reports} {run.model}/{run.project}"
         if trace := _named(entries, TRACE_FILE):
@@ -199,47 +182,13 @@ class Lister:
         for name in rule.folder.split("/"):
             if name not in ("", "."):
                 folder = _named(entries, name)
-                entries = self._list(folder) if folder and _is_folder(folder) else []
+                entries = self._list(folder) if folder and is_folder(folder) else []
         pattern = rule.pattern.casefold()
-        names = [entry.name.casefold() for entry in entries if not _is_folder(entry)]
+        names = [entry.name.casefold() for entry in entries if not is_folder(entry)]
         return sum([fnmatchcase(name, pattern) for name in names if name != TRACE_FILE])
 
-    def _list(self, folder: os.PathLike[str]) -> Entries:
-        try:
-            entries = sorted(self._storage.scan(folder), key=attrgetter("name"))
-            left_out = self._names_left_out(entries)
-        except OSError as error:
-            path = self._relative(folder)
-            message = f"The folder can't be read ({cause_of(error)}). Check its permissions."
-            self.inputs[path] = Input(path, None, message, problem=Problem(message))
-            return []
-        return [entry for entry in entries if entry.name not in left_out and self._is_input(entry)]
-
-    def _is_input(self, entry: Entry) -> bool:
-        if entry.name in _NEVER_INPUT or entry.name.startswith(_HIDDEN_OR_OURS):
-            return False
-        return not self.options.exclude or not any(
-            fnmatchcase(name, pattern.rstrip("/"))
-            for pattern in self.options.exclude
-            for name in (entry.name, self._relative(entry))
-        )
-
-    def _relative(self, path: os.PathLike[str]) -> str:
-        # Plain text, since pathlib would take longer than the walk itself.
-        inside = os.fspath(path).removeprefix(self._prefix)
-        return _clean(inside.replace(os.sep, "/"))
-
-    def _names_left_out(self, entries: Entries) -> set[str]:
-        """A virtual environment, dbt's output and our own exports are never input."""
-        by_name = {entry.name: entry for entry in entries}
-        if "pyvenv.cfg" in by_name or "conda-meta" in by_name:
-            return set(by_name)
-        left_out = {"target"} if "dbt_project.yml" in by_name else set()
-        if manifest := by_name.get(EXPORT_MANIFEST):
-            with suppress(InputError):
-                names = self._storage.read(manifest.path).decode(errors="replace")
-                left_out.update(names.splitlines())
-        return left_out
+    def _note(self, path: str, problem: Problem) -> None:
+        self.inputs[path] = Input(path, None, problem.message, problem=problem)
 
     def _stamp(self, file: os.PathLike[str], facts: str = "") -> tuple[str, int]:
         """The stamp and the size."""
@@ -256,17 +205,3 @@ def _named(entries: Entries, name: str) -> Entry | None:
         if entry.name.casefold() == name:
             return entry
     return None
-
-
-def _is_folder(entry: Entry) -> bool:
-    try:
-        return entry.is_dir()
-    except OSError:  # a link that leads to itself
-        return False
-
-
-def _clean(name: str) -> str:
-    """One spelling for names that macOS and Linux store differently."""
-    if name.isascii():
-        return name
-    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))

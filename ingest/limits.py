@@ -5,7 +5,13 @@ from .rows import InputError
 MAX_FILE_BYTES = 2**30
 # An archive's members are unpacked one at a time, so the whole may be larger than one file may.
 MAX_ARCHIVE_BYTES = 16 * MAX_FILE_BYTES
+# A streamed file must have a place to cut it within this many bytes.
+MAX_CHUNK_BYTES = 2**27
 MAX_ERROR_CHARACTERS = 2000
+MAX_TEXT_CHARACTERS = 100_000
+MAX_ATTRIBUTE_CHARACTERS = 200
+MAX_LABEL_CHARACTERS = 100
+MAX_ATTRIBUTES = 200
 MAX_TREE_LINE_CHARACTERS = 100_000
 MAX_MESSAGE_LINES = 500
 MAX_ANSWER_CHARACTERS = 2_000_000
@@ -28,3 +34,10 @@ def within_length(text: str | None, limit: int, what: str, line: int | None) -> 
             line,
         )
     return text
+
+
+def require_table_size(decoded_bytes: int, cells: int) -> None:
+    if decoded_bytes > MAX_FILE_BYTES:
+        raise InputError(f"Unpacked, the file {TOO_LARGE}")
+    if cells > MAX_TABLE_CELLS:
+        raise InputError(f"The table has more than {MAX_TABLE_CELLS:,} cells. Split it.")

@@ -4,29 +4,30 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from itertools import accumulate
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from .discovery import Input
+from .inputs import Input
 from .names import name_cleaner
 from .options import ReadOptions
-from .raw_tables import Batch, File, schema_of, to_arrow
-from .reading import read_input
+from .plugins import installed_plugins
+from .portions import USUAL_PORTIONS, Portions
+from .raw_tables import Batch, file_row, schema_of, to_arrow
+from .reading import Reading, failed_reading, read_input
 from .source import Format
 from .storage import LOCAL, Storage
+from .streaming.big_file import is_big
+from .streaming.stream import StreamFailed, stream_file
 from .table_transfer import map_tables_in_workers
-from .workers import stop_workers
+from .workers import map_in_workers, stop_workers, temporary_folder, without_garbage_collection
 
 if TYPE_CHECKING:  # the workers have no use for it
     from duckdb import DuckDBPyConnection
 
-_JOB_BYTES = 2**19
 _BYTES_PER_INPUT = 1000
-# Below this many jobs, starting the workers costs more than they save.
-_JOBS_FOR_WORKERS = 16
-_INSERT_BYTES = 2**26
+_UNSTORABLE = (TypeError, ValueError, OverflowError)
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Changes:
     read: int
     unchanged: int
     removed: list[str]
+    # Inputs that failed for a reason that may pass. The next build reads them again.
+    to_retry: int = 0
 
     def __str__(self) -> str:
         parts = [f"{self.read:,} input{'' if self.read == 1 else 's'} read"]
@@ -53,12 +56,13 @@ def load(
     reader_version: str,
     reference_format: Format | None,
     on_progress: Callable[[int, int], object],
+    portions: Portions = USUAL_PORTIONS,
 ) -> Changes:
     """The caller owns the transaction. Other options or another `reader_version` re-read all.
 
     `on_progress` is told how many more inputs have been read, and how many there are to read.
     """
-    read_with = f"{reader_version} {options!a}"
+    read_with = f"{reader_version} {installed_plugins().version} {options!a}"
     last_read_with, stamps = _last_load(connection)
     removed = sorted(stamps.keys() - {found.path for found in inputs})
     empty_tables = Batch().tables()
@@ -69,21 +73,25 @@ def load(
             _replace_table(connection, name, table)
         stamps = {}
     changed = [found for found in inputs if stamps.get(found.path) != found.stamp]
-    if stale := removed + [found.path for found in changed if found.path in stamps]:
-        for name in empty_tables:
-            _execute_on(
-                connection, f"delete from raw.{name} where path in", pa.table({"path": stale})
-            )
+    _delete(connection, removed + [found.path for found in changed if found.path in stamps])
 
-    jobs = list(split_into_jobs(changed))
-    read = partial(read_job, options=options, reference_format=reference_format)
-    batches = (map_tables_in_workers if len(jobs) >= _JOBS_FOR_WORKERS else map)(read, jobs)
+    def on_read(more: int) -> None:
+        on_progress(more, len(changed))
+
     try:
-        _insert_while_reading(connection, batches, lambda more: on_progress(more, len(changed)))
+        left = [_stream(connection, found, options, portions, on_read) for found in changed]
+        jobs = list(split_into_jobs(filter(None, left), portions))
+        read = partial(read_job, options=options, reference_format=reference_format)
+        batches = (map_tables_in_workers if len(jobs) >= portions.jobs_for_workers else map)(
+            read, jobs
+        )
+        _insert_while_reading(connection, batches, portions, on_read)
     finally:
         stop_workers()
     pa.default_memory_pool().release_unused()  # this process lives on while dbt runs
-    return Changes(len(changed), len(inputs) - len(changed), removed)
+    query = "select count(*) from raw.files where stamp is null"
+    [(to_retry,)] = connection.execute(query).fetchall()
+    return Changes(len(changed), len(inputs) - len(changed), removed, to_retry)
 
 
 def replace_rows(
@@ -92,31 +100,77 @@ def replace_rows(
     _replace_table(connection, name, to_arrow(rows, schema_of(row_class)))
 
 
-def split_into_jobs(inputs: Iterable[Input]) -> Iterator[list[Input]]:
+def split_into_jobs(
+    inputs: Iterable[Input], portions: Portions = USUAL_PORTIONS
+) -> Iterator[list[Input]]:
     job: list[Input] = []
     size = 0
     for found in inputs:
         job.append(found)
         size += found.size + _BYTES_PER_INPUT
-        if size >= _JOB_BYTES:
+        if size >= portions.job_bytes:
             yield job
             job, size = [], 0
     if job:
         yield job
 
 
+@without_garbage_collection()
 def read_job(
     inputs: list[Input],
     options: ReadOptions,
     reference_format: Format | None,
     storage: Storage = LOCAL,
 ) -> dict[str, pa.Table]:
-    batch = Batch(name_cleaner(options.name_rules))
-    for found in inputs:
-        reading = read_input(found, options, reference_format, storage)
-        folders = list(accumulate(f"{name}/" for name in found.path.split("/")[:-1]))
-        batch.add(found.path, [File(found.stamp, reading.format, folders), *reading.rows])
+    clean_name = name_cleaner(options.name_rules)
+    readings = [(found, read_input(found, options, reference_format, storage)) for found in inputs]
+    try:
+        return _to_tables(readings, clean_name)
+    except _UNSTORABLE:
+        # A value that its column can't hold must cost only the file that it came from.
+        for place, (found, reading) in enumerate(readings):
+            try:
+                _to_tables([(found, reading)], clean_name)
+            except _UNSTORABLE as error:
+                readings[place] = (found, failed_reading(error))
+        return _to_tables(readings, clean_name)
+
+
+def _to_tables(
+    readings: list[tuple[Input, Reading]], clean_name: Callable[[str], str]
+) -> dict[str, pa.Table]:
+    batch = Batch(clean_name)
+    for found, reading in readings:
+        stamp = None if reading.should_retry else found.stamp
+        batch.add(found.path, [file_row(found.path, stamp, reading.format), *reading.rows])
     return batch.tables()
+
+
+def _stream(
+    connection: "DuckDBPyConnection",
+    found: Input,
+    options: ReadOptions,
+    portions: Portions,
+    on_read: Callable[[int], object],
+) -> Input | None:
+    """Insert a big file's rows. A file that is to be read whole is returned instead."""
+    if not is_big(found, portions.chunk_bytes):
+        return found
+    try:
+        with temporary_folder() as folder:
+            batches = stream_file(
+                found, options, Path(folder), map_in_workers, portions.chunk_bytes
+            )
+            _insert_while_reading(connection, batches, portions, on_read)
+    except StreamFailed as failure:
+        _delete(connection, [found.path])
+        return found._replace(not_streamed=failure.reason)
+    return None
+
+
+def _delete(connection: "DuckDBPyConnection", paths: list[str]) -> None:
+    for name in Batch().tables() if paths else ():
+        _execute_on(connection, f"delete from raw.{name} where path in", pa.table({"path": paths}))
 
 
 def _last_load(connection: "DuckDBPyConnection") -> tuple[str | None, dict[str, str]]:
@@ -130,6 +184,7 @@ def _last_load(connection: "DuckDBPyConnection") -> tuple[str | None, dict[str, 
 def _insert_while_reading(
     connection: "DuckDBPyConnection",
     batches: Iterable[dict[str, pa.Table]],
+    portions: Portions,
     on_read: Callable[[int], object],
 ) -> None:
     """Inserts run in a thread, one at a time, so that the workers never stand idle for one."""
@@ -141,7 +196,7 @@ def _insert_while_reading(
             on_read(len(tables["files"]))
             waiting.append(tables)
             waiting_bytes += sum(table.get_total_buffer_size() for table in tables.values())
-            if waiting_bytes > _INSERT_BYTES:
+            if waiting_bytes > portions.insert_bytes:
                 if inserting:
                     inserting.result()
                 inserting = inserter.submit(_insert, connection, waiting)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from .options import Replacement
+from .patterns import UserPattern
 
 _BUILT_IN_RULES = (
     Replacement(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}", "*"),
@@ -14,7 +15,10 @@ _BUILT_IN_RULES = (
 
 @lru_cache(maxsize=8)
 def name_cleaner(user_rules: tuple[Replacement, ...]) -> Callable[[str], str]:
-    rules = [(re.compile(rule.pattern), rule.replace) for rule in _BUILT_IN_RULES + user_rules]
+    rules: list[tuple[re.Pattern[str] | UserPattern, str]] = [
+        *((re.compile(rule.pattern), rule.replace) for rule in _BUILT_IN_RULES),
+        *((UserPattern(rule.pattern, "name_rules"), rule.replace) for rule in user_rules),
+    ]
 
     @lru_cache(maxsize=4096)
     def clean(name: str) -> str:

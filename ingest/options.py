@@ -1,17 +1,44 @@
 """The settings that change how files are read. docs/settings.md describes each."""
 
-import re
-from dataclasses import dataclass, field
-from typing import ClassVar
+from dataclasses import Field, dataclass, field, fields
+from typing import Any, ClassVar, get_origin
+
+from .patterns import user_pattern
 
 
 class Strict:
-    """Makes the settings validator refuse unknown keys, and take `2024` where text belongs."""
+    """A section of tracemart.yml. pydantic validates it, and is imported only when it does."""
 
+    __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
     __pydantic_config__: ClassVar[dict[str, object]] = {
         "extra": "forbid",
         "coerce_numbers_to_str": True,
     }
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> Any:
+        from pydantic_core import core_schema
+
+        schema = handler(source)
+        # A section that stands in several places is found by its ref, which must include this step.
+        ref = schema.pop("ref", None)
+        return core_schema.no_info_before_validator_function(cls._as_people_write, schema, ref=ref)
+
+    @classmethod
+    def _as_people_write(cls, section: Any) -> Any:
+        """A key with no value is absent, and a single value will do for a list."""
+        if not isinstance(section, dict):
+            return section
+        known = cls.__dataclass_fields__
+        tidied = {}
+        for key, value in section.items():
+            if key not in known:
+                # pydantic's error holds the value, so this lets the message list the valid keys.
+                tidied[key] = [item.name for item in fields(cls)]
+            elif value is not None:
+                is_one_item = get_origin(known[key].type) is tuple and not isinstance(value, list)
+                tidied[key] = [value] if is_one_item else value
+        return tidied
 
 
 @dataclass(frozen=True)
@@ -34,6 +61,12 @@ class AnswerKeys(Strict):
     project: str | None = None
     trace_id: str | None = None
     started_at: str | None = None
+    scores: tuple[str, ...] = ()
+
+    @property
+    def by_field(self) -> dict[str, str]:
+        """The keys that are set, of the fields that have one key."""
+        return {name: key for name, key in vars(self).items() if key and isinstance(key, str)}
 
 
 @dataclass(frozen=True)
@@ -66,8 +99,8 @@ class Lookup(Strict):
     attribute: str | None = None
     path: str | None = None
 
-    def in_path(self, path: str) -> str | None:
-        found = re.search(self.path, path) if self.path else None
+    def in_path(self, path: str, label: str) -> str | None:
+        found = user_pattern(self.path, f"traces.{label}.path").search(path) if self.path else None
         return found[min(found.re.groups, 1)] if found else None
 
 
@@ -79,13 +112,20 @@ class TraceLookups(Strict):
     trial: Lookup | None = None
     answer: Lookup | None = None
     verdict: Lookup | None = None
+    session: Lookup | None = None
+
+    @property
+    def verdict_score(self) -> str | None:
+        """The name of the score that is the verdict, if the setting points at one."""
+        attribute = (self.verdict and self.verdict.attribute) or ""
+        return attribute.removeprefix("scores.") if attribute.startswith("scores.") else None
 
 
 @dataclass(frozen=True)
 class BenchmarkOptions(Strict):
     match_arguments: bool = False
     scorer: str | None = None
-    pass_score: float = 1.0
+    pass_score: float | None = None
 
 
 @dataclass(frozen=True)
@@ -96,6 +136,7 @@ class RunRule(Strict):
     name: str | None = None
     project: str | None = None
     model: str | None = None
+    split_by: str | None = None
 
 
 @dataclass(frozen=True)
@@ -103,6 +144,7 @@ class ReadOptions(Strict):
     truth: tuple[str, ...] = ()
     references: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    encoding: str | None = None
     keys: AnswerKeys = AnswerKeys()
     runs: tuple[RunRule, ...] = ()
     success: SuccessRule = SuccessRule()
@@ -111,6 +153,7 @@ class ReadOptions(Strict):
     name_rules: tuple[Replacement, ...] = ()
     traces: TraceLookups = TraceLookups()
     benchmarks: BenchmarkOptions = BenchmarkOptions()
+    content: bool = True
 
     def success_rule(self, project: str) -> SuccessRule:
         return self.projects.get(project, ProjectOptions()).success or self.success

@@ -1,21 +1,32 @@
 """Read one input into rows. A file that fails becomes a problem, never an exception."""
 
-from collections.abc import Iterable
-from fnmatch import fnmatchcase
+from dataclasses import replace
 from typing import NamedTuple
 
 from . import readers
-from .discovery import Input
-from .options import ReadOptions, RunRule
+from .companions import Companions
+from .decode.archives import ZIP, unread_archive
+from .grouping import assign_runs
+from .inputs import Input
+from .limits import TOO_LARGE
+from .options import ReadOptions
+from .patterns import PatternTooSlow
+from .plausibility import drop_implausible
 from .readers import answers, truth
 from .readers.results_tree.session import FORMAT_NAME, read_session
-from .rows import InputError, Problem, Row, RunMember
+from .rows import InputError, Problem, Row
 from .source import RECORD_SUFFIXES, Format, Source, suffix_of
 from .storage import LOCAL, Storage, cause_of
+from .texts import prepare_texts
+from .zipped_source import unzipped
 
 _NOT_TRUTH = (
     "No ground truth was found in this file. Each row needs a task_id and a 'Final answer', "
     "'ground_truth' or 'answer'; for other names, set 'keys' in tracemart.yml."
+)
+_OUT_OF_MEMORY = (
+    "The file was skipped: there was not enough memory to read it. Free some memory and build "
+    "again, or split the file."
 )
 
 
@@ -24,6 +35,8 @@ class Reading(NamedTuple):
 
     format: str | None
     rows: list[Row]
+    # The file failed for a reason that may pass although the file stays as it is.
+    should_retry: bool = False
 
 
 def read_input(
@@ -32,16 +45,35 @@ def read_input(
     try:
         reading = _read(found, options, reference_format, storage)
     except InputError as error:
-        return Reading(None, [error.problem])
+        if found.not_streamed and TOO_LARGE in str(error):
+            cause, may_pass = found.not_streamed
+            message = f"{error} It can't be read line by line instead ({cause})."
+            return Reading(None, [Problem(message)], may_pass)
+        return Reading(None, [error.problem], _may_pass(error))
+    except MemoryError:
+        return Reading(None, [Problem(_OUT_OF_MEMORY)], should_retry=True)
+    except PatternTooSlow:
+        raise
     except Exception as error:  # one odd file must not cost the user all the others
-        message = (
-            f"The file was skipped: reading it failed unexpectedly ({type(error).__name__}: "
-            f"{error}). Check that it is complete, or add it to 'exclude' in tracemart.yml."
-        )
-        return Reading(None, [Problem(message)])
-    if options.runs:
-        _relabel(reading.rows, options.runs)
+        return failed_reading(error)
+    if not found.session or options.runs:
+        assign_runs(found.path, reading.rows, options.runs)
+    finish_rows(reading.rows, options)
     return reading
+
+
+def finish_rows(rows: list[Row], options: ReadOptions) -> None:
+    """Do what every reader's rows need before they are stored."""
+    rows.extend(drop_implausible(rows))
+    prepare_texts(rows, keep_content=options.content)
+
+
+def failed_reading(error: Exception) -> Reading:
+    message = (
+        f"The file was skipped: reading it failed unexpectedly ({type(error).__name__}: "
+        f"{error}). Check that it is complete, or add it to 'exclude' in tracemart.yml."
+    )
+    return Reading(None, [Problem(message)])
 
 
 def _read(
@@ -55,12 +87,21 @@ def _read(
             trace = _open(found, found.file, options, storage) if found.file else None
         except InputError as error:
             trace = error
-        return Reading(FORMAT_NAME, list(read_session(found.session, trace)))
+        return Reading(FORMAT_NAME, list(read_session(found.session, trace)), _may_pass(trace))
     is_reference = found.declared_as == "reference" or _is_named_as_reference(found.path)
-    is_readable = is_reference or found.declared_as or suffix_of(found.path) in readers.SUFFIXES
-    if found.file is None or not is_readable:
+    if archive := unread_archive(found.path):
+        return Reading(None, [archive])
+    is_readable = found.declared_as or suffix_of(found.path) in (*readers.suffixes(), ZIP)
+    if found.file is None or not (is_reference or is_readable or found.bundle):
         return Reading(None, [])
-    source = _open(found, found.file, options, storage)
+    source = unzipped(_open(found, found.file, options, storage))
+    if isinstance(source, Problem):
+        return Reading(None, [replace(source, severity="error") if found.declared_as else source])
+    failures: list[Problem] = []
+    companions = Companions(
+        found, lambda path, file: _open(Input(path, file), file, options, storage)
+    )
+    source.companions = companions.below()
     if is_reference:
         format = reference_format
     elif found.declared_as == "truth":
@@ -68,15 +109,32 @@ def _read(
         if not format.recognises(source):
             return Reading(None, [*source.decoding_problems, Problem(_NOT_TRUTH)])
     else:
-        format = readers.recognise(source)
+        format = readers.recognise(source, failures, found.bundle)
+    if found.hidden_members and (format is None or format.name != found.bundle):
+        failures.append(_not_a_bundle(found))
     if format is None:
-        return Reading(None, list(_why_unrecognised(source)))
+        return Reading(None, [*failures, *_why_unrecognised(source)])
     rows = list(format.read(source))
-    return Reading(format.name, [*source.decoding_problems, *rows])
+    problems = [*failures, *source.decoding_problems, *companions.problems()]
+    return Reading(format.name, [*problems, *rows])
+
+
+def _not_a_bundle(found: Input) -> Problem:
+    message = (
+        f"The names here are those that {found.bundle} writes, but this file is not of its form, "
+        f"so these were not read: {', '.join(found.hidden_members[:5])}. Mend or rename this file."
+    )
+    return Problem(message, severity="warning")
+
+
+def _may_pass(error: object) -> bool:
+    return isinstance(error, InputError) and isinstance(error.__cause__, OSError | MemoryError)
 
 
 def _why_unrecognised(source: Source) -> list[Problem]:
     """A file with no records may well be a broken input. Most others are someone else's."""
+    if not any(source.suffix in format.suffixes for format in readers.FORMATS):
+        return []  # only another package's reader had a look at it
     if source.suffix not in RECORD_SUFFIXES:
         return [Problem("The file is not what its extension says. Write it again, or remove it.")]
     if source.sample():
@@ -97,15 +155,3 @@ def _open(found: Input, file: str, options: ReadOptions, storage: Storage) -> So
         remedy = "Check that it exists and that you may read it."
         raise InputError(f"The file can't be read ({cause_of(error)}). {remedy}") from error
     return Source(found.path, data, options, is_declared=found.declared_as is not None)
-
-
-def _relabel(rows: Iterable[Row], rules: tuple[RunRule, ...]) -> None:
-    for row in rows:
-        if not isinstance(row, RunMember):
-            continue
-        run = row.run
-        for rule in (rule for rule in rules if run == rule.match or fnmatchcase(run, rule.match)):
-            row.project = rule.project or row.project
-            row.model = rule.model or row.model
-            if rule.name:
-                row.run, row.is_pooled = rule.name, True

@@ -1,10 +1,30 @@
 """What readers produce. Each class is a raw table, and each field of a plain type is a column."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning", "info"]
+Measure = Literal[
+    "sessions", "success_rate", "mean_score", "total_tokens", "cost_usd",
+    "answers", "correct", "accuracy", "successes", "llm_calls",
+]  # fmt: skip
+EndReason = Literal["completed", "step_limit", "budget_limit", "crashed", "infrastructure"]
+# Takes a warning's text. Whoever supplies it knows the file and the line.
+Warn = Callable[[str], None]
+
+
+class Recurrence(NamedTuple):
+    """Marks a problem that is given once a file, so that a streamed file's parts can agree on it.
+
+    Of one `topic`, the first with the lowest `rank` holds. `wording` is told the sum of `times`.
+    """
+
+    topic: Hashable
+    times: int = 1
+    wording: Callable[[int], str] | None = None
+    rank: int = 0
 
 
 @dataclass(slots=True)
@@ -14,6 +34,69 @@ class Problem:
     message: str
     line: int | None = None
     severity: Severity = "error"
+    recurrence: Recurrence | None = field(default=None, compare=False, repr=False)
+
+    def within(self, name: str) -> "Problem":
+        """The same problem, as told of the input that the file of that name is a part of."""
+        place = f"{name}, line {self.line}" if self.line else name
+        return Problem(f"In {place}: {self.message}", None, self.severity)
+
+
+@dataclass(slots=True)
+class Message:
+    """Something said in a session. `role` is system, user, assistant or tool.
+
+    `span_id` is the LLM span that wrote it or the tool span whose result it is, and `given_to` is
+    a span of the agent that received it. Without a `message_index`, its place in the list serves.
+    """
+
+    role: str
+    content: str | None = None
+    span_id: str | None = None
+    tool_calls: str | None = None
+    tool_name: str | None = None
+    given_to: str | None = None
+    message_index: int | None = None
+    # The loader numbers messages that share an index, such as the results of parallel calls.
+    part: int = 0
+    # Traces repeat the history in each call. These tell a new message from a copy of an old one.
+    said_at: datetime | None = None
+    fingerprints: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Score:
+    """A judgement of a session or an answer, as a number, a label or both.
+
+    `criterion` is what was checked, and `score_id` is the source's own id. A score that stands in
+    another file than its session names that session's `session_key`, or else one of its spans.
+    """
+
+    name: str
+    value: float | None = None
+    label: str | None = None
+    explanation: str | None = None
+    source: str | None = None
+    criterion: str | None = None
+    span_id: str | None = None
+    score_id: str | None = None
+    session_key: str | None = None
+    scored_at: datetime | None = None
+    line: int | None = None
+
+
+@dataclass(slots=True)
+class Judgement(Score):
+    """A score from a file of scores, which names its subject as the file's author knows it.
+
+    That is by `session_key`, by a session's id or name, or by a task, each perhaps with a run.
+    """
+
+    run: str | None = None
+    session: str | None = None
+    task_id: str | None = None
+    trial: int | None = None
+    attempt: int | None = None
 
 
 @dataclass(slots=True)
@@ -30,6 +113,7 @@ class Task:
     is_truth: bool = False
     is_declared: bool = False
     line: int | None = None
+    attributes: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(slots=True, kw_only=True)
@@ -50,6 +134,14 @@ class RunMember:
     question: str | None = None
     answer: str | None = None
     started_at: datetime | None = None
+    scores: list[Score] = field(default_factory=list)
+    attributes: dict[str, str] = field(default_factory=dict)
+    # The loader works out the run and source that it has if each task has a folder of its own.
+    wider_run: str | None = field(default=None, compare=False)
+    wider_source: str | None = field(default=None, compare=False)
+    is_named_by_task: bool = field(default=False, compare=False)
+    # The value of the attribute that the settings split this run by. It is empty if that is absent.
+    variant: str | None = field(default=None, compare=False)
 
 
 @dataclass(slots=True, kw_only=True)
@@ -67,13 +159,14 @@ class Answer(RunMember):
     trace_key: str | None = None
     answer_key: str | None = None
     truth_key: str | None = None
+    stated_verdict: bool | None = None
 
 
 @dataclass(slots=True)
 class Span:
     """One node of a session's tree. Times are UTC without a zone.
 
-    Siblings are ordered by `started_at`, then by their order in `Session.spans`. Formats without
+    Siblings are ordered by their times, then by their order in `Session.spans`. Formats without
     times can number `turn` instead: calls of one turn are parallel, so none retries another.
     """
 
@@ -98,13 +191,29 @@ class Span:
     arguments: str | None = None
     annotations: str | None = None
     line: int | None = None
-    # The loader fills in the rest. Descendants hold the positions up to `last_position`.
-    clean_name: str = ""
-    position: int | None = None
-    last_position: int | None = None
-    depth: int | None = None
-    agent: str | None = None
-    location: str | None = None
+    # The loader works these out. Descendants hold the positions up to `last_position`.
+    clean_name: str = field(default="", compare=False)
+    position: int | None = field(default=None, compare=False)
+    last_position: int | None = field(default=None, compare=False)
+    depth: int | None = field(default=None, compare=False)
+    agent: str | None = field(default=None, compare=False)
+    location: str | None = field(default=None, compare=False)
+    # How much the source says of this copy, where it may hold several of one span.
+    fact_count: int = field(default=0, compare=False)
+    # Input tokens include those read from and written to a cache, and output tokens the reasoning.
+    cached_input_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    # What went in and came out, where that is not among the session's messages.
+    input: str | None = None
+    output: str | None = None
+    # These show that two LLM spans are one call, traced by two libraries.
+    response_id: str | None = None
+    reply_digest: str | None = None
+    # What the source itself says of whether this tool changes anything.
+    is_read_only: bool | None = None
+    # The loader works out which program a shell tool's command runs.
+    program: str | None = field(default=None, compare=False)
 
 
 @dataclass(slots=True, kw_only=True)
@@ -112,7 +221,8 @@ class Session(RunMember):
     """One execution, or the part of it that one file holds.
 
     Sessions with the same `key` are one session, whichever files they come from. `expected_steps`
-    is the session's own reference over tools, as JSON in the structured form.
+    is the session's own reference over tools, as JSON in the structured form. Without an
+    `end_reason`, the models go by the root span. `end_detail` is the source's word for the ending.
     """
 
     key: str
@@ -127,6 +237,46 @@ class Session(RunMember):
     has_retry_marks: bool = False
     expected_steps: str | None = None
     line: int | None = None
+    messages: list[Message] = field(default_factory=list)
+    end_reason: EndReason | None = None
+    end_detail: str | None = None
+    # Traces that name one conversation are one session if each `is_turn` of it.
+    conversation: str | None = None
+    is_turn: bool = False
+    # What the log says this session used, by a measure of `Total`.
+    stated_totals: dict[str, float] = field(default_factory=dict)
+    # These show when two runs mean different things by one task id.
+    question_digest: str | None = None
+    goal_digest: str | None = None
+    has_doubtful_task: bool = False
+    # The calls that the log expects, each written as a reference's step with its arguments.
+    expected_actions: list[str] | None = None
+    # What the source calls `score`.
+    score_name: str | None = None
+    # Why `stated_totals` may differ from the sum of the calls, if that is known.
+    totals_reason: str | None = None
+    # The totals are for this file's part alone, and add up with those of the other parts.
+    are_totals_partial: bool = False
+    # A harness's report only judges a session, which another file may hold under the same task.
+    is_report: bool = False
+    # SWE-bench writes no report for an empty patch, and counts it as unresolved.
+    has_empty_patch: bool = False
+
+
+@dataclass(slots=True)
+class Total:
+    """A figure that a file states for all of its sessions or answers, to be held against ours.
+
+    `tolerance` allows for rounding, and `reason` says why the two would differ, if that is known.
+    With a `run_source`, the figure is for the sessions of that folder instead.
+    """
+
+    measure: Measure
+    stated: float
+    tolerance: float = 0.0
+    reason: str | None = None
+    run_source: str | None = None
+    is_partial: bool = False
 
 
 @dataclass(slots=True)
@@ -144,7 +294,7 @@ class Reference:
     is_declared: bool
 
 
-Row = Problem | Task | Answer | Session | Reference
+Row = Problem | Task | Answer | Session | Score | Judgement | Total | Reference
 
 
 class InputError(Exception):

@@ -1,25 +1,41 @@
 """A file as readers see it, and what a reader is."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
-from pathlib import PurePosixPath
-from typing import Any
+from functools import cached_property, wraps
+from typing import Any, TypeVar
 
+from .decode.compression import COMPRESSION_SUFFIXES, decompress
+from .decode.csv_table import parse_csv
+from .decode.dataframes import dataframe_rows
+from .decode.float_ids import restore_whole_ids
+from .decode.holes import first_hole
 from .decode.json_records import parse_json_records
+from .decode.parquet import parse_parquet
 from .decode.record import Record
-from .decode.tables import parse_csv, parse_excel, parse_parquet
-from .decode.text import decode_text, decompress
+from .decode.strict_json import strict_records
+from .decode.text import decode_text
+from .decode.workbook import parse_workbook
 from .options import ReadOptions
+from .parts import WHOLE, Part
 from .rows import Problem, Row
+from .values import squash
+
+Derived = TypeVar("Derived")
 
 JSON_SUFFIXES = frozenset({".json", ".jsonl", ".ndjson"})
 RECORD_SUFFIXES = JSON_SUFFIXES | {".csv", ".tsv", ".xlsx", ".parquet"}
 
 
 def suffix_of(path: str) -> str:
-    """The extension in lower case, looking through `.gz`."""
-    return PurePosixPath(path.lower().removesuffix(".gz")).suffix
+    """The extension in lower case, looking through that of a compression such as `.gz`."""
+    name = _without_compression(path).rstrip("/").rpartition("/")[2].lower()
+    stem, _, extension = name.rpartition(".")
+    return f".{extension}" if stem and extension else ""
+
+
+def _without_compression(path: str) -> str:
+    return path.rpartition(".")[0] if path.lower().endswith(COMPRESSION_SUFFIXES) else path
 
 
 @dataclass
@@ -31,6 +47,12 @@ class Source:
     options: ReadOptions = field(default_factory=ReadOptions)
     is_declared: bool = False
     decoding_problems: list[Problem] = field(default_factory=list)
+    # Only our own readers are ever given a part of a file.
+    part: Part = field(default=WHOLE, kw_only=True, repr=False)
+    # The other files of its bundle, by their paths from its folder. Each is opened by calling it.
+    companions: Mapping[str, Callable[[], "Source"]] = field(
+        default_factory=dict, kw_only=True, repr=False
+    )
 
     @property
     def suffix(self) -> str:
@@ -43,7 +65,7 @@ class Source:
 
     @property
     def path_without_suffix(self) -> str:
-        unpacked = self.path[:-3] if self.path.lower().endswith(".gz") else self.path
+        unpacked = _without_compression(self.path)
         return unpacked[: len(unpacked) - len(self.suffix)]
 
     @cached_property
@@ -52,28 +74,70 @@ class Source:
 
     @cached_property
     def text(self) -> str:
-        return decode_text(self.data, self.decoding_problems)
+        text = decode_text(self.data, self.decoding_problems, self.options.encoding)
+        if self.suffix == ".md":  # the parsers of other formats report holes themselves
+            self.decoding_problems += first_hole(text)
+        return text
 
     @cached_property
     def records(self) -> list[Record]:
-        """Top-level JSON values (an array's items one by one) or a table's rows."""
+        """Top-level JSON values (an array's items one by one), or a table's or dataframe's rows."""
         if self.suffix == ".parquet":
             return parse_parquet(self.data)
         if self.suffix == ".xlsx":
-            return parse_excel(self.data, self.decoding_problems)
-        if self.suffix in (".csv", ".tsv"):
-            return parse_csv(self.text, self.decoding_problems)
-        return parse_json_records(self.text, self.decoding_problems)
+            records = parse_workbook(self.data, self.decoding_problems)
+        elif self.suffix in (".csv", ".tsv"):
+            records = parse_csv(self.text, self.decoding_problems)
+        else:
+            return self._frame_records or self._json_records
+        restore_whole_ids(records, {squash(self.options.keys.task_id or "")})
+        return records
+
+    @cached_property
+    def _json_records(self) -> list[Record]:
+        return strict_records(self.data) or parse_json_records(self.text, self.decoding_problems)
+
+    @cached_property
+    def _frame_records(self) -> list[Record]:
+        if len(self._json_records) != 1 or not isinstance(self._json_records[0].value, dict):
+            return []
+        [(line, table)] = self._json_records
+        # A setting such as `result.answer` says that the object is one record with nested parts.
+        paths = [key for key in self.options.keys.by_field.values() if "." in key]
+        if paths and {squash(path.partition(".")[0]) for path in paths} & set(map(squash, table)):
+            return []
+        return [Record(line, row) for row in dataframe_rows(table) or []]
 
     @property
     def is_one_object(self) -> bool:
-        """A .json file that is an object, and not an array of one."""
+        """A .json file that is an object, and not an array or a dataframe of one."""
         is_alone = len(self.records) == 1 and self.suffix == ".json"
-        return is_alone and self.text.lstrip().startswith("{")
+        return is_alone and not self._frame_records and self.text.lstrip().startswith("{")
+
+    def companion(self, name: str) -> "Source | None":
+        return self.companions[name]() if name in self.companions else None
+
+    def companion_object(self, name: str) -> dict[str, Any]:
+        """What a JSON file of the bundle holds, or nothing if it isn't there."""
+        source = self.companion(name)
+        return next(iter(source.sample(1)), {}) if source else {}
 
     def sample(self, size: int = 50) -> list[dict[str, Any]]:
         """The first few records that are objects: enough to recognise a format by."""
         return [value for _, value in self.records[:size] if isinstance(value, dict)]
+
+
+def once_per_source(derive: Callable[[Source], Derived]) -> Callable[[Source], Derived]:
+    """Several readers ask the same of a file. The answer is kept for as long as the source is."""
+
+    @wraps(derive)
+    def remembered(source: Source) -> Derived:
+        known: dict[object, Derived] = vars(source).setdefault("_derived", {})
+        if derive not in known:
+            known[derive] = derive(source)
+        return known[derive]
+
+    return remembered
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Bring Arrow tables back from worker processes. Compressing them costs less than piping them."""
+"""Bring Arrow tables back from worker processes. Compressing them costs less than copying them."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -8,17 +8,25 @@ import pyarrow as pa
 from .workers import Job, map_in_workers
 
 Tables = dict[str, pa.Table]
+PackedTables = dict[str, pa.Buffer]
 
 
 def map_tables_in_workers(
     function: Callable[[Job], Tables], jobs: Iterable[Job]
 ) -> Iterator[Tables]:
-    for packed in map_in_workers(partial(_run_and_pack, function), jobs):
-        yield {name: _unpack(stream) for name, stream in packed.items()}
+    return map(unpack_tables, map_in_workers(partial(_run_and_pack, function), jobs))
 
 
-def _run_and_pack(function: Callable[[Job], Tables], job: Job) -> dict[str, pa.Buffer]:
-    return {name: _pack(table) for name, table in function(job).items()}
+def pack_tables(tables: Tables) -> PackedTables:
+    return {name: _pack(table) for name, table in tables.items()}
+
+
+def unpack_tables(packed: PackedTables) -> Tables:
+    return {name: _unpack(stream) for name, stream in packed.items()}
+
+
+def _run_and_pack(function: Callable[[Job], Tables], job: Job) -> PackedTables:
+    return pack_tables(function(job))
 
 
 def _pack(table: pa.Table) -> pa.Buffer:

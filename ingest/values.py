@@ -3,15 +3,15 @@
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
 EPOCH = datetime(1970, 1, 1)
+_END_OF_TIME = datetime(2200, 1, 1)
+_COMPACT_DATE = re.compile(r"(20\d\d)([01]\d)([0-3]\d)(?:([0-2]\d)([0-5]\d)([0-5]\d)?)?")
 _INT64_LIMIT = 2**63
-_ERROR_TYPE = re.compile(
-    r"(?:[a-z_]\w*\.)*((?:[A-Z]\w*)?(?:Error|Exception|Timeout)|[A-Z][a-z0-9]+[A-Z]\w*)(?:[:(]|$)"
-)
 
 
 class WrittenFloat(float):
@@ -53,11 +53,13 @@ def as_answer(value: object) -> str | None:
 
 
 def as_label(value: object) -> str | None:
-    """An id or a name: trimmed, and None when blank."""
+    """An id or a name: trimmed, with its accents composed, and None when blank."""
+    if value is None:
+        return None
     # A column of whole numbers becomes floats once a dataframe has a gap in it.
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return (as_text(value) or "").strip() or None
+    return unicodedata.normalize("NFC", as_text(value) or "").strip() or None
 
 
 def as_float(value: object) -> float | None:
@@ -71,7 +73,7 @@ def as_float(value: object) -> float | None:
 
 
 def as_int(value: object) -> int | None:
-    number = value if type(value) is int else as_float(value)
+    number = value if value is None or type(value) is int else as_float(value)
     if number is None or number != int(number) or abs(number) >= _INT64_LIMIT:
         return None
     return int(number)
@@ -81,14 +83,32 @@ def as_time(value: object) -> datetime | None:
     """UTC without a zone, from ISO 8601 or from seconds, ms, µs or ns since 1970."""
     try:
         if (number := as_float(value)) is not None:
-            return _since_epoch(number) if number > 0 else None
-        if isinstance(value, str):
-            value = datetime.fromisoformat(value.strip())
-        if not isinstance(value, datetime):
+            time = _compact_date(number) or _since_epoch(number)
+        elif isinstance(value, str | datetime):
+            time = datetime.fromisoformat(value.strip()) if isinstance(value, str) else value
+            time = time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+        else:
             return None
-        return value.astimezone(UTC).replace(tzinfo=None) if value.tzinfo else value
     except (ValueError, OverflowError):
         return None
+    return time if is_real_time(time) else None
+
+
+def as_start_time(value: object) -> datetime | None:
+    """A small number is a spreadsheet's day count or an elapsed time, not seconds since 1970."""
+    time = as_time(value)
+    return time if time and time.year >= 1980 else None
+
+
+def is_real_time(time: datetime) -> bool:
+    """Times outside this range stand for "never set"."""
+    return EPOCH < time < _END_OF_TIME
+
+
+def _compact_date(number: float) -> datetime | None:
+    """Such as 20250131 or 20250131093000, which as a count would be in 1970 or centuries ahead."""
+    found = _COMPACT_DATE.fullmatch(str(int(number))) if number < 1e14 else None
+    return datetime(*map(int, found.groups("0"))) if found else None  # type: ignore[arg-type]
 
 
 def _since_epoch(number: float) -> datetime:
@@ -108,13 +128,13 @@ def end_of(start: datetime | None, duration_ms: float | None) -> datetime | None
         return None
 
 
-def error_type_of(message: str | None) -> str | None:
-    """The exception class that a message starts with, such as `TimeoutError: no reply`."""
-    found = _ERROR_TYPE.match((message or "").lstrip()[:200])
-    return found[1] if found else None
-
-
 @lru_cache(maxsize=4096)
 def squash(key: str) -> str:
     """A key without case, spacing or punctuation: `Model Answer` and `model_answer` are one."""
-    return re.sub(r"[\W_]+", "", key).casefold()
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", key)).casefold()
+
+
+@lru_cache(maxsize=4096)
+def snake_case(key: str) -> str:
+    """`Task ID` and `taskId` as `task_id`."""
+    return re.sub(r"[\s-]+|(?<=[a-z])(?=[A-Z])", "_", key.strip()).lower()

@@ -3,50 +3,118 @@
 import gc
 import multiprocessing
 import os
+import pickle
+import shutil
 import signal
+import tempfile
 import threading
+import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from functools import cache
-from typing import TypeVar
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tracemart.errors import TracemartError
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 WORKERS = min(os.cpu_count() or 1, 8)
 
+KILLED_FOR_MEMORY = (
+    "most likely by the system for lack of memory. Free some memory, lower 'memory_limit' in "
+    "tracemart.yml or split the largest input files, and build again."
+)
+
+_POOL_LOCK = threading.Lock()
+
+
+class WorkerKilled(TracemartError):
+    exit_code = 1
+
+
+class _Pool:
+    """Results come back in files. Half a result in the executor's pipe would hang it for ever."""
+
+    def __init__(self) -> None:
+        self.folder = tempfile.TemporaryDirectory(prefix="tracemart-", ignore_cleanup_errors=True)
+        # A fork would copy DuckDB's threads in whatever state they are in.
+        context = multiprocessing.get_context("spawn")
+        self.executor = ProcessPoolExecutor(WORKERS, context, _start_worker, (self.folder.name,))
+
 
 def map_in_workers(function: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
-    """Results come in order, and only a few wait in memory at a time."""
-    running: deque[Future[Result]] = deque()
-    for job in jobs:
-        running.append(_pool().submit(function, job))
-        if len(running) > 2 * WORKERS:
-            yield running.popleft().result()
-    while running:
-        yield running.popleft().result()
+    """Results come in order, and only a few wait at a time."""
+    running: deque[Future[Path]] = deque()
+    try:
+        for job in jobs:
+            with _POOL_LOCK:  # DuckDB calls from several threads
+                pool = _pool()
+            running.append(pool.executor.submit(_run_and_save, function, job, pool.folder.name))
+            if len(running) > 2 * WORKERS:
+                yield _take(running.popleft().result())
+        while running:
+            yield _take(running.popleft().result())
+    except BrokenProcessPool:
+        raise WorkerKilled(f"A worker process was killed, {KILLED_FOR_MEMORY}") from None
+
+
+def temporary_folder() -> tempfile.TemporaryDirectory[str]:
+    """For files that workers share. They remove it if this process is killed."""
+    with _POOL_LOCK:
+        return tempfile.TemporaryDirectory(dir=_pool().folder.name, ignore_cleanup_errors=True)
+
+
+@contextmanager
+def without_garbage_collection() -> Iterator[None]:
+    """Reading makes many objects and next to no cycles, so looking for cycles is wasted time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def stop_workers() -> None:
     if _pool.cache_info().currsize:
-        _pool().shutdown(cancel_futures=True)
+        _pool().executor.shutdown(cancel_futures=True)
+        _pool().folder.cleanup()
         _pool.cache_clear()
 
 
 @cache
-def _pool() -> ProcessPoolExecutor:
-    # A fork would copy DuckDB's threads in whatever state they are in.
-    return ProcessPoolExecutor(WORKERS, multiprocessing.get_context("spawn"), _start_worker)
+def _pool() -> _Pool:
+    return _Pool()
 
 
-def _start_worker() -> None:
+def _run_and_save(function: Callable[[Job], object], job: Job, folder: str) -> Path:
+    file = Path(folder, uuid.uuid4().hex)
+    file.write_bytes(pickle.dumps(function(job), pickle.HIGHEST_PROTOCOL))
+    # A few small cycles can hold on to much text, and the collector goes by counts of objects.
+    gc.collect(1)
+    return file
+
+
+def _take(file: Path) -> Any:
+    saved = file.read_bytes()
+    file.unlink()
+    return pickle.loads(saved)
+
+
+def _start_worker(folder: str) -> None:
     gc.set_threshold(200_000, 20)  # the work makes many objects and next to no cycles
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    threading.Thread(target=_exit_with_parent, args=(folder,), daemon=True).start()
 
 
-def _exit_with_parent() -> None:
+def _exit_with_parent(folder: str) -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
+        shutil.rmtree(folder, ignore_errors=True)
         os._exit(1)

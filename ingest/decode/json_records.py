@@ -2,43 +2,73 @@
 
 import json
 import re
+from typing import Any
 
 from ..limits import MAX_BAD_RECORDS
 from ..rows import Problem
 from ..values import JSON_DECODER
+from .holes import NUL, describe_hole
+from .json_recovery import Damage, next_record
+from .line_chunks import NotStreamable
 from .record import Record
 
 # Between records: separators, stray byte-order marks, comment lines and Markdown fences.
-_FILLER = re.compile(r"(?:[\s,\ufeff\x1a\x1e]+|(?://|#|```).*)*+")
+_FILLER = re.compile(r"(?:[\s,\ufeff\x1a\x1e]+|(?://|#|```)[^\n\0]*)*+")
+_AFTER_ITEM = re.compile(r"[ \t]*(?:[,\]\n]|\Z)")
 
 
-def parse_json_records(text: str, problems: list[Problem]) -> list[Record]:
-    """Read every record that can be read. A bad one is a problem, and reading resumes after it."""
+def parse_json_records(
+    text: str, problems: list[Problem], chunk_line: int | None = None
+) -> list[Record]:
+    """Read every record that can be read. A bad one is a problem, and reading resumes after it.
+
+    Where the text is one chunk of a file, `chunk_line` is the number of its first line.
+    """
     records: list[Record] = []
-    position = counted_to = bad_records = 0
-    line = 1
-    in_array = False
+    position = counted_to = bad_records = last_start = 0
+    line = first_line = chunk_line or 1
+    hole = -1
+    array_line = None
+    holds_objects = False
     while (position := _skip_filler(text, position)) < len(text):
         line += text.count("\n", counted_to, position)
         counted_to = position
-        if text[position] == ("]" if in_array else "["):
-            in_array = not in_array
+        if hole < position and (hole := text.find(NUL, position)) < 0:
+            hole = len(text)
+        if chunk_line and text[position] in "[]":
+            raise NotStreamable(f"the bracket on line {line} may belong to an array")
+        if text[position] == "]" and (array_line or bad_records):
+            array_line = None
             position += 1
             continue
+        # In a file of one array a line, a line that is cut off must not take in the later ones.
+        if text[position] == "[" and (
+            not array_line or (holds_objects and text[position - 1] == "\n")
+        ):
+            if array_line:
+                problems.append(_describe_open_array(array_line))
+            position += 1
+            array_line, holds_objects = line, text.startswith("{", position)
+            continue
         try:
-            value, end = JSON_DECODER.raw_decode(text, position)
+            value, end = _decode(text, position, hole)
             records.append(Record(line, value))
-            position = end
+            last_start, position = position, end
         except (ValueError, RecursionError) as error:
             bad_records += 1
-            resume = _next_record(text, position) if bad_records < MAX_BAD_RECORDS else None
-            problems.append(_describe(error, line, skips_rest=resume is None))
+            failed_at = min(getattr(error, "pos", position), hole)
+            previous = records[-1].value if records else None
+            damage = Damage(position, failed_at, bool(array_line), previous, last_start)
+            resume = next_record(text, damage) if bad_records < MAX_BAD_RECORDS else None
+            cause, skipped = _cause_of(error, first_line), text[position:resume]
+            problems += _describe(cause, line, skipped, skips_rest=resume is None)
             if resume is None:
                 return records
+            if array_line == line and text[resume - 1] == "\n":
+                array_line = None
             position = resume
-    if in_array:
-        message = "The JSON array never closes, so the file may be cut off. Write it again."
-        problems.append(Problem(message, line))
+    if array_line:
+        problems.append(_describe_open_array(array_line))
     return records
 
 
@@ -47,17 +77,37 @@ def _skip_filler(text: str, position: int) -> int:
     return filler.end() if filler else position
 
 
-def _next_record(text: str, start: int) -> int | None:
-    """The next line that opens an object or array no deeper than the broken one did."""
-    indent = start - text.rfind("\n", 0, start) - 1
-    found = re.compile(rf"\n[ \t]{{0,{indent}}}(?=[{{\[])").search(text, start)
-    return found.end() if found else None
+def _decode(text: str, start: int, hole: int) -> tuple[Any, int]:
+    value, end = JSON_DECODER.raw_decode(text, start)
+    # A string may take in a hole, and so join the start of one record to the end of another.
+    if end > hole:
+        raise json.JSONDecodeError("NUL bytes", text, hole)
+    # A line of other text, such as a log's, may start with a number or a quotation.
+    if not isinstance(value, dict | list) and not _AFTER_ITEM.match(text, end):
+        raise json.JSONDecodeError("Extra data", text, end)
+    return value, end
 
 
-def _describe(error: Exception, line: int, *, skips_rest: bool) -> Problem:
+def _describe_open_array(line: int) -> Problem:
+    return Problem("The JSON array never closes, so it may be cut off. Write it again.", line)
+
+
+def _cause_of(error: Exception, first_line: int) -> str:
     if isinstance(error, json.JSONDecodeError):
-        cause = f"{error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}"
+        line = first_line + error.lineno - 1
+        return f"{error.msg.removesuffix(' at')} at line {line}, column {error.colno}"
+    return "nested too deeply" if isinstance(error, RecursionError) else "a number too long"
+
+
+def _describe(cause: str, line: int, skipped: str, *, skips_rest: bool) -> list[Problem]:
+    before, hole, after = skipped.partition(NUL)
+    problems = [describe_hole(line + before.count("\n"))] if hole else []
+    if hole and not (skips_rest and "\n" in after.rstrip()):
+        return problems
+    if skips_rest:
+        loss = "Nothing was read from here on"
+    elif more_lines := skipped.rstrip().count("\n"):
+        loss = f"Lines {line} to {line + more_lines} were skipped"
     else:
-        cause = "nested too deeply" if isinstance(error, RecursionError) else "a number too long"
-    skipped = "Nothing was read from here on" if skips_rest else "This record was skipped"
-    return Problem(f"Not valid JSON ({cause}). {skipped}; mend it or remove it.", line)
+        loss = "This record was skipped"
+    return [*problems, Problem(f"Not valid JSON ({cause}). {loss}; mend it or remove it.", line)]

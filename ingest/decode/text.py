@@ -1,79 +1,42 @@
 """Bytes to text, whatever editor saved them."""
 
-import codecs
-import gzip
-import io
-import re
-import zlib
+import math
 
-from ..limits import MAX_FILE_BYTES, TOO_LARGE
+from charset_normalizer import from_bytes
+from charset_normalizer.constant import IANA_SUPPORTED
+from charset_normalizer.utils import iana_name
+
 from ..rows import InputError, Problem
+from .holes import widen_holes
 
-_CHUNK_BYTES = 2**24
-
-# UTF-32's little-endian mark starts with UTF-16's, so it comes first.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_WINDOWS_1252 = {
-    0xDC00 + byte: bytes([byte]).decode("cp1252", errors="replace") for byte in range(128, 256)
-}
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
-_VALID_NON_ASCII = re.compile("[^\x00-\x7f\udc80-\udcff]")
+_UNICODE = ("utf_8", "utf_16", "utf_32")
+_REMEDY = "Save it as UTF-8, or name its encoding with the setting 'encoding' in tracemart.yml."
 
 
-def decompress(data: bytes) -> bytes:
-    if not data.startswith(b"\x1f\x8b"):
-        return data
-    try:
-        # Measured before it is kept, so that a small file can't fill the memory.
-        stream = gzip.GzipFile(fileobj=io.BytesIO(data))
-        while stream.read(_CHUNK_BYTES):
-            if stream.tell() > MAX_FILE_BYTES:
-                raise InputError(f"Unpacked, the file {TOO_LARGE}")
-        return gzip.decompress(data)
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"The gzip data is damaged ({error}). Copy the file again.") from error
+def is_known_encoding(name: str) -> bool:
+    return iana_name(name, strict=False) in IANA_SUPPORTED
 
 
-def decode_text(data: bytes, problems: list[Problem]) -> str:
-    """Decode UTF-8, UTF-16, UTF-32 or Windows-1252, with every line end as a line feed."""
-    if encoding := _wide_encoding(data):
-        try:
-            text = data.decode(encoding)
-        except UnicodeError as error:
-            raise InputError(f"The {encoding} text is damaged. Save it as UTF-8.") from error
-    else:
-        try:
-            text = data.removeprefix(codecs.BOM_UTF8).decode()
-        except UnicodeDecodeError:
-            text = _decode_legacy(data, problems)
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+def decode_text(data: bytes, problems: list[Problem], encoding: str | None = None) -> str:
+    """`encoding` is for files that are neither UTF-8 nor marked. Line ends become line feeds."""
+    match = from_bytes(
+        widen_holes(data),
+        cp_isolation=[*_UNICODE, encoding or "cp1252"],
+        # Data doesn't look like language, so the library must not reject it as too odd. With so
+        # short a sample, the first encoding in which all the bytes are valid wins.
+        threshold=math.inf,
+        steps=1,
+        chunk_size=2,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None:
+        raise InputError(f"The file's bytes are not text in any expected encoding. {_REMEDY}")
+    if not encoding and set(match.could_be_from_charset).isdisjoint(_UNICODE):
+        message = f"The file isn't UTF-8, and was read as {match.encoding}, which may be wrong. "
+        problems.append(Problem(message + _REMEDY, severity="warning"))
+    return unix_lines(str(match))
 
 
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return encoding
-    start = data[:200]
-    if start[1::2].count(0) > len(start) / 4:
-        return "utf-16-le"
-    return "utf-16-be" if start[::2].count(0) > len(start) / 4 else None
-
-
-def _decode_legacy(data: bytes, problems: list[Problem]) -> str:
-    text = data.decode("utf-8-sig", errors="surrogateescape")
-    line = _STRAY_BYTE.split(text, maxsplit=1)[0].count("\n") + 1
-    problems.append(
-        Problem(
-            "Some bytes aren't UTF-8 and were read as Windows-1252. If the text looks wrong, "
-            "save the file as UTF-8.",
-            line,
-            "warning" if _VALID_NON_ASCII.search(text) else "info",
-        )
-    )
-    # Only the stray bytes are re-read, so that one bad byte can't garble a UTF-8 file.
-    return text.translate(_WINDOWS_1252)
+def unix_lines(text: str) -> str:
+    text = text.removeprefix("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

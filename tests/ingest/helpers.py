@@ -2,7 +2,7 @@
 
 from tests.workspaces import write
 from tracemart.ingest import Problem, ReadOptions, discover, read_input
-from tracemart.reference_files import REFERENCE_FORMAT
+from tracemart.scoring.reference.files import REFERENCE_FORMAT
 
 
 def read_folder(folder, files=None, **options):

@@ -1,3 +1,6 @@
+from dataclasses import replace
+from datetime import datetime
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -7,8 +10,7 @@ from tracemart.ingest import Span, arrange_spans
 def arranged(*links):
     """Each link is a span's name and its parent's."""
     spans = [Span(n, parent, n.upper(), n, is_error=True, clean_name=n) for n, parent in links]
-    arrange_spans(spans)
-    return sorted(spans, key=lambda span: span.position)
+    return sorted(arrange_spans(spans), key=lambda span: span.position)
 
 
 def test_tree_order_agents_and_locations():
@@ -49,3 +51,12 @@ def test_any_links_give_a_tree_with_each_span_once(parents):
         )
         if span.depth == 0 and span.parent_span_id in by_id:
             assert by_id[span.parent_span_id] in [span, *below], "only a cycle may be cut"
+
+
+def test_the_fullest_copy_is_kept_in_the_place_of_the_first():
+    end = datetime(2026, 1, 1)
+    running, ended = Span("a", None, "TOOL", "running"), Span("a", None, "TOOL", "ended", None, end)
+    failed, twin = (replace(ended, name=name, is_error=True) for name in ("failed", "twin"))
+    other = Span("b", None, "TOOL", "other")
+    kept = arrange_spans([running, other, ended, failed, twin])
+    assert [(span.name, span.position) for span in kept] == [("failed", 1), ("other", 2)]

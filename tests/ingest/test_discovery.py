@@ -1,6 +1,8 @@
-import io
 import os
+import tempfile
 import unicodedata
+from contextlib import contextmanager
+from pathlib import Path
 
 from tests.ingest.helpers import read_folder
 from tests.workspaces import write
@@ -8,6 +10,7 @@ from tracemart.ingest.options import ProjectOptions, SuccessRule
 
 ANSWERS = [{"task_id": "a", "model_answer": "1"}]
 TRACE = "[SPAN] a"
+NOBODY = 65534
 
 
 def sessions(folder, files, **options):
@@ -40,20 +43,27 @@ def test_links_are_followed_once_and_broken_ones_reported(tmp_path):
     assert "can't be read" in found["loop.jsonl"].rows[0].message
 
 
-def test_an_unreadable_file_and_folder_are_problems(tmp_path, monkeypatch):
-    # Permissions don't bind root, which CI runs as.
-    def refuse(real):
-        def call(path):
-            if "locked" in str(getattr(path, "name", path)):
-                raise PermissionError(13, "Permission denied")
-            return real(path)
+@contextmanager
+def as_an_ordinary_user():
+    """Permissions don't bind root, which CI may run as."""
+    user = os.geteuid()
+    os.seteuid(user or NOBODY)
+    try:
+        yield
+    finally:
+        os.seteuid(user)
 
-        return call
 
-    write(tmp_path, dict.fromkeys(["a.jsonl", "locked.jsonl", "locked/a.jsonl"], ANSWERS))
-    monkeypatch.setattr(os, "scandir", refuse(os.scandir))
-    monkeypatch.setattr(io, "FileIO", refuse(io.FileIO))
-    found = read_folder(tmp_path)
+def test_an_unreadable_file_and_folder_are_problems():
+    # Only its owner may enter tmp_path's parent.
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        files = dict.fromkeys(["a.jsonl", "locked.jsonl", "locked/a.jsonl"], ANSWERS)
+        assert [one.format for one in read_folder(folder, files).values()] == ["answers"] * 3
+        for path, mode in {".": 0o755, "a.jsonl": 0o644, "locked.jsonl": 0, "locked": 0}.items():
+            (folder / path).chmod(mode)
+        with as_an_ordinary_user():
+            found = read_folder(folder)
     assert found.pop("a.jsonl").format == "answers"
     assert ["Permission denied" in reading.rows[0].message for reading in found.values()] == [1, 1]
 

@@ -29,6 +29,11 @@ ALIASES = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1},' * 9}]\n" for n
 REFUSALS = {
     "huge.jsonl": "more than 1,024 MiB",
     "bomb.jsonl.gz": "more than 1,024 MiB",
+    "bomb.jsonl.zst": "more than 1,024 MiB",
+    **dict.fromkeys(
+        (f"{name}.parquet" for name in ("repeated", "nested", "large", "fixed", "delta", "json")),
+        "more than 1,024 MiB",
+    ),
     "bomb.xlsx": "more than 1,024 MiB",
     "cells.parquet": "more than 50,000,000 cells",
     "deep.json": "nested too deeply",
@@ -42,6 +47,25 @@ REFUSALS = {
 }
 
 
+def write_repetitive_parquet(folder):
+    """Small files that each decode to 2 GB."""
+    text = "x" * 100_000
+    repeated = pa.DictionaryArray.from_arrays([0] * 20_000, [text])
+    messages = pa.StructArray.from_arrays([repeated], ["content"])
+    nested = pa.ListArray.from_arrays([0, 20_000], messages)
+    for name, column in {"repeated": repeated, "nested": nested}.items():
+        pq.write_table(pa.table({"answer": column}), folder / f"{name}.parquet", store_schema=False)
+    delta = {"use_dictionary": False, "column_encoding": "DELTA_BYTE_ARRAY"}
+    for name, kind, options in [
+        ("large", pa.large_string(), {}),
+        ("fixed", pa.binary(len(text)), {}),
+        ("json", pa.json_(), {}),
+        ("delta", pa.string(), delta),
+    ]:
+        column = pa.chunked_array([pa.array([text.encode()] * 200, kind)] * 100)
+        pq.write_table(pa.table({"answer": column}), folder / f"{name}.parquet", **options)
+
+
 @pytest.fixture(scope="module")
 def messages(tmp_path_factory):
     folder = write(
@@ -49,6 +73,7 @@ def messages(tmp_path_factory):
         {
             "fine.jsonl": [{"task_id": "a", "answer": "1"}],
             "bomb.jsonl.gz": gzip.compress(b" " * 2**24) * 80,
+            "bomb.jsonl.zst": pa.compress(b" " * 2**24, "zstd", asbytes=True) * 80,
             "deep.json": '{"a":' * 100_000,
             "long-answer.jsonl": [{"task_id": "a", "answer": "x" * 2_000_001}],
             "metadata.jsonl": [{"task_id": "a", "answer": "x" * 20_001}],
@@ -65,6 +90,7 @@ def messages(tmp_path_factory):
         book.writestr("xl/sharedStrings.xml", "x")
         book.filelist[0].file_size = 2**30 + 1
     pq.write_table(pa.table({"task_id": pa.nulls(50_000_001)}), folder / "cells.parquet")
+    write_repetitive_parquet(folder)
     command = [sys.executable, "-c", READ_UNDER_CAPS, folder]
     return json.loads(subprocess.check_output(command, cwd=REPOSITORY))
 

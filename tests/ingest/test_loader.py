@@ -1,14 +1,29 @@
+import os
+from dataclasses import replace
+
 import duckdb
 import pyarrow as pa
 import pytest
 
 from tests.conftest import DEMO
 from tests.workspaces import copy_tree, write
-from tracemart.ingest import ReadOptions, discover, load, loader
-from tracemart.reference_files import REFERENCE_FORMAT
+from tracemart.ingest import ReadOptions, discover, load
+from tracemart.ingest.portions import USUAL_PORTIONS, Portions
+from tracemart.scoring.reference.files import REFERENCE_FORMAT
+
+SMALL = Portions(job_bytes=20_000, insert_bytes=100_000)
+# A reader that says which process read its file.
+NAMES_ITS_PROCESS = """
+import os
+from tracemart.ingest.rows import Problem
+from tracemart.ingest.source import Format
+def read(source):
+    yield Problem(str(os.getpid()))
+FORMAT = Format("pid", bool, read)
+"""
 
 
-def load_folder(connection, folder):
+def load_folder(connection, folder, portions=USUAL_PORTIONS):
     options = ReadOptions()
     load(
         connection,
@@ -17,12 +32,13 @@ def load_folder(connection, folder):
         reader_version="1",
         reference_format=REFERENCE_FORMAT,
         on_progress=lambda more, total: None,
+        portions=portions,
     )
 
 
-def raw_rows(folder):
+def raw_rows(folder, portions=USUAL_PORTIONS):
     with duckdb.connect() as connection:
-        load_folder(connection, folder)
+        load_folder(connection, folder, portions)
         names = connection.execute("select table_name from duckdb_tables()").fetchall()
         return {
             name: connection.execute(f"from raw.{name} order by all").fetchall()
@@ -30,44 +46,36 @@ def raw_rows(folder):
         }
 
 
-@pytest.fixture
-def split_small(monkeypatch):
-    def split():
-        monkeypatch.setattr(loader, "_JOB_BYTES", 20_000)
-        monkeypatch.setattr(loader, "_INSERT_BYTES", 100_000)
-
-    return split
-
-
-def test_workers_give_the_same_rows_as_one_process(tmp_path, monkeypatch, split_small):
+def test_workers_give_the_same_rows_as_one_process(tmp_path):
     copy_tree(DEMO, tmp_path)
+    write(tmp_path, {"totals.json": {"total": 1, "answers": [{"task_id": "a", "answer": "1"}]}})
+    write(tmp_path, {"labels.csv": "task_id,rating\na,4\n"})
     write(tmp_path, {"odd.jsonl": '{"task_id": "a", "model_answer": "\\ud83d é"}\n{"task_'})
     in_one_process = raw_rows(tmp_path)
     assert all(in_one_process.values())
-
-    split_small()
-    monkeypatch.setattr(loader, "_JOBS_FOR_WORKERS", 1)
-    # Workers import their own copy of the module, so this fails only a read in this process.
-    monkeypatch.setattr(loader, "read_input", None)
-    assert raw_rows(tmp_path) == in_one_process
+    assert raw_rows(tmp_path, replace(SMALL, jobs_for_workers=1)) == in_one_process
 
 
-@pytest.mark.parametrize("failing", [0, 1, -2, -1])
-def test_any_failed_insert_fails_the_load(monkeypatch, split_small, failing):
-    split_small()
-    monkeypatch.setattr(loader, "_JOBS_FOR_WORKERS", 1000)
-    inserts = []
-    monkeypatch.setattr(loader, "_insert", lambda *_: inserts.append(None))
-    load_folder(duckdb.connect(), DEMO)
-    inserts[failing] = duckdb.IOException("No space left on device")
+@pytest.mark.parametrize(("jobs_for_workers", "is_read_here"), [(1, False), (2, True)])
+def test_workers_start_only_for_enough_jobs(
+    tmp_path, install_reader, jobs_for_workers, is_read_here
+):
+    install_reader(NAMES_ITS_PROCESS)
+    write(tmp_path, {"a.json": "{}"})
+    [problem] = raw_rows(tmp_path, Portions(jobs_for_workers=jobs_for_workers))["problems"]
+    assert any(str(value).isdigit() for value in problem)
+    assert (str(os.getpid()) in problem) == is_read_here
 
-    def insert(*_):
-        if error := inserts.pop(0):
-            raise error
 
-    monkeypatch.setattr(loader, "_insert", insert)
-    with pytest.raises(duckdb.IOException):
-        load_folder(duckdb.connect(), DEMO)
+@pytest.mark.parametrize("table", ["files", "answers", "spans", "messages"])
+def test_any_failed_insert_fails_the_load(tmp_path, table):
+    connection = duckdb.connect()
+    load_folder(connection, write(tmp_path, {"a.jsonl": [{"task_id": "a", "answer": "1"}]}))
+    connection.execute(f"delete from raw.{table}")
+    connection.execute(f"alter table raw.{table} add column unfilled int")
+    connection.execute(f"alter table raw.{table} alter unfilled set not null")
+    with pytest.raises(duckdb.Error):
+        load_folder(connection, DEMO, SMALL)
 
 
 def test_inserted_rows_are_let_go_of_before_the_transaction_ends(tmp_path):

@@ -1,0 +1,88 @@
+"""The rows of a dataframe that pandas wrote as one JSON object, in any of its orientations."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ..values import as_label, squash
+from .tables import is_content_column, is_known_column, is_task_column
+
+_SPLIT_KEYS = frozenset({"columns", "index", "data", "index_names", "column_names"})
+_OWN_IDS = ("taskid", "contextspanid")
+
+
+class FrameRow(dict[str, Any]):
+    """A row with its label in the frame's index, which pandas writes without the index's name."""
+
+    label: str | None = None
+
+
+def name_in_index(row: object) -> str | None:
+    """A row's label, unless that is a number, which may be no more than its position."""
+    label = row.label if isinstance(row, FrameRow) else None
+    return None if label is None or label.isdecimal() else label
+
+
+def dataframe_rows(table: dict[str, Any]) -> list[Any] | None:
+    """None for any other object, such as one task's answer or a trace."""
+    schema, columns, data = table.get("schema"), table.get("columns"), table.get("data")
+    if isinstance(data, list) and isinstance(schema, dict) and "fields" in schema:
+        return data
+    if isinstance(data, list) and isinstance(columns, list) and table.keys() <= _SPLIT_KEYS:
+        return _from_split(columns, table.get("index"), data)
+    if table and all(isinstance(member, list) for member in table.values()):
+        return _from_lists(table)
+    if not table or not all(isinstance(member, dict) and member for member in table.values()):
+        return None
+    inner = list(dict.fromkeys(key for member in table.values() for key in member))
+    members = list(table.values())
+    shared = [key for key in members[0] if all(key in member for member in members)]
+    is_regular = len(shared) == len(inner)
+    has_chats = "messages" in table and all(label.isdecimal() for label in inner)
+    if has_chats or _are_rows(inner, list(table), is_regular):
+        return [
+            _row(label, ((name, cells.get(label)) for name, cells in table.items()))
+            for label in inner
+        ]
+    if _are_rows(list(table), shared, is_regular):
+        return [_row(label, row.items()) for label, row in table.items()]
+    return None
+
+
+def _are_rows(labels: list[str], columns: list[str], is_regular: bool) -> bool:
+    """Nothing marks these two orientations, so the names must show which side has the columns."""
+    if not any(map(is_known_column, columns)):
+        return False
+    if all(label.isdecimal() for label in labels):
+        return True
+    has_own_id = any(squash(name) in _OWN_IDS for name in columns)
+    if any(is_task_column(label) or is_content_column(label) for label in labels):
+        return False
+    if len(labels) == 1:
+        return has_own_id
+    return is_regular or has_own_id or any(map(is_content_column, columns))
+
+
+def _from_split(columns: list[Any], index: Any, data: list[Any]) -> list[Any]:
+    names = list(map(str, columns))
+    labels = index if isinstance(index, list) and len(index) == len(data) else [None] * len(data)
+    return [
+        _row(as_label(label), zip(names, cells, strict=True))
+        if isinstance(cells, list) and len(cells) == len(names)
+        else cells
+        for label, cells in zip(labels, data, strict=True)
+    ]
+
+
+def _from_lists(table: dict[str, list[Any]]) -> list[Any] | None:
+    """One list a column, as `to_dict("list")` and Hugging Face datasets give."""
+    tasks = [cell for name in table if is_task_column(name) for cell in table[name]]
+    is_even = len({len(cells) for cells in table.values()}) == 1
+    if not tasks or not is_even or any(isinstance(cell, dict | list) for cell in tasks):
+        return None
+    return [dict(zip(table, cells, strict=True)) for cells in zip(*table.values(), strict=True)]
+
+
+def _row(label: str | None, cells: Iterable[tuple[str, Any]]) -> FrameRow:
+    row = FrameRow(cells)
+    row.label = label
+    return row

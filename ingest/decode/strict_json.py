@@ -1,0 +1,68 @@
+"""Flawless JSON, decoded quickly. Whatever this refuses is left to the tolerant decoder."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from ..values import JSON_DECODER, WrittenFloat
+from .record import Record
+
+NOT_STRICT = (msgspec.DecodeError, ValueError, RecursionError)
+
+_decode = msgspec.json.Decoder(float_hook=WrittenFloat).decode
+_split_array = msgspec.json.Decoder(list[msgspec.Raw]).decode
+_SPACE = re.compile(rb"[ \t\r\n]*")
+_SEPARATOR = re.compile(rb"[ \t\r\n,]*")
+_LONE_RETURN = re.compile(rb"\r(?!\n)")
+
+
+def decode_json(text: str) -> Any:
+    """Also takes NaN, raw line breaks and lone surrogates. Raises ValueError or RecursionError."""
+    try:
+        return _decode(text)
+    except NOT_STRICT:
+        return JSON_DECODER.decode(text)
+
+
+def strict_records(data: bytes, first_line: int = 1) -> list[Record] | None:
+    """The records of one object, an array of objects or an object a line. None for all else."""
+    if b"\r" in data and _LONE_RETURN.search(data):
+        return None
+    start = _skip(_SPACE, data, 0)
+    layouts = {b"{": (_one_object, _object_lines), b"[": (_array_items,)}
+    for layout in layouts.get(data[start : start + 1], ()):
+        try:
+            records = list(layout(data, start, data.count(b"\n", 0, start) + first_line))
+        except NOT_STRICT:
+            continue
+        return records if all(isinstance(value, dict) for _, value in records) else None
+    return None
+
+
+def _one_object(data: bytes, start: int, line: int) -> Iterator[Record]:
+    yield Record(line, _decode(data))
+
+
+def _object_lines(data: bytes, start: int, line: int) -> Iterator[Record]:
+    view = memoryview(data)
+    while start < len(data):
+        end = data.find(b"\n", start) + 1 or len(data)
+        if _skip(_SPACE, data, start, end) < end:
+            yield Record(line, _decode(view[start:end]))
+        start, line = end, line + 1
+
+
+def _array_items(data: bytes, start: int, line: int) -> Iterator[Record]:
+    end = start + 1
+    for item in _split_array(data):
+        counted_to, start = start, _skip(_SEPARATOR, data, end)
+        line += data.count(b"\n", counted_to, start)
+        end = start + len(item)
+        yield Record(line, _decode(item))
+
+
+def _skip(filler: re.Pattern[bytes], data: bytes, start: int, end: int | None = None) -> int:
+    found = filler.match(data, start, len(data) if end is None else end)
+    return found.end() if found else start

@@ -1,0 +1,100 @@
+"""A big file as chunks that workers can read by themselves."""
+
+import io
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ..decode.compression import COMPRESSION_SUFFIXES, unpacking
+from ..decode.holes import widen_holes
+from ..decode.json_records import parse_json_records
+from ..decode.line_chunks import Chunk, NotStreamable, cut_into_chunks
+from ..decode.record import Record
+from ..decode.strict_json import strict_records
+from ..decode.text import unix_lines
+from ..inputs import Input
+from ..limits import MAX_ARCHIVE_BYTES
+from ..options import ReadOptions
+from ..parts import Part
+from ..source import JSON_SUFFIXES, Source, suffix_of
+
+# Like `map`. The results come in order.
+MapJobs = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+
+_FEWEST_CHUNKS = 4
+_USUAL_COMPRESSION = 16
+
+
+def is_big(found: Input, chunk_bytes: int) -> bool:
+    """Whether the file is worth trying to stream."""
+    if found.size * _USUAL_COMPRESSION < _FEWEST_CHUNKS * chunk_bytes:
+        return False
+    is_packed = found.path.lower().endswith(COMPRESSION_SUFFIXES)
+    is_large = is_packed or found.size >= _FEWEST_CHUNKS * chunk_bytes
+    is_plain_input = not (found.session or found.declared_as or found.problem or found.bundle)
+    return is_large and is_plain_input and suffix_of(found.path) in JSON_SUFFIXES
+
+
+@dataclass
+class ChunkSource(Source):
+    """Its records are never a dataframe's rows."""
+
+    first_line: int = 1
+
+    @cached_property
+    def records(self) -> list[Record]:
+        if records := strict_records(self.stored_bytes, self.first_line):
+            return records
+        try:
+            text = widen_holes(self.stored_bytes).decode()
+        except UnicodeDecodeError:
+            raise NotStreamable("it is not UTF-8 throughout") from None
+        return parse_json_records(unix_lines(text), self.decoding_problems, self.first_line)
+
+
+@dataclass(frozen=True)
+class BigFile:
+    """`plain_file` holds the unpacked bytes, and `folder` is for temporary files."""
+
+    path: str
+    plain_file: str
+    options: ReadOptions
+    folder: Path
+    chunk_bytes: int
+
+    def source(self, chunk: Chunk, part: Part) -> Source:
+        data = chunk.read(self.plain_file)
+        return ChunkSource(self.path, data, self.options, part=part, first_line=chunk.first_line)
+
+    def start(self, chunks: list[Chunk]) -> Source:
+        """The first chunks as if they were the whole file."""
+        data = b"".join(chunk.read(self.plain_file) for chunk in chunks)
+        return Source(self.path, data, self.options)
+
+
+def open_big_file(
+    found: Input, options: ReadOptions, folder: Path, chunk_bytes: int
+) -> tuple[BigFile, list[Chunk]]:
+    if "\n".encode(options.encoding or "utf-8") != b"\n":
+        raise NotStreamable(f"its lines can't be found in {options.encoding}")
+    plain_file = Path(str(found.file))
+    with plain_file.open("rb") as stored:
+        if unpacked := unpacking(stored):
+            plain_file = folder / "unpacked"
+            chunks = list(_copy_in_chunks(unpacked, plain_file, chunk_bytes))
+        else:
+            chunks = [chunk for chunk, _ in cut_into_chunks(stored, chunk_bytes)]
+    if len(chunks) < 2:
+        raise NotStreamable("it has no lines to cut it between")
+    return BigFile(found.path, str(plain_file), options, folder, chunk_bytes), chunks
+
+
+def _copy_in_chunks(unpacked: Any, copy: Path, chunk_bytes: int) -> Iterator[Chunk]:
+    with io.BufferedReader(unpacked) as stream, copy.open("wb") as written:
+        for chunk, data in cut_into_chunks(stream, chunk_bytes):
+            if chunk.start + chunk.size > MAX_ARCHIVE_BYTES:
+                raise NotStreamable(f"it unpacks to more than {MAX_ARCHIVE_BYTES // 2**30} GiB")
+            written.write(data)
+            yield chunk

@@ -1,0 +1,89 @@
+"""Answers and conversations, a record each. A first pass finds what the whole file decides."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from ..decode.line_chunks import Chunk, NotStreamable
+from ..parts import KeySurvey, Part
+from ..readers import answers, truth
+from ..readers.answer_layout import survey_keys
+from ..readers.conversations import chat
+from ..readers.conversations.chat_layout import chat_layout
+from ..readers.conversations.sessions import SessionKeys
+from ..rows import Session
+from ..source import Format, Source
+from .big_file import BigFile, MapJobs
+from .part_rows import PartRows, part_rows
+
+# Only all the records can tell these formats apart.
+FORMATS = (chat.FORMAT, truth.FORMAT, answers.FORMAT)
+
+
+class _Survey(NamedTuple):
+    records: int
+    keys: KeySurvey
+    has_assistant: bool
+
+
+class _ChatOutline(NamedTuple):
+    names: list[str]
+    gives_answers: bool
+    said_last: list[object] | None
+
+
+def read_records(
+    file: BigFile, chunks: list[Chunk], start: Source, map_jobs: MapJobs
+) -> tuple[Format, Iterator[PartRows]]:
+    if not chat_layout(start).has_records:
+        raise NotStreamable("each of its lines is one message")
+    keys = survey_keys(start)
+    parts, records, has_assistant = [], 0, False
+    for survey in map_jobs(partial(_survey, file), chunks):
+        parts.append(Part(records_before=records, is_last=False, keys=keys))
+        keys.add(survey.keys)
+        records += survey.records
+        has_assistant |= survey.has_assistant
+    parts[-1] = replace(parts[-1], is_last=True)
+
+    first = file.source(chunks[0], parts[0])
+    if truth.recognises(first) or not (has_assistant or answers.recognises(first)):
+        raise NotStreamable("it holds no spans, conversations or answers")
+    format = chat.FORMAT if has_assistant else answers.FORMAT
+    jobs = list(zip(chunks, parts, strict=True))
+    in_context = _in_context(file, jobs, map_jobs) if has_assistant else jobs
+    return format, map_jobs(partial(_read, file, format), in_context)
+
+
+def _survey(file: BigFile, chunk: Chunk) -> _Survey:
+    source = file.source(chunk, Part())
+    return _Survey(len(source.records), survey_keys(source), chat.has_assistant(source))
+
+
+def _in_context(
+    file: BigFile, jobs: list[tuple[Chunk, Part]], map_jobs: MapJobs
+) -> Iterator[tuple[Chunk, Part]]:
+    """A session's key, its warnings and its answer depend on the file's other sessions."""
+    outlines: list[_ChatOutline] = list(map_jobs(partial(_outline, file), jobs))
+    gives_answers = any(outline.gives_answers for outline in outlines)
+    keys = SessionKeys(file.path)
+    said: list[object] = []
+    for (chunk, part), outline in zip(jobs, outlines, strict=True):
+        own_keys = list(map(keys.new_key, outline.names))
+        part = replace(part, session_keys=own_keys, file_gives_answers=gives_answers)
+        yield chunk, replace(part, said_before=said)
+        said = said if outline.said_last is None else outline.said_last
+
+
+def _outline(file: BigFile, job: tuple[Chunk, Part]) -> _ChatOutline:
+    source = file.source(*job)
+    sessions = [row for row in chat.read(source) if isinstance(row, Session)]
+    names = [session.session for session in sessions]
+    gives_answers = any(session.answer is not None for session in sessions)
+    return _ChatOutline(names, gives_answers, chat.said_last(source))
+
+
+def _read(file: BigFile, format: Format, job: tuple[Chunk, Part]) -> PartRows:
+    source = file.source(*job)
+    return part_rows(source, list(format.read(source)))
