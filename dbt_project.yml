@@ -23,11 +23,43 @@ models:
     intermediate:
       +schema: internal
       +materialized: table
+      # These keep their rows for the sessions that didn't change. A Spark build starts afresh.
+      per_session: &kept
+        +materialized: "{{ 'incremental' if target.type == 'duckdb' else 'table' }}"
+        +incremental_strategy: append
+        +pre_hook: "{{ tracemart.drop_stale_rows(model) if is_incremental() }}"
+        +meta: {kept_for: int_sessions__status}
+      across_sessions:
+        paths:
+          <<: *kept
+          +meta: {kept_for: int_paths__status}
     marts:
       +materialized: table
       +access: public
       +contract:
         enforced: true
+      # The largest marts only attach labels, so their rows are first written when they are published.
+      answers:
+        fct_answers: &view
+          +materialized: "{{ 'view' if target.type == 'duckdb' else 'table' }}"
+      record:
+        fct_messages: &by_session
+          <<: *view
+          +meta: {is_published_by_session: true}
+      scores:
+        fct_measures: *view
+        scoring_inputs: *view
+      sessions:
+        fct_spans: *by_session
+      trajectories:
+        fct_alignments: *by_session
+        fct_trajectory_scores: *by_session
+
+seeds:
+  tracemart:
+    # The fast way reads the file from where it was when dbt last parsed it, before any move.
+    +fast: false
+    +schema: internal
 
 unit_tests:
   tracemart:

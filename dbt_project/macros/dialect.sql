@@ -87,6 +87,16 @@
 {%- endmacro %}
 
 
+{# Counted from 1. #}
+{% macro item_at(array, number) -%}
+    {{ adapter.dispatch('item_at', 'tracemart')(array, number) }}
+{%- endmacro %}
+
+{% macro default__item_at(array, number) -%}
+    list_extract({{ array }}, {{ number }})
+{%- endmacro %}
+
+
 {% macro text_array(items) -%}
     {{ adapter.dispatch('text_array', 'tracemart')(items) }}
 {%- endmacro %}
@@ -140,15 +150,4 @@
 
 {% macro default__as_numbers(texts) -%}
     cast({{ texts }} as double[])
-{%- endmacro %}
-
-
-{# A post-hook that rids an incremental model of the keys that `relation` no longer has. #}
-{% macro keep_only(key, relation) -%}
-    {{ adapter.dispatch('keep_only', 'tracemart')(key, relation) }}
-{%- endmacro %}
-
-{% macro default__keep_only(key, relation) -%}
-    delete from {{ this }}
-    where {{ key }} not in (select {{ key }} from {{ relation }} where {{ key }} is not null)
 {%- endmacro %}

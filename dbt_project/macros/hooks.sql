@@ -2,7 +2,8 @@
 
 {% macro ingest() %}
     {% if execute and flags.WHICH in ('build', 'run') %}
-        {% set seeds = graph.nodes.values() | selectattr('resource_type', '==', 'seed') %}
+        {% set seeds = graph.nodes.values() | selectattr('resource_type', '==', 'seed')
+            | rejectattr('package_name', '==', 'tracemart') %}
         {% do tracemart.call_plugin('ingest', {
             'seed_roots': seeds | map(attribute='root_path') | list,
         }) %}
@@ -36,6 +37,8 @@
                 'description': node.description,
                 'columns': descriptions,
                 'status': statuses.get(node.unique_id),
+                'is_published_by_session':
+                    'is_published_by_session' in (node.config.get('meta') or {}),
             }) %}
         {% endfor %}
         {% do tracemart.call_plugin('publish', {

@@ -45,6 +45,10 @@
     array_size({{ array }})
 {%- endmacro %}
 
+{% macro spark__item_at(array, number) -%}
+    try_element_at({{ array }}, cast({{ number }} as int))
+{%- endmacro %}
+
 {% macro spark__text_array(items) -%}
     cast(array({% for item in items %}'{{ item }}'{{ ', ' if not loop.last }}{% endfor %})
         as array<string>)
@@ -71,8 +75,29 @@
     cast({{ texts }} as array<double>)
 {%- endmacro %}
 
-{# Each build starts in an empty schema, so nothing is left over. #}
-{% macro spark__keep_only(key, relation) %}{% endmacro %}
-
 {# tracemart/spark/build.py ingests before dbt, and publishes after it. #}
 {% macro spark__call_plugin(function, request) %}{% endmacro %}
+
+
+{#
+    Spark infers other types than DuckDB does, such as int for a row number, so the columns are cast
+    to their contract's. The schema is new, so there is nothing to replace.
+#}
+{% materialization table, adapter='spark' %}
+    {% set relation = this.incorporate(type='table') %}
+    {% set types = {'string[]': 'array<string>', 'timestamp': 'timestamp_ntz'} %}
+    {% call statement('main') %}
+        create table {{ relation }} using parquet as
+        select
+            {% for name in get_columns_in_query(sql) if config.get('contract').enforced %}
+                {% set type = model.columns[name].data_type %}
+                cast(`{{ name }}` as {{ types.get(type, type) }}) as `{{ name }}`
+                {{- ',' if not loop.last }}
+            {% else %}
+                *
+            {% endfor %}
+        from ({{ sql }}
+        )
+    {% endcall %}
+    {{ return({'relations': [relation]}) }}
+{% endmaterialization %}

@@ -55,3 +55,9 @@
 {% macro percentile(value, percent) -%}
     percentile_cont({{ percent / 100 }}) within group (order by cast({{ value }} as double))
 {%- endmacro %}
+
+
+{# Whether a task counts, where the settings may narrow its dataset to a list. #}
+{% macro is_listed(task_id, tasks) -%}
+    coalesce({{ tracemart.item_count(tasks) }} = 0 or array_contains({{ tasks }}, {{ task_id }}), true)
+{%- endmacro %}

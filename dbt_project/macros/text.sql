@@ -1,7 +1,19 @@
 {# White space as Python's str.split sees it, so that SQL and the Python API agree. #}
+{% macro unusual_spaces() -%}
+    \t-\r\x1c-\x1f\x{85}\x{a0}\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}
+{%- endmacro %}
+
+
+{# A lone plain space needs no change, and leaving those alone makes long texts quick. #}
 {% macro collapse_spaces(text) -%}
-    {%- set spaces = '[\\t-\\r\\x1c-\\x1f\\x{85}\\p{Z}]+' -%}
-    trim({{ tracemart.replace_matches(text, spaces, ' ') }})
+    {%- set unusual = tracemart.unusual_spaces() -%}
+    {%- set runs = '[ ' ~ unusual ~ ']{2,}|[' ~ unusual ~ ']' -%}
+    {{ tracemart.replace_matches(tracemart.replace_matches(text, runs, ' '), '^ | $', '') }}
+{%- endmacro %}
+
+
+{% macro is_not_blank(text) -%}
+    coalesce({{ tracemart.has_match(text, '[^ ' ~ tracemart.unusual_spaces() ~ ']') }}, false)
 {%- endmacro %}
 
 
@@ -29,4 +41,24 @@
 {# A short digest of a group's values, whatever their order. A sum keeps it small at any size. #}
 {% macro fingerprint(text) -%}
     left(md5(cast(sum({{ tracemart.hex_number('left(md5(' ~ text ~ '), 15)') }}) as string)), 16)
+{%- endmacro %}
+
+
+{# With up to six decimals and no exponent, which engines would write differently. #}
+{% macro number_as_text(number) -%}
+    {%- set fixed = 'cast(try_cast(' ~ number ~ ' as decimal(38, 6)) as string)' -%}
+    coalesce({{ tracemart.replace_matches(fixed, '[.]?0*$', '') }}, 'too large a number')
+{%- endmacro %}
+
+
+{# The matches of `word`, each between spaces. #}
+{% macro words_of(text, word) -%}
+    ' ' || {{ tracemart.join_items(tracemart.all_matches(text, word), "' '") }} || ' '
+{%- endmacro %}
+
+
+{# The matches of `number` as an array of numbers, once thousands separators are out. #}
+{% macro numbers_in(text, number) -%}
+    {%- set plain = tracemart.replace_matches(text, ',([0-9]{3})\\b', '\\1') -%}
+    {{ tracemart.as_numbers(tracemart.all_matches(plain, number)) }}
 {%- endmacro %}

@@ -25,22 +25,23 @@
 {%- endmacro %}
 
 
-{#
-    The milliseconds that a span meeting `condition` adds to those before it, so that the sum
-    counts each moment once. Without a clock only nesting can be seen, not parallel calls.
-#}
-{% macro new_milliseconds(condition) -%}
+{# The milliseconds that a span meeting `condition` adds. `basis` is what shows their overlap. #}
+{% macro new_milliseconds(condition, basis) -%}
     case
         when not ({{ condition }}) then null
-        when has_clock
-            then greatest(0, ended_us - greatest(
-                started_us,
-                max(case when {{ condition }} then ended_us end) over (
-                    partition by session_id order by started_us, position
-                    rows between unbounded preceding and 1 preceding
-                )
-            )) / 1000
+        {%- if basis == 'clock' %}
+        else greatest(0, ended_us - greatest(
+            started_us,
+            max(case when {{ condition }} then ended_us end) over (
+                partition by session_id order by started_us, position
+                rows between unbounded preceding and 1 preceding
+            )
+        )) / 1000
+        {%- elif basis == 'nesting' %}
         when not {{ tracemart.has_ancestor(condition) }} then duration_ms
+        {%- else %}
+        else duration_ms
+        {%- endif %}
     end
 {%- endmacro %}
 
@@ -51,7 +52,8 @@
         'span_id', 'parent_span_id', 'kind', 'name', 'raw_name', 'started_at', 'ended_at',
         'duration_ms', 'turn', 'is_flagged', 'error_type', 'error_message', 'is_marked_retry',
         'marked_attempt', 'llm_model', 'input_tokens', 'output_tokens', 'total_tokens', 'cost_usd',
-        'arguments', 'annotations', 'line'
+        'arguments', 'annotations', 'line', 'cached_input_tokens', 'cache_write_tokens',
+        'reasoning_tokens', 'input', 'output', 'response_id', 'reply_digest', 'program'
     ] -%}
         {{ relation }}.{{ column }}{{ ', ' if not loop.last }}
     {%- endfor -%}

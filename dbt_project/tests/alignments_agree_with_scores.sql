@@ -5,7 +5,7 @@ with counts as (
         count(expected_step) as reference_length,
         count(span_id) as path_length,
         count(*) filter (where status in ('missing', 'out_of_order')) as misplaced
-    from {{ ref('fct_alignments') }}
+    from {{ ref('int_alignments') }}
     group by session_id
 )
 

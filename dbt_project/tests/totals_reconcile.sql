@@ -1,18 +1,32 @@
--- Nothing may be lost or counted twice between the raw tables and the marts.
+-- Nothing may be lost or counted twice between the raw tables and the marts, but for the tasks that
+-- the settings leave out, and the reports that only judge another session.
 
-{% set raw_spans = '(select distinct session_id, span_id from %s) as spans'
-    | format(source('raw', 'spans')) %}
+{% set raw_spans = '(
+    select distinct coalesce(split_sessions.session_id, spans.session_id), spans.span_id
+    from %s as spans left join %s as split_sessions on spans.session_id = split_sessions.part_id
+    where coalesce(split_sessions.session_id, spans.session_id) in (select session_id from %s)
+) as spans' | format(source('raw', 'spans'), ref('int_sessions__split'), ref('fct_sessions')) %}
+{% set raw_answers = "%s where path || '#' || row_index
+    not in (select answer_id from %s where not is_listed)"
+    | format(source('raw', 'answers'), ref('int_answers__attempts')) %}
+{% set is_narrowed = '(select count(*) > 0 from %s where %s > 0)'
+    | format(source('raw', 'dataset_rules'), item_count('tasks')) %}
+{% set raw_sessions = '%s
+    where (not %s or session_id in (select session_id from %s))
+        and session_id not in (select report_id from %s where report_id != session_id)
+' | format(
+    ref('int_sessions__parts'), is_narrowed, ref('int_sessions__in_runs'), ref('int_sessions__reports')
+) %}
 {% set answers_from_files = '%s where path in (select path from %s)'
     | format(ref('fct_answers'), source('raw', 'answers')) %}
 {% set totals = [
-    ('answer rows', 'count(*)', source('raw', 'answers'), 'count(*)', answers_from_files),
+    ('answer rows', 'count(*)', raw_answers, 'count(*)', answers_from_files),
     ('answers by run', 'count(*)', ref('fct_answers'),
         'sum(answers + uncounted_attempts)', ref('answer_accuracy')),
     ('correct by level', 'sum(correct)', ref('answer_accuracy'),
         'sum(correct)', ref('accuracy_by_level')),
     ('misses', 'sum(scored - correct)', ref('answer_accuracy'), 'sum(misses)', ref('miss_reasons')),
-    ('sessions', 'count(distinct session_id)', source('raw', 'sessions'),
-        'sum(sessions)', ref('success_rates')),
+    ('sessions', 'count(distinct session_id)', raw_sessions, 'sum(sessions)', ref('success_rates')),
     ('spans', 'count(*)', raw_spans, 'sum(span_count)', ref('fct_sessions')),
     ('errors by agent', 'sum(errors)', ref('retry_stats'), 'sum(errors)', ref('errors_by_agent')),
     ('errors by location', 'sum(errors)', ref('retry_stats'),

@@ -8,9 +8,15 @@ sources:
       - {name: tasks, description: Tasks of truth files and benchmark logs.}
       - {name: answers, description: Rows of answer files.}
       - {name: sessions, description: "Sessions, once for each file that holds a part of one."}
-      - {name: spans, description: "Spans as written, repeats included."}
+      - {name: spans, description: "Spans, once for each file that holds them."}
+      - {name: messages, description: "What was said, once for each file that holds it."}
+      - {name: scores, description: Scores of sessions and answers.}
+      - {name: judgements, description: Scores from files of their own.}
+      - {name: attributes, description: "Metadata of sessions, answers and tasks."}
+      - {name: totals, description: "Totals that a file states, for itself or for a session."}
       - {name: reference_trajectories, description: Compiled reference files.}
       - {name: settings, description: One row with the settings that models use.}
-      - {name: dataset_rules, description: The rule that decides correctness for a dataset.}
+      - {name: dataset_rules, description: "A dataset's rule for answers, and its list of tasks."}
+      - {name: verdict_rules, description: The scores that the settings make verdicts.}
       - {name: prices, description: Dollars per million tokens.}
       - {name: history, description: Headline figures of earlier published builds.}

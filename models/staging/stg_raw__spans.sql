@@ -28,5 +28,15 @@ select
     total_tokens,
     cost_usd,
     arguments,
-    annotations
+    annotations,
+    fact_count,
+    cached_input_tokens,
+    cache_write_tokens,
+    reasoning_tokens,
+    input,
+    output,
+    response_id,
+    reply_digest,
+    is_read_only,
+    program
 from {{ source('raw', 'spans') }}

@@ -15,7 +15,9 @@ def build_with_plain_dbt(root):
     return Built(root, done.stdout)
 
 
-@pytest.fixture(scope="module", params=[build, build_with_plain_dbt])
+@pytest.fixture(
+    scope="module", params=[build, pytest.param(build_with_plain_dbt, marks=pytest.mark.slow)]
+)
 def no_settings(request, build_once):
     def fill(root):
         copy_tree(outside("data/gaia"), root)

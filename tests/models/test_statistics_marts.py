@@ -2,7 +2,7 @@
 
 import random
 from itertools import combinations
-from statistics import fmean, stdev
+from statistics import fmean, harmonic_mean, stdev
 
 import pytest
 from scipy import stats
@@ -71,10 +71,10 @@ def means(a, b):
 
 @pytest.mark.parametrize("run", ["single/a", "single/d", "trials/a", "trials/b"])
 def test_wilson_intervals_use_the_effective_sample_size(built, run):
-    trials = [result for results in RUNS[run].values() for result in results]
-    rate, n = fmean(trials), len(trials)
-    if n > len(RUNS[run]):
-        error = stdev(map(fmean, RUNS[run].values())) / len(RUNS[run]) ** 0.5
+    tasks = RUNS[run].values()
+    rate, n = fmean(map(fmean, tasks)), len(tasks) * harmonic_mean(map(len, tasks))
+    if n > len(tasks):
+        error = stdev(map(fmean, tasks)) / len(tasks) ** 0.5
         n = min(n, rate * (1 - rate) / error**2)
     row = built.row("from answer_accuracy where run = ?", run)
     expected = proportion_confint(rate * n, n, method="wilson")

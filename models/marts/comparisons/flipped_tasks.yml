@@ -24,3 +24,4 @@ models:
       - name: trials_b
         data_type: bigint
         description: Trials that run_b made.
+      - {name: caveat, data_type: string, description: '{{ doc("caveat") }}'}

@@ -4,7 +4,8 @@ with draws as (
     select
         *,
         {{ each(count_to('trials')) }} as k
-    from {{ ref('task_outcomes') }}
+    from {{ ref('int_outcomes') }}
+    where is_main_basis
 ),
 
 -- C(c, k) / C(n, k) is the product of (c - i) / (n - i) for i below k, which can't overflow.
@@ -25,28 +26,27 @@ chances as (
 averages as (
     select
         run,
-        project,
-        model,
         k,
         count(*) as tasks,
         avg(1 - all_fail) as pass_at_k,
         avg(all_pass) as pass_hat_k,
-        {{ effective_n('avg(all_fail)', 'all_fail', 'sum(trials)') }} as pass_at_k_n,
-        {{ effective_n('avg(all_pass)', 'all_pass', 'sum(trials)') }} as pass_hat_k_n
+        {{ effective_n('all_fail', 'trials') }} as pass_at_k_n,
+        {{ effective_n('all_pass', 'trials') }} as pass_hat_k_n
     from chances
-    group by run, project, model, k
+    group by run, k
 )
 
 select
-    run,
-    project,
-    model,
-    k,
-    tasks,
-    pass_at_k,
-    {{ wilson('pass_at_k', 'pass_at_k_n', '-') }} as pass_at_k_low,
-    {{ wilson('pass_at_k', 'pass_at_k_n', '+') }} as pass_at_k_high,
-    pass_hat_k,
-    {{ wilson('pass_hat_k', 'pass_hat_k_n', '-') }} as pass_hat_k_low,
-    {{ wilson('pass_hat_k', 'pass_hat_k_n', '+') }} as pass_hat_k_high
+    runs.run,
+    runs.project,
+    runs.model,
+    averages.k,
+    averages.tasks,
+    averages.pass_at_k,
+    {{ wilson('averages.pass_at_k', 'averages.pass_at_k_n', '-') }} as pass_at_k_low,
+    {{ wilson('averages.pass_at_k', 'averages.pass_at_k_n', '+') }} as pass_at_k_high,
+    averages.pass_hat_k,
+    {{ wilson('averages.pass_hat_k', 'averages.pass_hat_k_n', '-') }} as pass_hat_k_low,
+    {{ wilson('averages.pass_hat_k', 'averages.pass_hat_k_n', '+') }} as pass_hat_k_high
 from averages
+inner join {{ ref('dim_runs') }} as runs on averages.run = runs.run

@@ -1,4 +1,20 @@
-with results as (
+-- Where the same tasks are asked again each day, each day has an attempt that counts for it.
+with answers as (
+    select
+        answers.*,
+        case settings.counted_attempt
+            when 'first' then min(answers.attempt) over same_day
+            else max(answers.attempt) over same_day
+        end as counted_attempt
+    from {{ ref('fct_answers') }} as answers
+    cross join {{ ref('stg_raw__settings') }} as settings
+    where answers.started_at is not null
+    window same_day as (
+        partition by answers.run, answers.task_id, answers.trial, cast(answers.started_at as date)
+    )
+),
+
+results as (
     select
         run,
         project,
@@ -7,8 +23,8 @@ with results as (
         task_id,
         is_correct,
         cast(null as boolean) as is_success
-    from {{ ref('fct_answers') }}
-    where is_counted and started_at is not null
+    from answers
+    where attempt = counted_attempt
     union all
     select
         run,
@@ -17,7 +33,7 @@ with results as (
         cast(started_at as date) as day,
         {{ session_task() }} as task_id,
         cast(null as boolean) as is_correct,
-        is_success
+        counted_success as is_success
     from {{ ref('fct_sessions') }}
     where started_at is not null
 ),

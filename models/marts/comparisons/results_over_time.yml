@@ -13,11 +13,15 @@ models:
         description: The day, in UTC, on which the answers or sessions started.
       - {name: scored, data_type: bigint, description: '{{ doc("scored") }}'}
       - {name: correct, data_type: bigint, description: '{{ doc("correct") }}'}
-      - {name: sessions_scored, data_type: bigint, description: '{{ doc("sessions_scored") }}'}
+      - name: sessions_scored
+        data_type: bigint
+        description: Sessions with a verdict, and those that crashed or hit a limit before they had one.
       - {name: successes, data_type: bigint, description: '{{ doc("successes") }}'}
       - {name: accuracy, data_type: double, description: '{{ doc("accuracy") }}'}
       - {name: accuracy_low, data_type: double, description: '{{ doc("interval_low") }}'}
       - {name: accuracy_high, data_type: double, description: '{{ doc("interval_high") }}'}
-      - {name: success_rate, data_type: double, description: '{{ doc("success_rate") }}'}
+      - name: success_rate
+        data_type: double
+        description: The day's success_rate_over_all_sessions, in which a crash is a failure.
       - {name: success_rate_low, data_type: double, description: '{{ doc("interval_low") }}'}
       - {name: success_rate_high, data_type: double, description: '{{ doc("interval_high") }}'}

@@ -15,27 +15,14 @@ pairs as (
         on tests.run_a = pairs.run_a and tests.run_b = pairs.run_b
 ),
 
--- Holm (1979). Pairs that weren't computed still count, as if their p-value were 1.
-scaled as (
-    select
-        run_a,
-        run_b,
-        family,
-        p_value,
-        p_value * (
-            count(*) over (partition by family) + pairs_left_out + 1
-            - rank() over (partition by family order by p_value)
-        ) as scaled_p
-    from pairs
+one_way as (
+    select * from pairs
     where run_a < run_b
 ),
 
+-- Pairs that weren't computed still count, as if their p-value were 1.
 corrected as (
-    select
-        run_a,
-        run_b,
-        least(max(scaled_p) over (partition by family order by p_value), 1) as p_value_holm
-    from scaled
+    {{ holm('one_way', 'family', untested='pairs_left_out') }}
 )
 
 select
@@ -47,8 +34,8 @@ select
     pairs.tasks,
     pairs.only_a,
     pairs.only_b,
-    pairs.rate_a,
-    pairs.rate_b,
+    pairs.mean_a as rate_a,
+    pairs.mean_b as rate_b,
     pairs.difference,
     pairs.difference_low,
     pairs.difference_high,
@@ -56,8 +43,11 @@ select
     corrected.p_value_holm,
     {{ verdict('pairs.difference', 'pairs.p_value') }} as verdict,
     {{ verdict('pairs.difference', 'corrected.p_value_holm') }} as verdict_holm,
-    pairs.smallest_detectable
+    pairs.smallest_detectable,
+    caveats.caveat
 from pairs
+left join {{ ref('int_pairs__caveats') }} as caveats
+    on pairs.run_a = caveats.run_a and pairs.run_b = caveats.run_b
 inner join corrected
     on
         least(pairs.run_a, pairs.run_b) = corrected.run_a

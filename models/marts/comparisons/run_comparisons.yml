@@ -51,3 +51,4 @@ models:
       - name: smallest_detectable
         data_type: double
         description: The smallest difference that would be significant with these tasks; NULL if none would.
+      - {name: caveat, data_type: string, description: '{{ doc("caveat") }}'}

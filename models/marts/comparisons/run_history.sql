@@ -12,7 +12,7 @@ with history as (
         *,
         row_number() over (partition by run order by line) as entry,
         line = max(line) over (partition by run) as is_latest
-    from {{ source('raw', 'history') }}
+    from {{ ref('stg_raw__history') }}
 ),
 
 results as (
@@ -64,8 +64,8 @@ present as (
     from {{ ref('dim_runs') }} as runs
     inner join result_prints on runs.run = result_prints.run
     left join truth_prints on runs.dataset = truth_prints.dataset
-    left join {{ ref('answer_accuracy') }} as answers on runs.run = answers.run
-    left join {{ ref('success_rates') }} as sessions on runs.run = sessions.run
+    left join {{ ref('int_runs__accuracy') }} as answers on runs.run = answers.run
+    left join {{ ref('int_runs__success_rates') }} as sessions on runs.run = sessions.run
 ),
 
 changed as (
@@ -98,4 +98,4 @@ select
     true as is_current,
     true as is_new
 from changed
-cross join {{ source('raw', 'settings') }} as settings
+cross join {{ ref('stg_raw__settings') }} as settings

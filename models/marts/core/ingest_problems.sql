@@ -1,6 +1,7 @@
 with problems as (
     {% for relation in [
-        source('raw', 'problems'), ref('int_problems__answers'), ref('int_problems__sessions')
+        ref('stg_raw__problems'), ref('int_problems__answers'), ref('int_problems__sessions'),
+        ref('int_problems__datasets')
     ] %}
         select
             path,
@@ -8,6 +9,29 @@ with problems as (
             severity,
             message
         from {{ relation }}
+        union all
+    {% endfor %}
+    select
+        path,
+        null as line,
+        'warning' as severity,
+        message
+    from {{ ref('int_problems__reports') }}
+    union all
+    select
+        path,
+        line,
+        'warning' as severity,
+        message
+    from {{ ref('int_problems__scores') }}
+    union all
+    {% for name in ['int_problems__grouping', 'int_problems__figures', 'int_problems__versions'] %}
+        select
+            path,
+            cast(null as bigint) as line,
+            severity,
+            message
+        from {{ ref(name) }}
         {% if not loop.last %}union all{% endif %}
     {% endfor %}
 )

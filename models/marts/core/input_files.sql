@@ -9,8 +9,10 @@ with uses as (
         parts.path,
         sessions.run,
         sessions.dataset
-    from {{ ref('stg_raw__sessions') }} as parts
-    inner join {{ ref('fct_sessions') }} as sessions on parts.session_id = sessions.session_id
+    from {{ ref('int_sessions__parts') }} as parts
+    left join {{ ref('int_sessions__reports') }} as reports on parts.session_id = reports.report_id
+    inner join {{ ref('fct_sessions') }} as sessions
+        on coalesce(reports.session_id, parts.session_id) = sessions.session_id
     union
     select
         path,
@@ -24,6 +26,6 @@ select
     files.format,
     {{ distinct_values('uses.run') }} as runs,
     {{ distinct_values('uses.dataset') }} as datasets
-from {{ source('raw', 'files') }} as files
+from {{ ref('stg_raw__files') }} as files
 left join uses on files.path = uses.path
 group by files.path, files.format

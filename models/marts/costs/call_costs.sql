@@ -48,14 +48,14 @@ calls as (
         project,
         model,
         'llm' as dimension,
-        coalesce(llm_model, name) as name,
-        true as is_call,
-        is_failed,
-        duration_ms,
+        coalesce(llm_model, case when kind = 'LLM' then name end, '(unknown)') as name,
+        kind = 'LLM' as is_call,
+        kind = 'LLM' and is_failed as is_failed,
+        case when kind = 'LLM' then duration_ms end as duration_ms,
         total_tokens,
         cost_usd
     from spans
-    where kind = 'LLM' and not wraps_llm
+    where (kind = 'LLM' and not wraps_llm) or total_tokens > 0 or cost_usd > 0
     union all
     select
         run,
@@ -69,7 +69,7 @@ calls as (
         total_tokens,
         cost_usd
     from spans
-    where kind = 'AGENT' or total_tokens is not null
+    where kind = 'AGENT' or total_tokens is not null or cost_usd is not null
     union all
     select
         spans.run,

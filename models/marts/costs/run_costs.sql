@@ -17,9 +17,10 @@ totals as (
         count(total_tokens) as sessions_with_tokens,
         count(duration_ms) as sessions_timed,
         count(cost_usd) as sessions_with_cost,
-        count(is_success) as sessions_scored,
-        count(*) filter (where is_success) as successes,
+        count(counted_success) as sessions_scored,
+        count(*) filter (where counted_success) as successes,
         cast(coalesce(sum(unpriced_calls), 0) as bigint) as unpriced_calls,
+        cast(coalesce(sum(estimated_calls), 0) as bigint) as estimated_calls,
         cast(sum(input_tokens) as bigint) as input_tokens,
         cast(sum(output_tokens) as bigint) as output_tokens,
         cast(sum(total_tokens) as bigint) as total_tokens,
@@ -33,12 +34,13 @@ totals as (
         {%- endfor %}
         -- A total that left out the calls with no price would look like a bargain.
         case when sum(unpriced_calls) = 0 then sum(cost_usd) end as cost_usd,
-        sum(cost_usd) filter (where is_success is not null) as judged_cost_usd,
-        sum(total_tokens) filter (where is_success is not null) as judged_tokens,
-        sum(total_tokens) filter (where not is_success) as failed_tokens,
-        sum(cost_usd) filter (where not is_success) as failed_cost_usd,
+        sum(cost_usd) filter (where counted_success is not null) as judged_cost_usd,
+        sum(total_tokens) filter (where counted_success is not null) as judged_tokens,
+        sum(total_tokens) filter (where not counted_success) as failed_tokens,
+        sum(cost_usd) filter (where not counted_success) as failed_cost_usd,
         sum(llm_ms + tool_ms + coalesce(other_ms, 0)) as known_ms,
-        sum(llm_ms + tool_ms + coalesce(other_ms, 0)) filter (where not is_success) as failed_ms
+        sum(llm_ms + tool_ms + coalesce(other_ms, 0)) filter (where not counted_success)
+            as failed_ms
     from {{ ref('fct_sessions') }}
     group by run, project, model
 )
@@ -84,6 +86,7 @@ select
     case
         when totals.sessions_scored > 0
             then {{ ratio('coalesce(totals.failed_ms, 0)', 'totals.known_ms') }}
-    end as failed_time_share
+    end as failed_time_share,
+    totals.estimated_calls
 from totals
 left join retry_totals on totals.run = retry_totals.run

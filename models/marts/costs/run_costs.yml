@@ -40,10 +40,10 @@ models:
       - {name: cost_usd, data_type: double, description: '{{ doc("cost_usd") }}'}
       - name: tokens_per_success
         data_type: double
-        description: Tokens of all sessions with a verdict / successes.
+        description: Tokens of all sessions that succeeded, failed or crashed / successes.
       - name: cost_per_success_usd
         data_type: double
-        description: Cost of all sessions with a verdict / successes.
+        description: Cost of all sessions that succeeded, failed or crashed / successes.
       - name: retry_token_share
         data_type: double
         description: The share of tokens spent in retries.
@@ -62,3 +62,4 @@ models:
       - name: failed_time_share
         data_type: double
         description: The share of time spent in failed sessions.
+      - {name: estimated_calls, data_type: bigint, description: '{{ doc("estimated_calls") }}'}

@@ -24,3 +24,4 @@ models:
       - name: duration_ms
         data_type: double
         description: The calls' durations added up, in milliseconds.
+      - {name: program, data_type: string, description: '{{ doc("program") }}'}

@@ -16,7 +16,7 @@ models:
       - {name: is_success, data_type: boolean, description: '{{ doc("is_success") }}'}
       - name: success_basis
         data_type: string
-        description: "What decided success: reports, reward, score, attribute or answer."
+        description: "What decided success: reports, reward, score, attribute, harness or answer."
       - name: score
         data_type: double
         description: The reward or score that the log gave.
@@ -68,3 +68,15 @@ models:
         description: "clock: from start and end times. durations: summed, so parallel calls can't be seen."
       - {name: path, data_type: string, description: '{{ doc("path") }}'}
       - {name: line, data_type: bigint, description: '{{ doc("line") }}'}
+      - name: end_reason
+        data_type: string
+        description: completed, step_limit, budget_limit, crashed or infrastructure. NULL where the source doesn't show it.
+      - name: end_detail
+        data_type: string
+        description: The source's own word for the ending, or the type of the error that ended the session.
+      - {name: cached_input_tokens, data_type: bigint, description: '{{ doc("cached_input_tokens") }}'}
+      - {name: reasoning_tokens, data_type: bigint, description: '{{ doc("reasoning_tokens") }}'}
+      - name: counted_success
+        data_type: boolean
+        description: is_success, or false for a session that crashed or hit a limit before it was judged. Rankings, comparisons and checks go by this.
+      - {name: estimated_calls, data_type: bigint, description: '{{ doc("estimated_calls") }}'}

@@ -69,7 +69,7 @@ models:
         description: Whether this is a second span for its parent's tool call. Paths and call counts skip it.
       - name: wraps_llm
         data_type: boolean
-        description: Whether this LLM span has a token-bearing LLM span below it, which holds the tokens.
+        description: Whether another LLM span, below or beside this one, stands for its call and holds its tokens.
       - name: llm_model
         data_type: string
         description: The model that an LLM span called.
@@ -84,3 +84,18 @@ models:
         data_type: string
         description: Text on the span's line that was not understood.
       - {name: line, data_type: bigint, description: '{{ doc("line") }}'}
+      - {name: cached_input_tokens, data_type: bigint, description: '{{ doc("cached_input_tokens") }}'}
+      - name: cache_write_tokens
+        data_type: bigint
+        description: Input tokens that were written to a cache.
+      - {name: reasoning_tokens, data_type: bigint, description: '{{ doc("reasoning_tokens") }}'}
+      - name: cost_basis
+        data_type: string
+        description: "Where cost_usd is from: stated by the trace; prices in the settings (\"prices, cache at full price\" if they have none for its cached tokens); or an estimate from list prices."
+      - {name: program, data_type: string, description: '{{ doc("program") }}'}
+      - name: input
+        data_type: string
+        description: What went into the span, where that is not in fct_messages or in arguments.
+      - name: output
+        data_type: string
+        description: What came out of the span, where that is not in fct_messages.

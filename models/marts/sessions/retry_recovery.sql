@@ -1,6 +1,17 @@
-with retries as (
-    select * from {{ ref('fct_spans') }}
-    where is_retry
+with tasks as (
+    select
+        session_id,
+        {{ session_task() }} as task
+    from {{ ref('fct_sessions') }}
+),
+
+retries as (
+    select
+        spans.*,
+        tasks.task
+    from {{ ref('fct_spans') }} as spans
+    inner join tasks on spans.session_id = tasks.session_id
+    where spans.is_retry
 ),
 
 counts as (
@@ -18,7 +29,7 @@ counts as (
 ),
 
 intervals as (
-    {{ rates('retries', ['run', 'kind', 'name', 'retry_attempt'], 'session_id', {
+    {{ pooled_rates('retries', ['run', 'kind', 'name', 'retry_attempt'], 'task', {
         'recovery_rate': 'not is_failed'
     }) }}
 )

@@ -20,3 +20,24 @@ models:
       - {name: success_rate, data_type: double, description: '{{ doc("success_rate") }}'}
       - {name: success_rate_low, data_type: double, description: '{{ doc("interval_low") }}'}
       - {name: success_rate_high, data_type: double, description: '{{ doc("interval_high") }}'}
+      - name: crashed
+        data_type: bigint
+        description: Sessions whose end_reason is crashed, with or without a verdict.
+      - name: sessions_counted
+        data_type: bigint
+        description: Sessions with a verdict, and those that crashed or hit a limit before they had one.
+      - name: success_rate_over_all_sessions
+        data_type: double
+        description: The success rate with those unjudged sessions as failures. Rank by this. Sessions lost to the infrastructure stay out.
+      - name: success_rate_over_all_sessions_low
+        data_type: double
+        description: The lower end of its 95% interval.
+      - name: success_rate_over_all_sessions_high
+        data_type: double
+        description: The upper end of its 95% interval.
+      - name: coverage
+        data_type: double
+        description: The share of the sessions that have a verdict.
+      - name: task_coverage
+        data_type: double
+        description: The tasks with a verdict here, as a share of those that any run of the dataset has a session for.

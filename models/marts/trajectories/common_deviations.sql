@@ -8,7 +8,7 @@ session_deviations as (
         status,
         step,
         count(*) as occurrences
-    from {{ ref('fct_alignments') }}
+    from {{ ref('int_alignments') }}
     where status != 'matched'
     group by session_id, status, step
 ),
@@ -80,7 +80,7 @@ trials as (
 ),
 
 over_trials as (
-    {{ rates('trials', ['run', 'status', 'step'], 'task', {
+    {{ pooled_rates('trials', ['run', 'status', 'step'], 'task', {
         'rate_with': 'success_with', 'rate_without': 'success_without'
     }) }}
 )

@@ -1,36 +1,12 @@
--- Up to the first deviation, path and variant agree place by place.
-
-with steps as (
-    select * from {{ ref('fct_alignments') }}
-),
-
-departures as (
+with described as (
     select
-        run,
-        project,
-        model,
-        session_id,
-        min(step_number) as position
-    from steps
-    where status != 'matched' or path_position != reference_position
-    group by run, project, model, session_id
-),
-
-described as (
-    select
-        departures.*,
-        coalesce(previous.expected_step, '(start)') as after_step,
-        coalesce(due.expected_step, '(end)') as expected_step,
-        coalesce(taken.actual_step, '(end)') as actual_step
-    from departures
-    left join steps as previous
-        on
-            departures.session_id = previous.session_id
-            and departures.position - 1 = previous.reference_position
-    left join steps as due
-        on departures.session_id = due.session_id and departures.position = due.reference_position
-    left join steps as taken
-        on departures.session_id = taken.session_id and departures.position = taken.path_position
+        sessions.run,
+        sessions.project,
+        sessions.model,
+        divergences.*
+    from {{ ref('int_paths__divergences') }} as divergences
+    inner join {{ ref('int_sessions__in_runs') }} as sessions
+        on divergences.session_id = sessions.session_id
 )
 
 select

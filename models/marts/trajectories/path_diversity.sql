@@ -65,8 +65,7 @@ transitions as (
     select
         paths.run,
         steps.step,
-        lead(steps.step) over (partition by steps.session_id order by steps.path_position)
-            as next_step
+        steps.next_step
     from {{ ref('int_paths__steps') }} as steps
     inner join paths on steps.session_id = paths.session_id
 ),

@@ -23,7 +23,9 @@ counts as (
 ),
 
 intervals as (
-    {{ rates('targets', ['run', 'tool'], session_task(), {'use_rate': 'is_called'}) }}
+    {{ rates('targets', ['run', 'tool'], session_task(dataset='project'), {
+        'use_rate': 'is_called'
+    }) }}
 )
 
 select

@@ -23,7 +23,7 @@ totals as (
 ),
 
 intervals as (
-    {{ rates('scores', ['run'], session_task(), {
+    {{ rates('scores', ['run'], session_task(dataset='project'), {
         'exact_match_rate': 'exact_match',
         'in_order_match_rate': 'in_order_match',
         'any_order_match_rate': 'any_order_match',

@@ -1,0 +1,132 @@
+-- Why an answer missed, and why a pass may be luck. Nothing here changes a verdict.
+
+{% set word = '-?\\p{N}+(?:[.,/:]\\p{N}+)*|\\p{L}+' %}
+{% set number = '-?[0-9]+(?:\\.[0-9]+)?' %}
+{% set quantity = '^[^\\p{L}\\p{N}]*[0-9][0-9.,_ ]*[^ 0-9]*[23]?(?: [^ 0-9]+[23]?)?$' %}
+{% set short_list = '^[^ ,;]+(?: [^ ,;]+)?(?: ?[,;] ?[^ ,;]+(?: [^ ,;]+)?)+$' %}
+{% set one_word = '^[^\\p{L}\\p{N}]*\\p{L}+[^\\p{L}\\p{N}]*$' %}
+{% set prefix = 'final answer\\W*?[:=] ?' %}
+{% set number_words = [
+    'zero', 'one', 'two', 'three', 'four', 'five', 'six', 'seven', 'eight', 'nine', 'ten',
+    'eleven', 'twelve'
+] %}
+
+with answers as (
+    select
+        scores.answer_id,
+        scores.has_answer,
+        scores.exact_match,
+        scores.similarity_score,
+        scores.contains_answer,
+        scores.gaia_correct,
+        scores.is_correct,
+        answers.actual_answer,
+        {{ collapse_spaces("fold_text(answers.predicted_answer, '[]')") }} as answer,
+        {{ collapse_spaces("fold_text(answers.actual_answer, '[]')") }} as truth
+    from {{ ref('int_answers__with_truth') }} as answers
+    inner join {{ ref('int_answers__scored') }} as scores on answers.answer_id = scores.answer_id
+    where scores.is_correct is not null
+),
+
+settings as (
+    select * from {{ ref('stg_raw__settings') }}
+),
+
+truths as (
+    select
+        *,
+        {{ words_of('truth', word) }} as truth_words,
+        array_sort({{ all_matches("replace(truth, ' ', '')", '[^,;]+') }}) as truth_items,
+        case
+            when {{ has_match('truth', quantity) }}
+                then try_cast({{ first_match("replace(truth, ',', '')", number) }} as double)
+        end as truth_value
+    from answers
+),
+
+-- An answer may run to many pages, so each part is worked out only where it can matter.
+parts as (
+    select
+        *,
+        {{ words_of('passages_with(answer, truth_words)', word) }} as nearby_words,
+        case
+            when
+                {{ has_match('answer', short_list) }}
+                or {{ item_count('truth_items') }} > 1
+                and length(replace(replace(replace(answer, ' ', ''), ',', ''), ';', ''))
+                = length({{ join_items('truth_items', "''") }})
+                then array_sort({{ all_matches("replace(answer, ' ', '')", '[^,;]+') }})
+        end as answer_items,
+        case
+            when exact_match or gaia_correct
+                then {{ numbers_in('answer', number) }} != {{ numbers_in('truth', number) }}
+        end as has_other_numbers,
+        case when {{ has_match('answer', quantity) }} then answer end as answer_quantity,
+        case
+            when {{ has_match('answer', one_word) }} then {{ first_match('answer', '\\p{L}+') }}
+        end as answer_word,
+        case
+            when {{ has_match('answer', prefix) }}
+                then {{ replace_matches('answer', '^.*' ~ prefix, '') }}
+            else ''
+        end as after_prefix
+    from truths
+),
+
+findings as (
+    select
+        *,
+        gaia_verdict(after_prefix, actual_answer) as is_right_after_prefix,
+        trim(truth_words) != '' and contains(nearby_words, truth_words) as has_whole_truth,
+        {{ item_count('truth_items') }} > 1 as is_list,
+        case when answer_items = truth_items then {{ words_of('answer', word) }} != truth_words end
+            as has_other_order,
+        {{ has_match('answer', short_list) }}
+        and {{ item_count('answer_items') }} > {{ item_count('truth_items') }} as is_longer_list,
+        try_cast({{
+            first_match(replace_matches('answer_quantity', '[, _]([0-9]{3})', '\\1'), number)
+        }} as double) as answer_value,
+        try_cast({{ first_match("replace(answer_quantity, ',', '.')", number) }} as double)
+            as decimal_comma_value
+    from parts
+),
+
+quantities as (
+    select
+        *,
+        truth_value in (answer_value, decimal_comma_value)
+        or round(answer_value / nullif(truth_value, 0), 9) in (1e-6, 1e-3, 1e3, 1e6)
+        or (
+            least(abs(answer_value), abs(truth_value)) < 1
+            and round(answer_value / nullif(truth_value, 0), 9) in (1e-2, 1e2)
+        )
+        or truth_value + 1 = nullif(array_position({{ text_array(number_words) }}, answer_word), 0)
+            as is_same_quantity
+    from findings
+)
+
+select
+    findings.answer_id,
+    case
+        when findings.is_correct then null
+        when not findings.has_answer then 'no_answer'
+        when findings.is_right_after_prefix then 'wrapped_in_prose'
+        when findings.is_list and findings.has_other_order then 'list_order'
+        when findings.is_same_quantity then 'units_or_format'
+        when findings.has_whole_truth and not findings.is_longer_list then 'wrapped_in_prose'
+        when findings.similarity_score >= settings.near_miss_similarity then 'near_miss'
+        else 'wrong'
+    end as miss_reason,
+    case
+        when findings.gaia_correct and findings.is_list then null
+        when findings.has_other_numbers then 'different_number'
+        when findings.exact_match or findings.gaia_correct then null
+        when findings.is_right_after_prefix then null
+        when
+            findings.contains_answer
+            and not findings.has_whole_truth
+            and not coalesce(findings.is_same_quantity, false)
+            then 'inside_other_text'
+    end as suspect_pass
+from quantities as findings
+cross join settings

@@ -1,0 +1,68 @@
+-- How each run did on each task. Where crashes that name no task are enough to explain every task
+-- that a run lacks, it failed those tasks.
+
+with logged as (
+    select * from {{ ref('int_outcomes__logged') }}
+),
+
+crashed_runs as (
+    select distinct
+        logged.run,
+        logged.basis,
+        logged.is_main_basis,
+        logged.dataset,
+        unplaced.crashes
+    from logged
+    inner join {{ ref('int_runs__unplaced_crashes') }} as unplaced on logged.run = unplaced.run
+),
+
+known_tasks as (
+    select distinct
+        basis,
+        dataset,
+        task_id
+    from logged
+),
+
+tried_tasks as (
+    select
+        run,
+        task_id
+    from logged
+    union
+    select
+        run,
+        task_id
+    from {{ ref('int_sessions') }}
+),
+
+missing as (
+    select
+        crashed_runs.*,
+        known_tasks.task_id,
+        count(*) over (partition by crashed_runs.run, crashed_runs.basis) as missing_tasks
+    from crashed_runs
+    inner join known_tasks
+        on crashed_runs.basis = known_tasks.basis and crashed_runs.dataset = known_tasks.dataset
+    left join tried_tasks
+        on crashed_runs.run = tried_tasks.run and known_tasks.task_id = tried_tasks.task_id
+    where tried_tasks.run is null
+)
+
+select * from logged
+union all
+select
+    run,
+    basis,
+    is_main_basis,
+    dataset,
+    task_id,
+    1 as trials,
+    0 as successes,
+    0 as task_mean,
+    false as is_borrowed,
+    cast(null as string) as question_digest,
+    cast(null as string) as goal,
+    false as is_doubtful
+from missing
+where missing_tasks <= crashes

@@ -1,0 +1,47 @@
+-- How each run did on each task that it names, judged by its answers and by its sessions.
+
+with trials as (
+    select
+        run,
+        'answers' as basis,
+        dataset,
+        task_id,
+        is_correct as is_solved,
+        false as is_borrowed,
+        md5({{ collapse_spaces('question') }}) as question_digest,
+        actual_answer as goal,
+        false as is_doubtful
+    from {{ ref('int_answers') }}
+    where is_counted and is_correct is not null
+    union all
+    select
+        sessions.run,
+        'sessions' as basis,
+        sessions.dataset,
+        sessions.task_id,
+        sessions.counted_success as is_solved,
+        coalesce(sessions.success_basis = 'answer', false) as is_borrowed,
+        logged.question_digest,
+        logged.goal_digest as goal,
+        logged.has_doubtful_task as is_doubtful
+    from {{ ref('int_sessions') }} as sessions
+    inner join {{ ref('int_sessions__merged') }} as logged
+        on sessions.session_id = logged.session_id
+    where sessions.task_id is not null and sessions.counted_success is not null
+)
+
+select
+    run,
+    basis,
+    basis = min(basis) over (partition by run) as is_main_basis,
+    dataset,
+    task_id,
+    count(*) as trials,
+    count(*) filter (where is_solved) as successes,
+    avg(cast(is_solved as int)) as task_mean,
+    bool_and(is_borrowed) as is_borrowed,
+    min(question_digest) as question_digest,
+    min(goal) as goal,
+    bool_or(is_doubtful) as is_doubtful
+from trials
+group by run, basis, dataset, task_id

@@ -1,0 +1,1 @@
+{{ paired_tests(ref('int_pairs__tasks'), 'run_a, run_b') }}

@@ -1,0 +1,35 @@
+-- Reports that may judge another run than they were joined to, and sessions that lack one.
+
+with picks as (
+    select * from {{ ref('int_runs__reports') }}
+)
+
+select
+    path,
+    concat(
+        'These reports were taken to judge the run ''', run_name, ''', only because it has their ',
+        'tasks. If they are another run''s, give them a name with the setting runs.'
+    ) as message
+from picks
+where is_joined and not is_named
+union all
+select
+    min(path) as path,
+    concat(
+        'These reports have the tasks of ', {{ distinct_values('run_name') }}, ', but it is not ',
+        'clear that they judge it, so they are a run of their own. To join them, give ''',
+        report_name, ''' and their run one name with the setting runs.'
+    ) as message
+from picks
+where not is_joined
+group by report_name, report_source
+union all
+select
+    min(path) as path,
+    concat(
+        count(*), ' session(s) of run ''', run, ''' have a patch and no report, so they are in no ',
+        'success rate. SWE-bench counts them as unresolved. Add its summary, or evaluate them.'
+    ) as message
+from {{ ref('int_sessions__named') }}
+where verdict is null and verdict_basis = 'harness'
+group by run

@@ -1,0 +1,30 @@
+-- The run that each session asks to be in. A report that judges another session is none itself.
+
+{{ config(materialized='view') }}
+
+select
+    own.session_id,
+    coalesce(reports.run_name, own.run_name) as run_name,
+    coalesce(reports.run_source, own.run_source) as run_source,
+    own.is_pooled,
+    own.project,
+    own.variant,
+    own.main_model,
+    own.path
+from {{ ref('int_sessions__own_labels') }} as own
+left join {{ ref('int_sessions__reports') }} as reports on own.session_id = reports.report_id
+left join {{ ref('int_sessions__claims') }} as claims on own.session_id = claims.session_id
+where
+    (reports.report_id is null or reports.report_id = reports.session_id)
+    and claims.session_id is null
+union all
+select
+    session_id,
+    run_name,
+    run_source,
+    is_pooled,
+    project,
+    variant,
+    model as main_model,
+    path
+from {{ ref('int_sessions__claims') }}

@@ -1,0 +1,54 @@
+-- One number for each subject and score, and for each of our own measures of its session.
+
+{% set measures = ['total_tokens', 'cost_usd', 'duration_ms', 'tool_calls', 'retry_count', 'f1'] %}
+
+with subjects as (
+    select * from {{ ref('int_subjects__outcomes') }}
+),
+
+scores as (
+    select
+        subjects.run,
+        subjects.task,
+        subjects.subject_id,
+        scores.name,
+        {{ subject_mean('scores.value', 'scores.span_id') }} as value,
+        false as is_measure
+    from {{ ref('int_scores__all') }} as scores
+    inner join subjects on scores.subject_id = subjects.subject_id
+    where {{ is_sane('scores.value') }}
+    group by subjects.run, subjects.task, subjects.subject_id, scores.name
+),
+
+sessions as (
+    select
+        {% for name in measures %}
+            {{ 'paths' if name == 'f1' else 'sessions' }}.{{ name }},
+        {% endfor %}
+        subjects.run,
+        subjects.task,
+        subjects.subject_id
+    from subjects
+    inner join {{ ref('int_sessions') }} as sessions on subjects.session_id = sessions.session_id
+    left join {{ ref('int_paths__scores') }} as paths on subjects.session_id = paths.session_id
+)
+
+select * from scores
+{%- for name in measures %}
+    union all
+    select
+        run,
+        task,
+        subject_id,
+        '{{ name }}' as name,
+        cast({{ name }} as double) as value,
+        true as is_measure
+    from sessions
+    -- A source's score of the same name outranks ours.
+    where
+        {{ name }} is not null
+        and run not in (
+            select scores.run from scores
+            where scores.name = '{{ name }}'
+        )
+{%- endfor %}

@@ -1,0 +1,3 @@
+{{ config(materialized='view') }}
+
+{{ task_means(ref('int_measures')) }}

@@ -1,0 +1,73 @@
+-- Our own figures for each file that states totals, one row a measure. They cover the whole file,
+-- whatever the settings narrow it to or make its verdict.
+
+with paths as (
+    select distinct
+        path,
+        run_source
+    from {{ ref('stg_raw__totals') }}
+    where session_id is null
+),
+
+members as (
+    select
+        parts.path,
+        coalesce(reports.session_id, parts.session_id) as session_id
+    from {{ ref('int_sessions__parts') }} as parts
+    inner join paths on parts.path = paths.path
+    left join {{ ref('int_sessions__reports') }} as reports on parts.session_id = reports.report_id
+    union
+    select
+        paths.path,
+        sessions.session_id
+    from {{ ref('int_sessions__named') }} as sessions
+    inner join paths on sessions.run_source = paths.run_source
+),
+
+tasks as (
+    select
+        members.path,
+        min(sessions.run) as run,
+        count(*) as sessions,
+        avg(cast(sessions.verdict as int)) as success_rate,
+        sum(cast(sessions.verdict as int)) as successes,
+        avg(sessions.score) as mean_score,
+        sum(used.total_tokens) as total_tokens,
+        sum(used.known_cost_usd) filter (where used.unpriced_calls = 0) as cost_usd
+    from members
+    inner join {{ ref('int_sessions__named') }} as sessions
+        on members.session_id = sessions.session_id
+    left join {{ ref('int_sessions__totals') }} as used on members.session_id = used.session_id
+    group by members.path, coalesce(sessions.task_id, sessions.session_id)
+),
+
+answers as (
+    select
+        answers.path,
+        answers.run,
+        scores.is_correct
+    from {{ ref('int_answers__with_truth') }} as answers
+    inner join {{ ref('int_answers__scored') }} as scores on answers.answer_id = scores.answer_id
+    inner join paths on answers.path = paths.path
+)
+
+{% for measure, relation, figure in [
+    ('sessions', 'tasks', 'sum(sessions)'),
+    ('successes', 'tasks', 'sum(successes)'),
+    ('success_rate', 'tasks', 'avg(success_rate)'),
+    ('mean_score', 'tasks', 'avg(mean_score)'),
+    ('total_tokens', 'tasks', 'coalesce(sum(total_tokens), 0)'),
+    ('cost_usd', 'tasks', 'sum(cost_usd)'),
+    ('answers', 'answers', 'count(*)'),
+    ('correct', 'answers', 'sum(cast(is_correct as int))'),
+    ('accuracy', 'answers', 'avg(cast(is_correct as int))'),
+] %}
+    select
+        path,
+        min(run) as run,
+        '{{ measure }}' as measure,
+        cast({{ figure }} as double) as computed
+    from {{ relation }}
+    group by path
+    {% if not loop.last %}union all{% endif %}
+{% endfor %}

@@ -1,0 +1,16 @@
+-- A version covers all that the per-session models go by: a session's files, settings and code.
+
+{{ config(materialized='table') }}
+
+select
+    parts.session_id,
+    md5(
+        parts.session_id || settings.session_settings
+        || {{ fingerprint(
+            "parts.path || '|' || coalesce(files.stamp, cast(settings.built_at as string))"
+        ) }}
+    ) as version
+from {{ ref('int_sessions__parts') }} as parts
+inner join {{ ref('stg_raw__files') }} as files on parts.path = files.path
+cross join {{ ref('stg_raw__settings') }} as settings
+group by parts.session_id, settings.session_settings

@@ -1,0 +1,1 @@
+{{ count_causes(ref('fct_findings'), ref('fct_explanations'), ['cause', 'tool', 'argument']) }}

@@ -1,0 +1,5 @@
+select
+    dataset,
+    correct_by,
+    tasks
+from {{ source('raw', 'dataset_rules') }}

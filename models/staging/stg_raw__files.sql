@@ -1,0 +1,6 @@
+select
+    path,
+    stamp,
+    format,
+    folders
+from {{ source('raw', 'files') }}

@@ -1,0 +1,6 @@
+select
+    path,
+    line,
+    severity,
+    message
+from {{ source('raw', 'problems') }}

@@ -1,0 +1,7 @@
+select
+    dataset,
+    score,
+    lowest,
+    highest,
+    labels
+from {{ source('raw', 'verdict_rules') }}

@@ -1,0 +1,105 @@
+"""What makes a run, a session and a dataset."""
+
+import duckdb
+import pytest
+
+from tests.models import counting_cases
+from tests.models.counting_cases import span, trace
+from tests.workspaces import write
+from tracemart.warehouse.lookup import matching_runs
+
+
+def said_of(built, folder):
+    query = "select string_agg(message, ' ') from ingest_problems where starts_with(path, ?)"
+    return built.value(query, folder) or ""
+
+
+def test_a_folder_a_task_or_a_trace_is_one_run(counting):
+    query = "select run, scored, correct from answer_accuracy where run like 'per-task%'"
+    assert counting.tuples(query) == [("per-task/run", 3, 2)]
+    query = "select run, sessions from success_rates where run like 'per-trace%'"
+    assert counting.tuples(query) == [("per-trace", 3)]
+
+
+def test_the_folder_of_a_task_that_was_killed_is_in_that_run_too(counting):
+    query = "select run, crashed, sessions_counted from success_rates where run like 'one-killed%'"
+    assert counting.tuples(query) == [("one-killed", 1, 3)]
+
+
+def test_folders_that_repeat_a_task_stay_apart(counting):
+    assert counting.value("select count(*) from dim_runs where run like 'same-task%'") == 3
+
+
+@pytest.mark.parametrize(
+    ("folder", "words"),
+    [
+        ("reused", "stand for other traces"),
+        ("mixed", "pools files that belong with different truths"),
+        ("turns", "traces.session"),
+    ],
+)
+def test_a_doubtful_grouping_is_reported(counting, folder, words):
+    assert words in said_of(counting, folder)
+
+
+def test_runs_whose_truths_differ_are_not_chained_by_a_third(counting):
+    query = "select run_a, run_b from run_comparisons where run_a like 'chain%' and run_a < run_b"
+    assert counting.tuples(query) == [("chain/a", "chain/b")]
+
+
+def test_the_name_that_a_run_had_when_it_was_split_still_finds_it(counting):
+    with duckdb.connect(counting.warehouse, read_only=True) as connection:
+        assert matching_runs(connection, "crash/steady (plain)") == ["crash/steady"]
+        assert matching_runs(connection, "crash/steady (other)") == []
+
+
+def test_each_task_weighs_the_same_however_many_trials_it_has(counting):
+    query = "select successes, sessions, success_rate from success_rates where run = 'uneven'"
+    assert counting.tuples(query) == [(1, 10, 0.5)]
+
+
+def test_results_appended_daily_give_a_point_a_day(counting):
+    query = "select accuracy from results_over_time where run = 'daily/run' order by day"
+    assert counting.tuples(query) == [(1,), (0.5,), (0,)]
+
+
+@pytest.fixture(scope="module")
+def joined(build_once):
+    """The settings that join turns, and that take the verdict from a file of scores."""
+    traces = [row for n in "abc" for row in trace(n * 32, span(1, None, "AGENT"))]
+    scores = [
+        {"id": f"s{day}", "traceId": n * 32, "name": "is_correct", "dataType": "NUMERIC"}
+        | {"value": value, "timestamp": f"2025-06-0{day}T00:00:00Z"}
+        for day, (n, value) in enumerate([("a", 0), ("a", 1), ("b", 0), ("f", 1)], 1)
+    ]
+    files = {
+        "turns/spans.jsonl": counting_cases.turns(),
+        "scored/spans.jsonl": traces,
+        "scored/scores.jsonl": scores,
+    }
+
+    def built(name, settings):
+        files["tracemart.yml"] = f"traces: {settings}"
+        return build_once(name, lambda root: write(root, files))
+
+    return built
+
+
+def test_turns_are_one_session(joined):
+    built = joined("turns", "{session: {attribute: session.id}}")
+    query = """
+        select task_id, is_success, llm_calls, total_tokens, end_reason from fct_sessions
+        where run = 'turns' order by 1
+    """
+    assert built.tuples(query) == [
+        *(("x", True, 2, 220, "completed"), ("y", False, 2, 220, "completed"))
+    ]
+    assert "traces.session" not in said_of(built, "turns")
+
+
+def test_the_latest_score_in_another_file_is_the_verdict(joined):
+    built = joined("scored", "{verdict: {attribute: scores.is_correct}}")
+    query = "select is_success from fct_sessions where run = 'scored' order by session"
+    assert built.tuples(query) == [(True,), (False,), (None,)]
+    assert "1 score(s) name a trace or span that is in no file" in said_of(built, "scored")
+    assert "1 session(s) of run 'scored' have no score" in said_of(built, "scored")
