@@ -1,10 +1,13 @@
+import difflib
+import random
+import re
 from difflib import SequenceMatcher
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tracemart.scoring.answers import gaia_verdict, similarity
+from tracemart.scoring.answers import gaia_verdict, passages_with, similarity
 
 
 @pytest.mark.parametrize(
@@ -37,3 +40,32 @@ TEXTS = st.text(max_size=20) | st.text("ab cé😀", min_size=190, max_size=260)
 @given(TEXTS, TEXTS)
 def test_similarity_is_difflibs_to_the_last_digit(answer, truth):
     assert similarity(answer, truth) == SequenceMatcher(None, answer, truth).ratio()
+
+
+def test_similarity_of_a_long_answer_is_difflibs():
+    rng = random.Random(3)
+    for _ in range(150):
+        letters = rng.choice(["ab", "abcdé ", "abcdefghijklmnop "])
+        answer = "".join(rng.choices(letters, k=rng.randint(1000, 1200)))
+        truth = "".join(rng.choices(letters + "z", k=rng.choice([0, 1, 5, 30, 199, 200])))
+        assert similarity(answer, truth) == difflib.SequenceMatcher(None, answer, truth).ratio()
+
+
+def test_passages_hold_the_words_in_a_row_exactly_when_the_whole_text_does():
+    def words(text):
+        return " " + " ".join(re.findall(r"-?\d+(?:[.,/:]\d+)*|[^\W\d_]+", text)) + " "
+
+    rng = random.Random(4)
+    pieces = ["a", "ab", "b", "3", "13", "3.5", "-", ", ", " ", " ", " - ", "_", "x"]
+    outcomes = set()
+    for _ in range(400):
+        text = (
+            "".join(rng.choices(pieces, k=60))
+            + " y" * 500
+            + " "
+            + "".join(rng.choices(pieces, k=9))
+        )
+        wanted = " " + " ".join(rng.choices(["a", "b", "3", "ab"], k=rng.randint(1, 3))) + " "
+        outcomes.add(is_there := wanted in words(text))
+        assert (wanted in words(passages_with(text, wanted))) == is_there
+    assert outcomes == {True, False}

@@ -44,7 +44,7 @@ def test_marks_keep_their_numbers_and_unnumbered_ones_count_up():
 def test_a_call_traced_at_two_levels_is_retried_once():
     first = (
         call("a", 0, 4, failed=True),
-        call("b", 1, 3, failed=True, parent="a")._replace(name="in"),
+        call("b", 1, 3, failed=True, parent="a")._replace(call_name="in"),
     )
-    second = call("c", 5, 9), call("d", 6, 8, parent="c")._replace(name="in")
+    second = call("c", 5, 9), call("d", 6, 8, parent="c")._replace(call_name="in")
     assert links(*first, *second) == {"c": ("a", 1)}

@@ -23,7 +23,7 @@ def test_the_smallest_lead_is_the_first_significant_one(total):
     assert stats.binomtest(wins, total).pvalue < 0.05 <= stats.binomtest(wins - 1, total).pvalue
 
 
-@pytest.mark.parametrize("degrees", [1, 2, 5, 49, 1000, 99_999])
+@pytest.mark.parametrize("degrees", [1, 1.37, 2, 5, 49, 1000, 99_999])
 def test_students_t_equals_scipys(degrees):
     assert statistics.t_critical(degrees) == pytest.approx(stats.t.ppf(0.975, degrees), rel=1e-9)
     for t in (0, 1e-4, -0.7, 1.96, 8, 30):
@@ -41,3 +41,11 @@ def test_newcombes_interval_touches_zero_at_our_p_value():
         else:
             ends = confint_proportions_2indep(a, n_a, b, n_b, method="newcomb", alpha=p)
             assert min(map(abs, ends)) < 1e-9
+
+
+def test_fishers_test_equals_scipys():
+    for _ in range(200):
+        n_a, n_b = RANDOM.randint(1, 30), RANDOM.choice([1, 7, 30, 2000])
+        a, b = RANDOM.randint(0, n_a), RANDOM.randint(0, n_b)
+        expected = stats.fisher_exact([[a, n_a - a], [b, n_b - b]]).pvalue
+        assert statistics.fisher_p(a, n_a, b, n_b) == pytest.approx(expected, rel=1e-8)

@@ -43,6 +43,7 @@ def test_values_are_read_as_people_write_them(tmp_path):
         ("name_rules:\n- {pattern: a, replace: '\\2'}", ":2: Not a valid regular expression"),
         ("checks:\n- {metric: a.b}", ":2: A check on a metric needs 'min' or 'max'"),
         ("checks:\n- {min: 1}", ":2: A check needs exactly one of"),
+        ("truth: a\nencoding: russian", ":2: 'encoding' should name an encoding"),
         ("truth: a\ntruth: b", ":2: The key 'truth' stands twice"),
         ("a: [1\nb: 2", ":2: Not valid YAML"),
         ("- a", ":1: The file should be a mapping"),

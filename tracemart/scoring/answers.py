@@ -2,26 +2,71 @@
 
 import re
 import string
+import unicodedata
 from collections.abc import Iterable
 
 from cydifflib import SequenceMatcher
 
+from tracemart.ingest import user_pattern
+
 _LIST_SEPARATOR = re.compile("[,;]")
-_NUMBER_DECORATION = str.maketrans("", "", "$%,")
-_ASCII_PUNCTUATION = str.maketrans("", "", string.punctuation)
+_LONG = 1000
 
 
 def fold_text(text: str, replacements: Iterable[tuple[str, str]] = ()) -> str:
-    """The first steps of normalisation: lower-case, then apply the replacement patterns."""
-    text = text.lower()
+    """The first steps of normalisation: lower-case, compose accents, apply the patterns."""
+    text = unicodedata.normalize("NFC", text.lower())
     for pattern, replacement in replacements:
-        text = re.sub(pattern, replacement, text)
+        text = user_pattern(pattern, "answers.replacements").sub(replacement, text)
     return text
+
+
+def delete_characters(text: str, characters: str) -> str:
+    """On long text that isn't ASCII, this is many times quicker than `str.translate`."""
+    for character in characters:
+        text = text.replace(character, "")
+    return text
+
+
+def passages_with(text: str, words: str) -> str:
+    """The parts of a long text where these words, which spaces separate, might stand in a row."""
+    wanted = words.split()
+    if len(text) < _LONG or not wanted:
+        return text if wanted else ""
+    following = re.compile(rf"\S*+(?:[\W_]++\S*+){{0,{len(wanted)}}}")
+    passages, end = [], 0
+    # A first word such as "a" stands everywhere, so start where the others follow it.
+    first = re.search(r"[\W_]*".join(map(re.escape, wanted)), text)
+    found = first.start() if first else -1
+    while found >= 0 and (words_after := following.match(text, found)):
+        start = max(text.rfind(" ", end, found), end)
+        passages.append(text[start : (end := max(end, words_after.end()))])
+        # A later place in the same stretch between spaces has the same words after it.
+        space = text.find(" ", found)
+        found = text.find(wanted[0], space) if space >= 0 else -1
+    return "".join(passages)
 
 
 def similarity(answer: str, truth: str) -> float:
     """The value of `difflib.SequenceMatcher(None, answer, truth).ratio()`."""
+    # From 200 characters on, difflib ignores the truth's most common ones.
+    if len(answer) >= _LONG and len(truth) < 200:
+        return 2 * _matching_characters(answer, truth) / (len(answer) + len(truth))
     return float(SequenceMatcher(None, answer, truth).ratio())
+
+
+def _matching_characters(answer: str, truth: str) -> int:
+    """difflib's rule by substring search: the earliest longest match, then what is on each side."""
+    size = 0
+    for start in range(len(truth)):
+        while start + size < len(truth) and truth[start : start + size + 1] in answer:
+            size += 1
+    if not size:
+        return 0
+    places = ((answer.find(truth[j : j + size]), j) for j in range(len(truth) - size + 1))
+    i, j = min(place for place in places if place[0] >= 0)
+    before = _matching_characters(answer[:i], truth[:j])
+    return before + size + _matching_characters(answer[i + size :], truth[j + size :])
 
 
 def gaia_verdict(answer: str, truth: str) -> bool:
@@ -33,16 +78,20 @@ def gaia_verdict(answer: str, truth: str) -> bool:
         return len(given) == len(wanted) and all(map(_is_same_item, given, wanted))
     if _number(truth) is not None:
         return _is_same_item(answer, truth)
-    return _squeeze(answer).translate(_ASCII_PUNCTUATION) == _squeeze(truth).translate(
-        _ASCII_PUNCTUATION
-    )
+    bare_truth = _bare(truth)
+    # The start of a long answer nearly always shows that it holds more than the truth.
+    return len(_bare(answer[:_LONG])) <= len(bare_truth) and _bare(answer) == bare_truth
+
+
+def _bare(text: str) -> str:
+    return delete_characters(_squeeze(text), string.punctuation)
 
 
 def _is_same_item(answer: str, truth: str) -> bool:
     wanted = _number(truth)
     if wanted is None:
         return _squeeze(answer) == _squeeze(truth)
-    return _number(answer.translate(_NUMBER_DECORATION)) == wanted
+    return _number(delete_characters(answer, "$%,")) == wanted
 
 
 def _number(text: str) -> float | None:

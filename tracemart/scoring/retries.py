@@ -15,7 +15,7 @@ class Call(NamedTuple):
     position: int
     agent: str
     kind: str
-    name: str
+    call_name: str
     starts: int
     ends: int
     is_failed: bool
@@ -36,7 +36,7 @@ def link_retries(calls: Iterable[Call]) -> list[Retry]:
     by_id = {call.span_id: call for call in sorted(calls, key=lambda c: (c.starts, c.position))}
     same_call: dict[tuple[str, str, str], list[Call]] = defaultdict(list)
     for call in by_id.values():
-        same_call[call.agent, call.kind, call.name].append(call)
+        same_call[call.agent, call.kind, call.call_name].append(call)
     retries = {retry.span_id: retry for group in same_call.values() for retry in _link(group)}
 
     def only_repeats_its_wrapper(retry: Retry) -> bool:

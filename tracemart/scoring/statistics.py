@@ -31,16 +31,39 @@ def smallest_significant_lead(disagreements: int) -> int:
     return total - 2 * losses
 
 
-def t_test_p(t: float, degrees: int) -> float:
+def t_test_p(t: float, degrees: float) -> float:
     """Two-sided, from Student's t distribution."""
     scale = degrees + t * t
     return _incomplete_beta(degrees / 2, 0.5, degrees / scale, t * t / scale)
 
 
 @lru_cache(maxsize=4096)
-def t_critical(degrees: int) -> float:
-    """The t at which the two-sided p-value is 0.05."""
-    return _where_it_turns(lambda t: t_test_p(t, degrees) > ALPHA, 1.0, 13.0)
+def t_critical(degrees: float) -> float:
+    """The t at which the two-sided p-value is 0.05, by Newton's method from below."""
+    log_peak = math.lgamma((degrees + 1) / 2) - math.lgamma(degrees / 2)
+    t = 1.9
+    for _ in range(50):
+        log_height = log_peak - (degrees + 1) / 2 * math.log1p(t * t / degrees)
+        density = math.exp(log_height) / math.sqrt(degrees * math.pi)
+        t += (step := (t_test_p(t, degrees) - ALPHA) / (2 * density))
+        if abs(step) < 1e-9:
+            break
+    return t
+
+
+@lru_cache(maxsize=65536)
+def fisher_p(successes_a: int, trials_a: int, successes_b: int, trials_b: int) -> float:
+    """Fisher's exact test, two-sided: the chance of a table no likelier than this one."""
+    total = successes_a + successes_b
+    log_tables = _log_choose(trials_a + trials_b, total)
+
+    def chance(count: int) -> float:
+        ways = _log_choose(trials_a, count) + _log_choose(trials_b, total - count)
+        return math.exp(ways - log_tables)
+
+    seen = chance(successes_a) * (1 + 1e-7)
+    counts = range(max(0, total - trials_b), min(total, trials_a) + 1)
+    return min(1.0, sum(p for p in map(chance, counts) if p <= seen))
 
 
 def newcombe_p(successes_a: int, trials_a: int, successes_b: int, trials_b: int) -> float:
@@ -56,6 +79,10 @@ def newcombe_p(successes_a: int, trials_a: int, successes_b: int, trials_b: int)
     if high == low:
         return 1.0
     return math.erfc(_where_it_turns(excludes_zero, 0.0, 40.0) / math.sqrt(2))
+
+
+def _log_choose(n: int, k: int) -> float:
+    return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
 
 
 def _wilson(rate: float, n: int, z: float) -> float:

@@ -1,7 +1,7 @@
 """tracemart.yml: what it can hold, and how it is read."""
 
 from .loading import SETTINGS_FILE, load_settings
-from .schema import AnswerRules, CheckRule, SessionDetail, Settings
+from .schema import AnswerRules, CheckRule, SessionDetail, Settings, VerdictRule
 
 __all__ = [
     "SETTINGS_FILE",
@@ -9,5 +9,6 @@ __all__ = [
     "CheckRule",
     "SessionDetail",
     "Settings",
+    "VerdictRule",
     "load_settings",
 ]

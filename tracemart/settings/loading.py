@@ -2,13 +2,11 @@
 
 import difflib
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Any
 
 from tracemart.errors import TracemartError
-from tracemart.ingest import InputError, Location, YamlDocument, decode_text, parse_yaml
+from tracemart.ingest import InputError, YamlDocument, decode_text, parse_yaml
 
 from .rules import broken_rules
 from .schema import Settings
@@ -41,47 +39,22 @@ def load_settings(workspace: Path) -> Settings:
 def _validate(file: Path, document: YamlDocument) -> Settings:
     import pydantic  # slow to import, and most workspaces have no settings
 
-    mistakes: list[tuple[Location, str]] = []
-    data = _tidy(document.data or {}, Settings, (), mistakes)
     try:
-        settings = pydantic.TypeAdapter(Settings).validate_python(data)
-        mistakes.extend(broken_rules(settings))
+        settings = pydantic.TypeAdapter(Settings).validate_python(document.data or {})
+        mistakes = list(broken_rules(settings))
     except pydantic.ValidationError as invalid:
-        mistakes.extend(_described(invalid.errors()))
+        mistakes = [(error["loc"], _describe(error)) for error in invalid.errors()]
     if mistakes:
         lines = sorted((document.line_of(location), message) for location, message in mistakes)
         raise TracemartError("\n".join(f"{file}:{line}: {message}" for line, message in lines))
     return settings
 
 
-def _described(errors: list[Any]) -> Iterator[tuple[Location, str]]:
-    for error in errors:
-        name = ".".join(part for part in error["loc"] if isinstance(part, str))
-        message = _PLAIN_WORDS.get(error["type"], re.sub("^Input ", "", error["msg"]))
-        yield error["loc"], f"'{name}' {message}." if name else f"The file {message}."
-
-
-def _tidy(value: Any, hint: Any, location: Location, mistakes: list[tuple[Location, str]]) -> Any:
-    """Report unknown keys, drop empty ones, and take a single value where a list belongs."""
-    origin, arguments = get_origin(hint), get_args(hint)
-    if origin is tuple:
-        items = value if isinstance(value, list) else [value]
-        return [_tidy(item, arguments[0], (*location, n), mistakes) for n, item in enumerate(items)]
-    if not isinstance(value, Mapping):
-        return value
-    if origin is dict:
-        return {key: _tidy(v, arguments[1], (*location, key), mistakes) for key, v in value.items()}
-    section = next((option for option in (hint, *arguments) if is_dataclass(option)), None)
-    if section is None:
-        return value
-    hints = get_type_hints(section)
-    known = [item.name for item in fields(section)]
-    tidied = {}
-    for key, member in value.items():
-        if key not in known:
-            [nearest] = difflib.get_close_matches(key, known, n=1, cutoff=0)
-            message = f"Unknown key '{key}'. Did you mean '{nearest}'? Valid: {', '.join(known)}."
-            mistakes.append(((*location, key), message))
-        elif member is not None:
-            tidied[key] = _tidy(member, hints[key], (*location, key), mistakes)
-    return tidied
+def _describe(error: Any) -> str:
+    if error["type"] == "unexpected_keyword_argument":
+        key, known = error["loc"][-1], error["input"]
+        [nearest] = difflib.get_close_matches(key, known, n=1, cutoff=0)
+        return f"Unknown key '{key}'. Did you mean '{nearest}'? Valid: {', '.join(known)}."
+    name = ".".join(part for part in error["loc"] if isinstance(part, str))
+    message = _PLAIN_WORDS.get(error["type"], re.sub("^Input ", "", error["msg"]))
+    return f"'{name}' {message}." if name else f"The file {message}."

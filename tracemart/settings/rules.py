@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import fields
 
-from tracemart.ingest import Location, Replacement
+from tracemart.ingest import Location, Replacement, is_known_encoding, user_pattern
 
 from .schema import CheckRule, Settings
 
@@ -14,8 +14,9 @@ Mistakes = Iterator[tuple[Location, str]]
 def broken_rules(settings: Settings) -> Mistakes:
     for location, rule in _patterns(settings):
         try:
-            re.sub(rule.pattern, rule.replace, "")
-        except (re.error, IndexError) as error:
+            setting = ".".join(part for part in location if isinstance(part, str))
+            user_pattern(rule.pattern, setting).sub(rule.replace, "")
+        except (re.error, IndexError, OverflowError, RecursionError) as error:
             yield location, f"Not a valid regular expression ({error}). Escape it with \\."
     for location, value, low, high in _bounded(settings):
         if not low <= value <= high:
@@ -23,6 +24,8 @@ def broken_rules(settings: Settings) -> Mistakes:
             yield location, f"'{location[-1]}' should be {bounds}, not {value}."
     if not re.fullmatch(r"[1-9]\d*(\.\d+)? ?[MGT]i?B", settings.memory_limit, re.IGNORECASE):
         yield ("memory_limit",), "'memory_limit' should be a size, such as 500MB or 4GB."
+    if settings.encoding is not None and not is_known_encoding(settings.encoding):
+        yield ("encoding",), "'encoding' should name an encoding, such as cp1251 or shift_jis."
     for key in ("inputs", "scratch", "output"):
         place = getattr(settings.spark, key)
         is_schema = key == "output" and re.fullmatch(r"\w+(\.\w+)?", place or "", re.ASCII)
@@ -41,7 +44,8 @@ def _patterns(settings: Settings) -> Iterator[tuple[Location, Replacement]]:
         yield ("answers", "replacements", index), rule
     for kind in ("error", "retry"):
         for index, pattern in enumerate(getattr(settings.markers, kind)):
-            yield ("markers", kind, index), Replacement(pattern)
+            if pattern not in getattr(Settings.markers, kind):
+                yield ("markers", kind, index), Replacement(pattern)
     for item in fields(settings.traces):
         if (lookup := getattr(settings.traces, item.name)) and lookup.path:
             yield ("traces", item.name, "path"), Replacement(lookup.path)
@@ -59,16 +63,24 @@ def _bounded(settings: Settings) -> Iterator[tuple[Location, float, float, float
         minimum = settings.success_rule(name).min_files
         yield ("projects", name, "success", "min_files"), minimum, 1, endless
     for model, price in settings.prices.items():
-        yield ("prices", model, "input"), price.input, 0, endless
-        yield ("prices", model, "output"), price.output, 0, endless
+        for item in fields(price):
+            yield ("prices", model, item.name), getattr(price, item.name) or 0, 0, endless
     for index, check in enumerate(settings.checks):
         yield ("checks", index, "min_coverage"), check.min_coverage or 0, 0, 1
+        yield ("checks", index, "max_drop"), check.max_drop or 0, 0, endless if check.score else 1
+        yield ("checks", index, "max_increase"), check.max_increase or 0, 0, endless
+    yield ("comparisons", "most_slices"), settings.comparisons.most_slices, 1, 1000
 
 
 def _mistake_in_check(check: CheckRule) -> str | None:
     kinds = (check.metric, check.min_coverage, check.no_regression_against)
     if sum(kind is not None for kind in kinds) != 1:
         return "A check needs exactly one of 'metric', 'min_coverage' and 'no_regression_against'."
+    limits = (check.score, check.max_drop, check.max_increase)
+    if check.no_regression_against is None and any(limit is not None for limit in limits):
+        return "'score', 'max_drop' and 'max_increase' go with 'no_regression_against'."
+    if check.max_increase is not None and check.score is None:
+        return "'max_increase' needs a 'score', such as total_tokens or cost_usd."
     has_bound = check.min is not None or check.max is not None
     if check.metric is None:
         return "'min', 'max' and 'where' go with 'metric'." if has_bound or check.where else None

@@ -18,8 +18,20 @@ class AnswerRules(Strict):
 
 
 @dataclass(frozen=True)
+class VerdictRule(Strict):
+    """A success has this score within the bounds, or with one of the labels."""
+
+    score: str
+    min: float | None = None
+    max: float | None = None
+    labels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class DatasetRules(Strict):
-    correct_by: CorrectBy
+    correct_by: CorrectBy | None = None
+    verdict: VerdictRule | None = None
+    tasks: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -28,6 +40,8 @@ class Price(Strict):
 
     input: float
     output: float
+    cached_input: float | None = None
+    cache_write: float | None = None
 
 
 @dataclass(frozen=True)
@@ -37,9 +51,18 @@ class LoopRules(Strict):
 
 
 @dataclass(frozen=True)
+class ToolClasses(Strict):
+    """Names of tools, in which `*` is any text."""
+
+    reads: tuple[str, ...] = ()
+    writes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class ComparisonRules(Strict):
     all_pairs_up_to: int = 40
     baselines: tuple[str, ...] = ()
+    most_slices: int = 30
 
 
 @dataclass(frozen=True)
@@ -54,6 +77,9 @@ class CheckRule(Strict):
     max: float | None = None
     min_coverage: float | None = None
     no_regression_against: str | None = None
+    score: str | None = None
+    max_drop: float | None = None
+    max_increase: float | None = None
 
 
 @dataclass(frozen=True)
@@ -63,6 +89,7 @@ class PhoenixOptions(Strict):
     endpoint: str | None = None
     prefix: str = ""
     experiments: bool = True
+    content: bool = False
 
 
 @dataclass(frozen=True)
@@ -97,6 +124,10 @@ class Settings(ReadOptions):
     phoenix: PhoenixOptions = PhoenixOptions()
     engine: Literal["duckdb", "spark"] = "duckdb"
     spark: SparkOptions = SparkOptions()
+    list_prices: bool = False
+    infrastructure_errors: tuple[str, ...] = ()
+    tools: ToolClasses = ToolClasses()
+    verdict: VerdictRule | None = None
 
     def read_options(self) -> ReadOptions:
         """Only the settings that change how files are read, so that no other forces a re-read."""

@@ -1,15 +1,16 @@
 import pytest
 
-from tracemart.scoring.matcher import Matcher
+from tracemart.scoring.matcher import Effort, Matcher
+from tracemart.scoring.reference import Reference
+
+
+@pytest.fixture(params=[True, False], ids=["as usual", "search only"])
+def effort(request):
+    """Small references mostly take the shortlist, which would leave the searches untested."""
+    return Effort(use_shortlist=request.param)
 
 
 @pytest.fixture
-def search_only(monkeypatch):
-    """Small references mostly take the shortlist, which would leave the searches untested."""
-    monkeypatch.setattr(Matcher, "_from_shortlist", lambda self, fits: None)
-
-
-@pytest.fixture(params=["as usual", "search only"])
-def both_routes(request):
-    if request.param == "search only":
-        request.getfixturevalue("search_only")
+def score(effort):
+    """Score a path against a reference's list of steps, once by each route."""
+    return lambda path, items: Matcher(Reference.from_list(items), effort).match(path)

@@ -5,8 +5,10 @@ import random
 import pytest
 
 from tests.scoring.matcher.random_cases import CALLS, random_reference, random_stages
-from tracemart.scoring.matcher import Call, Matcher, MatchTooHard, matcher, memo
+from tracemart.scoring.matcher import Call, Effort, Matcher, MatchTooHard
 from tracemart.scoring.reference import Reference
+
+MORE_NAMES_THAN_ARE_CACHED = [f"Tool: other{number}" for number in range(5000)]
 
 
 def outcome(scorer, path):
@@ -22,10 +24,8 @@ def random_call(rng):
 
 
 @pytest.mark.parametrize("tight", [False, True])
-def test_a_path_scores_the_same_alone_and_after_any_others(monkeypatch, tight):
-    if tight:
-        monkeypatch.setattr(matcher, "WORK_PER_PATH", 100)
-        monkeypatch.setattr(memo, "_MAX_ENTRIES", 2)
+def test_a_path_scores_the_same_alone_and_after_any_others(tight):
+    effort = Effort(work_per_path=100) if tight else Effort()
     rng = random.Random(0)
     refused = 0
     for number in range(80):
@@ -34,16 +34,12 @@ def test_a_path_scores_the_same_alone_and_after_any_others(monkeypatch, tight):
         paths = [[random_call(rng) for _ in range(rng.randint(0, 12))] for _ in range(4)]
         # The same calls in another order share their counts, and so their cache entries.
         paths += [rng.sample(path, len(path)) for path in paths * 2]
-        alone = [outcome(Matcher(reference), path) for path in paths]
+        alone = [outcome(Matcher(reference, effort), path) for path in paths]
         refused += alone.count(None)
-        shared = Matcher(reference)
-        for index in rng.sample(range(len(paths)), len(paths)) * 2:
+        shared = Matcher(reference, effort)
+        order = rng.sample(range(len(paths)), len(paths))
+        for place, index in enumerate(order * 2):
+            if tight and place == len(paths):
+                outcome(shared, MORE_NAMES_THAN_ARE_CACHED)
             assert outcome(shared, paths[index]) == alone[index], (items, paths[index])
     assert bool(refused) == tight
-
-
-def test_a_memo_stays_within_its_bound(monkeypatch):
-    monkeypatch.setattr(memo, "_MAX_ENTRIES", 3)
-    lengths = memo.Memo(len)
-    assert [lengths["x" * count] for count in range(10)] == list(range(10))
-    assert len(lengths) <= 3

@@ -1,8 +1,6 @@
 import pytest
 
-from tracemart.scoring.matcher import AlignedStep, Call, match_trajectory
-
-pytestmark = pytest.mark.usefixtures("both_routes")
+from tracemart.scoring.matcher import AlignedStep, Call
 
 
 def tools(letters):
@@ -32,15 +30,15 @@ def diff(match):
         ("", "A", (False, False, False), 0, 0, 0, "-A"),
     ],
 )
-def test_one_variant(path, reference, verdicts, precision, recall, f1, rows):
-    match = match_trajectory(tools(path), tools(reference))
+def test_one_variant(score, path, reference, verdicts, precision, recall, f1, rows):
+    match = score(tools(path), tools(reference))
     assert (match.exact_match, match.in_order_match, match.any_order_match) == verdicts
     assert (match.precision, match.recall, match.f1) == (precision, recall, f1)
     assert diff(match) == rows
 
 
-def test_rows_link_the_path_and_the_variant():
-    match = match_trajectory(
+def test_rows_link_the_path_and_the_variant(score):
+    match = score(
         ["tool:c", "Tool: a", "llm: x", "Tool: z"],
         ["Tool: a", "Tool: a", "LLM: *", "Tool: c", "Tool: d"],
     )
@@ -64,31 +62,31 @@ def test_rows_link_the_path_and_the_variant():
     ]
 
 
-def test_a_short_variant_in_order_beats_a_better_f1():
-    match = match_trajectory(tools("CBA"), [{"one_of": [tools("ABC"), tools("B")]}])
+def test_a_short_variant_in_order_beats_a_better_f1(score):
+    match = score(tools("CBA"), [{"one_of": [tools("ABC"), tools("B")]}])
     assert (match.variant, match.in_order_match, match.f1) == (("TOOL: B",), True, 0.5)
 
 
-def test_recall_decides_between_equal_f1():
+def test_recall_decides_between_equal_f1(score):
     # F1 is 2*2/(4+4) and 2*3/(4+8); recall is 2/4 and 3/8.
-    match = match_trajectory(tools("ABCD"), [{"one_of": [tools("ABCVWXYZ"), tools("ABXY")]}])
+    match = score(tools("ABCD"), [{"one_of": [tools("ABCVWXYZ"), tools("ABXY")]}])
     assert (match.f1, match.recall) == (0.5, 0.5)
 
 
-def test_a_wildcard_gives_way_to_a_named_step():
-    match = match_trajectory(["Tool: search", "Tool: book"], ["Tool: *", "Tool: search"])
+def test_a_wildcard_gives_way_to_a_named_step(score):
+    match = score(["Tool: search", "Tool: book"], ["Tool: *", "Tool: search"])
     assert (match.matched_steps, match.in_order_match, match.any_order_match) == (2, False, True)
 
 
 @pytest.mark.parametrize("step", [1, -1])
-def test_arguments_are_paired_optimally(step):
+def test_arguments_are_paired_optimally(score, step):
     reference = [{"step": "Tool: s", "args": args} for args in ({"x": 1}, {"x": 1, "y": 2})]
     path = [Call("Tool: s", {"x": 1}), Call("Tool: s", '{"y": 2, "x": 1}')][::step]
-    match = match_trajectory(path, reference)
+    match = score(path, reference)
     assert (match.any_order_match, match.f1, match.exact_match) == (True, 1, step == 1)
 
 
-def test_broken_arguments_fail_only_the_steps_that_constrain_them():
+def test_broken_arguments_fail_only_the_steps_that_constrain_them(score):
     path = [Call("Tool: s", '{"x": 1')] * 2
-    match = match_trajectory(path, ["Tool: s", {"step": "Tool: s", "args": {"x": 1}}])
+    match = score(path, ["Tool: s", {"step": "Tool: s", "args": {"x": 1}}])
     assert (match.matched_steps, match.alignment[1].called_anywhere) == (1, False)

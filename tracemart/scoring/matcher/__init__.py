@@ -2,13 +2,14 @@
 
 from ..reference import Call
 from .assertions import assert_trajectory, match_trajectory
-from .budget import MatchTooHard
+from .budget import Effort, MatchTooHard
 from .matcher import Matcher
 from .result import AlignedStep, PlainMatch, PlainStep, TrajectoryMatch
 
 __all__ = [
     "AlignedStep",
     "Call",
+    "Effort",
     "MatchTooHard",
     "Matcher",
     "PlainMatch",

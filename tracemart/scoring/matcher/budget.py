@@ -1,10 +1,29 @@
-"""A bound on work that is the same on every machine."""
+"""Bounds on work that are the same on every machine."""
+
+from dataclasses import dataclass
 
 from tracemart.errors import TracemartError
 
 
 class MatchTooHard(TracemartError):
     """The exact scores of this path would take more work than is allowed."""
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How much a matcher may try. With less it may refuse a path, but it gives no other scores."""
+
+    # The exact scores may take `work_per_path` units, and `work_per_call` more for each call.
+    work_per_path: int = 4_000_000
+    work_per_call: int = 10
+    # The shortlist is a quicker route to the same scores, for references that allow it.
+    use_shortlist: bool = True
+    # These two bound the choice of which variant to show, among those with the best scores.
+    work_per_tie_break: int = 2_000_000
+    items_tried_in_every_order: int = 6
+
+
+USUAL_EFFORT = Effort()
 
 
 class Budget:

@@ -10,7 +10,7 @@ from functools import cache
 
 from .alignment import Alignment, complete
 from .automaton import Automaton, Edge, Run, State
-from .budget import Budget, MatchTooHard
+from .budget import Budget, Effort, MatchTooHard
 from .path import IndexedPath, members
 from .subsequence import START, Trace, combine, extend, trace_of, tracing_cost, unwind
 from .unordered import Optimum
@@ -18,12 +18,11 @@ from .unordered import Optimum
 # Takes the slot counts so far over an edge; None rules the edge out.
 Counting = Callable[[int, Run, State], int | None]
 
-MAX_ITEMS_TRIED_IN_EVERY_ORDER = 6
 _EXHAUSTIVE_BUDGET = 40_000
 
 
 def closest_variant(
-    automaton: Automaton, path: IndexedPath, optimum: Optimum, budget: Budget
+    automaton: Automaton, path: IndexedPath, optimum: Optimum, budget: Budget, effort: Effort
 ) -> Alignment:
     masks = path.position_masks
     best: Alignment | None = None
@@ -48,7 +47,8 @@ def closest_variant(
         return max(map(_common, traces), default=None)
 
     # Nearly always, the closest of all variants of the right length is one of the best.
-    units, most_items = _search_budget(len(path.fits)), MAX_ITEMS_TRIED_IN_EVERY_ORDER
+    units = min(100_000 + 1_000 * len(path.fits), effort.work_per_tie_break)
+    most_items = effort.items_tried_in_every_order
     ceiling = search(None, units, most_items)
     if ceiling is None:
         most_items = 0
@@ -67,10 +67,6 @@ def closest_variant(
         consider(trace_of(slots, masks), budget)
     assert best is not None
     return best
-
-
-def _search_budget(calls: int) -> int:
-    return min(100_000 + 1_000 * calls, 2_000_000)
 
 
 def _common(trace: Trace) -> int:

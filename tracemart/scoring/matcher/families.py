@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import product
 
 from .bags import Bag, merge_bags
-from .outlines import MAX_STEPS, Outline, few
+from .outlines import MAX_STEPS, Outline, list_up_to_limit
 
 # Each needs its variants written out, so with more of them searching is quicker.
 _MAX_WAYS_TO_SHORTEN = 32
@@ -102,7 +102,7 @@ def longest_first(families: tuple[Family, ...], called: int, shorter_than: int) 
     """The variants whose spares all have calls, by their length."""
     by_length: dict[int, list[tuple[Family, int]]] = {}
     ways = ((family, spares) for family in families for spares in family.spares_within(called))
-    for family, spares in few(ways, _MAX_WAYS_TO_SHORTEN):
+    for family, spares in list_up_to_limit(ways, _MAX_WAYS_TO_SHORTEN):
         by_length.setdefault((family.required | spares).bit_count(), []).append((family, spares))
     lengths = sorted(by_length, reverse=True)
     return [tuple(by_length[length]) for length in lengths if length < shorter_than]
@@ -115,14 +115,14 @@ def _bag(outline: Outline) -> Bag:
 
 
 def _written(outline: Outline, wanted: dict[int, int]) -> Iterator[bytes]:
-    """Every way to spread the wanted spares over the stretches that have room for them."""
+    """Every way to spread the wanted spares over the repeated symbols that have room for them."""
     pieces = [bytes([symbol]) * required for symbol, required, _ in outline]
     places: dict[int, list[int]] = {symbol: [] for symbol, count in wanted.items() if count}
     for index, (symbol, _, spare) in enumerate(outline):
         if spare and symbol in places:
             places[symbol].append(index)
     spreads = [
-        few(_shares(wanted[symbol], [outline[index].spare for index in indexes]))
+        list_up_to_limit(_shares(wanted[symbol], [outline[index].spare for index in indexes]))
         for symbol, indexes in places.items()
     ]
     for spread in product(*spreads):

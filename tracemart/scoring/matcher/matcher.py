@@ -2,17 +2,16 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ..reference import Call, Reference
 from ..reference.steps import split_label
 from .alignment import Alignment
 from .automaton import Automaton
 from .bags import Block, as_block
-from .budget import Budget, MatchTooHard
+from .budget import USUAL_EFFORT, Budget, Effort, MatchTooHard
 from .closest import closest_variant
 from .in_order import earliest_positions, longest_in_order
-from .memo import Memo
 from .outlines import Unlistable
 from .path import IndexedPath, PathIndexer
 from .plan import UNBOUNDED, Plan
@@ -21,21 +20,23 @@ from .shortlist import Shortlist
 from .unordered import best_scores
 
 MAX_PATH_LENGTH = 200_000
-WORK_PER_PATH = 4_000_000
-WORK_PER_CALL = 10
 
 _MAX_KEPT_STATES = 30_000
 # Short loops always count their rounds, so that most references need one automaton.
 _LEAST_HORIZON = 8
 
-_LABELS = Memo(lambda step: "{}: {}".format(*split_label(step)))
+
+@lru_cache(maxsize=4096)
+def _label_of(step: str) -> str:
+    return "{}: {}".format(*split_label(step))
 
 
 class Matcher:
     """Prepares a reference once, for any number of paths."""
 
-    def __init__(self, reference: Reference) -> None:
+    def __init__(self, reference: Reference, effort: Effort = USUAL_EFFORT) -> None:
         self.reference = reference
+        self._effort = effort
         self._plan = Plan(reference.tree)
         self._indexer = PathIndexer(self._plan)
         self._labels = [steps[0].label for steps in self._plan.slots]
@@ -55,8 +56,8 @@ class Matcher:
                 f"The path has {len(path):,} steps, and the most is {MAX_PATH_LENGTH:,}. "
                 "List fewer kinds in 'extract_types'."
             )
-        budget = Budget(WORK_PER_PATH + WORK_PER_CALL * len(path))
-        labels = [_LABELS[call if isinstance(call, str) else call.step] for call in path]
+        budget = Budget(self._effort.work_per_path + self._effort.work_per_call * len(path))
+        labels = [_label_of(call if isinstance(call, str) else call.step) for call in path]
         fits = self._indexer.fits(labels, path, budget)
         alignment = self._from_shortlist(fits) or self._search(fits, budget)
 
@@ -85,12 +86,12 @@ class Matcher:
         if slots is not None:
             return Alignment(slots, earliest_positions(slots, path))
         optimum = best_scores(self._block, path, budget)
-        return closest_variant(self._automaton(optimum.length), path, optimum, budget)
+        return closest_variant(self._automaton(optimum.length), path, optimum, budget, self._effort)
 
     @cached_property
     def _shortlist(self) -> Shortlist | None:
         try:
-            return Shortlist(self._plan)
+            return Shortlist(self._plan) if self._effort.use_shortlist else None
         except Unlistable:
             return None
 

@@ -21,7 +21,7 @@ class Unlistable(Exception):
     """Listing would be wrong here, or slower than searching."""
 
 
-class Stretch(NamedTuple):
+class RepeatedSymbol(NamedTuple):
     """A symbol that stands `required` times, and may stand `spare` times more."""
 
     symbol: int
@@ -29,7 +29,7 @@ class Stretch(NamedTuple):
     spare: int = 0
 
 
-Outline = tuple[Stretch, ...]
+Outline = tuple[RepeatedSymbol, ...]
 Entry = TypeVar("Entry")
 
 
@@ -43,27 +43,30 @@ class Outlines:
         self.listed = list(dict.fromkeys(self._list(root)))
         for outline in self.listed:
             comes_twice = any(
-                outline.count(Stretch(symbol)) > len(items) for symbol, items in self.items.items()
+                outline.count(RepeatedSymbol(symbol)) > len(items)
+                for symbol, items in self.items.items()
             )
-            if comes_twice or sum(stretch.required for stretch in outline) > MAX_STEPS:
+            if comes_twice or sum(repeated.required for repeated in outline) > MAX_STEPS:
                 raise Unlistable
 
     def _list(self, part: Part) -> list[Outline]:
         if isinstance(part, Slot):
             self._claim(part, None)
-            return [(Stretch(part.index),)]
+            return [(RepeatedSymbol(part.index),)]
         if isinstance(part, Chain):
             return _joined(map(self._list, part.parts))
         if isinstance(part, Choice):
-            return few(outline for option in part.options for outline in self._list(option))
+            return list_up_to_limit(
+                outline for option in part.options for outline in self._list(option)
+            )
         if isinstance(part, Loop):
-            return few(self._list_loop(part))
+            return list_up_to_limit(self._list_loop(part))
         return self._list_shuffle(part)
 
     def _list_loop(self, loop: Loop) -> Iterator[Outline]:
         body = self._list(loop.body)
         if isinstance(loop.body, Slot):
-            yield (Stretch(loop.body.index, loop.least, loop.most - loop.least),)
+            yield (RepeatedSymbol(loop.body.index, loop.least, loop.most - loop.least),)
         elif loop.most > MAX_STEPS:
             raise Unlistable
         else:
@@ -81,7 +84,7 @@ class Outlines:
             self._claim(slot, shuffle)
         symbol = slots[0].index
         self.items[symbol] = [slot.index for slot in slots]
-        place: list[Outline] = [(Stretch(symbol),)]
+        place: list[Outline] = [(RepeatedSymbol(symbol),)]
         return _joined(each for gap in gaps for each in (place, self._list(gap)))
 
     def _claim(self, slot: Slot, shuffle: Shuffle | None) -> None:
@@ -94,7 +97,8 @@ def shortest(outline: Outline) -> bytes:
     return b"".join(bytes([symbol]) * required for symbol, required, _ in outline)
 
 
-def few(entries: Iterable[Entry], most: int = MAX_LISTED) -> list[Entry]:
+def list_up_to_limit(entries: Iterable[Entry], most: int = MAX_LISTED) -> list[Entry]:
+    """Raises Unlistable if there are more than `most`, without producing the rest."""
     listed = list(islice(entries, most + 1))
     if len(listed) > most:
         raise Unlistable

@@ -10,7 +10,6 @@ from ..reference import Call, Step
 from ..reference.arguments import read_arguments
 from ..reference.steps import split_label
 from .budget import Budget
-from .memo import Memo
 from .plan import Plan
 
 
@@ -25,6 +24,9 @@ def _members(mask: int) -> Iterator[int]:
         lowest = mask & -mask
         yield lowest.bit_length() - 1
         mask ^= lowest
+
+
+_CACHED_LABELS = 4096
 
 
 class IndexedPath:
@@ -80,16 +82,16 @@ class PathIndexer:
             if not step.has_wildcard:
                 self._named.setdefault((step.kind, step.name), []).append(step)
         self._reads_arguments = any(step.rule for step in self._slots_of)
-        self._look_up = Memo(self._candidates)
-        self._slots_by_name = Memo(lambda label: self._look_up[label][0])
+        self._look_up = lru_cache(_CACHED_LABELS)(self._candidates)
+        self._slots_by_name = lru_cache(_CACHED_LABELS)(lambda label: self._look_up(label)[0])
 
     def fits(self, labels: list[str], calls: Sequence[str | Call], budget: Budget) -> list[int]:
         """For each call, the mask of slots that it fits."""
         budget.spend(len(set(labels)) * len(self._patterns))
-        fits = list(map(self._slots_by_name.__getitem__, labels))
+        fits = list(map(self._slots_by_name, labels))
         if self._reads_arguments:
             for position, label in enumerate(labels):
-                if constrained := self._look_up[label][1]:
+                if constrained := self._look_up(label)[1]:
                     budget.spend(len(constrained))
                     fits[position] |= self._allowing(constrained, calls[position])
         return fits
@@ -104,7 +106,7 @@ class PathIndexer:
 
     def first_step(self, slot: int, call: str | Call) -> Step:
         """The first of a slot's steps that a call fits, given that one does."""
-        _, _, named = self._look_up[call if isinstance(call, str) else call.step]
+        _, _, named = self._look_up(call if isinstance(call, str) else call.step)
         steps = [step for step in named if self._slots_of[step] >> slot & 1]
         if len(steps) > 1:
             steps.sort(key=self._slots[slot].index)

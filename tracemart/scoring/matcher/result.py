@@ -63,16 +63,20 @@ class TrajectoryMatch:
             "any order": self.any_order_match,
         }
         calls = sum(row.path_index is not None for row in self.alignment)
-        width = len(str(calls))
         return "\n".join(
             [
                 ", ".join(f"{name}: {'yes' if met else 'no'}" for name, met in verdicts.items()),
                 f"precision {self.precision:.3f} ({self.matched_steps} of {calls} calls), "
                 f"recall {self.recall:.3f} ({self.matched_steps} of {len(self.variant)} steps), "
                 f"F1 {self.f1:.3f}",
-                *(_line(row, width) for row in self.alignment),
+                *diff_lines(self.alignment),
             ]
         )
+
+
+def diff_lines(alignment: tuple[AlignedStep, ...]) -> list[str]:
+    width = len(str(sum(row.path_index is not None for row in alignment)))
+    return [_line(row, width) for row in alignment]
 
 
 def _line(row: AlignedStep, width: int) -> str:

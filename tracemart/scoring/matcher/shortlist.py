@@ -13,8 +13,8 @@ from operator import attrgetter
 
 from .alignment import Alignment, with_free_calls
 from .families import Families, Ties, best_by_counts, longest_first
-from .lineup import STRAY, Lineup
-from .outlines import MAX_STEPS, Outlines, Unlistable, few, shortest
+from .outlines import MAX_STEPS, Outlines, Unlistable, list_up_to_limit, shortest
+from .packed_variants import STRAY, PackedVariants
 from .plan import Plan
 
 _MAX_READINGS = 32
@@ -27,7 +27,7 @@ class Shortlist:
     def __init__(self, plan: Plan) -> None:
         outlines = Outlines(plan.root)
         self._families = Families(outlines.listed)
-        self._without_spares = Lineup([shortest(outline) for outline in outlines.listed])
+        self._without_spares = PackedVariants([shortest(outline) for outline in outlines.listed])
         self._items = outlines.items
         all_items = bytes(slot for items in self._items.values() for slot in items)
         shared = bytes(symbol for symbol, items in self._items.items() for _ in items)
@@ -44,20 +44,20 @@ class Shortlist:
         readings = self._readings(calls)
         called = self._families.count(readings[0])
         missing, ties = best_by_counts(self._families.all, called, len(calls))
-        lineup = _lineup(ties)
+        packed = _pack(ties)
         if not missing:
-            for candidates in self._possibly_in_order(lineup, readings, called):
+            for candidates in self._possibly_in_order(packed, readings, called):
                 for reading in readings:
                     for lane in candidates.in_order(reading):
                         return _earliest(candidates.variants[lane], reading, calls)
 
-        closest = lineup.closest(readings[0])
+        closest = packed.closest(readings[0])
         for reading in readings[1:]:
             # No variant is in order, so one step at least stays unpaired.
             if closest.unpaired > max(missing, 1):
-                closest = min(closest, lineup.closest(reading), key=attrgetter("unpaired"))
-        taken = lineup.trace(closest)
-        slots = self._slots(lineup.variants[closest.lane], taken, calls)
+                closest = min(closest, packed.closest(reading), key=attrgetter("unpaired"))
+        taken = packed.trace(closest)
+        slots = self._slots(packed.variants[closest.lane], taken, calls)
         if closest.unpaired == missing:
             return Alignment(slots, taken)
         return with_free_calls(slots, taken, calls)
@@ -73,14 +73,14 @@ class Shortlist:
         return readings
 
     def _possibly_in_order(
-        self, best: Lineup, readings: list[bytes], called: int
-    ) -> Iterator[Lineup]:
+        self, best: PackedVariants, readings: list[bytes], called: int
+    ) -> Iterator[PackedVariants]:
         """Longest first. A variant that is in order still is without its spares."""
         yield best
         lanes = [lane for each in readings for lane in self._without_spares.in_order(each)]
         if lanes:
             families = tuple(dict.fromkeys(self._families.of_outline[lane] for lane in lanes))
-            yield from map(_lineup, longest_first(families, called, len(best.variants[0])))
+            yield from map(_pack, longest_first(families, called, len(best.variants[0])))
 
     def _slots(self, variant: bytes, taken: list[int | None], calls: bytes) -> list[int]:
         """A shuffle's place goes to the item called there, and the rest are filled as written."""
@@ -131,15 +131,17 @@ def _earliest(variant: bytes, reading: bytes, calls: bytes) -> Alignment:
     return Alignment(slots, taken)
 
 
-def _lineup(ties: Ties) -> Lineup:
-    if lineup := _lineup_if_few(ties):
-        return lineup
+def _pack(ties: Ties) -> PackedVariants:
+    if packed := _pack_if_listable(ties):
+        return packed
     raise Unlistable
 
 
 @lru_cache(maxsize=512)
-def _lineup_if_few(ties: Ties) -> Lineup | None:
+def _pack_if_listable(ties: Ties) -> PackedVariants | None:
     try:
-        return Lineup(few(each for family, spares in ties for each in family.variants(spares)))
+        return PackedVariants(
+            list_up_to_limit(each for family, spares in ties for each in family.variants(spares))
+        )
     except Unlistable:
         return None

@@ -1,15 +1,18 @@
 """Constraints on the arguments of a call, compared as JSON."""
 
+import hashlib
 import json
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 from .errors import InvalidReference, Location
 from .limits import MAX_ARGUMENT_DEPTH
 
-# Each argument's name, with its value as canonical JSON: equal values have equal text.
+# Each argument's name, with its value as canonical JSON: equal values have equal text. A long
+# value stands as its digest.
 Arguments = Mapping[str, str]
 
 _WORDING = {"subset": "with", "exact": "with exactly", "superset": "with at most"}
@@ -17,6 +20,7 @@ MODES = tuple(_WORDING)
 # The quote or brace keeps a span name such as "Chat with {model}" a name.
 _CLAUSE = re.compile(r" (with|with exactly|with at most) (?=\{\s*[\"}])")
 _NOT_JSON = "(not JSON)"
+_LONGEST_VALUE = 200
 
 
 @dataclass(frozen=True)
@@ -54,9 +58,13 @@ class ArgumentRule:
         if arguments is None:
             return False
         if self.mode == "subset":
-            return all(arguments.get(key) == value for key, value in self.expected)
+            return all(arguments.get(key) == value for key, value in self._comparable)
         passed = {item for item in arguments.items() if self.keys is None or item[0] in self.keys}
-        return passed == self.expected if self.mode == "exact" else passed <= self.expected
+        return passed == self._comparable if self.mode == "exact" else passed <= self._comparable
+
+    @cached_property
+    def _comparable(self) -> frozenset[tuple[str, str]]:
+        return frozenset((key, _short(text)) for key, text in self.expected)
 
     def __str__(self) -> str:
         pairs = ", ".join(f"{_dump(key)}: {value}" for key, value in sorted(self.expected))
@@ -95,7 +103,23 @@ def read_arguments(raw: object) -> Arguments | None:
             return {}
     if not isinstance(raw, Mapping):
         return None
-    return {str(key): _canonical(value) for key, value in raw.items()}
+    return {str(key): _short(_canonical(value)) for key, value in raw.items()}
+
+
+def shorten_arguments(text: str) -> str:
+    """Short JSON that every rule judges as it does `text`."""
+    if (arguments := read_arguments(text)) is None:
+        return "[]"
+    values = {key: "NaN" if value == _NOT_JSON else value for key, value in arguments.items()}
+    pairs = (f"{json.dumps(key)}:{value}" for key, value in values.items())
+    return f"{{{','.join(pairs)}}}".encode(errors="backslashreplace").decode()
+
+
+def _short(canonical: str) -> str:
+    if len(canonical) <= _LONGEST_VALUE:
+        return canonical
+    digest = hashlib.sha256(canonical.encode(errors="surrogatepass")).hexdigest()
+    return f'"sha256:{digest}"'
 
 
 def _keys_clause(text: str) -> list[str] | None:

@@ -148,6 +148,6 @@ def test_a_missing_truth_file_is_named(tmp_path):
 
 
 def test_the_api_imports_no_database():
-    code = "import sys, tracemart.cli, tracemart.quick_score; print(*sys.modules)"
+    code = "import sys, tracemart.cli, tracemart.ground_truth.quick_score; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"dbt", "duckdb", "pyarrow", "pandas", "streamlit", "phoenix"} & set(modules)

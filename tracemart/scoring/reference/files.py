@@ -13,7 +13,9 @@ from tracemart.ingest import (
     name_cleaner,
     parse_yaml,
 )
-from tracemart.scoring.reference import InvalidReference, ReferenceDocument, compile_document
+
+from .document import ReferenceDocument, compile_document
+from .errors import InvalidReference
 
 
 class ReferenceFile(NamedTuple):

@@ -12,7 +12,7 @@ from .outlines import Unlistable
 # The symbol of a call that fits no step.
 STRAY = 255
 _PADDING = b"\xfe"
-# Lineups are cached, so this bounds their memory.
+# These objects are cached, so this bounds their memory.
 _MAX_MASK_BITS = 1 << 19
 
 
@@ -25,7 +25,7 @@ class Closest(NamedTuple):
     columns: list[int]
 
 
-class Lineup:
+class PackedVariants:
     """A lane is whole bytes: padding, the steps, and then a byte that counts their carries."""
 
     def __init__(self, variants: Sequence[bytes]) -> None:

@@ -1,21 +1,31 @@
 """A folder of inputs with its settings, and where its outputs go."""
 
+import hashlib
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import platformdirs
+
 from tracemart.errors import TracemartError
-from tracemart.settings import Settings, load_settings
+
+from .loading import load_settings
+from .schema import Settings
 
 WAREHOUSE_FILE = "tracemart.duckdb"
-PACKAGE_FOLDER = Path(__file__).resolve().parent
+PACKAGE_FOLDER = Path(__file__).resolve().parents[1]
 # Installed, the package's folder is the dbt project; in a checkout, the root is.
 DBT_PROJECT = next(
     folder
     for folder in (PACKAGE_FOLDER, PACKAGE_FOLDER.parent)
     if (folder / "dbt_project.yml").exists()
 )
+
+
+def cache_folder() -> Path:
+    folder = os.environ.get("TRACEMART_CACHE_DIR") or platformdirs.user_cache_dir("tracemart")
+    return Path(folder).absolute()
 
 
 @dataclass(frozen=True)
@@ -71,5 +81,13 @@ class Workspace:
         return self.warehouse_dir / ".tracemart"
 
     @property
+    def database_folder(self) -> Path:
+        """DuckDB takes a `?` for the start of a query, and can read but not write below one."""
+        if os.name == "nt" or "?" not in str(self.warehouse_dir):
+            return self.private_folder
+        name = hashlib.sha256(os.fsencode(self.warehouse_dir)).hexdigest()[:16]
+        return cache_folder() / f"workspace-{name}"
+
+    @property
     def working_file(self) -> Path:
-        return self.private_folder / WAREHOUSE_FILE
+        return self.database_folder / WAREHOUSE_FILE

@@ -6,11 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tracemart.answer_key import AnswerKey, read_answer_key
 from tracemart.errors import TracemartError
 from tracemart.ingest import Answer, Input, Problem, discover, read_input
-from tracemart.reports.problems import describe_problem
 from tracemart.settings import Settings, load_settings
+from tracemart.terminal.problems import describe_problem
+
+from .answer_key import AnswerKey, read_answer_key
 
 Problems = list[tuple[str, Problem]]
 
@@ -62,6 +63,7 @@ def _by_run(answers: list[Answer]) -> dict[str, list[Answer]]:
     sources: dict[str, list[Answer]] = defaultdict(list)
     for answer in answers:
         sources[answer.run_source].append(answer)
+    _join_task_folders(sources)
     runs: dict[str, list[Answer]] = defaultdict(list)
     for source, rows in sources.items():
         is_name_shared = sum(other[0].run == rows[0].run for other in sources.values()) > 1
@@ -75,6 +77,20 @@ def _by_run(answers: list[Answer]) -> dict[str, list[Answer]]:
             split = ", ".join(getattr(row, label) or "(unknown)" for label in labels)
             runs[f"{name} ({split})" if split else name].append(row)
     return runs
+
+
+def _join_task_folders(sources: dict[str, list[Answer]]) -> None:
+    """Folders of one task each are one run, by the rule of the model int_runs__widened."""
+    offers: dict[tuple[str, str], list[list[Answer]]] = defaultdict(list)
+    for rows in sources.values():
+        if rows[0].wider_run and len({row.task_id or row.question for row in rows}) == 1:
+            offers[rows[0].wider_run, rows[0].wider_source or ""].append(rows)
+    for (run, source), places in offers.items():
+        held = {(rows[0].task_id, rows[0].model, rows[0].trial) for rows in places}
+        fewest = 2 if all(rows[0].is_named_by_task for rows in places) else 3
+        for rows in places if len(held) == len(places) >= fewest else ():
+            del sources[rows[0].run_source]
+            sources[source] += [replace(row, run=run, run_source=source) for row in rows]
 
 
 def _figures(key: AnswerKey, answers: list[Answer]) -> Mapping[str, Any]:

@@ -1,5 +1,6 @@
 """Score answers in Python alone. Tests hold the results equal to those of the dbt models."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -8,9 +9,9 @@ from typing import Any
 
 from tracemart.errors import TracemartError
 from tracemart.ingest import Input, Problem, Task, as_answer, as_label, id_from_question, read_input
-from tracemart.reports.problems import describe_problem
-from tracemart.scoring.answers import fold_text, gaia_verdict, similarity
+from tracemart.scoring.answers import delete_characters, fold_text, gaia_verdict, similarity
 from tracemart.settings import AnswerRules, Settings
+from tracemart.terminal.problems import describe_problem
 
 
 @dataclass(frozen=True)
@@ -31,19 +32,23 @@ class Comparison:
 
 
 class AnswerKey:
-    """One dataset's tasks, and the rules that its answers are scored by."""
+    """One dataset's tasks and its rules. If any tasks are `listed`, figures cover only those."""
 
-    def __init__(self, tasks: Iterable[Task], rules: AnswerRules) -> None:
+    def __init__(
+        self, tasks: Iterable[Task], rules: AnswerRules, listed: Iterable[str] = ()
+    ) -> None:
         self._rules = rules
+        self._listed = set(listed)
         self._tasks = {task.task_id: task for task in tasks}
         self._lookups: dict[str, list[Task]] = defaultdict(list)
         for task in self._tasks.values():
-            self._lookups[f"id:{task.task_id.lower()}"].append(task)
+            self._lookups[_id_lookup(task.task_id)].append(task)
             self._lookups[f"question:{id_from_question(task.question)}"].append(task)
 
     @property
     def tasks_with_truth(self) -> set[str]:
-        return {task.task_id for task in self._tasks.values() if _usable(task.answer)}
+        tasks = {task.task_id for task in self._tasks.values() if _usable(task.answer)}
+        return tasks & (self._listed or tasks)
 
     def compare(
         self,
@@ -79,6 +84,7 @@ class AnswerKey:
     def figures(self, trials: Sequence[tuple[int, Comparison]]) -> Mapping[str, Any]:
         """Headline figures under the names of `answer_accuracy`, from each answer's trial."""
         rules = self._rules
+        trials = [each for each in trials if not self._listed or each[1].task_id in self._listed]
         ordered = reversed(trials) if rules.counted_attempt == "first" else trials
         counted = {(row.task_id, trial): row for trial, row in ordered}
         scored = [row for row in counted.values() if not row.error]
@@ -101,6 +107,7 @@ class AnswerKey:
             "correct_by": rules.correct_by,
             "tasks": tasks,
             "tasks_scored": len(verdicts),
+            "accuracy": solved / len(verdicts) if scored else None,
             "accuracy_over_all_tasks": solved / tasks if scored else None,
             "counted_attempt": rules.counted_attempt,
         }
@@ -110,7 +117,7 @@ class AnswerKey:
             return self._tasks[task_id]
         if task_id is None and question is None:
             return None
-        lookup = f"id:{task_id.lower()}" if task_id else f"question:{id_from_question(question)}"
+        lookup = _id_lookup(task_id) if task_id else f"question:{id_from_question(question)}"
         candidates = self._lookups.get(lookup, [])
         return candidates[0] if len(candidates) == 1 else None
 
@@ -126,18 +133,23 @@ def read_answer_key(file: Path, root: Path, settings: Settings) -> tuple[AnswerK
         raise TracemartError("\n".join(describe_problem(str(file), item) for item in problems))
     rules = settings.answers
     if own := settings.datasets.get(tasks[0].dataset):
-        rules = replace(rules, correct_by=own.correct_by)
-    return AnswerKey(tasks, rules), problems
+        rules = replace(rules, correct_by=own.correct_by or rules.correct_by)
+    return AnswerKey(tasks, rules, own.tasks if own else ()), problems
 
 
 def normalize(answer: str, truth: str, rules: AnswerRules) -> tuple[str, str]:
     """Rules that would leave nothing of the truth are applied to neither."""
     replacements = [(rule.pattern, rule.replace) for rule in rules.replacements]
-    deleted = str.maketrans("", "", rules.deleted_characters)
-    texts = [fold_text(text, replacements).translate(deleted) for text in (answer, truth)]
+    folded = (fold_text(text, replacements) for text in (answer, truth))
+    texts = [delete_characters(text, rules.deleted_characters) for text in folded]
     if not texts[1].strip():
         texts = [fold_text(answer), fold_text(truth)]
     return " ".join(texts[0].split()), " ".join(texts[1].split())
+
+
+def _id_lookup(task_id: str) -> str:
+    """A dataframe with a gap among its ids writes 17 as 17.0."""
+    return "id:" + re.sub(r"\A(-?[0-9]+)\.0\Z", r"\1", task_id.lower())
 
 
 def _usable(truth: str | None) -> str | None:
