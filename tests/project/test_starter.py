@@ -8,8 +8,8 @@ from tracemart import TracemartError
 from tracemart.project.layout import UserProject
 from tracemart.project.package import install_package
 from tracemart.project.starter import missing_files, write_files
+from tracemart.settings.workspace import Workspace
 from tracemart.warehouse.ingestion import find_inputs
-from tracemart.workspace import Workspace
 
 
 def start(root, files=None):

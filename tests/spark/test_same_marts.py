@@ -6,10 +6,18 @@ import random
 import duckdb
 import pytest
 
+from tests.comparing import differences, mart_names
 from tests.conftest import DEMO
-from tests.models import cases
+from tests.models import (
+    agent_cases,
+    cases,
+    counting_cases,
+    finding_cases,
+    record_cases,
+    score_cases,
+)
 from tests.outside_data import REPOSITORY, ROOT
-from tests.spark.engines import SMALL, add_settings, differences, mart_names
+from tests.spark.engines import SMALL, add_settings
 from tests.workspaces import Built, build, copy_tree, write
 
 MARTS = sorted(file.stem for file in (REPOSITORY / "models" / "marts").rglob("*.sql"))
@@ -56,7 +64,12 @@ def engines(tmp_path_factory):
     """DuckDB's warehouse, Spark's, and the folder of Spark's own marts."""
     base = tmp_path_factory.mktemp("engines")
     root = write(base / "inputs", cases.files() | awkward_files())
-    for folder in ("quiz", "trips"):
+    write(root / "agents", agent_cases.files())
+    write(root / "record", record_cases.files())
+    write(root / "counting", counting_cases.files())
+    write(root / "findings", finding_cases.files())
+    write(root, {name: file for name, file in score_cases.files().items() if "/" in name})
+    for folder in ("help-desk", "quiz", "trips"):
         copy_tree(DEMO / folder, root / "demo" / folder)
     for folder in PUBLIC_DATA:
         if (ROOT / folder).exists():
@@ -67,6 +80,12 @@ def engines(tmp_path_factory):
     (root / "demo" / "latest").symlink_to(root / "demo" / "trips")
     add_settings(
         root,
+        **score_cases.SETTINGS,
+        # Only the turns of the counting cases have this attribute.
+        traces={"session": {"attribute": "talk"}},
+        infrastructure_errors=["RateLimitError"],
+        list_prices=True,
+        tools=finding_cases.TOOLS,
         spark={
             "master": "local-cluster[2,1,2048]",
             "output": str(base / "marts"),

@@ -11,13 +11,18 @@ from pathlib import Path
 import pyspark
 import pytest
 
+from tests.comparing import differences, mart_names
 from tests.conftest import DEMO
-from tests.spark.engines import SMALL, add_settings, differences, mart_names
+from tests.spark.engines import SMALL, add_settings
 from tests.streamlit_app.screens import Screen
 from tests.workspaces import build, copy_tree, tracemart, write
 
-SAMPLED = ["fct_alignments", "fct_loops", "fct_sessions", "fct_spans", "fct_trajectory_scores"]
-NOTE = "Summaries cover all 138 sessions, but only 15 are in"
+SAMPLED = [
+    *("fct_alignments", "fct_attributes", "fct_explanations", "fct_findings", "fct_loops"),
+    *("fct_messages", "fct_scores", "fct_sessions", "fct_spans", "fct_trajectory_scores"),
+    *("fct_measures", "fct_slices", "muted_findings", "scoring_inputs"),
+]
+NOTE = "Summaries cover all 178 sessions, but only 15 are in"
 
 
 @pytest.fixture(scope="module")
@@ -82,6 +87,8 @@ def test_summaries_are_whole_and_detail_is_of_the_chosen_sessions(demo, sampled)
     chosen = sampled.value("select list(session_id) from fct_sessions")
     spans = "select span_id, started_at from fct_spans where session_id in ? order by all"
     assert sampled.tuples(spans, chosen) == demo.tuples(spans, chosen) != []
+    of_answers = "select count(*) from fct_attributes where session_id is null"
+    assert sampled.value(of_answers) == demo.value(of_answers) > 0
 
 
 def test_the_catalog_has_every_session(demo, sampled, address):

@@ -7,9 +7,9 @@ import socket
 import subprocess
 import sys
 
+from tests.comparing import differences, mart_names
 from tests.conftest import DEMO
 from tests.manual import blocks
-from tests.spark.engines import differences, mart_names
 from tests.workspaces import Built, copy_tree, tracemart, write
 
 

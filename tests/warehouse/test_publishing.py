@@ -5,15 +5,14 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 
 import duckdb
 import pytest
 
 from tests.workspaces import Built, assert_plain_refusal, build, dbt, published, tracemart, write
+from tracemart.settings.workspace import Workspace
 from tracemart.warehouse.publishing import Node, why_incomplete
 from tracemart.warehouse.working_file import lock_workspace
-from tracemart.workspace import Workspace
 
 RIGHT, WRONG = ([{"task_id": "a", "model_answer": answer}] for answer in ("1", "2"))
 HISTORY = "select entry, correct, is_current from run_history where run = 'run' order by entry"
@@ -36,12 +35,13 @@ def stale(first, tmp_path):
     return Built(write(root, {"run.jsonl": WRONG}))
 
 
-def test_with_nothing_changed_dbt_is_not_started(first):
-    log = (first.root / ".tracemart" / "dbt.log").read_bytes()
+def test_with_nothing_changed_nothing_is_built(first):
+    before = published(first)
     assert "is up to date" in build(first.root).output
-    assert (first.root / ".tracemart" / "dbt.log").read_bytes() == log
+    assert published(first) == before
 
 
+@pytest.mark.slow
 def test_plain_dbt_publishes_past_a_writer_and_keeps_its_tables(stale):
     with duckdb.connect(stale.warehouse) as writer:
         writer.execute("create table mine as select 42 as answer")
@@ -53,6 +53,7 @@ def test_plain_dbt_publishes_past_a_writer_and_keeps_its_tables(stale):
         assert connection.execute("from mine").fetchall() == [(42,)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "reason"),
     [
@@ -82,6 +83,7 @@ def test_what_counts_as_complete(changes, status, reason):
     assert reason in found if reason else found is None
 
 
+@pytest.mark.slow
 def test_a_failing_model_publishes_nothing(stale):
     write(stale.root, {"run.jsonl": RIGHT})
     with duckdb.connect(stale.root / ".tracemart" / "tracemart.duckdb") as working:
@@ -93,6 +95,7 @@ def test_a_failing_model_publishes_nothing(stale):
     assert published(stale) == before
 
 
+@pytest.mark.slow
 def test_plain_dbt_starts_afresh_after_an_upgrade_unless_it_builds_a_part(stale):
     private = write(stale.root / ".tracemart", {"made_by": "another version"})
     with duckdb.connect(private / "tracemart.duckdb") as working:
@@ -102,6 +105,7 @@ def test_plain_dbt_starts_afresh_after_an_upgrade_unless_it_builds_a_part(stale)
     assert stale.tuples(HISTORY) == [(1, 1, False), (2, 0, True)]
 
 
+@pytest.mark.slow
 def test_plain_dbt_stops_at_unusable_input(stale):
     before = published(stale)
     for name in ("run.jsonl", "other.jsonl"):
@@ -112,6 +116,7 @@ def test_plain_dbt_stops_at_unusable_input(stale):
     assert published(stale) == before
 
 
+@pytest.mark.slow
 def test_a_second_build_is_refused(stale):
     lock = lock_workspace(Workspace.open(stale.root))
     assert_plain_refusal(tracemart("build", stale.root), 2, "Another build is running")
@@ -141,36 +146,46 @@ def test_a_full_disk_changes_nothing(stale):
     assert published(stale) == before
 
 
-def obey_ctrl_c():
-    """A shell starts background jobs, such as a test run, with Ctrl-C ignored."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+# A build that kills itself as it opens or replaces a file whose name starts as given.
+DYING_BUILD = """
+import os, signal, sys
+from tracemart.cli import main
+
+def die_at(event, arguments):
+    path = arguments[event == "os.rename"] if event == sys.argv[1] else ""
+    if os.path.basename(str(path)).startswith(sys.argv[2]):
+        os.kill(os.getpid(), signal.SIGKILL)
+
+sys.addaudithook(die_at)
+main(["build", sys.argv[3]])
+"""
+INTERRUPTING_MODEL = """
+import os, signal, threading
+
+def model(dbt, session):
+    os.kill(os.getppid(), signal.SIGINT)
+    threading.Event().wait()
+    return session.sql("select 1")
+"""
 
 
-def interrupt(stale, signal_number, is_time):
-    command = [sys.executable, "-m", "tracemart", "build", stale.root]
-    with subprocess.Popen(
-        command, stderr=subprocess.PIPE, preexec_fn=obey_ctrl_c, stdout=subprocess.PIPE, text=True
-    ) as process:
-        while process.poll() is None and not is_time():
-            time.sleep(0.002)
-        process.send_signal(signal_number)
-        assert "Traceback" not in process.communicate()[1]
-
-
+@pytest.mark.slow
 @posix_only
-def test_interrupted_builds_leave_the_last_good_one_and_the_next_works(stale):
-    private = stale.root / ".tracemart"
-    log = private / "dbt.log"
+def test_ctrl_c_stops_dbt_and_changes_nothing(stale):
+    assert tracemart("init", stale.root).returncode == 0
+    write(stale.root, {"models/interrupting.py": INTERRUPTING_MODEL})
     before = published(stale)
-    moments = [
-        (signal.SIGKILL, (private / "tracemart.duckdb.wal").exists),
-        (signal.SIGINT, lambda: log.exists() and "OK created" in log.read_text()),
-        (signal.SIGKILL, (private / "draft.duckdb").exists),
-    ]
-    for signal_number, is_time in moments:
-        log.unlink(missing_ok=True)
-        interrupt(stale, signal_number, is_time)
-        assert published(stale) == before
+    assert_plain_refusal(tracemart("build", stale.root), 1, "Aborted")
+    assert published(stale) == before
+
+
+@pytest.mark.slow
+@posix_only
+def test_killed_builds_leave_the_last_good_one_and_the_next_works(stale):
+    before = published(stale)
+    for moment in [("open", "run.jsonl"), ("os.rename", "tracemart_history")]:
+        done = subprocess.run([sys.executable, "-c", DYING_BUILD, *moment, stale.root])
+        assert (done.returncode, published(stale)) == (-signal.SIGKILL, before)
 
     (stale.root / "other.jsonl").unlink()
     with duckdb.connect(stale.warehouse, read_only=True):
@@ -193,6 +208,7 @@ def test_a_damaged_working_file_is_rebuilt_and_history_survives(stale):
     assert stale.value("select count(distinct truth_fingerprint) from run_history") == 2
 
 
+@pytest.mark.slow
 def test_outputs_elsewhere_a_full_refresh_and_strict(stale, tmp_path):
     inputs = write(tmp_path / "inputs", {"run.jsonl": '{"task_id": "a", "answer": "2"}\n{oops'})
     truth = stale.root / "metadata.jsonl"

@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 from tracemart.errors import TracemartError
-from tracemart.workspace import DBT_PROJECT
+from tracemart.settings.workspace import DBT_PROJECT
 
 from .layout import PROJECT_FILE, UserProject
 

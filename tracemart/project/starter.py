@@ -6,7 +6,7 @@ import yaml
 
 from tracemart.errors import TracemartError
 from tracemart.settings import SETTINGS_FILE
-from tracemart.workspace import DBT_PROJECT
+from tracemart.settings.workspace import DBT_PROJECT
 
 from .layout import (
     CODE_SUFFIXES,

@@ -7,9 +7,10 @@ import duckdb
 from tracemart.errors import TracemartError
 from tracemart.ingest import Changes
 from tracemart.project.layout import UserProject
+from tracemart.settings.workspace import Workspace
 from tracemart.warehouse.build import BuildResult
+from tracemart.warehouse.context import load_context
 from tracemart.warehouse.dbt_process import BuildFailed
-from tracemart.warehouse.ingestion import load_context
 from tracemart.warehouse.previous import check_format
 from tracemart.warehouse.publishing import publish
 from tracemart.warehouse.working_file import (
@@ -18,7 +19,6 @@ from tracemart.warehouse.working_file import (
     lock_workspace,
     open_working_file,
 )
-from tracemart.workspace import Workspace
 
 _EXTRA = ("pyspark", "dbt.adapters.spark", "pandas")
 

@@ -9,8 +9,8 @@ from pyspark.sql.utils import is_remote
 
 from tracemart.errors import TracemartError
 from tracemart.settings import SessionDetail
+from tracemart.settings.workspace import Workspace
 from tracemart.warehouse.reader import quote_name
-from tracemart.workspace import Workspace
 
 from .modelling import Mart
 
@@ -61,7 +61,8 @@ def bring_here(
         rows = spark.table(mart.table)
         # Answers are few, and exports and checks need them all.
         if is_sample and "session_id" in rows.columns and mart.node.name != "fct_answers":
-            rows = rows.join(chosen, rows["session_id"] == chosen["chosen_id"], "left_semi")
+            of_chosen = rows.join(chosen, rows["session_id"] == chosen["chosen_id"], "left_semi")
+            rows = of_chosen.union(rows.where(rows["session_id"].isNull()))
             sampled.append(mart.node.name)
         connection.from_arrow(rows.toArrow()).create(quote_name(mart.node.name))
     return sampled

@@ -10,10 +10,11 @@ from pyspark.sql import functions as sql
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from tracemart.errors import TracemartError
-from tracemart.ingest import Folder, Leads, walk
+from tracemart.ingest import Folder, WalkUpdate, walk
 from tracemart.project.layout import UserProject
-from tracemart.warehouse.ingestion import CONTEXT_TABLES, missing_file, require_results
-from tracemart.workspace import Workspace
+from tracemart.settings.workspace import Workspace
+from tracemart.warehouse.context import CONTEXT_TABLES
+from tracemart.warehouse.ingestion import missing_file, require_results
 
 from . import tasks
 
@@ -50,7 +51,9 @@ def send_context(spark: SparkSession, schema: str, connection: duckdb.DuckDBPyCo
     for name in CONTEXT_TABLES:
         rows = connection.table(f"raw.{name}").to_arrow_table()
         columns = from_arrow_schema(rows.schema, prefer_timestamp_ntz=True)
-        spark.createDataFrame(rows, columns).coalesce(1).write.saveAsTable(f"{schema}.{name}")
+        # PySpark can't convert an empty Arrow table that has a column of lists.
+        frame = spark.createDataFrame(rows if rows.num_rows else [], columns)
+        frame.coalesce(1).write.saveAsTable(f"{schema}.{name}")
 
 
 def _find_root(spark: SparkSession, place: str) -> str:
@@ -69,10 +72,10 @@ def _find_root(spark: SparkSession, place: str) -> str:
 def _list_inputs(spark: SparkSession, table: str, job: tasks.Job) -> DataFrame:
     levels = count()
 
-    def list_folders(folders: list[Folder], projects: set[str]) -> Leads:
-        level, leads = next(levels), Leads([], set())
+    def list_folders(folders: list[Folder], projects: set[str]) -> WalkUpdate:
+        level, update = next(levels), WalkUpdate([], set())
         if not folders:
-            return leads
+            return update
         shares = min(len(folders), max(_least_tasks(spark), len(folders) // 100), _FOLDER_TASKS)
         spark.createDataFrame(tasks.pack_folders(folders)).repartition(shares).mapInArrow(
             partial(tasks.list_folders, job, projects, level == 0), from_arrow_schema(tasks.LISTED)
@@ -81,9 +84,9 @@ def _list_inputs(spark: SparkSession, table: str, job: tasks.Job) -> DataFrame:
             spark.table(table).where(f"level = {level} and path is null").select("packed").collect()
         ):
             found = tasks.unpack(packed)
-            leads.folders.extend(found.folders)
-            leads.projects.update(found.projects)
-        return leads
+            update.folders.extend(found.folders)
+            update.projects.update(found.projects)
+        return update
 
     walk(_find_root(spark, job.place), list_folders)
     listed = spark.table(table).where("path is not null")

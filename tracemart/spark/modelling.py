@@ -3,15 +3,16 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from dbt.cli.main import dbtRunner
 from pyspark.sql import SparkSession
 
-from tracemart.progress import progress_bar
+from tracemart.settings.workspace import DBT_PROJECT, Workspace
+from tracemart.terminal.progress import progress_bar
 from tracemart.warehouse.dbt_process import dbt_failure
 from tracemart.warehouse.publishing import Node
-from tracemart.workspace import DBT_PROJECT, Workspace
 
 from .session import summary_of
 from .udfs import register_functions
@@ -49,7 +50,10 @@ def run_dbt(spark: SparkSession, schema: str, workspace: Workspace) -> list[Mart
         details = "\n".join(causes[:3]) or summary_of(outcome.exception)
         raise dbt_failure(workspace, details)
     built = (result for result in results if getattr(result.node, "is_relational", False))
-    marts = (Mart(result.node.relation_name, _describe(result)) for result in built)
+    marts = (
+        Mart(result.node.relation_name, replace(Node.from_result(result), schema="main"))
+        for result in built
+    )
     return [mart for mart in marts if mart.node.is_published]
 
 
@@ -63,17 +67,3 @@ def _environment(schema: str) -> Iterator[None]:
     finally:
         del os.environ["TRACEMART_SPARK_SCHEMA"]
         os.environ.update(hidden)
-
-
-def _describe(result: Any) -> Node:
-    node = result.node
-    return Node(
-        name=node.alias,
-        schema="main",
-        type=str(node.resource_type),
-        fqn=node.fqn,
-        materialized=node.config.get("materialized"),
-        description=node.description,
-        columns={name: column.description for name, column in node.columns.items()},
-        status=str(result.status),
-    )

@@ -19,9 +19,9 @@ from pyspark.sql import SparkSession
 from pyspark.sql.functions import udf
 
 from tracemart.errors import TracemartError
+from tracemart.settings.workspace import Workspace
 from tracemart.version import __version__
 from tracemart.warehouse.dbt_process import BuildFailed
-from tracemart.workspace import Workspace
 
 SPARK_ERRORS = (PySparkException, Py4JError)
 

@@ -16,7 +16,7 @@ from tracemart.ingest import (
     split_into_jobs,
 )
 from tracemart.project.layout import UserProject
-from tracemart.reference_files import REFERENCE_FORMAT
+from tracemart.scoring.reference.files import REFERENCE_FORMAT
 
 Batches = Iterator[pa.RecordBatch]
 
@@ -26,7 +26,7 @@ RAW_TABLES = {
 ROOT = pa.schema({"root": pa.string(), "error": pa.string()})
 # A row of PARSED fills only the column that `kind` names.
 PARSED = pa.schema({**RAW_TABLES, "kind": pa.string()})
-# A row of LISTED is an input; the one without a path holds the task's leads.
+# A row of LISTED is an input; the one without a path holds the task's WalkUpdate.
 LISTED = pa.schema(
     {
         "path": pa.string(),

@@ -1,21 +1,24 @@
 """A whole build: ingest, dbt, publish."""
 
-import hashlib
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import duckdb
 
-from tracemart.errors import TracemartError
 from tracemart.ingest import Changes, Input
 from tracemart.project.layout import UserProject
-from tracemart.workspace import Workspace
+from tracemart.settings.workspace import Workspace
 
+from .dbt_child import BUILD_AND_PLAN
 from .dbt_process import BuildFailed, run_dbt
-from .ingestion import code_fingerprint, find_inputs, ingest
+from .fingerprints import build_fingerprint, is_up_to_date, mark_up_to_date
+from .ingestion import find_inputs, ingest
+from .plan import PlanFailed, load_plan, run_plan
 from .previous import check_format
-from .reader import Row, Warehouse, fetch_rows
+from .publishing import publish
+from .reader import Row, fetch_rows
 from .working_file import (
     describe_write_failure,
     discard_if_outdated,
@@ -39,30 +42,44 @@ def build(workspace: Workspace, *, full_refresh: bool = False) -> BuildResult:
     lock = lock_workspace(workspace)
     try:
         check_format(workspace)
-        fingerprint = _fingerprint(workspace, inputs)
-        if not full_refresh and _is_published(workspace, fingerprint):
+        fingerprint = build_fingerprint(workspace, inputs)
+        if not full_refresh and is_up_to_date(workspace, fingerprint):
             return BuildResult(None, [])
         if full_refresh:
             discard_working_file(workspace)
         discard_if_outdated(workspace)
         is_reused = workspace.working_file.exists()
         try:
-            return _ingest_and_model(workspace, inputs, fingerprint)
+            return _ingest_and_model(workspace, inputs, fingerprint, full_refresh)
         except (duckdb.Error, BuildFailed) as error:
             if not (is_reused and is_damage(error)):
                 raise
         discard_working_file(workspace)
-        return _ingest_and_model(workspace, inputs, fingerprint)
+        return _ingest_and_model(workspace, inputs, fingerprint, full_refresh)
     except (OSError, duckdb.Error) as error:
         raise BuildFailed(describe_write_failure(workspace, error)) from error
     finally:
         lock.release()
 
 
-def _ingest_and_model(workspace: Workspace, inputs: list[Input], fingerprint: str) -> BuildResult:
+def _ingest_and_model(
+    workspace: Workspace, inputs: list[Input], fingerprint: str, full_refresh: bool
+) -> BuildResult:
+    is_ours_alone = UserProject.find(workspace.root) is None
+    plan = load_plan() if is_ours_alone else None
+    warnings = None
     with open_working_file(workspace) as connection:
         changes = ingest(connection, workspace, inputs)
-    return BuildResult(changes, run_dbt(workspace, ["build"], fingerprint))
+        if plan and not full_refresh:
+            with suppress(PlanFailed):
+                run_plan(connection, plan)
+                warnings = publish(connection, workspace, [step.node for step in plan], fingerprint)
+    if warnings is None:
+        wants_plan = is_ours_alone and not plan
+        warnings = run_dbt(workspace, [BUILD_AND_PLAN if wants_plan else "build"], fingerprint)
+    if not changes.to_retry:
+        mark_up_to_date(workspace, fingerprint)
+    return BuildResult(changes, warnings)
 
 
 def preview(workspace: Workspace) -> list[Row]:
@@ -76,20 +93,3 @@ def preview(workspace: Workspace) -> list[Row]:
         run_dbt(scratch, ["run", "--select", "+input_files"], ours_alone=True)
         with duckdb.connect(scratch.working_file, read_only=True) as connection:
             return fetch_rows(connection, "select * from input_files order by path")
-
-
-def _fingerprint(workspace: Workspace, inputs: list[Input]) -> str:
-    digest = hashlib.sha256(ascii((code_fingerprint(), workspace.settings)).encode())
-    if project := UserProject.find(workspace.root):
-        digest.update(project.fingerprint().encode())
-    for found in inputs:
-        digest.update(ascii((found.path, found.stamp)).encode())
-    return digest.hexdigest()
-
-
-def _is_published(workspace: Workspace, fingerprint: str) -> bool:
-    try:
-        [built] = Warehouse(workspace.warehouse).rows("select fingerprint from build_info")
-        return bool(built["fingerprint"] == fingerprint)
-    except TracemartError:
-        return False

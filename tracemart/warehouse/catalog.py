@@ -5,13 +5,31 @@ from dataclasses import dataclass
 
 import yaml
 
-from tracemart.workspace import DBT_PROJECT
+from tracemart.settings.workspace import DBT_PROJECT
 
 from .reader import Warehouse
 
 _MARTS = DBT_PROJECT / "models" / "marts"
 _DOC_BLOCK = re.compile(r"{% docs (\w+) %}\s*(.*?)\s*{% enddocs %}", re.DOTALL)
 _DOC_CALL = re.compile(r"""{{ doc\("(\w+)"\) }}""")
+
+# What most people need, in the order in which they need it.
+_MAIN_MARTS = (
+    *("run_rankings", "answer_accuracy", "success_rates", "cause_rates", "run_comparisons"),
+    *("fct_answers", "fct_sessions", "ingest_problems"),
+)
+# By the folder that holds a mart's model.
+_TOPICS = {
+    "answers": "Answers",
+    "sessions": "Sessions, errors and retries",
+    "findings": "Why sessions failed",
+    "comparisons": "Comparisons and trials",
+    "scores": "Scores and slices",
+    "trajectories": "Trajectories",
+    "costs": "Costs",
+    "record": "Messages and metadata",
+    "core": "Runs, tasks and inputs",
+}
 
 
 @dataclass(frozen=True)
@@ -46,8 +64,20 @@ def list_marts(warehouse: Warehouse) -> list[Mart]:
     return [Mart(**row) for row in warehouse.rows(query)]
 
 
+def by_topic(marts: list[Mart]) -> dict[str, list[Mart]]:
+    """The main marts come first, and last the tables that are no mart of ours."""
+    folders = {file.stem: file.parent.name for file in _MARTS.glob("*/*.sql")}
+    named = {mart.name: mart for mart in marts}
+    topics = {"Start here": [named.pop(name) for name in _MAIN_MARTS if name in named]}
+    for folder, title in _TOPICS.items():
+        topics[title] = [named.pop(name) for name in list(named) if folders.get(name) == folder]
+    topics["Other tables"] = list(named.values())
+    return {title: members for title, members in topics.items() if members}
+
+
 def declared_marts() -> list[Mart]:
-    docs = dict(_DOC_BLOCK.findall((_MARTS / "_columns.md").read_text("utf-8")))
+    blocks = "".join(file.read_text("utf-8") for file in _MARTS.rglob("*.md"))
+    docs = dict(_DOC_BLOCK.findall(blocks))
 
     def column(declared: dict[str, str]) -> tuple[str, str, str]:
         meaning = _DOC_CALL.sub(lambda call: docs[call[1]], declared["description"])

@@ -7,6 +7,9 @@ import threading
 import time
 from contextlib import suppress
 
+# Our own command, beside dbt's: a build that also saves a plan for later ones.
+BUILD_AND_PLAN = "build-and-plan"
+
 
 def _exit_with_parent() -> None:
     """The parent never writes to our input, so the wait ends when its end of the pipe closes."""
@@ -28,6 +31,10 @@ if __name__ == "__main__":
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     # dbt makes millions of long-lived objects, which the collector would walk again and again.
     gc.set_threshold(200_000, 20)
+    if sys.argv[1] == BUILD_AND_PLAN:
+        from .planning import build_and_plan
+
+        sys.exit(not build_and_plan(sys.argv[2:]))
     from dbt.cli.main import cli
 
     cli()

@@ -14,8 +14,8 @@ from dbt_common.exceptions import DbtRuntimeError
 from tracemart.errors import TracemartError
 from tracemart.project.layout import UserProject
 from tracemart.project.package import install_package
+from tracemart.settings.workspace import Workspace
 from tracemart.terminal import printable
-from tracemart.workspace import Workspace
 
 from .dbt_process import PREPARED_BUILD
 from .ingestion import find_inputs, ingest

@@ -2,19 +2,24 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Sequence
 
 from tracemart.errors import TracemartError
-from tracemart.progress import progress_bar
+from tracemart.ingest import KILLED_FOR_MEMORY
 from tracemart.project.layout import PROFILES_FILE, UserProject
 from tracemart.project.package import install_package
-from tracemart.workspace import DBT_PROJECT, Workspace
+from tracemart.settings.workspace import DBT_PROJECT, Workspace, cache_folder
+from tracemart.terminal.progress import progress_bar
 
 PREPARED_BUILD = "TRACEMART_PREPARED_BUILD"
 
 _DBT = (sys.executable, "-P", "-m", "tracemart.warehouse.dbt_child")
+# DuckDB wraps what a UDF raises. These errors' own words say all that the user needs.
+_UDF_STOPPED = re.compile(r"executing the UDF: (?:PatternTooSlow|WorkerKilled): (.*)", re.DOTALL)
+_UNCHANGED = "The build failed, and the published warehouse is unchanged."
 
 
 class BuildFailed(TracemartError):
@@ -48,6 +53,7 @@ def run_dbt(
     environment |= {
         "TRACEMART_WORKSPACE": str(workspace.root),
         "TRACEMART_WAREHOUSE_DIR": str(workspace.warehouse_dir),
+        "TRACEMART_CACHE_DIR": str(cache_folder()),
         PREPARED_BUILD: json.dumps({"fingerprint": fingerprint, "receipt": str(receipt)}),
         "PYTHONIOENCODING": "utf-8",
     }
@@ -79,8 +85,12 @@ def run_dbt(
         except BaseException:
             process.kill()
             raise
-    if process.returncode or (arguments[0] == "build" and not receipt.exists()):
+    if process.returncode or (arguments[0].startswith("build") and not receipt.exists()):
         details = "\n".join(dict.fromkeys(errors[-8:])) or f"dbt exited with {process.returncode}."
+        for error in errors:
+            raise_if_udf_stopped(error)
+        if process.returncode == -9:
+            details = f"dbt was killed, {KILLED_FOR_MEMORY}"
         if "Out of Memory" in details:
             details += "\nRaise 'memory_limit' in tracemart.yml."
         raise dbt_failure(workspace, details)
@@ -88,10 +98,13 @@ def run_dbt(
 
 
 def dbt_failure(workspace: Workspace, details: str) -> BuildFailed:
-    return BuildFailed(
-        f"The build failed, and the published warehouse is unchanged.\n{details}\n"
-        f"dbt's log: {workspace.private_folder / 'dbt.log'}"
-    )
+    log = workspace.private_folder / "dbt.log"
+    return BuildFailed(f"{_UNCHANGED}\n{details}\ndbt's log: {log}")
+
+
+def raise_if_udf_stopped(error: str) -> None:
+    if found := _UDF_STOPPED.search(error):
+        raise BuildFailed(f"{_UNCHANGED}\n{found[1]}") from None
 
 
 def _follow(process: subprocess.Popen[str]) -> list[str]:

@@ -1,6 +1,7 @@
-"""Find runs, sessions and comparisons by the names that people type."""
+"""Find runs, sessions, scores and attributes by the names that people type."""
 
 import difflib
+import unicodedata
 
 import duckdb
 
@@ -13,14 +14,23 @@ _SHOWN = 10
 
 def matching_runs(connection: duckdb.DuckDBPyConnection, text: str) -> list[str]:
     """The run of that name; else those with it as a folder or model; else those that contain it."""
-    runs = dict(connection.execute("select run, model from dim_runs order by run").fetchall())
+    rows = connection.execute("select run, project, model from dim_runs order by run").fetchall()
+    runs = {run: model for run, _, model in rows}
+    text = unicodedata.normalize("NFC", text)
     folded = text.casefold().strip("/")
     return (
         [run for run in runs if run == text]
         or [run for run in runs if f"/{folded}/" in f"/{run.casefold()}/"]
         or [run for run, model in runs.items() if folded == model.casefold()]
         or [run for run in runs if folded in run.casefold()]
+        or [run for run, project, model in rows if text in _names_if_split(run, project, model)]
     )
+
+
+def _names_if_split(run: str, project: str, model: str) -> list[str]:
+    """A run had such a name for as long as its source held a second model or project."""
+    source = run.removesuffix(f" ({project})").removesuffix(f" ({model})")
+    return [f"{source} ({labels})" for labels in (model, project, f"{project}, {model}")]
 
 
 def find_run(connection: duckdb.DuckDBPyConnection, text: str) -> str:
@@ -63,23 +73,15 @@ def find_session(connection: duckdb.DuckDBPyConnection, text: str) -> Row:
     )
 
 
-def find_comparison(connection: duckdb.DuckDBPyConnection, run_a: str, run_b: str) -> Row:
-    query = "from run_comparisons where run_a = ? and run_b = ?"
-    if rows := fetch_rows(connection, query, [run_a, run_b]):
-        return rows[0]
-    if run_a == run_b:
-        raise TracemartError(f"Both names mean the run '{run_a}'. Give two different runs.")
-    a, b = (fetch_rows(connection, "from dim_runs where run = ?", [r])[0] for r in (run_a, run_b))
-    key = "dataset" if a["dataset"] or b["dataset"] else "project"
-    if a[key] != b[key]:
-        cause = f"their {key}s differ ({a[key] or 'none'} and {b[key] or 'none'})."
-    else:
-        cause = (
-            "they have no verdicts in common, or there are more runs than "
-            "comparisons.all_pairs_up_to. For that, add one to comparisons.baselines in "
-            "tracemart.yml and build again."
-        )
-    raise TracemartError(f"'{run_a}' and '{run_b}' were not compared: {cause}")
+def find_name(text: str, known: list[str], kind: str) -> str:
+    """`kind` is what the names are, such as a score. Letter case matters only between two."""
+    found = [name for name in known if name == text]
+    found = found or [name for name in known if name.casefold() == text.casefold()]
+    if found:
+        return found[0]
+    nearest = difflib.get_close_matches(text, known, n=_SHOWN, cutoff=0)
+    others = f"They share:{_listed(nearest)}" if nearest else "They share none."
+    raise TracemartError(f"The two runs have no {kind} '{text}' in common. {others}")
 
 
 def _listed(names: list[str]) -> str:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import duckdb
 
-from tracemart.workspace import Workspace
+from tracemart.settings.workspace import Workspace
 
-from .reader import is_lock_conflict, quote_text, require_known_format
+from .reader import is_lock_conflict, quote_path, require_known_format
 
 _USER_OBJECTS = """
     select schema_name || '.' || table_name from duckdb_tables() where database_name = 'previous'
@@ -74,14 +74,14 @@ def _attached(workspace: Workspace) -> Iterator[tuple[duckdb.DuckDBPyConnection,
         with duckdb.connect() as connection:
             try:
                 connection.execute(
-                    f"attach {quote_text(workspace.warehouse)} as previous (read_only)"
+                    f"attach {quote_path(workspace.warehouse)} as previous (read_only)"
                 )
                 is_held = False
             except duckdb.Error as error:
                 if not is_lock_conflict(error):
                     raise
                 _copy(workspace.warehouse, snapshot)
-                connection.execute(f"attach {quote_text(snapshot)} as previous (read_only)")
+                connection.execute(f"attach {quote_path(snapshot)} as previous (read_only)")
                 is_held = True
             yield connection, is_held
     finally:

@@ -1,5 +1,6 @@
 """Replace the published warehouse with a finished build, in one step."""
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,13 +8,16 @@ from typing import Any
 import duckdb
 
 from tracemart.errors import TracemartError
+from tracemart.settings.workspace import Workspace
 from tracemart.version import __version__
-from tracemart.workspace import Workspace
 
 from .history import append_new_entries
+from .kept_work import can_update_warehouse, record_build, replace_changed_sessions
+from .paths import beside_warehouse
 from .previous import preserve_user_data, wal_of
 from .reader import FORMAT_VERSION, quote_name, quote_text
 
+_EDITIONS = "int_sessions__editions"
 _PASSED = ("success", "pass", "warn", "no-op")
 
 
@@ -29,6 +33,27 @@ class Node:
     description: str
     columns: dict[str, str]
     status: str | None
+    is_published_by_session: bool = False
+
+    @classmethod
+    def from_result(cls, result: Any) -> "Node":
+        """From what dbt's Python API returns for a node that it ran."""
+        node = result.node
+        return cls(
+            name=node.alias,
+            schema=node.schema,
+            type=str(node.resource_type),
+            fqn=node.fqn,
+            materialized=node.config.get("materialized"),
+            description=node.description,
+            columns={name: column.description for name, column in node.columns.items()},
+            status=str(result.status),
+            is_published_by_session=node.config.meta.get("is_published_by_session", False),
+        )
+
+    @property
+    def relation(self) -> str:
+        return f"{quote_name(self.schema)}.{quote_name(self.name)}"
 
     @property
     def must_run(self) -> bool:
@@ -69,15 +94,26 @@ def publish(
 
     `sampled` names the marts that have only some of the sessions.
     """
-    draft = workspace.private_folder / "draft.duckdb"
+    draft = workspace.database_folder / "draft.duckdb"
     for leftover in (draft, wal_of(draft)):
         leftover.unlink(missing_ok=True)
     published = [node for node in nodes if node.is_published]
+    editions = next((node.relation for node in nodes if node.name == _EDITIONS), None)
+    # A user's project may drop or rename its own models, and only a new file is rid of those.
+    is_ours_alone = all(node.fqn[0] == "tracemart" for node in published)
+    is_update = editions and is_ours_alone and can_update_warehouse(connection, workspace, editions)
+    if is_update:
+        shutil.copyfile(workspace.warehouse, draft)
     connection.execute(f"attach {quote_text(draft)} as draft")
     try:
         connection.begin()
         for node in published:
-            _copy_as_table(connection, node)
+            if editions and is_update and node.is_published_by_session:
+                replace_changed_sessions(
+                    connection, f"draft.{node.relation}", node.relation, editions
+                )
+            else:
+                _copy_as_table(connection, node)
         _stamp(connection, published, fingerprint, sampled)
         connection.commit()
         connection.execute("checkpoint draft")
@@ -86,21 +122,24 @@ def publish(
         raise
     finally:
         connection.cursor().execute("detach draft")
+    draft = beside_warehouse(draft, workspace)
     warnings = preserve_user_data(workspace)
     append_new_entries(connection, workspace.history_file, workspace.private_folder)
     # The old file's log would be replayed onto the new one, and make it unopenable.
     if wal_of(workspace.warehouse).exists():
         wal_of(workspace.warehouse).replace(workspace.private_folder / "replaced.wal")
     draft.replace(workspace.warehouse)
+    if editions:
+        record_build(connection, workspace, editions, is_ours_alone)
     return warnings
 
 
 def _copy_as_table(connection: duckdb.DuckDBPyConnection, node: Node) -> None:
     """Views become tables too, so that the file opens without our functions."""
-    relation = f"{quote_name(node.schema)}.{quote_name(node.name)}"
+    relation = node.relation
     connection.execute(f"create schema if not exists draft.{quote_name(node.schema)}")
     try:
-        connection.execute(f"create table draft.{relation} as select * from {relation}")
+        connection.execute(f"create or replace table draft.{relation} as select * from {relation}")
     except (duckdb.DataError, duckdb.ProgrammingError) as error:
         # dbt only defines a view, so this is the first time that its query runs.
         raise TracemartError(
@@ -126,7 +165,7 @@ def _stamp(
     relations = ["main.build_info", *(f"{node.schema}.{node.name}" for node in published)]
     connection.execute(
         """
-        create table draft.main.build_info as
+        create or replace table draft.main.build_info as
         select ? as format_version, ? as tracemart_version, built_at, ? as fingerprint,
             ? as relations, cast(? as string[]) as sampled_marts
         from raw.settings

@@ -9,9 +9,12 @@ from typing import Any
 import duckdb
 
 from tracemart.errors import TracemartError
-from tracemart.workspace import Workspace
+from tracemart.settings.workspace import Workspace
 
-FORMAT_VERSION = 1
+from .old_formats import add_missing_columns
+from .paths import duckdb_path
+
+FORMAT_VERSION = 2
 
 Row = dict[str, Any]
 
@@ -24,18 +27,23 @@ def quote_text(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
+def quote_path(file: Path) -> str:
+    return quote_text(duckdb_path(file))
+
+
 def is_lock_conflict(error: duckdb.Error) -> bool:
     signs = ("Could not set lock", "Conflicting lock", "another process", "file handle conflict")
     return any(sign in str(error) for sign in signs)
 
 
-def require_known_format(connection: duckdb.DuckDBPyConnection, catalog: str, file: Path) -> None:
+def require_known_format(connection: duckdb.DuckDBPyConnection, catalog: str, file: Path) -> int:
     [(version,)] = connection.execute(f"select format_version from {catalog}.build_info").fetchall()
     if version > FORMAT_VERSION:
         raise TracemartError(
             f"{file} has format {version}, and this tracemart knows formats up to "
             f"{FORMAT_VERSION}. It was left untouched. Upgrade tracemart."
         )
+    return int(version)
 
 
 @dataclass(frozen=True)
@@ -56,9 +64,10 @@ class Warehouse:
             raise TracemartError(f"There is no warehouse at {self.file}. Run: tracemart build")
         with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
             try:
-                connection.execute(f"attach {quote_text(self.file)} as tracemart (read_only)")
+                connection.execute(f"attach {quote_path(self.file)} as tracemart (read_only)")
                 connection.execute("use tracemart")
-                require_known_format(connection, "tracemart", self.file)
+                version = require_known_format(connection, "tracemart", self.file)
+                add_missing_columns(connection, version)
             except duckdb.Error as error:
                 raise TracemartError(self._why_unreadable(error)) from error
             yield connection
@@ -74,6 +83,18 @@ class Warehouse:
                 "with duckdb.connect(path, read_only=True)."
             )
         return f"{self.file} is not a readable warehouse ({error}). Run: tracemart build"
+
+
+def has_record(connection: duckdb.DuckDBPyConnection) -> bool:
+    """Format 1 holds no messages, scores, attributes or endings."""
+    return connection.execute("select format_version from build_info").fetchall() != [(1,)]
+
+
+def require_record(connection: duckdb.DuckDBPyConnection) -> None:
+    if not has_record(connection):
+        raise TracemartError(
+            "An earlier tracemart built this warehouse, and kept no messages. Run: tracemart build"
+        )
 
 
 def sampled_marts(connection: duckdb.DuckDBPyConnection) -> list[str]:
@@ -94,7 +115,7 @@ def sample_note(connection: duckdb.DuckDBPyConnection) -> str | None:
 
 
 def fetch_rows(
-    connection: duckdb.DuckDBPyConnection, query: str, parameters: Sequence[object] = ()
+    connection: duckdb.DuckDBPyConnection, query: str, parameters: Sequence[object] | Row = ()
 ) -> list[Row]:
     return rows_of(connection.execute(query, parameters))
 

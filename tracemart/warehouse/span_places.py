@@ -1,26 +1,34 @@
-"""Tree order for a trace whose spans the models have gathered from several files."""
+"""Arrange the spans of a session that the models have gathered from several files."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from typing import NamedTuple
 
 from tracemart.ingest import Span, arrange_spans
 
 
-class Node(NamedTuple):
-    """`arrival` orders siblings."""
+class SpanCopy(NamedTuple):
+    """What arranging needs of a span. `copy_number` is its place when the files are joined."""
 
+    copy_number: int
     span_id: str
     parent_span_id: str | None
-    arrival: int
     kind: str
     name: str
+    started_at: datetime | None
+    ended_at: datetime | None
+    turn: int | None
     is_flagged: bool
+    total_tokens: int | None
+    fact_count: int
 
 
 @dataclass(slots=True)
 class Place:
-    span_id: str
+    """Where a copy that was kept stands in the tree."""
+
+    copy_number: int
     position: int | None
     last_position: int | None
     depth: int | None
@@ -28,12 +36,27 @@ class Place:
     location: str | None
 
 
-def place_spans(nodes: Iterable[Node]) -> list[Place]:
-    spans = [
-        Span(n.span_id, n.parent_span_id, n.kind, n.name, is_error=n.is_flagged, clean_name=n.name)
-        for n in sorted(nodes, key=lambda node: node.arrival)
-    ]
-    arrange_spans(spans)
+def place_spans(copies: Iterable[SpanCopy]) -> list[Place]:
+    ordered = sorted(copies)
+    spans = list(map(_to_span, ordered))
+    numbers = {id(span): copy.copy_number for span, copy in zip(spans, ordered, strict=True)}
     return [
-        Place(s.span_id, s.position, s.last_position, s.depth, s.agent, s.location) for s in spans
+        Place(numbers[id(s)], s.position, s.last_position, s.depth, s.agent, s.location)
+        for s in arrange_spans(spans)
     ]
+
+
+def _to_span(copy: SpanCopy) -> Span:
+    return Span(
+        copy.span_id,
+        copy.parent_span_id,
+        copy.kind,
+        copy.name,
+        copy.started_at,
+        copy.ended_at,
+        turn=copy.turn,
+        is_error=copy.is_flagged,
+        total_tokens=copy.total_tokens,
+        clean_name=copy.name,
+        fact_count=copy.fact_count,
+    )

@@ -1,21 +1,22 @@
 """The private database that dbt builds in, and the lock that keeps builds apart."""
 
-import re
 from typing import Any
 
 import duckdb
 import filelock
 
 from tracemart.errors import TracemartError
-from tracemart.workspace import Workspace
+from tracemart.settings.workspace import Workspace
 
-from .ingestion import code_fingerprint
+from .fingerprints import code_fingerprint
+from .paths import prepare_database_folder
 from .previous import wal_of
 from .reader import is_lock_conflict
 
 
 def lock_workspace(workspace: Workspace) -> filelock.BaseFileLock:
     """The system releases the lock when its process ends, however that happens."""
+    prepare_database_folder(workspace)
     try:
         workspace.private_folder.mkdir(parents=True, exist_ok=True)
         (workspace.private_folder / ".gitignore").write_text("*\n")
@@ -56,16 +57,21 @@ def discard_working_file(workspace: Workspace) -> None:
 
 
 def discard_if_outdated(workspace: Workspace) -> None:
-    """Another version's working file may be laid out differently."""
+    """Another version's working file may be laid out differently.
+
+    Deleted rows linger in a file's free space, so turning `content` off starts afresh too.
+    """
     made_by = workspace.private_folder / "made_by"
-    if not made_by.exists() or made_by.read_text() != code_fingerprint():
+    wanted = f"{code_fingerprint()} {workspace.settings.content}"
+    if not made_by.exists() or made_by.read_text() != wanted:
         discard_working_file(workspace)
-        made_by.write_text(code_fingerprint())
+        made_by.write_text(wanted)
 
 
 def is_damage(error: Exception) -> bool:
-    """Damage inside the file shows only when the block is read."""
-    return re.search("corrupt|checksum|read enough bytes|deserializ", str(error), re.I) is not None
+    """Damage inside the file shows only when the block is read. These are DuckDB's words for it."""
+    signs = ("Corrupt database file", "Serialization Error: ", "Could not read enough bytes from")
+    return any(sign in str(error) for sign in signs)
 
 
 def describe_write_failure(workspace: Workspace, error: Exception) -> str:

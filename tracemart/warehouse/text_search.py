@@ -1,0 +1,51 @@
+"""Find a text in what sessions said, ignoring letter case and with no wildcards."""
+
+import re
+import unicodedata
+
+import duckdb
+
+NO_TEXT = "The warehouse holds no text, as under the setting 'content: false'."
+# It takes $text and $runs. `place` is a message's index, and NULL for another span's text.
+MATCHES = """
+    with texts as (
+        select
+            session_id,
+            span_id,
+            message_index as place,
+            role,
+            'message ' || message_index || ', ' || concat_ws(' ', role, tool_name) as label,
+            concat_ws(chr(10), content, tool_calls) as text
+        from fct_messages
+        where run in $runs
+        union all
+        select
+            session_id, span_id, null, null, kind || ': ' || name, concat_ws(chr(10), input, output)
+        from fct_spans
+        where run in $runs and (input is not null or output is not null)
+    )
+    select run, session, is_success, counted_success, matches.*
+    from (
+        from texts where contains(lower(nfc_normalize(text)), lower(nfc_normalize($text)))
+    ) as matches
+    join fct_sessions using (session_id)
+"""
+
+
+def why_not_found(connection: duckdb.DuckDBPyConnection) -> str:
+    query = """
+        select
+            exists (from fct_messages),
+            exists (from fct_messages where content is not null or tool_calls is not null)
+    """
+    [(has_messages, has_text)] = connection.execute(query).fetchall()
+    return NO_TEXT if has_messages and not has_text else "No message holds that text."
+
+
+def excerpt(text: str, wanted: str, context: int = 50) -> str:
+    """The first match on one line, with `context` characters on each side."""
+    text, wanted = (unicodedata.normalize("NFC", each) for each in (text, wanted))
+    found = re.search(re.escape(wanted), text, re.IGNORECASE)
+    start, end = found.span() if found else (0, 0)
+    start, end = max(start - context, 0), end + context
+    return "…" * (start > 0) + " ".join(text[start:end].split()) + "…" * (end < len(text))
