@@ -1,0 +1,109 @@
+"""Make a trace's annotations equal to its evaluations, sending only what differs."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from . import evaluations
+from .connection import Connection
+from .evaluations import Evaluation, is_ours
+from .marts import Subject
+from .spans import Anchor
+from .values import Json, batches, digest
+
+BATCH = 500
+
+
+@dataclass
+class Tally:
+    new: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    removed: int = 0
+
+
+def answer_identifier(trace_id: str, task_id: str | None, number: int = 1) -> str:
+    """The same from the logger and from a push, so that the later replaces the earlier.
+
+    It names the trace because Phoenix finds and deletes by identifier across a whole project.
+    """
+    return "tracemart-" + digest(trace_id, task_id, number, length=20)
+
+
+def annotation(span_id: str, identifier: str, evaluation: Evaluation) -> Json:
+    return {
+        "span_id": span_id,
+        "name": evaluation.name,
+        "identifier": identifier,
+        "annotator_kind": "CODE",
+        "result": evaluation.result,
+        "metadata": evaluation.metadata,
+    }
+
+
+def send(phoenix: Connection, annotations: Sequence[Any]) -> None:
+    """Without `sync`, Phoenix takes annotations of spans that it lacks, and may drop them."""
+    for batch in batches(annotations, BATCH):
+        phoenix.client.spans.log_span_annotations(span_annotations=batch, sync=True)
+
+
+def remove(phoenix: Connection, project_id: str, stored: Iterable[Json]) -> None:
+    for row in stored:
+        path = f"projects/{project_id}/span_annotations"
+        phoenix.delete(path, name=row["name"], identifier=row["identifier"], delete_all=True)
+
+
+def reconcile(
+    phoenix: Connection, traces: dict[Anchor, list[Subject]], runs: Iterable[str], tally: Tally
+) -> None:
+    """The traces are of one project. Only annotations of `runs` are ever removed."""
+    project_id, known_runs = next(iter(traces)).project_id, set(runs)
+    wanted = {
+        (identifier, evaluation.name): (anchor, evaluation)
+        for anchor, subjects in traces.items()
+        for identifier, evaluation in _identified(anchor.trace_id, subjects)
+    }
+    path = f"projects/{project_id}/span_annotations"
+    # The logger may have chosen another span of the trace than its root.
+    rows = [
+        *phoenix.having(path, "identifier", sorted({identifier for identifier, _ in wanted})),
+        *phoenix.having(path, "span_ids", [anchor.span_id for anchor in traces]),
+    ]
+    stored = {(row["identifier"], row["name"]): row for row in rows if is_ours(row)}
+    changes = []
+    for key, (anchor, evaluation) in wanted.items():
+        old = stored.pop(key, None)
+        if old is not None and _stands(old, evaluation):
+            tally.unchanged += 1
+            continue
+        tally.new += old is None
+        tally.updated += old is not None
+        changes.append(annotation(old["span_id"] if old else anchor.span_id, key[0], evaluation))
+    send(phoenix, changes)
+    outdated = [row for row in stored.values() if row["metadata"].get("run") in known_runs]
+    remove(phoenix, project_id, outdated)
+    tally.removed += len(outdated)
+
+
+def _identified(trace_id: str, subjects: list[Subject]) -> Iterator[tuple[str, Evaluation]]:
+    repeats: Counter[str] = Counter()
+    for subject in subjects:
+        identifier = "tracemart-" + digest(trace_id, length=20)
+        yield from ((identifier, evaluation) for evaluation in subject.session_evaluations)
+        if subject.finding:
+            yield identifier, evaluations.of_finding(subject.finding)
+    answers = [answer for subject in subjects for answer in subject.answers]
+    for answer in sorted(answers, key=lambda answer: not answer["is_counted"]):
+        repeats[answer["task_id"]] += 1
+        identifier = answer_identifier(trace_id, answer["task_id"], repeats[answer["task_id"]])
+        yield from ((identifier, evaluation) for evaluation in evaluations.of_answer(answer))
+
+
+def _stands(old: Json, evaluation: Evaluation) -> bool:
+    """A workspace that lacks the truth doesn't wipe a score that someone else logged."""
+    result = old["result"] or {}
+    is_foreign = old["metadata"].get("run") != evaluation.metadata.get("run")
+    if is_foreign and evaluation.score is None and result.get("score") is not None:
+        return True
+    return evaluation.equals(result, old["metadata"])

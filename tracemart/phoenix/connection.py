@@ -1,0 +1,159 @@
+"""Requests to Phoenix: patience with a full queue, paging, and errors that give the remedy."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from types import TracebackType
+from typing import Any, Self
+
+import httpx
+from phoenix.client import Client
+
+from tracemart.errors import TracemartError
+from tracemart.terminal import one_line
+
+from .endpoint import Endpoint
+from .values import Json, batches
+
+_BUSY = (429, 503)
+_PAGE = 500
+# Proxies commonly refuse an address above 8 kB.
+_IDS_IN_ADDRESS = 150
+
+
+@dataclass(frozen=True)
+class Patience:
+    """How many seconds to wait for a server that is behind with its work."""
+
+    # Between the tries of a request that it is too busy to take.
+    pauses: tuple[float, ...] = (0.5, 1, 2, 4, 8, 15, 30, 30, 30)
+    # For spans that it accepted to be stored, before they are sent again.
+    for_storing: float = 30
+
+
+USUAL_PATIENCE = Patience()
+
+
+class PhoenixError(TracemartError):
+    """`status` is None when there was no reply. `detail` is its whole text, never to be shown."""
+
+    def __init__(self, message: str, status: int | None = None, detail: str = "") -> None:
+        super().__init__(message)
+        self.status, self.detail = status, detail
+
+
+class _Http(httpx.Client):
+    """Every failure is a PhoenixError, also in calls that Phoenix's own client makes."""
+
+    def __init__(self, endpoint: Endpoint, pauses: Sequence[float]) -> None:
+        super().__init__(
+            base_url=endpoint.url,
+            headers=endpoint.headers,
+            timeout=httpx.Timeout(120, connect=5),
+            # The server drops idle connections after five seconds.
+            limits=httpx.Limits(keepalive_expiry=2),
+        )
+        self._endpoint, self._pauses = endpoint, pauses
+        self._has_answered = False
+
+    def send(self, request: httpx.Request, **options: Any) -> httpx.Response:
+        # A 503 at first contact is a proxy in front of a stopped server, not a full queue.
+        pauses = iter(self._pauses if self._has_answered else ())
+        while True:
+            try:
+                response = super().send(request, **options)
+            except httpx.RequestError as error:
+                raise PhoenixError(self._unreachable(error)) from None
+            if response.is_success:
+                self._has_answered = True
+                return response
+            if response.status_code not in _BUSY or (pause := next(pauses, None)) is None:
+                raise PhoenixError(self._refused(response), response.status_code, response.text)
+            time.sleep(pause)
+
+    def _unreachable(self, error: httpx.RequestError) -> str:
+        cause = self._endpoint.without_secrets(str(error)) or type(error).__name__
+        return (
+            f"Phoenix at {self._endpoint.url} ({self._endpoint.source}) can't be reached: {cause}. "
+            "Start it, or give the address of its web page."
+        )
+
+    def _refused(self, response: httpx.Response) -> str:
+        place, status = f"Phoenix at {self._endpoint.url}", response.status_code
+        key = self._endpoint.key_source
+        if status == 401 and not key:
+            return f"{place} needs an API key. Set PHOENIX_API_KEY."
+        if status == 401:
+            return f"{place} refused the key in {key}. Make a new one in its settings."
+        if status == 403 and not key:
+            return f"{place} refused access. Set PHOENIX_API_KEY, or check PHOENIX_CLIENT_HEADERS."
+        if status == 403:
+            return f"{place} doesn't let the key in {key} do this. Use a system key."
+        if status in _BUSY:
+            return f"{place} is busy or stopped (HTTP {status}). Try again later."
+        if not self._has_answered:
+            return _not_phoenix(self._endpoint, f"HTTP {status}")
+        request = f"{response.request.method} {response.request.url.path}"
+        detail = self._endpoint.without_secrets(response.text)
+        return f"{place} answered {request} with HTTP {status}: {one_line(detail, 300)}"
+
+
+class Connection:
+    """`client` is Phoenix's own. The other methods are for what it lacks or cuts short."""
+
+    def __init__(self, endpoint: Endpoint, patience: Patience = USUAL_PATIENCE) -> None:
+        self.endpoint, self.patience = endpoint, patience
+        self._http = _Http(endpoint, patience.pauses)
+        self.client = Client(http_client=self._http)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        self._http.close()
+
+    def call(self, method: str, path: str, body: Json | None = None, **parameters: Any) -> Any:
+        response = self._http.request(method, f"v1/{path}", json=body, params=parameters)
+        try:
+            return None if response.status_code == 204 else response.json()
+        except ValueError:
+            raise PhoenixError(_not_phoenix(self.endpoint, "its reply is not JSON")) from None
+
+    def listed(self, path: str, **parameters: Any) -> Iterator[Json]:
+        """Every row, page by page."""
+        for rows, _ in self.pages(path, **parameters):
+            yield from rows
+
+    def pages(self, path: str, **parameters: Any) -> Iterator[tuple[list[Json], str | None]]:
+        """Each page's rows, with the cursor of the next if there is one."""
+        while True:
+            page = self.call("GET", path, limit=_PAGE, **parameters)
+            if not isinstance(page, dict) or not isinstance(page.get("data"), list):
+                raise PhoenixError(_not_phoenix(self.endpoint, "its reply has no data"))
+            yield page["data"], page.get("next_cursor")
+            if not page.get("next_cursor"):
+                return
+            parameters["cursor"] = page["next_cursor"]
+
+    def having(self, path: str, key: str, ids: Sequence[str], **parameters: Any) -> Iterator[Json]:
+        """The rows whose `key` is among `ids`."""
+        for batch in batches(ids, _IDS_IN_ADDRESS):
+            try:
+                yield from self.listed(path, **{key: list(batch)}, **parameters)
+            except PhoenixError as error:
+                if error.status != 404:  # as it says when it knows none of the ids
+                    raise
+
+    def delete(self, path: str, **parameters: Any) -> None:
+        try:
+            self.call("DELETE", path, **parameters)
+        except PhoenixError as error:
+            if error.status != 404:
+                raise
+
+
+def _not_phoenix(endpoint: Endpoint, cause: str) -> str:
+    return (
+        f"{endpoint.url} ({endpoint.source}) doesn't answer like Phoenix: {cause}. "
+        "Give the address of Phoenix's web page."
+    )

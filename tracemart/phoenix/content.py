@@ -1,0 +1,39 @@
+"""What was said in a session, as OpenInference attributes of its spans."""
+
+from collections import defaultdict
+
+from tracemart.warehouse.reader import Row
+
+from .values import Json
+
+
+def content_attributes(spans: list[Row], messages: list[Row]) -> dict[str, Json]:
+    """By span id. An LLM span's input is what was said since the last reply, not all history."""
+    attributes: dict[str, Json] = defaultdict(dict)
+    for span in spans:
+        texts = {"input.value": span["input"], "output.value": span["output"]}
+        attributes[span["span_id"]] = {key: text for key, text in texts.items() if text}
+    unanswered: list[Row] = []
+    replies: dict[str, list[Row]] = defaultdict(list)
+    for message in messages:
+        span_id = message["span_id"]
+        if span_id and message["role"] == "assistant":
+            attributes[span_id] |= _listed("llm.input_messages", unanswered)
+            replies[span_id].append(message)
+            unanswered = []
+        else:
+            unanswered.append(message)
+            if span_id:
+                attributes[span_id]["output.value"] = message["content"]
+    for span_id, reply in replies.items():
+        attributes[span_id] |= _listed("llm.output_messages", reply)
+    return attributes
+
+
+def _listed(key: str, messages: list[Row]) -> Json:
+    attributes = {}
+    for number, message in enumerate(messages):
+        text = "\n".join(filter(None, (message["content"], message["tool_calls"])))
+        attributes[f"{key}.{number}.message.role"] = message["role"]
+        attributes[f"{key}.{number}.message.content"] = text
+    return attributes

@@ -1,0 +1,137 @@
+"""Which Phoenix to talk to, and with which key and headers."""
+
+import logging
+import os
+import re
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+import httpx
+from phoenix.client.utils import config, parse_env_headers
+
+from tracemart.errors import TracemartError
+
+_DEFAULT = "http://localhost:6006"
+_URL_VARIABLES = (
+    "PHOENIX_ENDPOINT",
+    "PHOENIX_COLLECTOR_ENDPOINT",
+    "OTEL_EXPORTER_OTLP_ENDPOINT",
+    "PHOENIX_BASE_URL",
+)
+_ADDRESS_VARIABLES = (*_URL_VARIABLES, "PHOENIX_HOST", "PHOENIX_PORT")
+_KEY, _HEADERS = "PHOENIX_API_KEY", "PHOENIX_CLIENT_HEADERS"
+# Hiding a shorter value, such as a version, would only garble the message.
+_SHORTEST_SECRET = 4
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """The sources say where the address and the key came from, so errors can say what to change."""
+
+    url: str
+    source: str
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
+    key_source: str | None = None
+
+    def without_secrets(self, text: str) -> str:
+        """Any header may hold a secret, alone or after a word such as Bearer."""
+        secrets = {word for value in self.headers.values() for word in value.split()} - {"Bearer"}
+        for secret in sorted(secrets, key=len, reverse=True):
+            if len(secret) >= _SHORTEST_SECRET:
+                text = text.replace(secret, "***")
+        return text
+
+
+def find_endpoint(given: str | None = None, setting: str | None = None) -> Endpoint:
+    # The client's other variables come last, since one may name a relay that has no REST API.
+    choices = {
+        "the endpoint you gave": given,
+        "PHOENIX_ENDPOINT": os.environ.get("PHOENIX_ENDPOINT"),
+        "the setting phoenix.endpoint": setting,
+    }
+    chosen = ((name, url.strip()) for name, url in choices.items() if url and url.strip())
+    source, url = next(chosen, None) or _clients_address()
+    headers = _clients_headers()
+    return Endpoint(_base_url(url, source), source, headers, _key_source(headers))
+
+
+def _clients_address() -> tuple[str, str]:
+    """Phoenix's client ranks its variables and .env.phoenix, but doesn't say which it took."""
+    values = {name: value for name in _ADDRESS_VARIABLES if (value := config.getenv(name))}
+    if not values:
+        return "the default", _DEFAULT
+    for name in _URL_VARIABLES:
+        try:
+            httpx.URL(values.get(name, ""))
+        except (httpx.InvalidURL, ValueError):
+            # The client would print it, and send the key to its next choice.
+            raise _not_an_address(_place_of(name)) from None
+    try:
+        return " or ".join(map(_place_of, values)), str(config.get_base_url())
+    except (httpx.InvalidURL, ValueError):
+        raise TracemartError(
+            "PHOENIX_PORT should be a number, such as 6006. Mend it, or set PHOENIX_ENDPOINT."
+        ) from None
+
+
+def _clients_headers() -> dict[str, str]:
+    """The client's warning of a bad header, and the HTTP library's error, would both quote it."""
+    if not re.fullmatch(r"[!-~]*", config.get_env_phoenix_api_key() or ""):
+        raise TracemartError(f"{_place_of(_KEY)} has characters that no key has. Copy it again.")
+    complaints: list[logging.LogRecord] = []
+
+    def withhold(complaint: logging.LogRecord) -> bool:
+        complaints.append(complaint)
+        return False
+
+    parse_env_headers.logger.addFilter(withhold)
+    try:
+        headers = config.get_env_client_headers()
+    finally:
+        parse_env_headers.logger.removeFilter(withhold)
+    is_sendable = all(
+        re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII) and re.fullmatch(r"[ -~]*", value)
+        for name, value in headers.items()
+    )
+    if complaints or not is_sendable:
+        raise TracemartError(
+            f"{_place_of(_HEADERS)} has a header that can't be sent. Write name=value pairs in "
+            "ASCII with commas between, and %20 for a space."
+        )
+    return headers
+
+
+def _key_source(headers: dict[str, str]) -> str | None:
+    """The client writes the key's header with a capital, and the user's own in lower case."""
+    if "authorization" in headers:
+        return _place_of(_HEADERS)
+    return _place_of(_KEY) if "Authorization" in headers else None
+
+
+def _place_of(variable: str) -> str:
+    return variable if os.environ.get(variable, "").strip() else f"{variable} of .env.phoenix"
+
+
+def _base_url(url: str, source: str) -> str:
+    """Errors don't repeat the address, which may hold a secret."""
+    if re.search(r"[@?#]", url):
+        raise TracemartError(
+            f"Phoenix's address ({source}) has a user, a password or a query. "
+            "Give the bare address, and the key in PHOENIX_API_KEY."
+        )
+    if not _is_web_address(url):
+        raise _not_an_address(source)
+    return url.rstrip("/").removesuffix("/v1/traces").rstrip("/")
+
+
+def _is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        has_host = bool((parts.hostname or "").encode("idna")) and parts.port != 0
+    except ValueError:
+        return False
+    return has_host and parts.scheme in ("http", "https") and url.isprintable() and " " not in url
+
+
+def _not_an_address(source: str) -> TracemartError:
+    return TracemartError(f"Phoenix's address ({source}) should look like {_DEFAULT}.")

@@ -1,0 +1,100 @@
+"""Log evaluations to Phoenix from inside an app, as they are made."""
+
+import atexit
+import secrets
+from datetime import UTC, datetime
+from types import TracebackType
+from typing import Self
+
+from opentelemetry import trace
+from phoenix.client.utils.config import get_env_project_name
+
+from tracemart.ground_truth.answer_key import Comparison
+
+from . import evaluations
+from .annotations import annotation, answer_identifier
+from .endpoint import find_endpoint
+from .outbox import Letter, Outbox
+from .trees import Tree, answer_node
+
+
+class PhoenixLogger:
+    """Sends comparisons from a background thread, so Phoenix can't slow or break the agent.
+
+    `project` takes the spans that the logger makes. It and `endpoint` are by default those that
+    Phoenix's own client would use. `timeout` is how many seconds `flush` and `close` wait, and
+    `span_timeout` how many an app's span may take to reach Phoenix once it has ended. Trouble is
+    reported to the `tracemart.phoenix` log.
+    """
+
+    def __init__(
+        self,
+        project: str | None = None,
+        *,
+        endpoint: str | None = None,
+        model: str | None = None,
+        timeout: float = 10,
+        span_timeout: float = 600,
+    ) -> None:
+        project = project or get_env_project_name()
+        self._outbox = Outbox(find_endpoint(endpoint), project, _export_spans)
+        self._model, self._timeout, self._span_timeout = model, timeout, span_timeout
+        self._is_in_use = False
+
+    def log(
+        self,
+        comparison: Comparison,
+        *,
+        question: str | None = None,
+        span: trace.Span | None = None,
+        new_span: bool = False,
+    ) -> str:
+        """Annotate `span`, else the current span, else a new one. Returns its trace's id.
+
+        An answers file that has this id as `trace_id` is later pushed onto the same annotations.
+        """
+        now = datetime.now(UTC)
+        answer = comparison.as_dict() | {
+            "is_correct": comparison.gaia_correct,
+            "unscored_reason": comparison.error,
+            "question": None if question is None else str(question),
+            "model": self._model,
+            "started_at": now,
+        }
+        tree = Tree([answer_node(answer)], salt=secrets.token_hex(16))
+        trace_id, span_id = tree.trace_id, tree.root_id
+        span = trace.INVALID_SPAN if new_span else span or trace.get_current_span()
+        context = span.get_span_context()
+        if context.is_valid and context.trace_flags.sampled:
+            trace_id, span_id = f"{context.trace_id:032x}", f"{context.span_id:016x}"
+        identifier = answer_identifier(trace_id, comparison.task_id)
+        rows = [annotation(span_id, identifier, each) for each in evaluations.of_answer(answer)]
+        self._outbox.put(Letter(tree.spans(now)[0], rows, span.is_recording, self._span_timeout))
+        if not self._is_in_use:
+            self._is_in_use = True
+            atexit.register(self.close)
+        return trace_id
+
+    def flush(self, timeout: float | None = None) -> bool:
+        """Wait, and say whether Phoenix has stored everything that was logged."""
+        return self._outbox.flush(self._timeout if timeout is None else timeout)
+
+    def close(self) -> bool:
+        """Flush, then give up on the rest with a warning. Also called when the program ends."""
+        atexit.unregister(self.close)
+        self._is_in_use = False
+        is_stored = self.flush()
+        self._outbox.abandon()
+        return is_stored
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        self.close()
+
+
+def _export_spans() -> None:
+    """An annotation needs its span, which may still sit in the app's exporter."""
+    if export := getattr(trace.get_tracer_provider(), "force_flush", None):
+        export()

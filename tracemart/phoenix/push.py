@@ -1,0 +1,101 @@
+"""Send a warehouse to Phoenix. No state is kept: each push asks Phoenix what it has."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, timedelta
+from urllib.parse import quote, urlencode
+
+from tracemart.errors import TracemartError
+from tracemart.settings.schema import PhoenixOptions
+from tracemart.terminal.progress import progress_bar
+from tracemart.warehouse.reader import Warehouse, sample_note
+
+from .connection import Connection
+from .endpoint import Endpoint
+from .experiments import Dataset
+from .marts import Marts, Selection, Subject
+from .projects import Projects
+from .traces import TracePush, TraceResult
+from .trials import examples_of, headline, trials_of
+
+
+@dataclass
+class Pushed:
+    """`links` pairs a title with an address."""
+
+    runs: list[str]
+    traces: TraceResult
+    experiments: int = 0
+    changed_experiments: int = 0
+    runs_without_tasks: list[str] = field(default_factory=list)
+    links: list[tuple[str, str]] = field(default_factory=list)
+
+
+def push(
+    warehouse: Warehouse, endpoint: Endpoint, options: PhoenixOptions, selection: Selection
+) -> Pushed:
+    with warehouse.connect() as connection, Connection(endpoint) as phoenix:
+        if note := sample_note(connection):
+            raise TracemartError(f"Phoenix would take a sample for the whole. {note}")
+        marts = Marts(connection)
+        runs = marts.select(selection)
+        projects = Projects(phoenix)
+        subjects = marts.subjects()
+        chosen = _touching(subjects, set(runs))
+        traces = TracePush(phoenix, projects, marts, options)
+        with progress_bar("Sending traces", len(chosen)) as bar:
+            traces.run(chosen, runs, bar.update)
+        pushed = Pushed(runs, traces.result)
+        pushed.links += _project_links(endpoint, projects, traces.result)
+        if options.experiments:
+            _push_experiments(phoenix, marts, subjects, options.prefix, pushed)
+        return pushed
+
+
+def _touching(subjects: list[Subject], runs: set[str]) -> list[Subject]:
+    """A trace goes with all that it carries, also where that is another run's."""
+
+    def is_chosen(subject: Subject) -> bool:
+        return subject.run in runs or any(answer["run"] in runs for answer in subject.answers)
+
+    shared = {trace for subject in filter(is_chosen, subjects) for trace in subject.own_trace_ids}
+    return [s for s in subjects if is_chosen(s) or not shared.isdisjoint(s.own_trace_ids)]
+
+
+def _push_experiments(
+    phoenix: Connection, marts: Marts, subjects: list[Subject], prefix: str, pushed: Pushed
+) -> None:
+    datasets = trials_of(subjects)
+    chosen = {name: sorted(runs.keys() & set(pushed.runs)) for name, runs in datasets.items()}
+    pushed.runs_without_tasks = sorted(set(pushed.runs).difference(*chosen.values()))
+    total = sum(len(datasets[name][run]) for name, runs in chosen.items() for run in runs)
+    with progress_bar("Sending experiments", total) as bar:
+        for name in sorted(filter(chosen.get, chosen)):
+            examples = examples_of(marts, name, datasets[name])
+            # The suffix keeps our examples out of a dataset that someone made by hand.
+            title = f"{prefix}{name} (tracemart)"
+            dataset = Dataset.upload(phoenix, title, examples, pushed.traces.anchors)
+            # The first experiment is the compare view's base, so the fullest goes first.
+            runs = sorted(chosen[name], key=lambda run: -len({t for t, _ in datasets[name][run]}))
+            sent = []
+            for run in runs:
+                trials = datasets[name][run]
+                described = headline(marts, run, trials, examples)
+                sent.append(dataset.push(trials, described, bar.update))
+            pushed.experiments += len(sent)
+            pushed.changed_experiments += sum(has_changed for _, has_changed in sent)
+            query = urlencode([("experimentId", experiment) for experiment, _ in sent])
+            address = f"{phoenix.endpoint.url}/datasets/{quote(dataset.id, '=')}/compare?{query}"
+            pushed.links.append((f"Compare on {name}", address))
+
+
+def _project_links(
+    endpoint: Endpoint, projects: Projects, traces: TraceResult
+) -> Iterator[tuple[str, str]]:
+    """Each with a time range, since Phoenix would show only the last seven days."""
+    latest_first = sorted(traces.anchors.values(), key=lambda a: a.started_at, reverse=True)
+    starts = {anchor.project_id: anchor.started_at for anchor in latest_first}
+    for project_id, start in sorted(starts.items(), key=lambda item: projects.name_of(item[0])):
+        since = f"{start.astimezone(UTC) - timedelta(hours=1):%Y-%m-%dT%H:00:00Z}"
+        address = f"{endpoint.url}/projects/{quote(project_id, '=')}/spans?timeRangeStart={since}"
+        yield f"Traces of {projects.name_of(project_id)}", address

@@ -1,0 +1,99 @@
+"""Find, store and remove spans. That Phoenix accepted a span doesn't mean that it stored it."""
+
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from .connection import Connection, PhoenixError
+from .values import Json, batches
+
+BATCH = 200
+_POLL_SECONDS = 0.25
+_SENDS = 5
+
+
+@dataclass(frozen=True)
+class Anchor:
+    """The span of a trace that takes its annotations."""
+
+    project_id: str
+    trace_id: str
+    span_id: str
+    started_at: datetime
+
+    @classmethod
+    def at(cls, project_id: str, span: Json) -> "Anchor":
+        ids, start = span["context"], datetime.fromisoformat(span["start_time"])
+        return cls(project_id, ids["trace_id"], ids["span_id"], start)
+
+
+def id_of(span: Json) -> str:
+    return str(span["context"]["span_id"])
+
+
+def find_traces(
+    phoenix: Connection, project_ids: Iterable[str], trace_ids: Iterable[str]
+) -> dict[str, Anchor]:
+    """Each trace's root, or its earliest span where Phoenix has only a part."""
+    found: dict[str, Anchor] = {}
+    wanted = set(trace_ids)
+    for project_id in project_ids:
+        for only_roots in ({"parent_id": "null"}, {}):
+            missing = sorted(wanted - found.keys())
+            spans = phoenix.having(
+                f"projects/{project_id}/spans", "trace_id", missing, **only_roots
+            )
+            anchors = [Anchor.at(project_id, span) for span in spans]
+            for anchor in sorted(anchors, key=lambda anchor: (anchor.started_at, anchor.span_id)):
+                found.setdefault(anchor.trace_id, anchor)
+    return found
+
+
+def store(phoenix: Connection, project_id: str, spans: Sequence[Json]) -> int:
+    """Returns, with the number that were new, once all of them read back."""
+    new = 0
+    for batch in batches(spans, BATCH):
+        missing = _missing(phoenix, project_id, batch)
+        new += len(missing)
+        # A server that restarts forgets its queue, and one that stores a span twice keeps one.
+        for _ in range(_SENDS):
+            missing = _wait_for(phoenix, project_id, _send(phoenix, project_id, missing))
+        if missing:
+            raise PhoenixError(
+                f"Phoenix at {phoenix.endpoint.url} accepted {len(missing)} spans but doesn't "
+                "store them. Look at its log, then push again."
+            )
+    return new
+
+
+def _missing(phoenix: Connection, project_id: str, spans: Sequence[Json]) -> list[Json]:
+    found = phoenix.having(f"projects/{project_id}/spans", "span_id", list(map(id_of, spans)))
+    stored = set(map(id_of, found))
+    return [span for span in spans if id_of(span) not in stored]
+
+
+def _send(phoenix: Connection, project_id: str, spans: list[Json]) -> list[Json]:
+    """Returns those that were queued. One duplicate refuses a batch, so the rest go again."""
+    while spans:
+        try:
+            phoenix.call("POST", f"projects/{project_id}/spans", {"data": spans})
+            break
+        except PhoenixError as error:
+            duplicates = error.detail.partition("duplicate_spans")[2].partition("invalid_spans")[0]
+            rest = [span for span in spans if id_of(span) not in duplicates]
+            if len(rest) == len(spans):
+                raise
+            spans = rest
+    return spans
+
+
+def _wait_for(phoenix: Connection, project_id: str, spans: list[Json]) -> list[Json]:
+    """Returns those still missing when nothing has arrived for a while."""
+    deadline = time.monotonic() + phoenix.patience.for_storing
+    while spans and time.monotonic() < deadline:
+        time.sleep(_POLL_SECONDS)
+        # The queue is worked in order, so asking for the last span spares a busy server.
+        if not _missing(phoenix, project_id, spans[-1:]):
+            return _missing(phoenix, project_id, spans)
+    return _missing(phoenix, project_id, spans)

@@ -1,0 +1,121 @@
+"""Give every subject its trace in Phoenix, and the trace its evaluations."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from tracemart.settings.schema import PhoenixOptions
+
+from . import annotations, outdated, spans
+from .annotations import Tally
+from .connection import Connection
+from .marts import Marts, Subject
+from .projects import Projects
+from .spans import Anchor
+from .trees import SUBJECT_KEY, subject_key, tree_of
+from .values import Advance, Json, batches
+
+
+@dataclass
+class TraceResult:
+    anchors: dict[Subject, Anchor] = field(default_factory=dict)
+    evaluations: Tally = field(default_factory=Tally)
+    own_traces: int = 0
+    new_spans: int = 0
+    removed_traces: int = 0
+    kept_traces: int = 0
+
+
+class TracePush:
+    def __init__(
+        self, phoenix: Connection, projects: Projects, marts: Marts, options: PhoenixOptions
+    ) -> None:
+        self._phoenix, self._projects, self._marts, self._options = (
+            phoenix,
+            projects,
+            marts,
+            options,
+        )
+        self.result = TraceResult()
+
+    def run(self, subjects: list[Subject], runs: list[str], advance: Advance) -> None:
+        own = self._find_own(subjects)
+        self.result.anchors |= own
+        self.result.own_traces = len(set(own.values()))
+        self._annotate(own, advance)
+        by_run: dict[str, list[Subject]] = {run: [] for run in runs}
+        for subject in subjects:
+            by_run.setdefault(subject.run, []).append(subject)
+        for run, members in by_run.items():
+            self._copy_run(run, members, run in runs, advance)
+
+    def _find_own(self, subjects: list[Subject]) -> dict[Subject, Anchor]:
+        names = sorted({subject.project for subject in subjects})
+        likely = filter(None, map(self._projects.find, names))
+        project_ids = dict.fromkeys([*likely, *self._projects.ordinary.values()])
+        wanted = (trace_id for subject in subjects for trace_id in subject.own_trace_ids)
+        found = spans.find_traces(self._phoenix, project_ids, wanted)
+        return {
+            subject: found[trace_id]
+            for subject in subjects
+            for trace_id in subject.own_trace_ids
+            if trace_id in found
+        }
+
+    def _copy_run(self, run: str, members: list[Subject], is_whole: bool, advance: Advance) -> None:
+        name = self._options.prefix + self._marts.runs[run]["project"]
+        homeless = [subject for subject in members if subject not in self.result.anchors]
+        project_id = self._projects.ensure(name) if homeless else self._projects.find(name)
+        if project_id is None:
+            return
+        roots = outdated.made_roots(self._phoenix, project_id, run)
+        for group in self._groups(homeless, name, roots):
+            new = [span for tree in group.values() for span in tree]
+            self.result.new_spans += spans.store(self._phoenix, project_id, new)
+            anchors = {subject: Anchor.at(project_id, tree[0]) for subject, tree in group.items()}
+            self.result.anchors |= anchors
+            self._annotate(anchors, advance)
+        in_use = {anchor.trace_id for anchor in self.result.anchors.values()}
+        keys = set(map(subject_key, members))
+        old = [
+            trace_id
+            for trace_id, root in roots.items()
+            if trace_id not in in_use and (is_whole or root["attributes"][SUBJECT_KEY] in keys)
+        ]
+        removed, kept = outdated.retire(self._phoenix, project_id, old)
+        self.result.removed_traces += removed
+        self.result.kept_traces += kept
+
+    def _groups(
+        self, subjects: list[Subject], project: str, roots: dict[str, Json]
+    ) -> Iterator[dict[Subject, list[Json]]]:
+        """Whole trees, of about one request's spans at a time."""
+        group: dict[Subject, list[Json]] = {}
+        size = 0
+        for some in batches(subjects, 500):
+            rows = self._marts.spans(list(some), with_content=self._options.content)
+            for subject in some:
+                tree = tree_of(subject, rows[subject.key], project)
+                # Half a tree from an earlier build is finished on that build's clock.
+                root = roots.get(tree.trace_id)
+                start = datetime.fromisoformat(root["start_time"]) if root else self._marts.built_at
+                members = tree.spans(start)
+                if group and size + len(members) > spans.BATCH:
+                    yield group
+                    group, size = {}, 0
+                group[subject] = members
+                size += len(members)
+        if group:
+            yield group
+
+    def _annotate(self, anchors: dict[Subject, Anchor], advance: Advance) -> None:
+        projects: dict[str, dict[Anchor, list[Subject]]] = defaultdict(lambda: defaultdict(list))
+        for subject, anchor in anchors.items():
+            projects[anchor.project_id][anchor].append(subject)
+        for traces in projects.values():
+            for some in map(dict, batches(list(traces.items()), 100)):
+                annotations.reconcile(
+                    self._phoenix, some, self._marts.runs, self.result.evaluations
+                )
+                advance(sum(map(len, some.values())))

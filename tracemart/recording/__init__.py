@@ -1,0 +1,1 @@
+"""Receive an agent's spans over OTLP/HTTP, and save them as input files."""

@@ -1,0 +1,131 @@
+"""The OTLP/HTTP endpoint. Its replies follow https://opentelemetry.io/docs/specs/otlp/."""
+
+import zlib
+from collections.abc import Callable
+
+from google.protobuf import json_format
+from google.protobuf.message import Message
+from google.rpc.status_pb2 import Status
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from .exports import JSON, PROTOBUF, read_export
+from .store import Store
+
+TRACES_PATH = "/v1/traces"
+
+# An agent that has one endpoint for everything sends these too, and would log a refusal.
+_OTHER_SIGNALS = ("/v1/metrics", "/v1/logs")
+_WINDOW_BITS = {"gzip": 16 + zlib.MAX_WBITS, "deflate": zlib.MAX_WBITS}
+_HEADERS = {405: {"Allow": "POST"}, 503: {"Retry-After": "1"}}
+_GRPC = "An exporter spoke gRPC. Give it OTLP over HTTP, as with protocol='http/protobuf'."
+
+
+class _Refusal(Exception):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Receiver:
+    """An ASGI application. It tells `warn` of each kind of refusal once."""
+
+    def __init__(self, store: Store, limit_mib: int, warn: Callable[[str], None]) -> None:
+        self.store = store
+        self.refused_requests = self.rejected_spans = self.other_signals = 0
+        self._limit_mib, self._warn = limit_mib, warn
+        self._statuses_seen: set[int] = set()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope, receive)
+        kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+        try:
+            _check(request, kind)
+            body = await self._body(request)
+            status, reply = 200, await run_in_threadpool(self._take, request, kind, body)
+        except ClientDisconnect:
+            return
+        except _Refusal as refusal:
+            status, reply = refusal.status, Status(message=str(refusal))
+            self.refused_requests += 1
+            if status not in self._statuses_seen:
+                self._statuses_seen.add(status)
+                self._warn(f"A request was refused (HTTP {status}). {refusal}")
+        content = (
+            reply.SerializeToString() if kind == PROTOBUF else json_format.MessageToJson(reply)
+        )
+        media_type = PROTOBUF if kind == PROTOBUF else JSON
+        await Response(content, status, _HEADERS.get(status), media_type)(scope, receive, send)
+
+    async def _body(self, request: Request) -> bytes:
+        body = bytearray()
+        async for chunk in request.stream():
+            body += chunk
+            self._check_size(body)
+        return bytes(body)
+
+    def _check_size(self, body: bytes | bytearray) -> None:
+        if len(body) > self._limit_mib << 20:
+            raise _Refusal(
+                413,
+                f"It holds more than {self._limit_mib} MiB. Raise --max-request-mib, or lower "
+                "OTEL_BSP_MAX_EXPORT_BATCH_SIZE.",
+            )
+
+    def _take(self, request: Request, kind: str, body: bytes) -> Message:
+        reply = ExportTraceServiceResponse()
+        if request.scope["path"] in _OTHER_SIGNALS:
+            self.other_signals += 1
+            return reply
+        try:
+            export = read_export(self._decompressed(body, _encoding_of(request)), kind)
+        except (ValueError, zlib.error) as error:
+            raise _Refusal(400, f"It is no OTLP export of spans: {str(error)[:300]}") from error
+        try:
+            self.store.save(export)
+        except OSError as error:
+            message = f"Can't write to {self.store.folder} ({error.strerror})."
+            raise _Refusal(503, message) from error
+        if export.rejected:
+            self.rejected_spans += export.rejected
+            reply.partial_success.rejected_spans = export.rejected
+            reply.partial_success.error_message = "A span needs a trace id and a span id."
+        return reply
+
+    def _decompressed(self, body: bytes, encoding: str) -> bytes:
+        """The limit holds here too, since a small body can unpack to any size."""
+        if encoding == "identity":
+            return body
+        content = bytearray()
+        while body:  # Gzip may hold several members in a row.
+            unpacker = zlib.decompressobj(_WINDOW_BITS[encoding])
+            content += unpacker.decompress(body, (self._limit_mib << 20) + 1 - len(content))
+            self._check_size(content)
+            if not unpacker.eof:
+                raise ValueError("its compressed data is cut short")
+            body = unpacker.unused_data
+        return bytes(content)
+
+
+def _check(request: Request, kind: str) -> None:
+    if request.method == "PRI":  # HTTP/2 opens with this.
+        raise _Refusal(505, _GRPC)
+    # A browser names the page's origin, and the page's own host if that was pointed at loopback.
+    host = request.headers.get("host", "").partition(":")[0].lower()
+    if "origin" in request.headers or host not in ("127.0.0.1", "localhost"):
+        raise _Refusal(403, "It came from a web page, or was meant for another host.")
+    if request.scope["path"] not in (TRACES_PATH, *_OTHER_SIGNALS):
+        raise _Refusal(404, f"Spans go to {TRACES_PATH}, not to {request.scope['path'][:100]}.")
+    if request.method != "POST":
+        raise _Refusal(405, "Spans are sent with POST.")
+    if kind not in (PROTOBUF, JSON):
+        raise _Refusal(415, f"Its Content-Type must be {PROTOBUF} or {JSON}.")
+    if _encoding_of(request) not in ("identity", *_WINDOW_BITS):
+        raise _Refusal(415, "Its Content-Encoding must be gzip or deflate, or none.")
+
+
+def _encoding_of(request: Request) -> str:
+    return request.headers.get("content-encoding", "").strip().lower() or "identity"
