@@ -7,9 +7,8 @@ from .errors import TracemartError
 from .version import __version__
 
 if TYPE_CHECKING:
-    from .answer_key import Comparison
-    from .export.phoenix.logger import PhoenixLogger
-    from .ground_truth import GroundTruth
+    from .ground_truth import Comparison, GroundTruth
+    from .phoenix.logger import PhoenixLogger
     from .scoring.matcher import Call, TrajectoryMatch, assert_trajectory, match_trajectory
 
 __all__ = [
@@ -25,9 +24,9 @@ __all__ = [
 ]
 
 _MODULES = {
-    "Comparison": "answer_key",
+    "Comparison": "ground_truth",
     "GroundTruth": "ground_truth",
-    "PhoenixLogger": "export.phoenix.logger",
+    "PhoenixLogger": "phoenix.logger",
 }
 
 

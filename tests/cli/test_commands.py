@@ -73,7 +73,19 @@ def test_sql_in_each_format(demo):
 def test_tables_with_and_without_a_warehouse(demo, tmp_path):
     for place in (demo.root, tmp_path):
         assert "How accurate is each run?" in run("tables", place)
-        assert "correct / scored." in run("tables", place, "--columns", "answer_accuracy")
+        columns = run("tables", place, "--columns", "answer_accuracy")
+        assert "The share of the scored answers that are correct" in columns
+
+
+def test_the_main_marts_and_commands_come_first(demo):
+    names = [line.split()[0] for line in run("tables", demo.root).splitlines()[2:] if line.strip()]
+    assert names[:3] == ["Start", "run_rankings", "answer_accuracy"]
+    assert names[names.index("Other") :] == ["Other", "build_info"]
+    assert run("--help").partition("Start here:\n")[2].split()[0] == "build"
+
+
+def test_a_redirected_log_gets_no_progress_bar(demo):
+    assert ("\r" in demo.output, "Building" in demo.output) == (False, False)
 
 
 def test_score(tmp_path):
@@ -168,7 +180,8 @@ def test_compare(demo):
         ({"metric": "fct_sessions.score", "min": 0}, 1, "NULL"),
         ({"metric": "answer_accuracy.acuracy", "min": 0}, 1, "Did you mean 'accuracy'"),
         ({"metric": "answer_accuracy.model", "min": 0}, 1, "must be a number"),
-        ({"min_coverage": 0.9}, 1, "3 of 4"),
+        # Four runs have answers, and five have only sessions.
+        ({"min_coverage": 0.9}, 1, "8 of 9"),
         ({"no_regression_against": "traces/kestrel-v2", "run": "traces/kestrel-v1"}, 1, "is worse"),
         (
             {"no_regression_against": "traces/kestrel-v1", "run": "traces/kestrel-v2"},
@@ -191,7 +204,8 @@ def test_check_writes_markdown_and_junit(demo, tmp_path):
     run("check", tmp_path, "--markdown", tmp_path / "r.md", "--junit", tmp_path / "r.xml", code=1)
     assert "| **FAIL** | a\\|\\<b\\> | quiz/answers/heron |" in (tmp_path / "r.md").read_text()
     cases = ElementTree.parse(tmp_path / "r.xml").findall("testsuite/testcase")
-    assert [(case.get("name"), len(case)) for case in cases] == [("a|<b>", n) for n in (1, 0, 0, 0)]
+    assert [case.get("name") for case in cases] == ["a|<b>"] * 9
+    assert [len(case) for case in cases] == [0, 0, 1, 0, 0, 0, 0, 0, 0]
 
 
 def test_the_committed_demo_is_what_the_generator_writes(tmp_path):

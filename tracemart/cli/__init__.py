@@ -2,6 +2,7 @@
 
 import io
 import sys
+from itertools import chain
 from typing import Any
 
 import click
@@ -20,11 +21,22 @@ from . import (
     export,
     init,
     phoenix,
+    record,
     reference,
+    report,
     score,
+    search,
     sql,
     tables,
+    why,
 )
+
+_SECTIONS: dict[str, list[click.Command]] = {
+    "Start here": [build.build, dashboard.dashboard, why.why, compare.compare, sql.sql],
+    "Look closer": [explain.explain, search.search, tables.tables, score.score],
+    "Gate and share": [record.record, check.check, report.report, export.export, phoenix.phoenix],
+    "Set up": [init.init, reference.reference, demo.demo],
+}
 
 
 class _Commands(click.Group):
@@ -41,8 +53,12 @@ class _Commands(click.Group):
             click.echo(f"Error: {printable(str(error))}", err=True)
             ctx.exit(error.exit_code)
 
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.commands))
+        for title, commands in _SECTIONS.items():
+            rows = [(f"{c.name:{width}}", c.get_short_help_str(limit=200)) for c in commands]
+            with formatter.section(title):
+                formatter.write_dl(rows)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -58,19 +74,5 @@ def main() -> None:
     """
 
 
-for command in (
-    build.build,
-    score.score,
-    sql.sql,
-    tables.tables,
-    export.export,
-    dashboard.dashboard,
-    compare.compare,
-    check.check,
-    explain.explain,
-    reference.reference,
-    phoenix.phoenix,
-    init.init,
-    demo.demo,
-):
+for command in chain(*_SECTIONS.values()):
     main.add_command(command)

@@ -1,13 +1,22 @@
 """tracemart build"""
 
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from tracemart.terminal import one_line, short_path, table
+from tracemart.errors import TracemartError
+from tracemart.terminal import one_line, printable, short_path, table
 
 from . import options
 from .phoenix import push_after_build
+
+if TYPE_CHECKING:
+    from tracemart.settings.workspace import Workspace
 
 
 @click.command()
@@ -33,6 +42,7 @@ from .phoenix import push_after_build
 @click.option("--dry-run", is_flag=True, help="Only show each file's format, run and dataset.")
 @click.option("--full-refresh", is_flag=True, help="Read every file again. History is kept.")
 @click.option("--no-push", is_flag=True, help="Don't push to the Phoenix that the settings name.")
+@click.option("--watch", is_flag=True, help="Build again whenever the inputs change, until Ctrl+C.")
 @options.strict
 def build(
     directory: Path,
@@ -43,6 +53,7 @@ def build(
     dry_run: bool,
     full_refresh: bool,
     no_push: bool,
+    watch: bool,
     strict: bool,
 ) -> None:
     """Build DIR/tracemart.duckdb and print the headline results.
@@ -50,27 +61,64 @@ def build(
     Answers, ground truth, traces and references are found anywhere under DIR, by name and
     content. No settings are needed; DIR/tracemart.yml is read if it exists.
     """
+    from tracemart.settings.workspace import Workspace
+
+    open_workspace = partial(
+        Workspace.open, directory, warehouse_dir=warehouse_dir, truth=truth, references=reference
+    )
+    workspace = open_workspace()
+    reads_from_cluster = _is_on_spark(workspace, engine) and workspace.settings.spark.inputs
+    if (dry_run or watch) and reads_from_cluster:
+        option = "--dry-run" if dry_run else "--watch"
+        raise click.UsageError(
+            f"{option} can't read spark.inputs. Try it on a copy of a few files."
+        )
+    if watch and (dry_run or strict):
+        raise click.UsageError("--watch goes with neither --dry-run nor --strict.")
+    if dry_run:
+        _preview(workspace)
+    elif watch:
+        _watch(open_workspace, engine, full_refresh, no_push)
+    else:
+        _build(workspace, engine, full_refresh, no_push, strict)
+
+
+def _is_on_spark(workspace: "Workspace", engine: str | None) -> bool:
+    return (engine or workspace.settings.engine) == "spark"
+
+
+def _preview(workspace: "Workspace") -> None:
+    from tracemart.warehouse.build import preview
+
+    rows = (
+        (row["path"], row["format"] or "(not read)", row["runs"] or "", row["datasets"] or "")
+        for row in preview(workspace)
+    )
+    click.echo(table(["File", "Format", "Run", "Dataset"], rows))
+
+
+def _watch(
+    open_workspace: Callable[[], "Workspace"], engine: str | None, full_refresh: bool, no_push: bool
+) -> None:
+    from tracemart.warehouse.watching import changes
+
+    with suppress(KeyboardInterrupt):
+        for count, _ in enumerate(changes(open_workspace)):
+            try:
+                _build(open_workspace(), engine, full_refresh and not count, no_push, strict=False)
+            except TracemartError as error:
+                click.echo(f"Error: {printable(str(error))}", err=True)
+            click.echo(f"\n[{time.strftime('%H:%M:%S')}] Watching for changes. Ctrl+C stops.\n")
+
+
+def _build(
+    workspace: "Workspace", engine: str | None, full_refresh: bool, no_push: bool, strict: bool
+) -> None:
     from tracemart.reports.summary import summarize
     from tracemart.warehouse import build as building
     from tracemart.warehouse.reader import Warehouse, sample_note
-    from tracemart.workspace import Workspace
 
-    workspace = Workspace.open(
-        directory, warehouse_dir=warehouse_dir, truth=truth, references=reference
-    )
-    is_on_spark = (engine or workspace.settings.engine) == "spark"
-    if dry_run and is_on_spark and workspace.settings.spark.inputs:
-        raise click.UsageError(
-            "--dry-run can't read spark.inputs. Try it on a copy of a few files."
-        )
-    if dry_run:
-        rows = (
-            (row["path"], row["format"] or "(not read)", row["runs"] or "", row["datasets"] or "")
-            for row in building.preview(workspace)
-        )
-        click.echo(table(["File", "Format", "Run", "Dataset"], rows))
-        return
-    if is_on_spark:
+    if _is_on_spark(workspace, engine):
         from tracemart.spark.build import build as build_on_spark
 
         result = build_on_spark(workspace)

@@ -28,10 +28,10 @@ def check(
 
     Exits 1 if any fails. A rule that matches no data fails.
     """
-    from tracemart.checks import run_checks
-    from tracemart.export.check_reports import to_junit, to_markdown
+    from tracemart.checks.reports import to_junit, to_markdown
+    from tracemart.checks.rules import run_checks
+    from tracemart.settings.workspace import Workspace
     from tracemart.warehouse.reader import Warehouse
-    from tracemart.workspace import Workspace
 
     workspace = Workspace.open(directory, warehouse_dir=warehouse_dir)
     if not workspace.settings.checks:

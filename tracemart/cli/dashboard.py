@@ -45,7 +45,7 @@ def dashboard(
 ) -> None:
     """Open the dashboard, for this computer only. Stop it with Ctrl+C.
 
-    It can stay open during builds, and shows a new one on the next click.
+    It can stay open during builds, and shows each new one by itself.
     """
     from tracemart.warehouse.reader import Warehouse
 

@@ -20,9 +20,9 @@ def init(directory: Path) -> None:
     from tracemart.project.package import install_package
     from tracemart.project.starter import missing_files, write_files
     from tracemart.reports.inputs import describe_inputs
+    from tracemart.settings.workspace import Workspace
     from tracemart.warehouse.build import preview
     from tracemart.warehouse.ingestion import NoResults
-    from tracemart.workspace import Workspace
 
     workspace = Workspace.open(directory)
     files = missing_files(workspace.root)

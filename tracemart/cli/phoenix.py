@@ -1,5 +1,7 @@
 """tracemart phoenix push and pull"""
 
+import re
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,13 +13,13 @@ from tracemart.terminal import one_line
 from . import options
 
 if TYPE_CHECKING:
-    from tracemart.workspace import Workspace
+    from tracemart.settings.workspace import Workspace
 
 _endpoint = click.option(
     "--endpoint",
     metavar="URL",
     help="Phoenix's address. By default PHOENIX_ENDPOINT, the setting phoenix.endpoint, "
-    "PHOENIX_COLLECTOR_ENDPOINT or http://localhost:6006, in that order.",
+    "the Phoenix client's other variables and .env.phoenix, or http://localhost:6006.",
 )
 
 
@@ -25,7 +27,7 @@ _endpoint = click.option(
 def phoenix() -> None:
     """Send evaluations to Arize Phoenix, or fetch its traces.
 
-    If Phoenix needs an API key, put it in PHOENIX_API_KEY.
+    If Phoenix needs an API key, put it in PHOENIX_API_KEY, in the environment or in .env.phoenix.
     """
 
 
@@ -51,27 +53,63 @@ def push(
     Evaluations go on an answer's own trace where Phoenix has it, and else on one made for it.
     Only what Phoenix lacks is sent, so a push can be repeated, or stopped and run again.
     """
-    from tracemart.workspace import Workspace
+    from tracemart.settings.workspace import Workspace
 
     workspace = Workspace.open(directory, warehouse_dir=warehouse_dir)
     click.echo(_push(workspace, endpoint, (run, project, model), not no_experiments))
 
 
+def _moment(context: click.Context, option: click.Parameter, text: str | None) -> datetime | None:
+    if text is None:
+        return None
+    try:
+        if ago := re.fullmatch(r"(\d+)([mhd])", text):
+            unit = {"m": "minutes", "h": "hours", "d": "days"}[ago[2]]
+            return datetime.now(UTC) - timedelta(**{unit: int(ago[1])})
+        moment = datetime.fromisoformat(text)
+    except (ValueError, OverflowError):
+        message = "give a time such as 2026-03-01 or 2026-03-01T14:00, or an age such as 12h or 7d."
+        raise click.BadParameter(message) from None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
 @phoenix.command()
 @options.directory
 @click.option("--project", required=True, help="The project's name in Phoenix.")
+@click.option(
+    "--since",
+    metavar="TIME",
+    callback=_moment,
+    help="Only traces that start then or later: 2026-03-01T14:00 (in UTC), 30m, 12h or 7d.",
+)
+@click.option("--until", metavar="TIME", callback=_moment, help="Only traces that start earlier.")
+@click.option("--name", help="Save them as the run phoenix/PROJECT/NAME, apart from other pulls.")
 @_endpoint
 @options.warehouse_dir
-def pull(directory: Path, project: str, endpoint: str | None, warehouse_dir: Path | None) -> None:
-    """Save a project's spans as DIR/phoenix/PROJECT/spans.jsonl, for `build` to read."""
-    from tracemart.export.phoenix import pull as pulling
-    from tracemart.export.phoenix.endpoint import find_endpoint
-    from tracemart.export.phoenix.report import describe_pull
-    from tracemart.workspace import Workspace
+def pull(
+    directory: Path,
+    project: str,
+    since: datetime | None,
+    until: datetime | None,
+    name: str | None,
+    endpoint: str | None,
+    warehouse_dir: Path | None,
+) -> None:
+    """Save a project's spans and annotations in DIR/phoenix/PROJECT, for `build` to read.
 
+    Spans that an earlier pull saved are not fetched again.
+    """
+    from tracemart.phoenix import pull as pulling
+    from tracemart.phoenix.endpoint import find_endpoint
+    from tracemart.phoenix.report import describe_pull
+    from tracemart.settings.workspace import Workspace
+
+    if since and until and since >= until:
+        raise click.UsageError("--since must be earlier than --until.")
     workspace = Workspace.open(directory, warehouse_dir=warehouse_dir)
     server = find_endpoint(endpoint, workspace.settings.phoenix.endpoint)
-    click.echo(describe_pull(pulling.pull(workspace, server, project)))
+    period = pulling.Period(since, until)
+    click.echo(describe_pull(pulling.pull(workspace, server, project, period, name)))
 
 
 def push_after_build(workspace: "Workspace") -> None:
@@ -92,10 +130,10 @@ def _push(
 ) -> str:
     from dataclasses import replace
 
-    from tracemart.export.phoenix import push as pushing
-    from tracemart.export.phoenix.endpoint import find_endpoint
-    from tracemart.export.phoenix.marts import Selection
-    from tracemart.export.phoenix.report import describe_push
+    from tracemart.phoenix import push as pushing
+    from tracemart.phoenix.endpoint import find_endpoint
+    from tracemart.phoenix.marts import Selection
+    from tracemart.phoenix.report import describe_push
     from tracemart.warehouse.reader import Warehouse
 
     settings = workspace.settings.phoenix

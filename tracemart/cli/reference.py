@@ -26,7 +26,7 @@ def check(file: Path, directory: Path | None, warehouse_dir: Path | None) -> Non
     DIR defaults to the nearest built folder above FILE, or else the current one.
     """
     from tracemart.reports.reference import describe_reference
-    from tracemart.workspace import WAREHOUSE_FILE, Workspace
+    from tracemart.settings.workspace import WAREHOUSE_FILE, Workspace
 
     built = (folder for folder in file.resolve().parents if (folder / WAREHOUSE_FILE).exists())
     workspace = Workspace.open(directory or next(built, Path()), warehouse_dir=warehouse_dir)

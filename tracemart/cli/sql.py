@@ -8,6 +8,7 @@ import click
 
 from tracemart.errors import TracemartError
 from tracemart.terminal import printable, table
+from tracemart.terminal.markup import latex_table, markdown_table
 
 from . import options
 
@@ -21,7 +22,7 @@ _CELL_WIDTH = 200
 @click.option(
     "--format",
     "layout",
-    type=click.Choice(["table", "csv", "json"]),
+    type=click.Choice(["table", "csv", "json", "markdown", "latex"]),
     default="table",
     show_default=True,
     help=f"A table shows at most {_TABLE_ROWS:,} rows, and shortens long cells.",
@@ -59,6 +60,8 @@ def sql(query: str, directory: Path, layout: str, warehouse_dir: Path | None) ->
     elif layout == "csv":
         write_csv(text := io.StringIO(), header, rows)
         sys.stdout.write(printable(text.getvalue()) if sys.stdout.isatty() else text.getvalue())
+    elif layout != "table":
+        click.echo((markdown_table if layout == "markdown" else latex_table)(header, rows))
     else:
         click.echo(table(header, rows[:_TABLE_ROWS], _CELL_WIDTH))
         if len(rows) > _TABLE_ROWS:

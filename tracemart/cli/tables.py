@@ -16,12 +16,15 @@ from . import options
 @options.warehouse_dir
 def tables(directory: Path, columns: str | None, warehouse_dir: Path | None) -> None:
     """List the marts and the question that each answers."""
-    from tracemart.warehouse.catalog import list_marts
+    from tracemart.warehouse.catalog import by_topic, list_marts
     from tracemart.warehouse.reader import Warehouse
 
     marts = {mart.name: mart for mart in list_marts(Warehouse.find(directory, warehouse_dir))}
     if columns is None:
-        rows = ((m.name, "" if m.rows is None else m.rows, m.question) for m in marts.values())
+        rows: list[tuple[object, ...]] = []
+        for title, members in by_topic(list(marts.values())).items():
+            rows += [("", "", "")] * bool(rows) + [(f"{title}:", "", "")]
+            rows += [(f"  {m.name}", "" if m.rows is None else m.rows, m.question) for m in members]
         click.echo(table(["Mart", "Rows", "Answers"], rows))
     elif columns in marts:
         click.echo(f"{one_line(marts[columns].description)}\n")

@@ -3,7 +3,7 @@
 from pathlib import Path
 from random import Random
 
-from . import planner, quiz
+from . import help_desk, planner, quiz
 
 _SETTINGS = """\
 # The demo is synthetic: its models, tasks, results and prices are made up.
@@ -29,12 +29,15 @@ Everything here is made up, by `tracemart demo`. Some things to find in it:
 - `kestrel-v2` scores higher than `kestrel-v1`. Is that more than chance? And `heron`?
 - Wrong answers retry more than right ones: join `fct_answers` to `fct_sessions`.
 - One missing step explains most failed trips: see `common_deviations`.
+- Some holds go to the wrong branch. `tracemart search "home branch is"` finds the reasoning, and
+  `tracemart explain ID --transcript` shows the conversation.
 
 | Folder | Holds |
 | --- | --- |
 | `quiz/metadata.jsonl` | questions and ground truth, in GAIA's shape |
 | `quiz/answers/` | answer files |
 | `quiz/traces/` | OpenTelemetry traces that carry their task and answer |
+| `help-desk/` | conversations with their rewards and checks, in tau2-bench's format |
 | `trips/` | a results tree of `execution_path.md` files, with a reference trajectory |
 """
 
@@ -45,6 +48,7 @@ def write_demo(folder: Path, *, seed: int = 7, tasks: int = 45, sessions: int = 
         [("tracemart.yml", _SETTINGS), ("README.md", _README)],
         quiz.files(Random(f"quiz {seed}"), tasks),
         planner.files(Random(f"trips {seed}"), sessions),
+        help_desk.files(Random(f"help desk {seed}")),
     )
     for path, text in (file for group in files for file in group):
         (folder / path).parent.mkdir(parents=True, exist_ok=True)

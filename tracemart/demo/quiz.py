@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from random import Random
 
-from .otlp_trace import Trace
+from .otlp_trace import Attributes, Trace
 from .questions import Question, answer, make_question
 
 _FIRST_DAY = datetime(2026, 3, 2, 9, tzinfo=UTC)
@@ -59,23 +59,29 @@ def _trace(random: Random, question: Question, model: str, skill: float, start: 
     trouble = 0.08 if given == question.truth else 0.4
     trace = Trace(random, start)
 
-    def think() -> None:
-        usage = {
+    def think(reply: Attributes) -> None:
+        attributes = {
+            "llm.input_messages.0.message.role": "user",
+            "llm.input_messages.0.message.content": question.text,
+            "llm.output_messages.0.message.role": "assistant",
+            **{f"llm.output_messages.0.message.{key}": value for key, value in reply.items()},
             "llm.model_name": model,
             "llm.token_count.prompt": random.randint(400, 2400),
             "llm.token_count.completion": random.randint(30, 320),
         }
-        trace.call("LLM", "chat", random.uniform(0.6, 3.5), usage)
+        trace.call("LLM", "chat", random.uniform(0.6, 3.5), attributes)
 
     for tool in question.tools:
         arguments = {"tool.name": tool, "input.value": json.dumps({"query": question.text[:40]})}
         for _ in range(3):
-            think()
+            function = "tool_calls.0.tool_call.function"
+            think({f"{function}.name": tool, f"{function}.arguments": arguments["input.value"]})
             error = _TOOL_ERRORS[tool] if random.random() < trouble else None
             is_timeout = error and tool == "web_search"
-            trace.call("TOOL", tool, 10 if is_timeout else random.uniform(0.2, 2), arguments, error)
+            result = arguments | ({} if error else {"output.value": "A synthetic result."})
+            trace.call("TOOL", tool, 10 if is_timeout else random.uniform(0.2, 2), result, error)
             if not error:
                 break
-    think()
+    think({"content": given})
     outcome = {"task_id": question.task_id, "input.value": question.text, "output.value": given}
     return trace.export("quiz", "researcher", outcome)

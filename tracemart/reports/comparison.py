@@ -4,52 +4,120 @@ from collections.abc import Iterator
 
 import duckdb
 
-from tracemart.terminal import one_line, percent, plural, table
-from tracemart.warehouse.reader import Row, fetch_rows
+from tracemart.terminal import one_line, plural, table
+from tracemart.warehouse.reader import Row, fetch_rows, has_record
+from tracemart.warehouse.run_pair import RunPair
 
-METHODS = {
-    "mcnemar": "exact McNemar test",
-    "paired_t": "paired t-test on task means",
-    "sign": "sign test, as every task differs alike",
-    "newcombe": "Newcombe's method, unpaired",
-}
+from .causes import compare_causes
+from .differences import (
+    METHODS,
+    both_figures,
+    describe_difference,
+    describe_interval,
+    describe_sensitivity,
+    describe_verdict,
+    has_changed,
+    relative_change,
+    with_unit,
+)
 
-
-def describe_verdict(comparison: Row) -> str:
-    run_a, run_b = one_line(comparison["run_a"]), one_line(comparison["run_b"])
-    if comparison["verdict"] in ("better", "worse"):
-        return f"{run_a} is {comparison['verdict']} than {run_b}"
-    return f"No detectable difference between {run_a} and {run_b}"
-
-
-def describe_difference(comparison: Row) -> str:
-    text = f"{comparison['difference'] * 100:+.1f} points"
-    if comparison["difference_low"] is not None:
-        low, high = comparison["difference_low"] * 100, comparison["difference_high"] * 100
-        text += f" (95% interval {low:+.1f} to {high:+.1f})"
-    return f"{text}, p = {comparison['p_value']:.4g}"
+_MOST_ROWS = 15
+_HEADER = ("First", "Second", "Difference", "95% interval", "p", "Corrected p")
 
 
-def describe_sensitivity(comparison: Row) -> str:
-    if (smallest := comparison["smallest_detectable"]) is None:
-        return "So few tasks could not show any difference"
-    return f"Smallest difference that these could show: {smallest * 100:.1f} points"
+def describe_comparison(pair: RunPair, score: str | None, shown_tasks: int) -> str:
+    if score is not None:
+        return _headline(pair.score(score))
+    main = pair.main_score or pair.verdicts
+    if main is None and not pair.scores:
+        raise pair.not_comparable()
+    sections = [_headline(main) if main else "The two runs have no verdicts in common."]
+    others = [row for row in pair.scores if row is not pair.main_score]
+    sections += _changes("Scores and measures that changed:", "Score", others, pair)
+    sections += _tools(pair)
+    if main is not None and main is not pair.main_score:
+        if has_record(pair.connection):
+            sections += compare_causes(pair.connection, pair.run_a, pair.run_b)
+        if main["tasks"] and main["p_value_holm"] is not None:
+            sections += _flips(pair.connection, main, shown_tasks)
+    return "\n\n".join(sections)
 
 
-def describe_comparison(connection: duckdb.DuckDBPyConnection, row: Row, shown_tasks: int) -> str:
-    measure = "Accuracy" if row["basis"] == "answers" else "Success"
+def describe_slices(pair: RunPair, attribute: str, score: str | None) -> str:
+    main = pair.score(score) if score is not None else pair.main_score or pair.verdicts
+    if main is None:
+        raise pair.not_comparable()
+    is_of_verdicts = "rate_a" in main
+    attribute, rows = pair.slices(attribute, None if is_of_verdicts else main["name"])
+    if not rows:
+        return f"{_headline(main)}\n\nNo value of {one_line(attribute)} has results in both runs."
+    if is_of_verdicts:
+        rows = [row | {"rate_a": row["mean_a"], "rate_b": row["mean_b"]} for row in rows]
+    lines = [
+        [*_cells(row)[:1], row["tasks"] or "", *_cells(row)[1:], _corrected_verdict(row)]
+        for row in rows
+    ]
+    header = [attribute, "Tasks", *_HEADER, "The first is"]
+    note = f"The last two columns have Holm's correction for the {plural(len(rows), 'slice')}."
+    return "\n\n".join([_headline(main), table(header, lines, max_width=60), note])
+
+
+def _headline(row: Row) -> str:
+    is_of_verdicts = "rate_a" in row
+    measure = "Accuracy" if row.get("basis") == "answers" else "Success"
+    measure = measure if is_of_verdicts else f"Mean {one_line(row['name'])}"
     scope = f" on {plural(row['tasks'], 'shared task')}" if row["tasks"] else ""
     lines = [
         f"{describe_verdict(row)}.",
-        f"{measure}{scope}: {percent(row['rate_a'])} against {percent(row['rate_b'])}",
+        *([f"Caveat: {one_line(row['caveat'])}"] if row["caveat"] else []),
+        f"{measure}{scope}: {' against '.join(both_figures(row))}",
         f"Difference: {describe_difference(row)} ({METHODS[row['method']]})",
-        f"After Holm's correction for all pairs: p = {row['p_value_holm']:.4g}, "
-        f"{row['verdict_holm']}",
     ]
-    if row["verdict"] not in ("better", "worse"):
+    if is_of_verdicts and row["p_value_holm"] is not None:
+        corrected = f"p = {row['p_value_holm']:.4g}, {row['verdict_holm']}"
+        lines.append(f"After Holm's correction for all pairs: {corrected}")
+    if is_of_verdicts and row["verdict"] not in ("better", "worse"):
         lines.append(describe_sensitivity(row))
-    flips = _flips(connection, row, shown_tasks) if row["tasks"] else ()
-    return "\n\n".join(["\n  ".join(lines), *flips])
+    return "\n  ".join(lines)
+
+
+def _cells(row: Row) -> list[str]:
+    p_values = (f"{row[name]:.2g}" for name in ("p_value", "p_value_holm"))
+    difference = with_unit(row, row["difference"], "+").removesuffix(" points")
+    return [row["name"], *both_figures(row), difference, describe_interval(row), *p_values]
+
+
+def _corrected_verdict(row: Row) -> str:
+    if row["p_value_holm"] >= 0.05:
+        return "not detectably different"
+    words = ("better", "worse") if "rate_a" in row else ("higher", "lower")
+    return words[row["difference"] < 0]
+
+
+def _changes(title: str, kind: str, rows: list[Row], pair: RunPair) -> Iterator[str]:
+    changed = list(filter(has_changed, rows))
+    lines = [title, _table(kind, changed)] if changed else []
+    if same := [one_line(row["name"], 40) for row in rows if not has_changed(row)]:
+        more = ", …" * (len(same) > _MOST_ROWS)
+        lines.append(f"No detectable change in {', '.join(same[:_MOST_ROWS])}{more}.")
+    said = (pair.main_score or pair.verdicts or {}).get("caveat") or ""
+    caveats = {row["caveat"].removeprefix(said).strip() for row in changed if row["caveat"]}
+    lines += [f"Caveat: {one_line(caveat)}" for caveat in sorted(caveats - {""})]
+    if lines:
+        yield "\n".join(lines)
+
+
+def _tools(pair: RunPair) -> Iterator[str]:
+    """Agents have many tools, so only changes that hold after the correction are shown."""
+    if changed := [row for row in pair.tools() if row["p_value_holm"] < 0.05]:
+        yield f"Tools whose use changed, in calls a session:\n{_table('Tool', changed)}"
+
+
+def _table(kind: str, rows: list[Row]) -> str:
+    shown = sorted(rows, key=lambda row: row["p_value"])[:_MOST_ROWS]
+    lines = ([*_cells(row), relative_change(row)] for row in rows if row in shown)
+    more = f"\n… and {len(rows) - len(shown):,} more" if len(rows) > len(shown) else ""
+    return table([kind, *_HEADER, "Change"], lines, max_width=60) + more
 
 
 def _flips(connection: duckdb.DuckDBPyConnection, row: Row, limit: int) -> Iterator[str]:

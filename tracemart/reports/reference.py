@@ -6,13 +6,12 @@ from pathlib import Path
 
 from tracemart.errors import TracemartError
 from tracemart.ingest import InputError, Source
-from tracemart.reference_files import compile_file
 from tracemart.scoring.reference import Call, ReferenceDocument, Step
+from tracemart.scoring.reference.files import compile_file
+from tracemart.settings.workspace import Workspace
 from tracemart.terminal import one_line, plural
+from tracemart.terminal.problems import describe_problem
 from tracemart.warehouse.reader import Warehouse
-from tracemart.workspace import Workspace
-
-from .problems import describe_problem
 
 
 def describe_reference(file: Path, workspace: Workspace) -> str:

@@ -1,31 +1,44 @@
-"""One session: its span tree, and its alignment to the reference."""
+"""One session: its outcome, its findings, its span tree, and its alignment to the reference."""
 
+import re
 from collections.abc import Iterator
 
 import duckdb
 
 from tracemart.scoring.matcher import AlignedStep, TrajectoryMatch
-from tracemart.terminal import NOT_AVAILABLE, one_line, plural, printable
-from tracemart.warehouse.reader import Row, fetch_rows
+from tracemart.scoring.matcher.result import diff_lines
+from tracemart.terminal import NOT_AVAILABLE, cell, one_line, plural, printable
+from tracemart.warehouse.reader import Row, fetch_rows, has_record
+
+from .findings import list_findings
+from .transcript import transcript
 
 _DEEPEST_DRAWN = 30
+_LONG_ARGUMENTS = re.compile(r"( with (?:exactly |at most )?)\{.{60,}", re.DOTALL)
 _OUTCOMES = {True: "succeeded", False: "failed", None: "no verdict"}
 
 
-def explain_session(connection: duckdb.DuckDBPyConnection, session: Row) -> str:
+def explain_session(
+    connection: duckdb.DuckDBPyConnection, session: Row, *, with_transcript: bool = False
+) -> str:
     def rows(mart: str, order: str) -> list[Row]:
         query = f"from {mart} where session_id = ? order by {order}"
         return fetch_rows(connection, query, [session["session_id"]])
 
-    basis = f" (by {session['success_basis']})" if session["success_basis"] else ""
     lines = [
         f"Session {session['session']} of {session['run']}",
         f"Id {session['session_id']}, from {session['path']}",
-        f"Outcome: {_OUTCOMES[session['is_success']]}{basis}",
+        f"Outcome: {describe_outcome(session)}",
     ]
+    if has_record(connection):
+        lines += list_findings(connection, session)
     for answer in rows("fct_answers", "run, task_id, trial, attempt"):
         truth = answer["actual_answer"] or NOT_AVAILABLE
         lines.append(f"Answer: {one_line(answer['predicted_answer'] or '', 200)} (truth: {truth})")
+    if has_record(connection):
+        lines += [*_ending(session), *_scores(rows("fct_scores", "subject_id, score_number"))]
+    if with_transcript:
+        return "\n".join([*map(one_line, lines), "", transcript(connection, session)])
     if not session["has_trace"]:
         return "\n".join([*map(one_line, lines), "", "The session has no trace."])
     lines += ["", *_tree(rows("fct_spans", "position")), ""]
@@ -35,8 +48,35 @@ def explain_session(connection: duckdb.DuckDBPyConnection, session: Row) -> str:
         return "\n".join(map(one_line, lines))
     [score] = scores
     lines.append(f"Against {score['reference_id']} ({plural(len(score['variant']), 'step')}):")
-    diff = _match(score, rows("fct_alignments", "step_number")).explain()
-    return "\n".join([*map(one_line, lines), printable(diff)])
+    match = _match(score, rows("fct_alignments", "step_number"))
+    query = "from dim_references where reference_id = ? and path is not null"
+    # A log's expected actions hold lookups that no one need make, so their scores would mislead.
+    is_written = fetch_rows(connection, query, [score["reference_id"]])
+    diff = match.explain() if is_written else "\n".join(diff_lines(match.alignment))
+    return "\n".join([*map(one_line, lines), printable(diff)]).rstrip()
+
+
+def describe_outcome(session: Row) -> str:
+    basis = f" (by {session['success_basis']})" if session["success_basis"] else ""
+    return _OUTCOMES[session["is_success"]] + basis
+
+
+def _ending(session: Row) -> Iterator[str]:
+    reason, detail = session["end_reason"], session["end_detail"]
+    if reason or detail:
+        yield f"Ending: {reason} ({detail})" if reason and detail else f"Ending: {reason or detail}"
+
+
+def _scores(scores: list[Row]) -> Iterator[str]:
+    if scores:
+        yield "Scores:"
+    for score in scores:
+        value = None if score["value"] is None else cell(score["value"])
+        result = (
+            f"{value} ({score['label']})" if value and score["label"] else value or score["label"]
+        )
+        details = (one_line(score[key], 160) for key in ("criterion", "explanation") if score[key])
+        yield "  ".join(["", f"{score['name']}: {result or NOT_AVAILABLE}", *details])
 
 
 def _tree(spans: list[Row]) -> Iterator[str]:
@@ -71,7 +111,7 @@ def _match(score: Row, alignment: list[Row]) -> TrajectoryMatch:
             status=row["status"],
             path_index=row["path_position"] and row["path_position"] - 1,
             reference_index=row["reference_position"] and row["reference_position"] - 1,
-            expected_step=row["expected_step"] and one_line(row["expected_step"]),
+            expected_step=row["expected_step"] and _without_long_arguments(row["expected_step"]),
             actual_step=row["actual_step"] and one_line(row["actual_step"]),
             called_anywhere=row["called_anywhere"],
         )
@@ -84,3 +124,8 @@ def _match(score: Row, alignment: list[Row]) -> TrajectoryMatch:
         variant=tuple(score["variant"]),
         alignment=tuple(steps),
     )
+
+
+def _without_long_arguments(step: str) -> str:
+    """The findings say which of them differ."""
+    return one_line(_LONG_ARGUMENTS.sub(r"\1{…}", step))

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from heapq import nlargest
+from itertools import groupby
 from operator import itemgetter
 
 import duckdb
 
+from tracemart.ground_truth.summary import describe_accuracy, describe_repeats
 from tracemart.ingest import Problem
 from tracemart.terminal import (
     NOT_AVAILABLE,
+    amount,
     decimal,
     interval,
     one_line,
@@ -17,20 +20,25 @@ from tracemart.terminal import (
     share,
     table,
 )
+from tracemart.terminal.problems import SHOWN_PROBLEMS, describe_problems
 from tracemart.warehouse.reader import Row, fetch_rows
 
-from .answers import describe_accuracy
-from .problems import SHOWN_PROBLEMS, describe_problems
+from .differences import mean_interval
 
 _SHOWN_RUNS = 30
+_RUNS_IN_FULL = 6
+_SHOWN_NOTES = 5
 _SHOWN_FILES = 5
 _NAME_END = 16
+_RATE = "success_rate_over_all_sessions"
 
 
 def summarize(connection: duckdb.DuckDBPyConnection, counted_attempt: str) -> str:
     sections = [
         *_answers(connection, counted_attempt),
         *_sessions(connection),
+        *_scores(connection),
+        *_source_totals(connection),
         *_unrecognised(connection),
         *_problems(connection),
     ]
@@ -38,11 +46,51 @@ def summarize(connection: duckdb.DuckDBPyConnection, counted_attempt: str) -> st
 
 
 def _answers(connection: duckdb.DuckDBPyConnection, counted_attempt: str) -> Iterator[str]:
-    query = "from answer_accuracy order by dataset, accuracy_over_all_tasks desc, run"
+    # A run that has verdicts or scores of its own, and no truth, has nothing to say here.
+    query = """
+        select answer_accuracy.* from answer_accuracy join run_rankings using (run)
+        where scored > 0 or basis is null
+        order by dataset, accuracy_over_all_tasks desc, run
+    """
     rows = fetch_rows(connection, query)
-    for row in rows[:_SHOWN_RUNS]:
+    is_brief = len(rows) > _RUNS_IN_FULL
+    listed = [row for row in rows if is_brief or row["correct_by"] in ("score", "own_verdict")]
+    for row in (row for row in rows if row not in listed):
         yield describe_accuracy(row | {"counted_attempt": counted_attempt}, row["run"])
-    yield from _more_runs(rows, "answer_accuracy")
+    lines = [
+        [
+            row["run"],
+            row["correct_by"],
+            share(row["correct"], row["scored"], row["accuracy"]),
+            interval(row["accuracy_low"], row["accuracy_high"]),
+            row["tasks"],
+            percent(row["accuracy_over_all_tasks"]),
+        ]
+        for row in _leading(listed, "dataset", "scored")
+    ]
+    if lines:
+        header = ["Run", "Judged by", "Right", "95% interval", "Tasks", "Over all tasks"]
+        repeats = sum(row["uncounted_attempts"] for row in listed)
+        note = f"\n{describe_repeats(counted_attempt, repeats)}" if repeats else ""
+        yield "Answers:\n" + table(header, lines) + note
+    yield from _more_runs(listed, "answer_accuracy")
+
+
+def _scores(connection: duckdb.DuckDBPyConnection) -> Iterator[str]:
+    query = """
+        select summaries.*, benchmark from score_summaries as summaries
+        join run_rankings as rankings on summaries.run = rankings.run and name = score
+        order by benchmark, mean desc, summaries.run
+    """
+    rows = fetch_rows(connection, query)
+    lines = [
+        [row["run"], row["name"], row["n"], row["missing"], amount(row["mean"]), mean_interval(row)]
+        for row in _leading(rows, "benchmark", "n")
+    ]
+    if lines:
+        header = ["Run", "Score", "Scored", "Unscored", "Mean", "95% interval"]
+        yield "Scores:\n" + table(header, lines)
+    yield from _more_runs(rows, "score_summaries")
 
 
 def _sessions(connection: duckdb.DuckDBPyConnection) -> Iterator[str]:
@@ -51,26 +99,33 @@ def _sessions(connection: duckdb.DuckDBPyConnection) -> Iterator[str]:
         """
         select
             success_rates.*, sessions_with_retry, sessions_with_trace, errors,
-            exact_match_rate, in_order_match_rate, avg_f1,
-            count(*) over (partition by success_rates.project, success_rates.model) > 1
-                as needs_run_name
+            exact_match_rate, in_order_match_rate, avg_f1
         from success_rates
         join retry_stats using (run)
-        left join trajectory_metrics using (run)
-        order by success_rates.project, success_rate desc, success_rates.model, run
+        left join (
+            -- A benchmark's own expected actions hold lookups that no session need make.
+            from trajectory_metrics
+            where run not in (
+                select run from dim_runs join dim_references using (dataset) where path is null
+            ) or run in (
+                select run from fct_trajectory_scores join dim_references using (reference_id)
+                where path is not null
+            )
+        ) using (run)
+        order by
+            success_rates.project, success_rate_over_all_sessions desc, success_rates.model, run
         """,
     )
     if not rows:
         return
-    largest = {row["run"] for row in nlargest(_SHOWN_RUNS, rows, key=itemgetter("sessions"))}
-    shown = [row for row in rows if row["run"] in largest]
+    shown = _leading(rows, "project", "sessions")
     columns = {
-        "Project": [_short(row["project"]) for row in shown],
+        "Run": [row["run"] for row in shown],
         "Model": [_short(row["model"]) for row in shown],
         "Sessions": [row["sessions"] for row in shown],
         "No trace": [row["sessions_without_trace"] for row in shown],
-        "Success": [share(row["successes"], row["sessions_scored"]) for row in shown],
-        "95% interval": [interval(r["success_rate_low"], r["success_rate_high"]) for r in shown],
+        "Success": [share(r["successes"], r["sessions_counted"], r[_RATE]) for r in shown],
+        "95% interval": [interval(row[f"{_RATE}_low"], row[f"{_RATE}_high"]) for row in shown],
         "With retry": [share(r["sessions_with_retry"], r["sessions_with_trace"]) for r in shown],
         "Errors": [NOT_AVAILABLE if row["errors"] is None else row["errors"] for row in shown],
     }
@@ -78,15 +133,54 @@ def _sessions(connection: duckdb.DuckDBPyConnection) -> Iterator[str]:
         columns["Exact path"] = [percent(row["exact_match_rate"]) for row in shown]
         columns["In order"] = [percent(row["in_order_match_rate"]) for row in shown]
         columns["F1"] = [decimal(row["avg_f1"]) for row in shown]
-    if any(row["needs_run_name"] for row in shown):
-        columns["Run"] = [row["run"] if row["needs_run_name"] else "" for row in shown]
+    if all(row["model"] in row["run"] for row in shown):
+        del columns["Model"]
     yield "Sessions by model:\n" + table(list(columns), zip(*columns.values(), strict=True))
     yield from _more_runs(rows, "success_rates")
+    notes = [note for row in shown for note in _unjudged(row)]
+    if len(notes) > _SHOWN_NOTES:
+        notes[_SHOWN_NOTES:] = ["… and more like these: see crashed and coverage in success_rates."]
+    if any(row["successes"] < row["sessions_counted"] for row in shown):
+        notes.append("To see why a run's sessions failed: tracemart why RUN")
+    if notes:
+        yield "\n".join(notes)
+
+
+def _unjudged(row: Row) -> Iterator[str]:
+    run, scored, counted = one_line(row["run"]), row["sessions_scored"], row["sessions_counted"]
+    if counted > scored:
+        judged = share(row["successes"], scored, row["success_rate"])
+        yield (
+            f"{run}: {plural(counted - scored, 'session')} crashed or hit a limit before a "
+            f"verdict, counted here as failed. Of those judged: {judged}."
+        )
+    if not counted and row["crashed"] == row["sessions"]:
+        yield f"{run}: every session crashed before a verdict."
+    if counted and row["sessions"] > counted:
+        yield f"{run}: {plural(row['sessions'] - counted, 'session')} with no verdict left out."
+
+
+def _source_totals(connection: duckdb.DuckDBPyConnection) -> Iterator[str]:
+    query = "select count(*) filter (where agrees), count(agrees) from source_totals"
+    [(agreeing, compared)] = connection.execute(query).fetchall()
+    if compared:
+        yield f"The files state {plural(compared, 'total')}, and {agreeing:,} agree with ours."
 
 
 def _short(name: str) -> str:
     """Long names tend to differ at their ends, so the middle goes."""
     return name if len(name) <= 2 * _NAME_END + 1 else f"{name[:_NAME_END]}…{name[-_NAME_END:]}"
+
+
+def _leading(ranked: list[Row], group: str, size: str) -> list[Row]:
+    """The best runs of each group. Groups share the table's lines by their sizes."""
+    claims: dict[str, float] = {}
+    for _, members in groupby(ranked, itemgetter(group)):
+        rows = list(members)
+        total = sum(row[size] for row in rows)
+        claims |= {row["run"]: total / place for place, row in enumerate(rows, 1)}
+    shown = set(nlargest(_SHOWN_RUNS, claims, key=claims.__getitem__))
+    return [row for row in ranked if row["run"] in shown]
 
 
 def _more_runs(rows: list[Row], mart: str) -> Iterator[str]:

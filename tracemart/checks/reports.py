@@ -4,10 +4,13 @@ import re
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
-from tracemart.checks import Outcome
 from tracemart.terminal import one_line
+from tracemart.terminal.markup import markdown_text
 
-_MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|&$~!#@:]")
+from .rules import Outcome
+
+# All that the Char rule of XML 1.0 leaves out. ElementTree would write these as they are.
+_NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
 def to_markdown(outcomes: Sequence[Outcome]) -> str:
@@ -20,7 +23,7 @@ def to_markdown(outcomes: Sequence[Outcome]) -> str:
     ]
     for outcome in sorted(outcomes, key=lambda outcome: outcome.passed):
         texts = (outcome.rule, outcome.run or "", outcome.detail)
-        cells = (_MARKDOWN_SYNTAX.sub(r"\\\g<0>", one_line(text)) for text in texts)
+        cells = map(markdown_text, texts)
         lines.append(f"| {'pass' if outcome.passed else '**FAIL**'} | {' | '.join(cells)} |")
     return "\n".join(lines) + "\n"
 
@@ -37,4 +40,5 @@ def to_junit(outcomes: Sequence[Outcome]) -> str:
         if not outcome.passed:
             ElementTree.SubElement(case, "failure", message=one_line(outcome.detail))
     ElementTree.indent(suites)
-    return ElementTree.tostring(suites, encoding="unicode", xml_declaration=False) + "\n"
+    text = ElementTree.tostring(suites, encoding="unicode", xml_declaration=False)
+    return _NOT_XML.sub(lambda found: ascii(found[0])[1:-1], text) + "\n"

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from tracemart.ingest import Problem
-from tracemart.terminal import one_line, plural
+
+from .text import one_line, plural
 
 SHOWN_PROBLEMS = 10
 

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import duckdb
 
 from tracemart.errors import TracemartError
-from tracemart.reports.comparison import describe_difference, describe_verdict
 from tracemart.settings import CheckRule
-from tracemart.terminal import cell
-from tracemart.warehouse.lookup import find_comparison, find_run, matching_runs
+from tracemart.terminal import cell, plural
+from tracemart.warehouse.lookup import find_run, matching_runs
 from tracemart.warehouse.reader import quote_name, sampled_marts
+
+from .regressions import Result, check_regressions
 
 # A mean of floats can land a hair under the bound that it equals on paper.
 _ROUNDING = 1e-12
@@ -38,38 +39,31 @@ def run_checks(connection: duckdb.DuckDBPyConnection, rules: Sequence[CheckRule]
     return outcomes
 
 
-Result = tuple[str | None, bool, str]
-
-
 def _check(connection: duckdb.DuckDBPyConnection, rule: CheckRule) -> Iterator[Result]:
     runs = None if rule.run is None else matching_runs(connection, rule.run)
     if rule.no_regression_against is not None:
-        return _no_regression(connection, find_run(connection, rule.no_regression_against), runs)
+        baseline = find_run(connection, rule.no_regression_against)
+        return check_regressions(connection, rule, baseline, runs)
     if rule.min_coverage is not None:
-        rule = CheckRule(metric="answer_accuracy.coverage", min=rule.min_coverage)
+        return _coverage(connection, rule.min_coverage, runs)
     return _within_bounds(connection, rule, runs)
 
 
-def _no_regression(
-    connection: duckdb.DuckDBPyConnection, baseline: str, runs: list[str] | None
+def _coverage(
+    connection: duckdb.DuckDBPyConnection, least: float, runs: list[str] | None
 ) -> Iterator[Result]:
-    if runs is None:
-        query = """
-            select runs.run from dim_runs as runs, dim_runs as baseline
-            where baseline.run = ? and (runs.answers > 0) = (baseline.answers > 0)
-                and coalesce(runs.dataset, runs.project)
-                    = coalesce(baseline.dataset, baseline.project)
-            order by runs.run
-        """
-        runs = [run for (run,) in connection.execute(query, [baseline]).fetchall()]
-    for run in (run for run in runs if run != baseline):
-        try:
-            row = find_comparison(connection, run, baseline)
-        except TracemartError as error:
-            yield run, False, str(error)
-        else:
-            detail = f"{describe_verdict(row)}: {describe_difference(row)}"
-            yield run, row["verdict"] != "worse", detail
+    """Of the truth's tasks; without a truth, of the run's sessions and of its dataset's tasks."""
+    query = """
+        select
+            run,
+            coalesce(answers.coverage, least(sessions.coverage, sessions.task_coverage)),
+            answers.run is not null or sessions.sessions_counted > 0
+        from answer_accuracy as answers full join success_rates as sessions using (run)
+        order by run
+    """
+    for run, coverage, is_judged in connection.execute(query).fetchall():
+        if is_judged if runs is None else run in runs:
+            yield run, *_judge([coverage], "coverage", CheckRule(min=least))
 
 
 def _within_bounds(
@@ -101,7 +95,24 @@ def _within_bounds(
             f"The metric must be a number, and 'where' fit its columns: {cause}"
         ) from error
     for run in runs or by_run:
-        yield run, *_judge(by_run.get(run, []), metric, rule)
+        passed, detail = _judge(by_run.get(run, []), metric, rule)
+        if passed and mart == "success_rates" and metric.startswith("success_rate"):
+            passed, detail = _with_crashes(connection, run, metric, rule) or (passed, detail)
+        yield run, passed, detail
+
+
+def _with_crashes(
+    connection: duckdb.DuckDBPyConnection, run: str, metric: str, rule: CheckRule
+) -> tuple[bool, str] | None:
+    """A bar that the judged sessions clear must hold with the crashed ones as failures too."""
+    if "over_all" in metric or rule.min is None:
+        return None
+    column = metric.replace("success_rate", "success_rate_over_all_sessions")
+    query = f"select {column}, sessions_counted - sessions_scored from success_rates where run = ?"
+    [(value, unjudged)] = connection.execute(query, [run]).fetchall()
+    passed, detail = _judge([value], metric, CheckRule(min=rule.min))
+    detail += f", with {plural(unjudged, 'unfinished session')} as failed"
+    return (passed, detail) if unjudged else None
 
 
 def _judge(values: list[float | None], metric: str, rule: CheckRule) -> tuple[bool, str]:
@@ -137,7 +148,10 @@ def _require(name: str, known: list[str], kind: str) -> None:
 
 def _title(rule: CheckRule) -> str:
     if rule.no_regression_against is not None:
-        return f"no regression against {rule.no_regression_against}"
+        limits = {"max_drop": rule.max_drop, "max_increase": rule.max_increase}
+        terms = [rule.score, *(f"{key} {cell(n)}" for key, n in limits.items() if n is not None)]
+        details = ", ".join(filter(None, terms))
+        return f"no regression against {rule.no_regression_against}" + f" ({details})" * any(terms)
     if rule.min_coverage is not None:
         return f"coverage >= {cell(rule.min_coverage)}"
     bounds = [

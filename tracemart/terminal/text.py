@@ -1,15 +1,12 @@
-"""Plain text for terminals. Users' text is shown, never obeyed."""
+"""Names, numbers and rates as a terminal shows them."""
 
 import re
-import unicodedata
-from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from pathlib import Path
 
 NOT_AVAILABLE = "N/A"
 
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_NUMERIC = re.compile(r"[-+$]?\d[\d.,/%e+ ()–-]*|N/A|NULL|")
 
 
 def printable(text: str) -> str:
@@ -35,10 +32,21 @@ def decimal(value: float | None, places: int = 3) -> str:
     return NOT_AVAILABLE if value is None else f"{value:.{places}f}"
 
 
-def share(count: int | None, total: int | None) -> str:
-    """Such as `15/50 (30.0%)`."""
+def amount(value: float | None, sign: str = "") -> str:
+    """To three significant digits, or as a whole number. With `sign` "+", it always has one."""
+    if value is None:
+        return NOT_AVAILABLE
+    if value == 0 or abs(value) >= 99.95:
+        return f"{value:{sign},.0f}"
+    return f"{value:{sign}#.3g}"
+
+
+def share(count: int | None, total: int | None, rate: float | None = None) -> str:
+    """Such as `15/50 (30.0%)`. Where tasks have unequal trials, `rate` is their mean instead."""
     if not total or count is None:
         return NOT_AVAILABLE
+    if rate is not None and abs(rate - count / total) > 1e-9:
+        return f"{count}/{total} ({percent(rate)} by task)"
     return f"{count}/{total} ({percent(count / total)})"
 
 
@@ -56,30 +64,3 @@ def cell(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     return "NULL" if value is None else str(value)
-
-
-def table(
-    header: Sequence[str], rows: Iterable[Sequence[object]], max_width: int | None = None
-) -> str:
-    """Columns that hold only numbers are aligned to the right."""
-    body = [[one_line(cell(value), max_width) for value in row] for row in rows]
-    lines = [[one_line(name) for name in header], *body]
-    widths = [max(_width(line[index]) for line in lines) for index in range(len(header))]
-    to_right = [
-        bool(body) and all(_NUMERIC.fullmatch(line[index]) for line in body)
-        for index in range(len(header))
-    ]
-    lines.insert(1, ["-" * width for width in widths])
-    return "\n".join("  ".join(map(_pad, line, widths, to_right)).rstrip() for line in lines)
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    visible = (character for character in text if not unicodedata.combining(character))
-    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in visible)
-
-
-def _pad(text: str, width: int, to_right: bool) -> str:
-    padding = " " * (width - _width(text))
-    return padding + text if to_right else text + padding

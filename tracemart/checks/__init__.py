@@ -1,0 +1,1 @@
+"""`tracemart check`: hold the marts to rules, and report the outcomes to CI systems."""

@@ -1,0 +1,124 @@
+"""The rule `no_regression_against`."""
+
+from collections.abc import Iterator
+
+import duckdb
+
+from tracemart.errors import TracemartError
+from tracemart.reports.differences import (
+    both_figures,
+    describe_difference,
+    describe_verdict,
+    has_changed,
+    relative_change,
+    with_unit,
+)
+from tracemart.settings import CheckRule
+from tracemart.terminal import one_line, plural
+from tracemart.warehouse.reader import Row, fetch_rows
+from tracemart.warehouse.run_pair import RunPair
+
+Result = tuple[str | None, bool, str]
+
+# A mean of floats can land a hair beyond the limit that it equals on paper.
+_ROUNDING = 1e-9
+_MOST_REMARKS = 4
+# A run in which every session crashed has no answers, and so no dataset.
+_RIVALS = """
+    select runs.run from dim_runs as runs
+    left join success_rates as rates using (run)
+    join dim_runs as baseline on baseline.run = ?
+    where (
+        (runs.answers > 0) = (baseline.answers > 0)
+        and coalesce(runs.dataset, runs.project) = coalesce(baseline.dataset, baseline.project)
+    ) or (
+        runs.project = baseline.project and rates.sessions_scored = 0 and rates.sessions_counted > 0
+    )
+    order by runs.run
+"""
+
+
+def check_regressions(
+    connection: duckdb.DuckDBPyConnection, rule: CheckRule, baseline: str, runs: list[str] | None
+) -> Iterator[Result]:
+    if runs is None:
+        runs = [run for (run,) in connection.execute(_RIVALS, [baseline]).fetchall()]
+    for run in (run for run in runs if run != baseline):
+        try:
+            yield run, *_check(RunPair(connection, run, baseline), rule)
+        except TracemartError as error:
+            yield run, False, " ".join(str(error).split())
+
+
+def _check(pair: RunPair, rule: CheckRule) -> tuple[bool, str]:
+    row = pair.score(rule.score) if rule.score else pair.verdicts or pair.main_score
+    if row is None:
+        raise pair.not_comparable()
+    is_cost = bool(row.get("is_measure")) and row["name"] != "f1"
+    has_limit = rule.max_drop is not None or rule.max_increase is not None
+    faults = [*_beyond_limits(row, rule), *_hidden_crashes(pair, row)]
+    is_worse = row["verdict"] in (("higher",) if is_cost else ("worse", "lower"))
+    passed = not faults and (has_limit or not is_worse)
+    sentences = [*faults, f"{describe_verdict(row)}: {describe_difference(row)}"]
+    if passed:
+        sentences += _what_was_missed(row, rule, is_cost)
+        sentences += [] if rule.score else _other_changes(pair, row)
+    if row["caveat"]:
+        sentences.append(f"Caveat: {row['caveat']}")
+    return passed, ". ".join(sentences)
+
+
+def _beyond_limits(row: Row, rule: CheckRule) -> Iterator[str]:
+    figures = " to ".join(reversed(both_figures(row)))
+    if rule.max_drop is not None and -row["difference"] > rule.max_drop + _ROUNDING:
+        yield f"It fell from {figures}, by more than {with_unit(row, rule.max_drop)}"
+    if rule.max_increase is not None:
+        allowed = rule.max_increase * abs(row["mean_b"])
+        if row["difference"] > allowed + _ROUNDING * abs(row["mean_b"]):
+            yield f"It rose from {figures}, by more than {rule.max_increase * 100:g}%"
+
+
+def _hidden_crashes(pair: RunPair, row: Row) -> Iterator[str]:
+    """A mean leaves out the sessions that crashed before they were scored."""
+    if "rate_a" in row:
+        return
+    query = """
+        select missing_unfinished as crashes, missing_unfinished / (n + missing) as share
+        from score_summaries where name = $name and run in ($a, $b) order by run = $b
+    """
+    keys = {"name": row["name"], "a": pair.run_a, "b": pair.run_b}
+    ours, theirs = fetch_rows(pair.connection, query, keys)
+    if ours["share"] > theirs["share"]:
+        yield (
+            f"{plural(ours['crashes'], 'session')} crashed or hit a limit without this score, "
+            f"against {theirs['crashes']:,} of the baseline's"
+        )
+
+
+def _what_was_missed(row: Row, rule: CheckRule, is_cost: bool) -> Iterator[str]:
+    """The far end of the interval is the largest change that these results can't rule out."""
+    has_limit = rule.max_drop is not None or rule.max_increase is not None
+    watched = {
+        "a drop": rule.max_drop is not None if has_limit else not is_cost,
+        "a rise": rule.max_increase is not None if has_limit else is_cost,
+    }
+    for change in filter(watched.__getitem__, watched):
+        if row["difference_low"] is None:
+            yield f"These results can't say how large {change} it could have missed"
+            continue
+        largest = -row["difference_low"] if change == "a drop" else row["difference_high"]
+        if largest > 0:
+            yield f"It could have missed {change} of up to {with_unit(row, largest)}"
+        else:
+            yield f"The interval rules out {change}"
+
+
+def _other_changes(pair: RunPair, checked: Row) -> Iterator[str]:
+    changed = [row for row in pair.scores if row is not checked and has_changed(row)]
+    changed.sort(key=lambda row: not row["is_measure"])
+    remarks = [
+        f"{one_line(row['name'], 40)} {relative_change(row) or 'to ' + both_figures(row)[0]}"
+        for row in changed[:_MOST_REMARKS]
+    ]
+    if remarks:
+        yield f"Also changed: {', '.join(remarks)}{', …' * (len(changed) > _MOST_REMARKS)}"

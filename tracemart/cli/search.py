@@ -1,0 +1,40 @@
+"""tracemart search"""
+
+from pathlib import Path
+
+import click
+
+from . import options
+
+
+@click.command()
+@click.argument("text")
+@options.directory
+@click.option("--run", default="", help="Search only the runs whose name holds this.")
+@click.option(
+    "--limit",
+    type=click.IntRange(1, 10**9),
+    default=50,
+    show_default=True,
+    help="The most to show.",
+)
+@options.warehouse_dir
+def search(text: str, directory: Path, run: str, limit: int, warehouse_dir: Path | None) -> None:
+    """Find TEXT in what was said: messages, tool calls, and other spans' input and output.
+
+    TEXT is taken as it is, with no wildcards, and letter case doesn't matter.
+    """
+    from tracemart.reports import transcript
+    from tracemart.terminal import printable
+    from tracemart.warehouse.lookup import find_run, matching_runs
+    from tracemart.warehouse.reader import Warehouse, sample_note
+
+    if not text.strip():
+        raise click.UsageError("Give some text to look for.")
+    if not text.isprintable():  # bytes that the terminal's encoding doesn't have
+        text = text.encode(errors="replace").decode()
+    with Warehouse.find(directory, warehouse_dir).connect() as connection:
+        runs = matching_runs(connection, run) or [find_run(connection, run)]
+        click.echo(transcript.search(connection, text, runs, limit))
+        if note := sample_note(connection):
+            click.echo(f"Note: {printable(note)}", err=True)

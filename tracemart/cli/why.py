@@ -1,0 +1,27 @@
+"""tracemart why"""
+
+from pathlib import Path
+
+import click
+
+from . import options
+
+
+@click.command()
+@click.argument("run")
+@options.directory
+@options.warehouse_dir
+def why(run: str, directory: Path, warehouse_dir: Path | None) -> None:
+    """Say why RUN's sessions failed and its answers missed, with examples.
+
+    Any part of a run's name will do, if it fits only that run.
+    """
+    from tracemart.reports.causes import explain_run
+    from tracemart.terminal import printable
+    from tracemart.warehouse.lookup import find_run
+    from tracemart.warehouse.reader import Warehouse, sample_note
+
+    with Warehouse.find(directory, warehouse_dir).connect() as connection:
+        click.echo(explain_run(connection, find_run(connection, run)))
+        if note := sample_note(connection):
+            click.echo(f"Note: {printable(note)}", err=True)

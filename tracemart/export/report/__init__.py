@@ -1,0 +1,1 @@
+"""`tracemart report`: the results as one document, in HTML, Markdown or LaTeX."""

@@ -1,0 +1,139 @@
+"""The sections that hold each run against a baseline, and say why runs failed."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import duckdb
+
+from tracemart.reports.causes import cause_lists, example_sessions
+from tracemart.reports.differences import (
+    both_figures,
+    describe_interval,
+    has_changed,
+    relative_change,
+    with_unit,
+)
+from tracemart.reports.transcript import transcript
+from tracemart.terminal import share
+from tracemart.warehouse.reader import Row, fetch_rows
+from tracemart.warehouse.run_pair import RunPair
+
+from .blocks import Block, Bullets, Heading, Paragraph, Table, Transcript
+
+_FIGURES = ("Its result", "Baseline's", "Difference")
+_MOST_CHANGES = 4
+
+
+class BaselineComparison(NamedTuple):
+    """`changes` are the other scores and measures that differ."""
+
+    baseline: str
+    table: Table
+    method: str
+    caveats: list[str]
+    changes: Table
+
+
+def compare_with_baseline(
+    connection: duckdb.DuckDBPyConnection, runs: list[Row], named: str | None
+) -> BaselineComparison | None:
+    """Without a `named` baseline, the first run serves. None if no run can be compared with it."""
+    baseline = named or runs[0]["run"]
+    pairs = [RunPair(connection, row["run"], baseline) for row in runs if row["run"] != baseline]
+    mains = [(pair, main) for pair in pairs if (main := pair.main_score or pair.verdicts)]
+    if not mains:
+        return None
+    # A baseline that was picked for its result needs the correction for all pairs.
+    is_corrected = not named and all(main.get("verdict_holm") for _, main in mains)
+    verdict, p_value = ("verdict_holm", "p_value_holm") if is_corrected else ("verdict", "p_value")
+    is_paired = any(main["tasks"] for _, main in mains)
+    header = ["Run", *["Tasks"] * is_paired, *_FIGURES, "95% interval", "p", "Verdict"]
+    lines = [
+        [
+            pair.run_a,
+            *[str(main["tasks"] or "")] * is_paired,
+            *both_figures(main),
+            with_unit(main, main["difference"], "+").removesuffix(" points"),
+            describe_interval(main),
+            f"{main[p_value]:.2g}",
+            main[verdict],
+        ]
+        for pair, main in mains
+    ]
+    stressed = {(n, len(header) - 1) for n, line in enumerate(lines) if line[-1][:3] != "no "}
+    apart = sorted({pair.run_a for pair in pairs} - {pair.run_a for pair, _ in mains})
+    method = (
+        f"Each test is {'on the tasks that both runs share' if is_paired else 'unpaired'}, at the "
+        f"5% level, {'with' if is_corrected else 'without'} Holm's correction for all pairs. A "
+        "difference of rates is in percentage points."
+    ) + f" Not compared, for want of results in common: {', '.join(apart[:10])}." * bool(apart)
+    caveats = [f"{pair.run_a}: {main['caveat']}" for pair, main in mains if main["caveat"]]
+    changes = [line for pair, main in mains for line in _changes(pair, main)]
+    return BaselineComparison(
+        baseline,
+        Table(header, lines, frozenset(stressed)),
+        method,
+        caveats,
+        Table(["Run", "What else changed", *_FIGURES, "p"], changes),
+    )
+
+
+def against_baseline(comparison: BaselineComparison) -> Iterator[Block]:
+    yield Heading(f"Against {comparison.baseline}", 3)
+    yield comparison.table
+    yield Paragraph(comparison.method, is_note=True)
+    if comparison.caveats:
+        yield Bullets([f"Caveat for {caveat}" for caveat in comparison.caveats])
+    if comparison.changes.rows:
+        yield comparison.changes
+
+
+def _changes(pair: RunPair, main: Row) -> Iterator[list[str]]:
+    changed = [row for row in pair.scores if row is not main and has_changed(row)]
+    changed.sort(key=lambda row: (not row["is_measure"], row["p_value"]))
+    for number, row in enumerate(changed[:_MOST_CHANGES]):
+        change = relative_change(row) if row["is_measure"] else ""
+        change = change or with_unit(row, row["difference"], "+")
+        run = "" if number else pair.run_a
+        yield [run, row["name"], *both_figures(row), change, f"{row['p_value']:.2g}"]
+
+
+def causes(
+    connection: duckdb.DuckDBPyConnection, runs: list[Row], *, with_transcripts: bool
+) -> Iterator[Block]:
+    failing = [row["run"] for row in runs if row["successes"] != row["attempts"]]
+    sections = [block for run in failing for block in _causes_of(connection, run, with_transcripts)]
+    if sections:
+        yield Heading("Why runs failed", 3)
+        yield Paragraph(
+            "Each failure is listed once, under its first finding and with an example. A finding "
+            "is what differed, which may come some turns after the mistake. Trust those that "
+            "successes seldom have.",
+            is_note=True,
+        )
+        yield from sections
+
+
+def _causes_of(
+    connection: duckdb.DuckDBPyConnection, run: str, with_transcripts: bool
+) -> Iterator[Block]:
+    for title, *lines in cause_lists(connection, run):
+        if items := [line.removeprefix("- ") for line in lines]:
+            yield Heading(title.removesuffix(":"), 4)
+            yield Bullets(items)
+    query = """
+        from cause_rates where run = ? and failed_sessions > 0 and cause != 'unexplained'
+        order by failed_sessions desc, cause
+    """
+    rates = [
+        [
+            row["cause"].replace("_", " "),
+            share(row["failed_sessions"], row["failures"]),
+            share(row["successful_sessions"], row["successes"]),
+        ]
+        for row in fetch_rows(connection, query, [run])
+    ]
+    if rates:
+        yield Table(["Any finding", "In failures", "In successes"], rates)
+    for session in example_sessions(connection, run) if with_transcripts else ():
+        yield Transcript(f"Transcript of {session['session']}", transcript(connection, session))

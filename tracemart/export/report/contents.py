@@ -1,0 +1,170 @@
+"""A whole report, section by section."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+
+import duckdb
+
+from tracemart.checks.rules import run_checks
+from tracemart.settings import Settings
+from tracemart.terminal import percent, plural
+from tracemart.warehouse.lookup import matching_runs
+from tracemart.warehouse.reader import Row, fetch_rows, sample_note
+
+from . import comparisons, rankings
+from .blocks import Block, Heading, Paragraph, Table
+from .pivots import pivots
+
+_MOST_PROBLEMS = 30
+_GAPS = (
+    *("Tasks unanswered", "Answers unscored", "Unfinished sessions, counted as failed"),
+    *("Sessions with no verdict, left out", "Sessions with no trace"),
+)
+
+
+@dataclass(frozen=True)
+class Report:
+    """`baselines` are whole run names. Without one, a benchmark's first run serves."""
+
+    connection: duckdb.DuckDBPyConnection
+    title: str
+    settings: Settings
+    baselines: Sequence[str] = ()
+    with_transcripts: bool = False
+
+    def benchmarks(self) -> dict[str, list[Row]]:
+        query = "from run_rankings order by benchmark, basis = 'score', place, value desc, run"
+        rows = fetch_rows(self.connection, query)
+        return {name: list(runs) for name, runs in groupby(rows, itemgetter("benchmark"))}
+
+    def against_baseline(self, runs: list[Row]) -> comparisons.BaselineComparison | None:
+        named = [check.no_regression_against for check in self.settings.checks]
+        names = [*filter(None, named), *self.settings.comparisons.baselines]
+        wanted = [*self.baselines, *(r for n in names for r in matching_runs(self.connection, n))]
+        own = [row["run"] for row in runs]
+        baseline = next((run for run in wanted if run in own), None)
+        return comparisons.compare_with_baseline(self.connection, runs, baseline)
+
+    def blocks(self, most_runs_explained: int = 20) -> Iterator[Block]:
+        benchmarks = self.benchmarks()
+        yield Heading(self.title, 1)
+        yield Paragraph(self.origin())
+        yield from self._checks()
+        for _, caption, table in list(pivots(self.connection))[: len(benchmarks) > 1]:
+            yield from (Heading("Models by project"), table, Paragraph(caption, is_note=True))
+        for name, runs in benchmarks.items():
+            yield Heading(name)
+            yield from rankings.ranking(runs)
+            if comparison := self.against_baseline(runs):
+                yield from comparisons.against_baseline(comparison)
+            yield from rankings.scores(self.connection, runs)
+            yield from rankings.slices(self.connection, runs)
+            explained = runs[:most_runs_explained]
+            yield from comparisons.causes(
+                self.connection, explained, with_transcripts=self.with_transcripts
+            )
+            if len(runs) > len(explained):
+                yield Paragraph("For the other runs: tracemart why RUN", is_note=True)
+        yield from self._coverage()
+        yield from self._problems()
+        yield from self._inputs()
+
+    def origin(self) -> str:
+        query = """
+            select
+                build_info.*, count(*) as runs, sum(answers) as answers, sum(sessions) as sessions
+            from build_info, dim_runs group by all
+        """
+        [row] = fetch_rows(self.connection, query)
+        held = [plural(row[f"{noun}s"], noun) for noun in ("answer", "session") if row[f"{noun}s"]]
+        return (
+            f"{plural(row['runs'], 'run')} with {' and '.join(held) or 'no results'}, as built on "
+            f"{row['built_at']:%Y-%m-%d at %H:%M} UTC by tracemart {row['tracemart_version']}. "
+            f"{sample_note(self.connection) or ''}"
+        ).strip()
+
+    def _checks(self) -> Iterator[Block]:
+        if outcomes := run_checks(self.connection, self.settings.checks):
+            passed = sum(outcome.passed for outcome in outcomes)
+            yield Heading(f"Checks: {passed} of {len(outcomes)} passed")
+            rows = [
+                [
+                    "pass" if outcome.passed else "FAIL",
+                    outcome.rule,
+                    outcome.run or "",
+                    outcome.detail,
+                ]
+                for outcome in sorted(outcomes, key=lambda outcome: outcome.passed)
+            ]
+            failed = frozenset((row, 0) for row in range(len(outcomes) - passed))
+            yield Table(["Result", "Rule", "Run", "Detail"], rows, failed)
+
+    def _coverage(self) -> Iterator[Block]:
+        query = """
+            select
+                run, rankings.coverage, answers.tasks - answers.tasks_scored as unanswered,
+                if(basis = 'answers', unscored, null) as unscored,
+                sessions_counted - sessions_scored as unfinished,
+                if(basis = 'score', null, sessions - sessions_counted) as left_out,
+                sessions_without_trace
+            from run_rankings as rankings
+            left join answer_accuracy as answers using (run)
+            left join success_rates using (run)
+            where greatest(unanswered, unfinished, left_out, sessions_without_trace) > 0
+                or rankings.coverage < 1 or (basis = 'answers' and unscored > 0)
+            order by run
+        """
+        rows = [
+            [run, percent(coverage), *("" if count is None else f"{count:,}" for count in counts)]
+            for run, coverage, *counts in self.connection.execute(query).fetchall()
+        ]
+        yield Heading("Coverage")
+        if rows:
+            columns = zip(["Run", "Coverage", *_GAPS], *rows, strict=True)
+            filled = (column for column in columns if set(column[1:]) - {"", "0"})
+            header, *rows = map(list, zip(*filled, strict=True))
+            yield Table(header, rows)
+            yield Paragraph(
+                "Coverage is the share that was judged, of the dataset's tasks or of the run's "
+                "sessions. Runs that are not listed have no gap.",
+                is_note=True,
+            )
+        else:
+            yield Paragraph("Every run was judged on all of its tasks and sessions.")
+        query = "select count(*) filter (where agrees), count(agrees) from source_totals"
+        [(agreeing, stated)] = self.connection.execute(query).fetchall()
+        if stated:
+            totals = plural(stated, "total")
+            yield Paragraph(f"The files state {totals} of their own, and {agreeing:,} agree.")
+
+    def _problems(self) -> Iterator[Block]:
+        query = """
+            select severity, concat_ws(':', path, line), message, count(*) over ()
+            from ingest_problems
+            order by severity != 'error', severity != 'warning', problem_number limit ?
+        """
+        rows = self.connection.execute(query, [_MOST_PROBLEMS]).fetchall()
+        yield Heading("Problems with the inputs")
+        if not rows:
+            yield Paragraph("None were found.")
+            return
+        yield Table(["Severity", "File", "Problem"], [list(row[:3]) for row in rows])
+        if (more := rows[0][3] - len(rows)) > 0:
+            yield Paragraph(f"The mart ingest_problems has {more:,} more.", is_note=True)
+
+    def _inputs(self) -> Iterator[Block]:
+        query = """
+            select coalesce(format, '(not read)'), format('{:,}', count(*)), min(path)
+            from input_files group by 1 order by 1
+        """
+        yield Heading("What it was built from")
+        rows = self.connection.execute(query).fetchall()
+        yield Table(["Format", "Files", "For example"], list(map(list, rows)))
+        query = """
+            select dataset, min(truth_fingerprint) from run_history
+            where is_current and truth_fingerprint is not null group by 1 order by 1
+        """
+        if truths := self.connection.execute(query).fetchall():
+            yield Table(["Ground truth", "Fingerprint"], list(map(list, truths)))

@@ -1,0 +1,79 @@
+"""A report as a LaTeX document, whose tables can be copied into a paper one by one."""
+
+from collections.abc import Iterator
+
+from tracemart.terminal import plural
+from tracemart.terminal.markup import latex_table, latex_text
+
+from .blocks import Table
+from .contents import Report
+from .pivots import pivots
+
+_ROWS_ON_A_PAGE = 40
+_PREAMBLE = r"""\documentclass{article}
+\usepackage[margin=2cm]{geometry}
+\usepackage{booktabs}
+\usepackage{graphicx}
+\ifdefined\Umathchar\else
+  \usepackage[T1]{fontenc}
+  \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
+\fi
+\makeatletter\setlength{\@fptop}{0pt}\setlength{\@fpsep}{18pt}\makeatother
+\begin{document}"""
+# A table that is wider than the text is scaled down to it.
+_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+
+
+def to_latex(report: Report) -> str:
+    query = "select count(*) from ingest_problems where severity != 'info'"
+    [(problems,)] = report.connection.execute(query).fetchall()
+    warning = f" The inputs had {plural(problems, 'problem')}: see the mart ingest_problems."
+    parts = [
+        _PREAMBLE,
+        f"\\section*{{{latex_text(report.title)}}}",
+        latex_text(report.origin() + warning * bool(problems)),
+    ]
+    floats: list[str] = []
+    for name, caption, table in pivots(report.connection):
+        floats += _floats(table, caption, name, most_columns=4 if name == "results" else 7)
+    for number, (name, runs) in enumerate(report.benchmarks().items(), 1):
+        if comparison := report.against_baseline(runs):
+            baseline, table, method, caveats, _ = comparison
+            notes = [f"Caveat for {caveat}" for caveat in caveats[:3]] + ["…"] * (len(caveats) > 3)
+            caption = " ".join([f"{name}: each run against {baseline}.", method, *notes])
+            floats += _floats(table, caption, f"comparison-{number}", len(table.header))
+    for number, text in enumerate(floats, 1):
+        # LaTeX can hold back only so many floats.
+        parts += [text, *[r"\clearpage"] * (number % 12 == 0)]
+    return "\n\n".join([*parts, r"\end{document}"]) + "\n"
+
+
+def _floats(table: Table, caption: str, name: str, most_columns: int) -> Iterator[str]:
+    """A large table is cut into several, each of which repeats the first column."""
+    starts = [
+        (row, column)
+        for column in range(1, len(table.header), most_columns)
+        for row in range(0, len(table.rows), _ROWS_ON_A_PAGE)
+    ]
+    for number, (row, column) in enumerate(starts, 1):
+        header, *rows = (
+            [line[0], *line[column : column + most_columns]]
+            for line in (table.header, *table.rows[row : row + _ROWS_ON_A_PAGE])
+        )
+        bold = frozenset(
+            (r - row, c - column + 1)
+            for r, c in table.stressed
+            if r >= row and column <= c < column + most_columns
+        )
+        part = f" Part {number} of {len(starts)}." * (len(starts) > 1)
+        lines = [
+            r"\begin{table}[!htbp]",
+            r"\centering",
+            f"\\caption[]{{{latex_text(caption + part)}}}",
+            f"\\label{{tab:{name}{f'-{number}' * (number > 1)}}}",
+            r"\medskip",
+            _FIT,
+            latex_table(header, rows, bold) + "}",
+            r"\end{table}",
+        ]
+        yield "\n".join(lines)

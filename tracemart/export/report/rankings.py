@@ -1,0 +1,176 @@
+"""The sections that rank a benchmark's runs, and give their scores and slices."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import duckdb
+
+from tracemart.reports.differences import mean_interval
+from tracemart.terminal import NOT_AVAILABLE, amount, interval, percent, plural
+from tracemart.warehouse.reader import Row, fetch_rows
+
+from .blocks import Block, Estimate, Heading, Paragraph, Scatter, Table
+
+_RUNS_SIDE_BY_SIDE = 5
+_SCORES_SIDE_BY_SIDE = 3
+_MOST_SCORES = 9
+_MOST_ATTRIBUTES = 6
+_BASES = {
+    "answers": "Accuracy is over all of the dataset's tasks, so a skipped task is wrong.",
+    "sessions": "A session that crashed or hit a limit before its verdict is a failure.",
+}
+
+
+def result_title(row: Row) -> str:
+    """`row` is one of `run_rankings`, here and below."""
+    titles = {"answers": "Accuracy", "score": f"Mean {row['score']}"}
+    return titles.get(row["basis"], f"Full marks on {row['score']}" if row["score"] else "Success")
+
+
+def result_of(row: Row) -> tuple[str, str]:
+    """The figure and its interval."""
+    if row["basis"] == "score":
+        ends = {"mean_low": row["value_low"], "mean_high": row["value_high"]}
+        return amount(row["value"]), mean_interval(ends)
+    return percent(row["value"]), interval(row["value_low"], row["value_high"])
+
+
+def short_names(runs: list[Row]) -> dict[str, str]:
+    """A run goes by its model, where that tells it from the others."""
+    models = Counter(row["model"] for row in runs)
+    return {row["run"]: row["model" if models[row["model"]] == 1 else "run"] for row in runs}
+
+
+def ranking(runs: list[Row]) -> Iterator[Block]:
+    titles = dict.fromkeys(result_title(row) for row in runs if row["basis"])
+    if not titles:
+        names = ", ".join(row["run"] for row in runs[:10]) + ", …" * (len(runs) > 10)
+        yield Paragraph(f"No run has a verdict or a score, so none is ranked: {names}.")
+        return
+    title = " or ".join(titles)
+    columns = {
+        "#": [str(row["place"] or "") for row in runs],
+        "Run": [row["run"] for row in runs],
+        "Model": [row["model"] for row in runs],
+        title: [result_of(row)[0] for row in runs],
+        "95% interval": [result_of(row)[1] for row in runs],
+        "Count": [_count(row) for row in runs],
+        "Coverage": [percent(row["coverage"]) for row in runs],
+        "Tokens": [amount(row["mean_tokens"]) for row in runs],
+        "Cost": [_dollars(row["mean_cost_usd"]) for row in runs],
+    }
+    if all(row["model"] in row["run"] for row in runs):
+        del columns["Model"]
+    columns = {name: cells for name, cells in columns.items() if set(cells) != {NOT_AVAILABLE}}
+    bars = [_estimate(row) if row["basis"] not in (None, "score") else None for row in runs]
+    rows = list(map(list, zip(*columns.values(), strict=True)))
+    yield Table(list(columns), rows, bars=bars if any(bars) else [])
+    notes = [_BASES[basis] for basis in _BASES if any(row["basis"] == basis for row in runs)]
+    if any(row["basis"] and not row["place"] for row in runs):
+        notes.append("A run has no place if its mean leaves out sessions that crashed.")
+    if "by task" in "".join(columns["Count"]):
+        notes.append("Tasks have unequal trials, so a rate is the mean of the tasks' own rates.")
+    if columns.keys() & {"Tokens", "Cost"}:
+        notes.append("Tokens and cost are means for one session.")
+    if notes:
+        yield Paragraph(" ".join(notes), is_note=True)
+    yield from _against_cost(runs, title)
+
+
+def _against_cost(runs: list[Row], title: str) -> Iterator[Block]:
+    is_rate = runs[0]["basis"] != "score"
+    ranked = [row for row in runs if row["place"] and (row["basis"] != "score") == is_rate]
+    names = short_names(runs)
+    for cost, cost_title in (("mean_cost_usd", "Dollars"), ("mean_tokens", "Tokens")):
+        if len(known := [row for row in ranked if row[cost] is not None]) < 2:
+            continue
+        labels = [names[row["run"]] if len(known) <= 6 else f"#{row['place']}" for row in known]
+        points = [(a, row[cost], _estimate(row)) for a, row in zip(labels, known, strict=True)]
+        yield Scatter(points, f"{cost_title} a session", title, is_rate)
+        best = [row for row in known if not any(_beats(other, row, cost) for other in known)]
+        text = ", ".join(names[row["run"]] for row in best[:10]) + ", …" * (len(best) > 10)
+        more = f" {plural(len(ranked) - len(known), 'run')} can't be placed, for want of a cost."
+        yield Paragraph(
+            f"Best for their cost, in that no other run did as well for less: {text}."
+            + more * (len(known) < len(ranked)),
+            is_note=True,
+        )
+        return
+
+
+def _beats(other: Row, row: Row, cost: str) -> bool:
+    return bool(other["value"] >= row["value"] and other[cost] < row[cost])
+
+
+def scores(connection: duckdb.DuckDBPyConnection, runs: list[Row]) -> Iterator[Block]:
+    query = """
+        from score_summaries where not is_measure and list_contains(?, run)
+        order by sum(n) over (partition by name) desc, name
+    """
+    rows = fetch_rows(connection, query, [[row["run"] for row in runs]])
+    if not (names := list(dict.fromkeys(row["name"] for row in rows))):
+        return
+    cells = {(r["run"], r["name"]): f"{amount(r['mean'])} ({mean_interval(r)})" for r in rows}
+    shown = names[:_MOST_SCORES]
+    yield Heading("Scores", 3)
+    for start in range(0, len(shown), _SCORES_SIDE_BY_SIDE):
+        part = shown[start : start + _SCORES_SIDE_BY_SIDE]
+        lines = [[row["run"], *(cells.get((row["run"], n), "") for n in part)] for row in runs]
+        yield Table(["Run", *part], [line for line in lines if any(line[1:])])
+    more = f" score_summaries has {len(names) - len(shown):,} more." * (len(names) > len(shown))
+    yield Paragraph(f"Means over what was scored, with 95% intervals.{more}", is_note=True)
+
+
+def slices(connection: duckdb.DuckDBPyConnection, runs: list[Row]) -> Iterator[Block]:
+    names = dict(list(short_names(runs).items())[:_RUNS_SIDE_BY_SIDE])
+    query = """
+        from slice_rates where list_contains(?, run)
+        qualify max(tasks) over (partition by run, attribute) > 1
+            and count(*) over (partition by run, attribute) > 1
+        order by
+            attribute not in ('level', 'question_type', 'attachment'),
+            min(p_value) over (partition by attribute), attribute, try_cast(value as double), value
+    """
+    rows = fetch_rows(connection, query, [list(names)])
+    attributes = list(dict.fromkeys(row["attribute"] for row in rows))
+    if attributes:
+        yield Heading("Slices", 3)
+    for attribute in attributes[:_MOST_ATTRIBUTES]:
+        yield _slice_table(attribute, [r for r in rows if r["attribute"] == attribute], names)
+    if attributes:
+        is_cut = len(runs) > len(names) or len(attributes) > _MOST_ATTRIBUTES
+        yield Paragraph(
+            "Rates on the tasks with a verdict, with 95% intervals. Bold marks a slice that "
+            "differs from the run's other tasks, after Holm's correction for all its slices."
+            + " The mart slice_rates has the other runs and attributes."
+            * is_cut,
+            is_note=True,
+        )
+
+
+def _slice_table(attribute: str, rows: list[Row], names: dict[str, str]) -> Table:
+    runs = [run for run in names if any(row["run"] == run for row in rows)]
+    values = list(dict.fromkeys(row["value"] for row in rows))
+    lines, stressed = [[value, *[""] * len(runs)] for value in values], set()
+    for row in rows:
+        line, column = values.index(row["value"]), runs.index(row["run"]) + 1
+        ends = f"{row['rate_low'] * 100:.0f}–{row['rate_high'] * 100:.0f}"
+        lines[line][column] = f"{row['successes']}/{row['trials']}, {row['rate']:.0%} ({ends})"
+        if row["p_value_holm"] is not None and row["p_value_holm"] < 0.05:
+            stressed.add((line, column))
+    return Table([attribute, *map(names.__getitem__, runs)], lines, frozenset(stressed))
+
+
+def _count(row: Row) -> str:
+    if row["successes"] is None:
+        return NOT_AVAILABLE if row["attempts"] is None else f"{row['attempts']:,}"
+    is_by_task = abs(row["successes"] / row["attempts"] - row["value"]) > 1e-9
+    return f"{row['successes']:,}/{row['attempts']:,}" + (" (by task)" if is_by_task else "")
+
+
+def _dollars(value: float | None) -> str:
+    return NOT_AVAILABLE if value is None else f"${amount(value)}"
+
+
+def _estimate(row: Row) -> Estimate:
+    return Estimate(row["value"], row["value_low"], row["value_high"])

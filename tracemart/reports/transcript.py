@@ -1,0 +1,67 @@
+"""What was said in a session, and where a text occurs in any session."""
+
+from collections.abc import Iterator
+from textwrap import indent
+
+import duckdb
+
+from tracemart.terminal import one_line, plural, printable
+from tracemart.warehouse.reader import Row, fetch_rows, require_record
+from tracemart.warehouse.text_search import MATCHES, NO_TEXT, excerpt, why_not_found
+
+_MATCHES = f"""
+    select *, count(*) over () as matches, count(distinct session_id) over () as sessions
+    from ({MATCHES})
+    order by run, session, session_id, place nulls last, label
+    limit $limit
+"""
+
+
+def transcript(connection: duckdb.DuckDBPyConnection, session: Row) -> str:
+    require_record(connection)
+    query = """
+        select messages.*, spans.is_failed
+        from fct_messages as messages
+        left join (from fct_spans where session_id = $id) as spans using (span_id)
+        where messages.session_id = $id
+        order by message_index, part
+    """
+    messages = fetch_rows(connection, query, {"id": session["session_id"]})
+    if not messages:
+        return "The session's files hold no messages."
+    if not any(message["content"] or message["tool_calls"] for message in messages):
+        return NO_TEXT
+    has_agents = len({message["agent"] for message in messages} - {None, "user"}) > 1
+    return "\n\n".join("\n".join(_message_lines(message, has_agents)) for message in messages)
+
+
+def _message_lines(message: Row, has_agents: bool) -> Iterator[str]:
+    """Text is indented, so that none of it can pass for the heading of another message."""
+    remarks = (
+        message["tool_name"],
+        "FAILED" if message["is_failed"] else None,
+        f"(agent {message['agent']})" if has_agents and message["agent"] else None,
+    )
+    yield one_line(
+        " ".join([f"[{message['message_index']}]", message["role"], *filter(None, remarks)])
+    )
+    for text, mark in ((message["content"], "    "), (message["tool_calls"], "    → ")):
+        if text:
+            yield indent(printable(text.strip("\r\n").replace("\r\n", "\n").expandtabs(4)), mark)
+
+
+def search(connection: duckdb.DuckDBPyConnection, text: str, runs: list[str], limit: int) -> str:
+    require_record(connection)
+    rows = fetch_rows(connection, _MATCHES, {"text": text, "runs": runs, "limit": limit})
+    if not rows:
+        return why_not_found(connection)
+    lines, last_session = [], None
+    for row in rows:
+        if row["session_id"] != last_session:
+            lines.append(one_line(f"{row['run']}/{row['session']}  ({row['session_id']})"))
+        lines.append(one_line(f"  {row['label']}: {excerpt(row['text'], text)}"))
+        last_session = row["session_id"]
+    matches, sessions = rows[0]["matches"], rows[0]["sessions"]
+    shown = f" The first {limit:,} are shown: see --limit and --run." if matches > limit else ""
+    total = f"Found in {plural(matches, 'place')} of {plural(sessions, 'session')}.{shown}"
+    return "\n".join([*lines, "", total, "To read one: tracemart explain ID --transcript"])
