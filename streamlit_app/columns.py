@@ -1,6 +1,6 @@
 """The kinds of column that tables are made of, charts included."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,9 +10,8 @@ from tracemart.warehouse.reader import Row
 from .markup import Html, badge, folded, join, link, muted, tag
 from .marts import Marts
 from .runs import Run
+from .targets import Target
 from .units import number
-
-Target = Callable[[Row], tuple[str, Mapping[str, object]]]
 
 
 @dataclass(frozen=True)
@@ -30,9 +29,13 @@ class Column:
         return replace(self, meaning=meaning)
 
 
-def text(label: str, name: str, *, style: str = "", shown: int = 160) -> Column:
+def text(
+    label: str, name: str, *, style: str = "tm-prose", shown: int = 160, absent: str = NOT_AVAILABLE
+) -> Column:
     def cell(row: Row) -> Html:
-        return muted(NOT_AVAILABLE) if row[name] is None else folded(str(row[name]), shown)
+        if row[name] is None:
+            return muted(absent) if absent else Html()
+        return folded(str(row[name]), shown)
 
     return Column(label, cell, name, style)
 
@@ -45,22 +48,17 @@ def value(
     def cell(row: Row) -> object:
         if row[name] is None:
             return muted(NOT_AVAILABLE)
-        return _linked(write(row[name]), row, to if row[name] else None)
+        return linked(write(row[name]), row, to if row[name] else None)
 
     return Column(label, cell, name, "tm-number")
 
 
-def share(label: str, name: str, count: str, total: str) -> Column:
+def share(label: str, name: str, count: str, total: str, *, to: Target | None = None) -> Column:
     def cell(row: Row) -> Html:
         if row[name] is None:
             return muted(NOT_AVAILABLE)
-        return join(
-            [
-                percent(row[name]),
-                " ",
-                tag("span", _fraction(row, count, total), class_="tm-counts tm-muted"),
-            ]
-        )
+        counts = linked(_fraction(row, count, total), row, to if row[count] else None)
+        return join([percent(row[name]), " ", tag("span", counts, class_="tm-counts tm-muted")])
 
     return Column(label, cell, name, "tm-number")
 
@@ -74,7 +72,10 @@ def rate(
     to: Target | None = None,
     stacked: bool = False,
 ) -> Column:
-    """A dot on a 0 to 100% axis, with its interval, beside the counts that it comes from."""
+    """A dot on a 0 to 100% axis, with its interval, beside the counts that it comes from.
+
+    `to` gives the page that lists what the first of them has counted.
+    """
 
     def cell(row: Row) -> Html:
         if row[name] is None:
@@ -86,7 +87,9 @@ def rate(
             tag("b", percent(row[name])),
             whisker(row[name], low, high),
             muted(interval(low, high)),
-            tag("span", _linked(counts, row, to), class_="tm-counts"),
+            tag(
+                "span", linked(counts, row, to if row[count or total] else None), class_="tm-counts"
+            ),
             class_="tm-rate",
         )
 
@@ -94,7 +97,14 @@ def rate(
     return Column(label, cell, name, style, axis=axis("0%", "50%", "100%"))
 
 
-def bar(label: str, name: str, write: Callable[[Any], str] = percent, *, full: str = "") -> Column:
+def bar(
+    label: str,
+    name: str,
+    write: Callable[[Any], str] = percent,
+    *,
+    full: str = "",
+    to: Target | None = None,
+) -> Column:
     """A bar out of 1, or out of the column `full`."""
 
     def cell(row: Row) -> Html:
@@ -102,26 +112,25 @@ def bar(label: str, name: str, write: Callable[[Any], str] = percent, *, full: s
             return muted(NOT_AVAILABLE)
         length = row[name] / ((row[full] or 1) if full else 1)
         track = tag("span", tag("i", style=f"width:{length:.2%}"))
-        return tag("div", tag("b", write(row[name])), track, class_="tm-bar")
+        figure = linked(write(row[name]), row, to if row[name] else None)
+        return tag("div", tag("b", figure), track, class_="tm-bar")
 
     return Column(label, cell, name, "tm-bars")
 
 
-def flag(label: str, name: str, yes: str = "yes", no: str = "no") -> Column:
-    return Column(label, lambda row: verdict(row[name], yes, no), name, "tm-tight")
-
-
 def run(marts: Marts, name: str = "run", *, in_full: bool = False) -> Column:
+    in_full = in_full or marts.shows_all_groups
     return Column("Run", lambda row: run_name(marts.runs[row[name]], in_full), style="tm-run")
 
 
 def run_name(run: Run, in_full: bool = False) -> Html:
-    return model_name(run, tag("small", run.name) if in_full or run.shares_model else None)
+    is_named = (in_full or run.shares_model) and run.name != run.model
+    return model_name(run, tag("small", run.short_name) if is_named else None)
 
 
 def model_name(run: Run, below: Html | None = None) -> Html:
     dot = tag("i", style=f"background:{run.colour}")
-    return tag("span", dot, tag("span", run.model, below), class_="tm-model", title=run.name)
+    return tag("span", dot, tag("span", run.short_model, below), class_="tm-model", title=run.name)
 
 
 def verdict(outcome: bool | None, yes: str, no: str, neither: str = NOT_AVAILABLE) -> Html:
@@ -150,26 +159,11 @@ def axis(*ticks: str) -> Html:
     return tag("div", tag("span", *(tag("span", t) for t in ticks)), class_="tm-rate tm-axis")
 
 
-def sessions(*keys: str, **fixed: str) -> Target:
-    """The list of the row's run's sessions, narrowed by more of the row's columns."""
-    return lambda row: ("session", {key: row[key] for key in ("run", *keys)} | fixed)
-
-
-def answers(marts: Marts, **fixed: str) -> Target:
-    """The list of the row's run's answers."""
-
-    def target(row: Row) -> tuple[str, Mapping[str, object]]:
-        run = marts.runs[row["run"]]
-        return "answers", {"group": run.group, "run": run.name, "first": "answers", **fixed}
-
-    return target
-
-
 def _fraction(row: Row, count: str, total: str) -> str:
     return f"{number(row[count])}/{number(row[total])}"
 
 
-def _linked(content: str, row: Row, to: Target | None) -> object:
+def linked(content: str, row: Row, to: Target | None) -> object:
     if to is None:
         return content
     page, selection = to(row)

@@ -18,8 +18,9 @@ def title(text: str, purpose: object) -> None:
     st.html(tag("header", tag("h1", text), tag("p", purpose), class_="tm-title"))
 
 
-def heading(text: str, note: object = None) -> Html:
-    return tag("div", tag("h2", text), tag("p", note) if note else None, class_="tm-heading")
+def heading(text: str, note: object = None, id: str | None = None) -> Html:
+    below = tag("p", note) if note else None
+    return tag("div", tag("h2", text), below, class_="tm-heading", id=id)
 
 
 def notice(*content: object, tone: str = "plain") -> None:

@@ -1,5 +1,6 @@
 """HTML in which text is always escaped. Nothing from a warehouse may go through Markdown."""
 
+import re
 from collections.abc import Iterable, Mapping
 from html import escape
 from urllib.parse import urlencode
@@ -7,6 +8,7 @@ from urllib.parse import urlencode
 from tracemart.terminal import printable
 
 _LONGEST_TEXT = 20_000
+_SHOWN_LINES = 8
 
 
 class Html(str):
@@ -35,18 +37,38 @@ def badge(text: str, tone: str = "plain") -> Html:
 
 
 def link(content: object, page: str, /, **selection: object) -> Html:
-    query = urlencode({key: value for key, value in selection.items() if value is not None})
-    return tag("a", content, href=f"./{page}?{query}" if query else f"./{page}")
+    return tag("a", content, href=address(page, **selection))
 
 
-def folded(text: str, shown: int = 160) -> Html:
+def address(page: str, /, **selection: object) -> str:
+    path, query = "./" + page.removeprefix("overview"), encode(selection)
+    return f"{path}?{query}" if query else path
+
+
+def encode(selection: Mapping[str, object]) -> str:
+    """A list repeats its key, and None leaves it out."""
+    return urlencode({key: v for key, v in selection.items() if v is not None}, doseq=True)
+
+
+def folded(text: str, shown: int = 160, *, marking: str = "", is_open: bool = False) -> Html:
     """Long text shows its start, and the rest on a click."""
-    if len(text) <= shown:
-        return tag("span", text, class_="tm-text")
+    start = "\n".join(text[:shown].split("\n")[:_SHOWN_LINES])
+    if start == text:
+        return tag("span", marked(text, marking), class_="tm-text")
     cut = " … (cut here: the CSV has it all)" if len(text) > _LONGEST_TEXT else ""
-    summary = tag("summary", tag("span", text[:shown].rstrip(), "… "))
-    whole = tag("span", text[:_LONGEST_TEXT], muted(cut), class_="tm-text")
-    return tag("details", summary, whole, class_="tm-folded")
+    summary = tag("summary", tag("span", start.rstrip(), "… ", class_="tm-text"))
+    whole = tag("span", marked(text[:_LONGEST_TEXT], marking), muted(cut), class_="tm-text")
+    return tag("details", summary, whole, class_="tm-folded", open="open" if is_open else None)
+
+
+def marked(text: str, wanted: str) -> Html:
+    parts = re.split(f"({re.escape(wanted)})", text, flags=re.IGNORECASE) if wanted else [text]
+    return join(tag("mark", part) if index % 2 else part for index, part in enumerate(parts))
+
+
+def dotted(*parts: object) -> Html:
+    """Those that are not empty, with a dot between each two."""
+    return join([piece for part in parts if part for piece in (" · ", part)][1:])
 
 
 def fact_list(facts: Mapping[str, object]) -> Html:

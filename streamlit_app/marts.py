@@ -2,16 +2,16 @@
 
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import duckdb
 
 from tracemart.export.formats import write_csv
-from tracemart.warehouse.reader import Row, Warehouse, header_of, rows_of
+from tracemart.warehouse.reader import Row, Warehouse, has_record, header_of, rows_of
 
-from .runs import Run, describe_runs
+from .runs import Run, describe_runs, short_labels
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,12 @@ class Query:
     sql: str
     parameters: Mapping[str, object] = field(default_factory=dict)
     order_by: str = ""
+
+    @classmethod
+    def of_rows(cls, rows: list[Row]) -> "Query":
+        """For results that no mart holds. They keep their order."""
+        sql = "select unnest($rows, max_depth := 2)" if rows else "select null where false"
+        return cls(sql, {"rows": rows})
 
     @property
     def ordered_sql(self) -> str:
@@ -38,6 +44,8 @@ class Query:
 class Marts:
     warehouse: Warehouse
     connection: duckdb.DuckDBPyConnection
+    # Beside runs of other datasets or projects, a model's name alone doesn't say which run it is.
+    shows_all_groups: bool = False
 
     def rows(self, sql: str, /, **parameters: object) -> list[Row]:
         return rows_of(Query(sql, parameters).run(self.connection))
@@ -47,7 +55,22 @@ class Marts:
 
     @cached_property
     def runs(self) -> dict[str, Run]:
-        return describe_runs(self.rows("select run, project, model, dataset from dim_runs"))
+        return describe_runs(self.rows("from dim_runs"))
+
+    @cached_property
+    def has_record(self) -> bool:
+        return has_record(self.connection)
+
+    @property
+    def succeeded(self) -> str:
+        """The column of fct_sessions that rankings go by. Format 1 didn't count crashes."""
+        return "counted_success" if self.has_record else "is_success"
+
+    def labels(self, runs: Iterable[str], width: int = 44) -> dict[str, str]:
+        """Names for a picker or a chart, each different from the others."""
+        named = {run: self.runs[run].label for run in runs}
+        is_mixed = len({self.runs[run].group for run in named}) > 1
+        return short_labels({run: run for run in named} if is_mixed else named, width)
 
     def meaning(self, mart: str, column: str) -> str:
         return self._meanings.get((mart, column)) or ""
@@ -69,6 +92,7 @@ class Marts:
 def to_csv(warehouse: Warehouse, query: Query) -> str:
     """It runs when the button is clicked, after the page's own connection has closed."""
     stream = io.StringIO()
+    stream.write("\N{BYTE ORDER MARK}")  # Without it, Excel reads UTF-8 as a local code page.
     with warehouse.connect() as connection:
         result = query.run(connection)
         batches = iter(lambda: result.fetchmany(10_000), [])

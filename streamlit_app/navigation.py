@@ -8,35 +8,66 @@ import duckdb
 import streamlit as st
 
 from tracemart.errors import TracemartError
+from tracemart.warehouse.fingerprints import stamp_of
 from tracemart.warehouse.reader import Warehouse, sample_note
 
-from . import WAREHOUSE_VARIABLE
+from . import WAREHOUSE_VARIABLE, selection
 from .layout import notice
-from .markup import tag
+from .markup import Html, address, encode, tag
 from .marts import Marts
-from .views import answers, compare, overview, reliability, session, trajectories
+from .views import (
+    answers,
+    causes,
+    compare,
+    overview,
+    reliability,
+    search,
+    session,
+    spans,
+    tasks,
+    trajectories,
+)
 
 PAGES = {
     "overview": overview.show,
     "answers": answers.show,
+    "causes": causes.show,
+    "tasks": tasks.show,
     "compare": compare.show,
     "reliability": reliability.show,
     "trajectories": trajectories.show,
     "session": session.show,
+    "spans": spans.show,
+    "search": search.show,
 }
+_FOLDER = Path(__file__).parent
+_SECONDS_BETWEEN_LOOKS = 2
 
 
 def main() -> None:
     st.set_page_config(page_title="tracemart", layout="wide")
     pages = [
-        st.Page(partial(show_page, name), title=name.title(), url_path=name, default=index == 0)
+        st.Page(partial(show_page, name), title=_title(name), url_path=name, default=index == 0)
         for index, name in enumerate(PAGES)
     ]
-    st.navigation(pages, position="top").run()
+    with st.container(key="tm-unseen"):
+        script = (_FOLDER / "browser.js").read_text("utf-8")
+        st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
+        file = _warehouse().file
+        _follow_builds(file, stamp_of(file))
+    st.navigation(pages, position="hidden").run()
+
+
+@st.fragment(run_every=_SECONDS_BETWEEN_LOOKS)
+def _follow_builds(file: Path, drawn: str) -> None:
+    if stamp_of(file) != drawn:
+        st.rerun()
 
 
 def show_page(name: str) -> None:
-    st.html(Path(__file__).with_name("style.css"))
+    st.html(_FOLDER / "style.css")
+    st.html(_tabs(name))
+    selection.forget_defaults()
     try:
         warehouse = _warehouse()
         # One connection a drawing: a page never mixes two builds, and nothing stays open after it.
@@ -45,15 +76,41 @@ def show_page(name: str) -> None:
             if note := sample_note(connection):
                 notice(note)
             PAGES[name](marts)
-            st.html(tag("p", marts.describe_build(), class_="tm-footer"))
+            st.html(_footer(marts, name))
     except TracemartError as error:
-        notice(f"{error}\nThen reload this page.")
+        notice(str(error))
     except (duckdb.CatalogException, duckdb.BinderException) as error:
         notice(
             "The warehouse lacks something that this page reads, as one built by another version "
             f"may. Run: tracemart build\n{str(error).splitlines()[0]}",
             tone="warning",
         )
+
+
+def _title(page: str) -> str:
+    return "Sessions" if page == "session" else page.title()
+
+
+def _tabs(current: str) -> Html:
+    """Each leads to its page's start, and takes the chosen dataset or project along."""
+    group = st.query_params.get("group")
+    tabs = (
+        tag(
+            "a",
+            _title(page),
+            href=address(page, group=None if page in ("overview", "compare") else group),
+            aria_current="page" if page == current else None,
+        )
+        for page in PAGES
+    )
+    return tag("nav", *tabs, class_="tm-nav")
+
+
+def _footer(marts: Marts, page: str) -> Html:
+    """Its attributes tell browser.js what has been drawn."""
+    drawn = {"data_page": page, "data_query": encode(selection.current())}
+    search = st.query_params.get("search")
+    return tag("p", marts.describe_build(), class_="tm-footer", data_search=search, **drawn)
 
 
 def _warehouse() -> Warehouse:

@@ -19,7 +19,8 @@ from .selection import current_page, pager
 class Table:
     """`mart` names the download and supplies the help. The query must order its rows fully.
 
-    `with_details` adds to the rows on screen what would be slow to find for all.
+    `with_details` adds to the rows on screen what would be slow to find for all. `style` is
+    `tm-pane` for a table that scrolls by itself, and `tm-grid` for one that may scroll sideways.
     """
 
     title: str
@@ -34,6 +35,7 @@ class Table:
     row_attributes: Callable[[Row], dict[str, str]] = lambda row: {}
     download: Query | None = None
     with_details: Callable[[list[Row]], list[Row]] = lambda rows: rows
+    style: str = ""
 
     def show(self, marts: Marts, key: str | None = None) -> None:
         key = key or self.mart
@@ -81,9 +83,8 @@ class Table:
         # Each rate is its own grid, so all must leave the same room for their counts to line up.
         largest = max((v for row in rows for v in row.values() if type(v) is int), default=0)
         room = f"--counts:{max(6, 2 * len(f'{largest:,}') + 1) * 0.4:.1f}rem"
-        return tag(
-            "div", tag("table", head, body, id=f"table-{key}", style=room), class_="tm-table"
-        )
+        table = tag("table", head, body, id=f"table-{key}", style=room)
+        return tag("div", table, class_=f"tm-table {self.style}")
 
     def _body(self, marts: Marts, rows: list[Row]) -> Iterator[Html]:
         group = None
@@ -91,13 +92,16 @@ class Table:
             if self.group_by and group != (group := self.group_by(row)):
                 label = tag("th", group, colspan=str(len(self.columns)), scope="rowgroup")
                 yield tag("tr", label, class_="tm-group")
-            cells = (tag("td", column.cell(row), class_=column.style) for column in self.columns)
+            cells = (
+                tag("td", column.cell(row), class_=column.style, data_label=column.label)
+                for column in self.columns
+            )
             colour = f"--model:{marts.runs[row['run']].colour}" if "run" in row else None
             yield tag("tr", *cells, style=colour, **self.row_attributes(row))
 
     def _help(self, marts: Marts) -> Html:
-        meanings = ((column.label, self._meaning(marts, column)) for column in self.columns)
-        lines = (tag("p", tag("b", label), " ", line) for label, line in meanings if line)
+        meanings = {self._meaning(marts, column): column.label for column in self.columns}
+        lines = (tag("p", tag("b", label), " ", line) for line, label in meanings.items() if line)
         return tag("details", tag("summary", "What the columns mean"), *lines, class_="tm-help")
 
     def _meaning(self, marts: Marts, column: Column) -> str:

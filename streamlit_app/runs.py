@@ -1,12 +1,13 @@
 """What a run is called on screen, and its model's colour."""
 
-from collections import Counter, defaultdict
+import colorsys
+import hashlib
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
+from os.path import commonprefix
 
 from tracemart.warehouse.reader import Row
-
-# Okabe and Ito's palette. Black and yellow vanish on one theme, and vermilion is kept for errors.
-PALETTE = ["#1f83c6", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#8a6fd1", "#999933", "#a0705a"]
 
 # Runs are ranked and shown together only within a dataset, or without one, within a project.
 GROUP = "coalesce(dataset, project)"
@@ -17,8 +18,11 @@ class Run:
     name: str
     model: str
     group: str
-    colour: str
     shares_model: bool
+    answers: int
+    sessions: int
+    short_name: str
+    short_model: str
 
     @property
     def label(self) -> str:
@@ -26,32 +30,47 @@ class Run:
         return self.name if self.shares_model else self.model
 
     @property
-    def full_label(self) -> str:
-        return self.name if self.model in self.name else f"{self.name} ({self.model})"
+    def colour(self) -> str:
+        """It comes from the model's name alone, so that no other run can change it.
+
+        The hues leave out red and orange, which mark errors, and suit both themes.
+        """
+        digest = hashlib.sha256(self.model.encode(errors="replace")).digest()
+        hue = 0.11 + 0.82 * int.from_bytes(digest[2:4]) / 0xFFFF
+        lightness = 0.36 + 0.14 * digest[0] / 0xFF + 0.15 * (hue > 0.58)
+        return "#" + bytes(int(255 * x) for x in colorsys.hls_to_rgb(hue, lightness, 0.6)).hex()
 
 
 def describe_runs(rows: list[Row]) -> dict[str, Run]:
     places = {row["run"]: (row["dataset"] or row["project"], row["model"]) for row in rows}
     uses = Counter(places.values())
-    colours = _colours(set(uses))
-    return {
-        run: Run(run, model, group, colours[model], shares_model=uses[group, model] > 1)
-        for run, (group, model) in sorted(places.items())
-    }
+    names = short_labels({run: run for run in places}, 56)
+    models = short_labels({model: model for _, model in uses})
+    runs = {}
+    for row in sorted(rows, key=lambda row: row["run"]):
+        run, (group, model) = row["run"], places[row["run"]]
+        counts = row.get("answers", 0), row.get("sessions", 0)
+        runs[run] = Run(
+            run, model, group, uses[group, model] > 1, *counts, names[run], models[model]
+        )
+    return runs
 
 
-def _colours(places: set[tuple[str, str]]) -> dict[str, str]:
-    """With more models than colours, those that are shown together are the last to share one."""
-    groups = defaultdict(list)
-    for group, model in places:
-        groups[model].append(group)
-    in_group: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    anywhere: Counter[str] = Counter()
-    colours = {}
-    for model in sorted(groups):
-        beside = sum((in_group[group] for group in groups[model]), Counter[str]())
-        colour = colours[model] = min(PALETTE, key=lambda c: (beside[c], anywhere[c]))
-        anywhere[colour] += 1
-        for group in groups[model]:
-            in_group[group][colour] += 1
-    return colours
+def short_labels(labels: Mapping[str, str], width: int = 44) -> dict[str, str]:
+    """Long labels lose their middles, or what they share, but never what sets one apart."""
+    if all(len(label) <= width for label in labels.values()):
+        return dict(labels)
+    head = width // 3
+    short = {key: _without_middle(label, head, width) for key, label in labels.items()}
+    uses = Counter(short.values())
+    for shared in (label for label, count in uses.items() if count > 1):
+        alike = {key: labels[key] for key, label in short.items() if label == shared}
+        start = max(len(commonprefix(list(alike.values()))) - head, 0)  # noqa: RUF071
+        ends = {key: "…" * bool(start) + label[start:] for key, label in alike.items()}
+        shorter = {key: _without_middle(end, 2 * head, width) for key, end in ends.items()}
+        short |= shorter if len(set(shorter.values())) == len(ends) else ends
+    return short if len(set(short.values())) == len(short) else dict(labels)
+
+
+def _without_middle(label: str, head: int, width: int) -> str:
+    return label if len(label) <= width else f"{label[:head]}…{label[head + 1 - width :]}"

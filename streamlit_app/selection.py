@@ -1,21 +1,15 @@
 """Controls whose state is the URL, so that any view can be bookmarked or linked to."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from .layout import notice
-from .marts import Marts
+from .markup import Html, encode, tag
 
 _PAGE_SUFFIX = "_page"
-_LAST_GROUP = "last_group"
-
-
-@dataclass(frozen=True)
-class Scope:
-    group: str
-    runs: list[str]
+_DEFAULTS = "pinned_defaults"
 
 
 def choose(
@@ -26,9 +20,24 @@ def choose(
     describe: Callable[[str], str] = str,
     default: str | None = None,
     resets: Sequence[str] = (),
+    asked: Sequence[str] | None = None,
 ) -> str:
-    value = st.session_state[key] = [*_known(key, options), default or options[0]][0]
+    """`asked` stands in for the URL's choice, where the caller has checked that itself."""
+    asked = _known(key, options) if asked is None else asked
+    value = st.session_state[key] = [*asked, default or options[0]][0]
     st.selectbox(label, options, format_func=describe, key=key, on_change=_save, args=(key, resets))
+    return value
+
+
+def choose_optional(
+    label: str, key: str, options: Sequence[str], neither: str, resets: Sequence[str] = ()
+) -> str | None:
+    """`neither` says what no choice means. Without options there is no control."""
+    value = st.session_state[key] = next(iter(_known(key, options)), None)
+    if options:
+        st.selectbox(
+            label, options, None, key=key, placeholder=neither, on_change=_save, args=(key, resets)
+        )
     return value
 
 
@@ -60,6 +69,7 @@ def switch(label: str, key: str, options: Mapping[str, str]) -> str:
         list(options),
         format_func=options.__getitem__,
         required=True,
+        wrap=True,
         key=key,
         on_change=_save,
         args=(key,),
@@ -67,11 +77,9 @@ def switch(label: str, key: str, options: Mapping[str, str]) -> str:
     return value
 
 
-def search(placeholder: str) -> str:
-    text = st.session_state["search"] = st.query_params.get("search", "")
-    st.text_input(
-        "Search", key="search", placeholder=placeholder, on_change=_save, args=("search",)
-    )
+def search(placeholder: str, label: str = "Search", key: str = "search") -> str:
+    text = st.session_state[key] = st.query_params.get(key, "")
+    st.text_input(label, key=key, placeholder=placeholder, on_change=_save, args=(key,))
     return text.strip()
 
 
@@ -89,37 +97,31 @@ def pager(table: str, page: int, pages: int) -> None:
     st.pagination(pages, key=key, max_visible_pages=3, on_change=_save, args=(key,))
 
 
-def choose_scope(marts: Marts, mart: str, prefer: str | None = None) -> Scope | None:
-    """A group and some of its runs, among those that have rows in the mart.
+def current() -> dict[str, list[str]]:
+    return {name: st.query_params.get_all(name) for name in st.query_params}
 
-    The first group shown is that of the largest run, of those in the mart `prefer` if any are.
-    """
-    runs = [marts.runs[run] for run in marts.values(f"select distinct run from {mart} order by 1")]
-    if not runs:
-        return None
-    by_size = marts.values(
-        f"select run from dim_runs order by run in (select run from {prefer or mart}) desc, "
-        "answers + sessions desc, run"
-    )
-    groups = sorted({run.group for run in runs})
-    largest = (marts.runs[run].group for run in by_size)
-    # Streamlit empties the URL between pages; the group comes along by way of the session.
-    default = next(g for g in (st.session_state.get(_LAST_GROUP), *largest) if g in groups)
-    left, right = st.columns([1, 2])
-    with left:
-        group = choose("Dataset or project", "group", groups, default=default, resets=["run", "of"])
-    st.session_state[_LAST_GROUP] = group
-    pin("group", group)
-    names = [run.name for run in runs if run.group == group]
-    with right:
-        chosen = choose_several("Runs", "run", names, lambda run: marts.runs[run].label, ["of"])
-    return Scope(group, chosen or names)
+
+def here(content: object, **changes: object) -> Html:
+    """A link to this view with some choices changed, which leaves the page scrolled as it is."""
+    kept = {name: v for name, v in current().items() if not name.endswith(_PAGE_SUFFIX)}
+    return tag("a", content, href=f"?{encode(kept | changes)}", data_stay="true")
 
 
 def pin(key: str, value: str) -> None:
-    """Put a default in the URL, so that a link means the same after the data has changed."""
-    if key not in st.query_params:
-        st.query_params[key] = value
+    """A default enters the URL with the next choice, so that a link outlasts changes of the data.
+
+    Entering it at once would add a step to the browser's history.
+    """
+    st.session_state[_DEFAULTS][key] = value
+
+
+def forget_defaults() -> None:
+    st.session_state[_DEFAULTS] = {}
+
+
+def controls() -> DeltaGenerator:
+    """A row of controls, which wraps where the window is narrow."""
+    return st.container(horizontal=True, vertical_alignment="bottom")
 
 
 def _known(key: str, options: Sequence[str]) -> list[str]:
@@ -137,6 +139,7 @@ def _save(key: str, resets: Sequence[str] = ()) -> None:
     stale = [*resets]
     if not key.endswith(_PAGE_SUFFIX):
         stale += [name for name in st.query_params if name.endswith(_PAGE_SUFFIX)]
-    kept = {name: st.query_params.get_all(name) for name in st.query_params if name not in stale}
+    choices = st.session_state[_DEFAULTS] | current()
+    kept = {name: chosen for name, chosen in choices.items() if name not in stale}
     # One change of the URL makes one step of the browser's history.
     st.query_params.from_dict({name: v for name, v in (kept | {key: value}).items() if v})

@@ -5,37 +5,60 @@ import streamlit as st
 from tracemart.terminal import decimal, percent
 from tracemart.warehouse.reader import Row
 
-from .. import columns, selection
-from ..answer_list import show_answer_list
+from .. import columns, selection, targets
+from ..breakdowns import Breakdown, choose_breakdown, show_breakdown
+from ..charts.time_chart import show_accuracy_over_time
 from ..columns import Column
 from ..layout import notice, title
-from ..markup import Html, link, muted, tag
+from ..lists.answers import show_answer_list
+from ..markup import Html, join, link, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
-from ..selection import Scope
-from ..time_chart import show_accuracy_over_time
+from ..scope import Scope, choose_scope
 from ..units import number
+
+# Each task that a run left without a scored answer counts as one attempt.
+ACCURACY = "select *, scored + tasks - tasks_scored as attempts from answer_accuracy"
 
 
 def show(marts: Marts) -> None:
-    title("Answers", "Which answers were right, and why the others missed.")
-    scope = selection.choose_scope(marts, "answer_accuracy")
-    if scope is None:
-        notice(
-            "There are no answers. Put a file with task_id and answer fields in the folder, beside "
-            "its ground truth, then run: tracemart build"
-        )
-        return
+    jump = tag("a", "Go to every answer", href="#every-answer")
+    title("Answers", join(["Which answers were right, and why the others missed. ", jump]))
+    with selection.controls():
+        scope = choose_scope(marts, "answer_accuracy", "answers")
+        if scope is None:
+            notice(
+                "There are no answers. Put a file with task_id and answer fields in the folder, "
+                "beside its ground truth, then run: tracemart build"
+            )
+            return
+        breakdown = choose_breakdown(marts, scope.runs)
+    # A link to some answers should land on them, not on the summaries.
+    is_list_first = st.query_params.get("first") == "answers"
+    if is_list_first:
+        show_answer_list(marts, scope)
+    _show_summaries(marts, scope, breakdown)
+    if not is_list_first:
+        show_answer_list(marts, scope)
+
+
+def accuracy_columns() -> list[Column]:
+    right = targets.answers(show="right")
+    return [
+        columns.rate(
+            "Accuracy over all tasks", "accuracy_over_all_tasks", "correct", "attempts", to=right
+        ),
+        columns.rate(
+            "Accuracy of scored answers", "accuracy", "correct", "scored", to=right, stacked=True
+        ),
+        columns.share("Coverage", "coverage", "tasks_scored", "tasks", to=targets.to("tasks")),
+        columns.value("Unscored", "unscored", to=targets.answers(show="unscored")),
+    ]
+
+
+def _show_summaries(marts: Marts, scope: Scope, breakdown: Breakdown) -> None:
+    show_breakdown(marts, scope.runs, breakdown)
     _accuracy(marts, scope).show(marts)
-    # A link to some answers should land on them, not on the charts above.
-    sections = [_show_breakdowns, show_answer_list]
-    if st.query_params.get("first") == "answers":
-        sections.reverse()
-    for section in sections:
-        section(marts, scope)
-
-
-def _show_breakdowns(marts: Marts, scope: Scope) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         order = "try_cast(level as double), level"
@@ -55,19 +78,16 @@ def _accuracy(marts: Marts, scope: Scope) -> Table:
         "Accuracy",
         "answer_accuracy",
         Query(
-            "from answer_accuracy where run in $runs order by accuracy_over_all_tasks desc, run",
-            {"runs": scope.runs},
+            f"{ACCURACY} where run in $runs", scope.parameters, "accuracy_over_all_tasks desc, run"
         ),
         [
             columns.run(marts),
-            columns.value("Over all tasks", "accuracy_over_all_tasks", percent),
-            columns.rate("Accuracy of scored answers", "accuracy", "correct", "scored"),
-            columns.share("Coverage", "coverage", "tasks_scored", "tasks"),
+            *accuracy_columns(),
             columns.value("Exact match", "exact_match_rate", percent),
             columns.value("Similarity", "avg_similarity", decimal),
             columns.value("Contains", "contains_rate", percent),
-            columns.value("Unscored", "unscored", to=columns.answers(marts, show="unscored")),
         ],
+        page_size=8,
     )
 
 
@@ -77,21 +97,31 @@ def _breakdown(marts: Marts, scope: Scope, part: str, name: str, order: str) -> 
             return f"No {part}"
         return f"Level {row[part]}" if part == "level" else str(row[part])
 
+    wrong = columns.value("Wrong", "wrong", to=targets.answers(part, show="wrong"))
     return Table(
         name,
         f"accuracy_by_{part}",
         Query(
-            f"from accuracy_by_{part} where run in $runs order by {order}, model, run",
-            {"runs": scope.runs},
+            f"select *, scored - correct as wrong from accuracy_by_{part} where run in $runs",
+            scope.parameters,
+            f"{order}, accuracy desc, run",
         ),
         [
             columns.run(marts),
-            columns.rate("Accuracy", "accuracy", "correct", "scored"),
+            columns.rate(
+                "Accuracy",
+                "accuracy",
+                "correct",
+                "scored",
+                to=targets.answers(part, show="right"),
+                stacked=True,
+            ),
+            wrong.meaning_is("Counted answers that were scored, and missed."),
             columns.value("Coverage", "coverage", percent),
         ],
         empty=f"The ground truth gives no {part}s for these tasks. Add them to see this.",
         group_by=label,
-        page_size=len(scope.runs) * (3 if len(scope.runs) <= 10 else 1),
+        page_size=3 * len(scope.runs) if len(scope.runs) <= 4 else 8,
     )
 
 
@@ -101,7 +131,7 @@ def _misses(marts: Marts, scope: Scope) -> Table:
             if reason not in row["reasons"]:
                 return tag("div", muted("0"))
             misses, share = row["reasons"][reason].values()
-            page, where = columns.answers(marts, show="wrong", reason=reason)(row)
+            page, where = targets.answers(show="wrong", reason=reason)(row)
             count = link(number(misses), page, **where)
             return tag("div", count, tag("small", f"{share:.0%}"), style=f"--share:{share:.0%}")
 
@@ -124,6 +154,8 @@ def _misses(marts: Marts, scope: Scope) -> Table:
         note="Misses by reason, and each reason's share of the run's misses.",
         empty="No scored answer of these runs missed.",
         download=Query(f"{rows} order by run, miss_reason", {"runs": scope.runs}),
+        page_size=6,
+        style="tm-grid",
     )
 
 

@@ -2,95 +2,109 @@
 
 import streamlit as st
 
-from tracemart.reports.comparison import (
-    METHODS,
-    describe_difference,
-    describe_sensitivity,
-    describe_verdict,
-)
-from tracemart.terminal import NOT_AVAILABLE, percent, plural
+from tracemart.errors import TracemartError
+from tracemart.terminal import NOT_AVAILABLE
 from tracemart.warehouse.reader import Row
+from tracemart.warehouse.run_pair import RunPair
 
 from .. import columns, selection
+from ..breakdowns import Breakdown, choose_breakdown
 from ..columns import Column
-from ..flipped_tasks import show_flipped_tasks
-from ..layout import Figure, figures, heading, notice, title
+from ..differences import differences_table, show_verdict
+from ..layout import heading, notice, title
+from ..lists.flipped_tasks import show_flipped_tasks
+from ..lists.problems import OF_RUNS, problems_table
 from ..markup import Html, link, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
+from ..runs import short_labels
 from ..units import p_value, points
+from .causes import causes_by_run
+
+_NAMED = 3
 
 
 def show(marts: Marts) -> None:
     title("Compare", "Whether the difference between two runs is more than chance.")
-    pair = _choose_pair(marts)
-    if pair is None:
-        notice(
-            "There is nothing to compare. It takes two runs with verdicts on the same tasks, or of "
-            "the same project. Add a second run, then run: tracemart build"
-        )
+    if len(marts.runs) < 2:
+        notice("It takes two runs to compare. Add a second, then run: tracemart build")
         return
-    _show_verdict(marts, pair)
-    _others(marts, pair).show(marts)
-    if pair["tasks"]:
-        show_flipped_tasks(marts, pair)
-    else:
+    with selection.controls():
+        pair, partners = _choose_pair(marts)
+    runs = [pair.run_a, pair.run_b]
+    with selection.controls():
+        breakdown = choose_breakdown(marts, runs, shared_by=2)
+    try:
+        verdicts = _show_comparison(marts, pair, breakdown)
+    except TracemartError as error:
+        notice(str(error), tone="warning")
+        verdicts = None
+    if marts.rows(f"{OF_RUNS} limit 1", runs=runs):
+        problems_table("What the build noted about these runs", runs).show(marts)
+    _others(marts, pair, sorted(marts.runs.keys() - {pair.run_a, *partners})).show(marts)
+    if not verdicts:
+        return
+    query = "select distinct cause from cause_rates where run in $runs and failed_sessions > 0"
+    if marts.has_record and (causes := marts.values(f"{query} order by 1", runs=runs)):
+        causes_by_run(marts, runs, causes, "Causes of failure").show(marts)
+    if verdicts["tasks"] and pair.run_b in partners:
+        show_flipped_tasks(marts, verdicts)
+    elif not verdicts["tasks"]:
         st.html(heading("Flipped tasks"))
-        notice("These sessions name no tasks, so they can't be paired. Give each a task id.")
+        notice("These sessions share no tasks, so they can't be paired. Give each a task id.")
 
 
-def _choose_pair(marts: Marts) -> Row | None:
-    def describe(run: str) -> str:
-        return marts.runs[run].full_label
-
-    firsts = marts.values("select distinct run_a from run_comparisons order by 1")
-    if not firsts:
-        return None
-    largest = "select {} from run_comparisons {} order by tasks desc, {} desc, 1 limit 1"
-    left, right = st.columns(2)
-    with left:
-        [default] = marts.values(largest.format("run_a", "", "rate_a"))
-        a = selection.choose("Run A", "a", firsts, describe=describe, default=default, resets=["b"])
-    seconds = marts.values("select run_b from run_comparisons where run_a = $a order by 1", a=a)
-    with right:
-        [default] = marts.values(largest.format("run_b", "where run_a = $a", "rate_b"), a=a)
-        b = selection.choose("Run B", "b", seconds, describe=describe, default=default)
+def _choose_pair(marts: Marts) -> tuple[RunPair, list[str]]:
+    """Any two runs. The list has those that the build compared with the first."""
+    labels = short_labels({run: run for run in marts.runs}, 60)
+    fullest = "order by tasks desc, rate_a desc, rate_b desc, run_a, run_b"
+    default = marts.values(f"select run_a from run_comparisons {fullest} limit 1")
+    a = selection.choose(
+        "Run A", "a", list(labels), describe=labels.__getitem__, default=next(iter(default), None)
+    )
+    partners = marts.values(f"select run_b from run_comparisons where run_a = $a {fullest}", a=a)
+    options = sorted(labels.keys() - {a}, key=lambda run: (run not in partners, run))
+    b = selection.choose(
+        "Run B",
+        "b",
+        options,
+        describe=labels.__getitem__,
+        default=next(iter(partners), None),
+        asked=[] if st.query_params.get("b") == a else None,
+    )
     selection.pin("a", a)
     selection.pin("b", b)
-    return marts.rows("from run_comparisons where run_a = $a and run_b = $b", a=a, b=b)[0]
+    return RunPair(marts.connection, a, b), partners
 
 
-def _show_verdict(marts: Marts, pair: Row) -> None:
-    def meaning(column: str) -> str:
-        return marts.meaning("run_comparisons", column)
-
-    a, b = marts.runs[pair["run_a"]], marts.runs[pair["run_b"]]
-    measure = "Accuracy" if pair["basis"] == "answers" else "Success"
-    scope = (
-        f"on {plural(pair['tasks'], 'shared task')}" if pair["tasks"] else "of all judged sessions"
-    )
-    verdict = describe_verdict(pair | {"run_a": a.label, "run_b": b.label})
-    lines = [f"{measure} {scope}: {describe_difference(pair)}."]
-    if pair["verdict"] not in ("better", "worse"):
-        lines.append(f"{describe_sensitivity(pair)}.")
-    elif pair["verdict_holm"] != pair["verdict"]:
-        lines.append("It does not survive Holm's correction for all the pairs of runs.")
-    st.html(tag("div", tag("h2", verdict), tag("p", " ".join(lines)), class_="tm-verdict"))
-    figures(
-        Figure(f"{measure} of A", percent(pair["rate_a"]), meaning("rate_a"), columns.run_name(a)),
-        Figure(f"{measure} of B", percent(pair["rate_b"]), meaning("rate_b"), columns.run_name(b)),
-        Figure("A − B", points(pair["difference"]), meaning("difference"), "percentage points"),
-        Figure("p", p_value(pair["p_value"]), meaning("p_value"), METHODS[pair["method"]]),
-        Figure(
-            "p after Holm",
-            p_value(pair["p_value_holm"]),
-            meaning("p_value_holm"),
-            pair["verdict_holm"],
-        ),
-    )
+def _show_comparison(marts: Marts, pair: RunPair, chosen: Breakdown) -> Row | None:
+    """Returns the comparison of their verdicts, if they have any in common."""
+    main = pair.score(chosen.score) if chosen.score else pair.main_score or pair.verdicts
+    if main is None and not pair.scores:
+        raise pair.not_comparable()
+    if main is None:
+        notice("The two runs have no verdicts in common, so only their scores are compared.")
+    else:
+        show_verdict(marts, main)
+    if main and chosen.attribute:
+        is_of_verdicts = "rate_a" in main
+        attribute, rows = pair.slices(chosen.attribute, None if is_of_verdicts else main["name"])
+        if is_of_verdicts:
+            rows = [row | {"rate_a": row["mean_a"], "rate_b": row["mean_b"]} for row in rows]
+        differences_table(f"By {attribute}", attribute, rows).show(marts, "slices")
+    if pair.scores:
+        differences_table("Scores and measures", "Score", pair.scores).show(marts)
+    return pair.verdicts
 
 
-def _others(marts: Marts, pair: Row) -> Table:
+def _about_left_out(runs: list[str]) -> str | None:
+    if not runs:
+        return None
+    names = ", ".join(runs) if len(runs) <= _NAMED else f"{len(runs):,} other runs"
+    return f"The build did not compare A with {names}. Choose one as B to do so, or to see why not."
+
+
+def _others(marts: Marts, pair: RunPair, left_out: list[str]) -> Table:
     def difference(row: Row) -> Html:
         values = [row[f"difference{end}"] for end in ("", "_low", "_high")]
         _, low, high = [None if value is None else (value + 1) / 2 for value in values]
@@ -106,12 +120,16 @@ def _others(marts: Marts, pair: Row) -> Table:
     def verdict(row: Row) -> Html:
         text = row["verdict_holm"]
         text = f"A is {text}" if text in ("better", "worse") else text
+        text += ", with a caveat" if row["caveat"] else ""
         return link(text, "compare", a=row["run_a"], b=row["run_b"])
 
     return Table(
-        f"{marts.runs[pair['run_a']].label} against each run",
+        "A against each run",
         "run_comparisons",
-        Query("from run_comparisons where run_a = $run_a order by difference, run_b", pair),
+        Query(
+            "from run_comparisons where run_a = $run_a order by difference, run_b",
+            {"run_a": pair.run_a},
+        ),
         [
             columns.run(marts, "run_b"),
             Column(
@@ -124,8 +142,10 @@ def _others(marts: Marts, pair: Row) -> Table:
             columns.value("Shared tasks", "tasks"),
             columns.value("p", "p_value", p_value),
             columns.value("p after Holm", "p_value_holm", p_value),
-            Column("Verdict after Holm", verdict, "verdict_holm", "tm-tight"),
+            Column("Verdict after Holm", verdict, "verdict_holm", "tm-prose"),
         ],
-        row_attributes=lambda row: {"class_": "tm-chosen" * (row["run_b"] == pair["run_b"])},
+        row_attributes=lambda row: {"class_": "tm-chosen" * (row["run_b"] == pair.run_b)},
+        note=_about_left_out(left_out),
+        empty="The build compared A with no other run.",
         page_size=10,
     )

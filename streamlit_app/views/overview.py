@@ -3,14 +3,19 @@
 from tracemart.terminal import plural
 from tracemart.warehouse.reader import Row
 
-from .. import columns
+from .. import columns, selection, targets
+from ..breakdowns import choose_breakdown, show_breakdown
+from ..charts.cost_chart import show_success_against_cost
 from ..columns import Column
 from ..layout import Figure, figures, notice, title
-from ..markup import badge, muted, tag
+from ..lists.problems import problems_table
+from ..markup import link, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..runs import GROUP
+from ..scope import ALL, Scope, choose_scope
 from ..units import number
+from .answers import ACCURACY, accuracy_columns
 
 _RANK = Column(
     "#",
@@ -38,8 +43,14 @@ def show(marts: Marts) -> None:
     figures(
         Figure("Runs", number(totals["runs"]), marts.meaning("dim_runs", "run")),
         Figure("Models", number(totals["models"]), "The models that the runs used."),
-        Figure("Answers", number(totals["answers"]), "Counted answers, in all runs."),
-        Figure("Sessions", number(totals["sessions"]), "Sessions, with or without a trace."),
+        Figure(
+            "Answers",
+            _count(totals["answers"], "answers", first="answers"),
+            "Counted answers, in all runs.",
+        ),
+        Figure(
+            "Sessions", _count(totals["sessions"], "session"), "Sessions, with or without a trace."
+        ),
         Figure(
             "Input problems",
             number(totals["problems"]),
@@ -51,18 +62,29 @@ def show(marts: Marts) -> None:
         notice(
             "Some input was left out of these figures: see Input problems below.", tone="warning"
         )
-    if not totals["runs"]:
+    with selection.controls():
+        scope = choose_scope(marts, "dim_runs", "runs", default=ALL)
+        breakdown = scope and choose_breakdown(marts, scope.runs)
+    if scope and breakdown:
+        show_breakdown(marts, scope.runs, breakdown)
+        if any(marts.runs[run].answers for run in scope.runs):
+            _answers(marts, scope).show(marts)
+        if any(marts.runs[run].sessions for run in scope.runs):
+            _sessions(marts, scope).show(marts)
+        if marts.has_record:
+            show_success_against_cost(marts, scope.runs)
+    else:
         notice("There are no runs. Put answers or traces in the folder, then run: tracemart build")
-    if totals["answers"]:
-        _answers(marts).show(marts)
-    if totals["sessions"]:
-        _sessions(marts).show(marts)
-    _PROBLEMS.show(marts)
+    problems_table("Input problems").show(marts)
     if totals["unread"]:
         _UNREAD.show(marts)
 
 
-def _ranked(rate: str, source: str, size: str) -> Query:
+def _count(count: int, page: str, **choices: str) -> object:
+    return link(number(count), page, group=ALL, **choices) if count else "0"
+
+
+def _ranked(rate: str, source: str, size: str, scope: Scope) -> Query:
     """Groups with the most verdicts come first."""
     return Query(
         f"""
@@ -71,96 +93,77 @@ def _ranked(rate: str, source: str, size: str) -> Query:
                 as rank,
             *
         from ({source})
+        qualify run in $runs
         order by sum({size}) over (partition by {GROUP}) desc, {GROUP}, {rate} desc, run
-        """
+        """,
+        scope.parameters,
     )
 
 
-def _answers(marts: Marts) -> Table:
+def _answers(marts: Marts, scope: Scope) -> Table:
     return Table(
         "Answers",
         "answer_accuracy",
-        _ranked("accuracy_over_all_tasks", "from answer_accuracy", "scored"),
-        [
-            _RANK,
-            columns.run(marts, in_full=True),
-            columns.bar("Accuracy over all tasks", "accuracy_over_all_tasks"),
-            columns.rate(
-                "Accuracy of scored answers",
-                "accuracy",
-                "correct",
-                "scored",
-                to=columns.answers(marts),
-            ),
-            columns.share("Coverage", "coverage", "tasks_scored", "tasks"),
-            columns.value("Unscored", "unscored", to=columns.answers(marts, show="unscored")),
-        ],
+        _ranked("accuracy_over_all_tasks", ACCURACY, "scored", scope),
+        [_RANK, columns.run(marts, in_full=True), *accuracy_columns()],
+        page_size=15,
         note="Ranked with unanswered tasks counted as wrong, so skipping hard ones doesn't pay.",
         group_by=lambda row: marts.runs[row["run"]].group,
     )
 
 
-def _sessions(marts: Marts) -> Table:
+def _sessions(marts: Marts, scope: Scope) -> Table:
     source = """
         select
             success_rates.*, dataset, sessions_with_trace, sessions_with_error, errors,
-            nullif(sessions_scored, 0) - successes as failures,
-            success_rates.sessions - sessions_scored as sessions_unscored
+            nullif(sessions_counted, 0) - successes as failures,
+            success_rates.sessions - sessions_counted as sessions_unscored
         from success_rates join dim_runs using (run) left join retry_stats using (run)
     """
-    failed = columns.value("Failed", "failures", to=columns.sessions(show="failed"))
+
+    def why(row: Row) -> object:
+        return link("Why?", "causes", run=row["run"]) if row["failures"] else None
+
+    failed = columns.value("Failed", "failures", to=targets.sessions(show="failed"))
     unjudged = columns.value(
-        "No verdict", "sessions_unscored", to=columns.sessions(show="unscored")
+        "No verdict", "sessions_unscored", to=targets.sessions(show="unscored")
     )
-    erring = columns.value("With errors", "sessions_with_error", to=columns.sessions(show="errors"))
+    erring = columns.value("With errors", "sessions_with_error", to=targets.sessions(show="errors"))
     return Table(
         "Sessions",
         "success_rates",
-        _ranked("success_rate", source, "sessions_scored"),
+        _ranked("success_rate_over_all_sessions", source, "sessions_scored", scope),
         [
             _RANK,
             columns.run(marts, in_full=True),
             columns.rate(
-                "Success", "success_rate", "successes", "sessions_scored", to=columns.sessions()
+                "Success",
+                "success_rate_over_all_sessions",
+                "successes",
+                "sessions_counted",
+                to=targets.sessions(show="succeeded"),
             ),
-            failed.meaning_is("Sessions whose verdict is failure."),
-            unjudged.meaning_is("Sessions that nothing judges. They are in no success rate."),
+            failed.meaning_is("Sessions that failed, or crashed before they were judged."),
+            unjudged.meaning_is(
+                "Sessions that nothing judges, or that were lost to the infrastructure."
+            ),
             columns.value(
-                "No trace", "sessions_without_trace", to=columns.sessions(show="untraced")
+                "No trace", "sessions_without_trace", to=targets.sessions(show="untraced")
             ),
             erring.meaning_is(
                 "Sessions with an error in any span, even if they went on to succeed."
             ),
+            *(
+                [Column("Causes", why, style="tm-tight", meaning="Why it failed.")]
+                * marts.has_record
+            ),
         ],
-        note="Ranked by success rate. Click a count to see its sessions.",
+        page_size=15,
+        note="Ranked by success rate, with crashes as failures. Click a count for its sessions.",
         group_by=lambda row: marts.runs[row["run"]].group,
     )
 
 
-def _place(row: Row) -> str:
-    return f"{row['path']}:{row['line']}" if row["line"] else str(row["path"] or "")
-
-
-_TONES = {"error": "bad", "warning": "warning"}
-_PROBLEMS = Table(
-    "Input problems",
-    "ingest_problems",
-    Query(
-        "from ingest_problems order by severity != 'error', severity != 'warning', problem_number"
-    ),
-    [
-        Column(
-            "Severity",
-            lambda row: badge(row["severity"], _TONES.get(row["severity"], "plain")),
-            "severity",
-            "tm-tight",
-        ),
-        Column("File", _place, "path", "tm-wide"),
-        columns.text("Problem", "message", shown=400),
-    ],
-    empty="The build found nothing wrong with the inputs.",
-    page_size=10,
-)
 _UNREAD = Table(
     "Files not recognised",
     "input_files",

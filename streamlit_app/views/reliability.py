@@ -2,17 +2,19 @@
 
 import streamlit as st
 
-from tracemart.terminal import NOT_AVAILABLE, percent
 from tracemart.warehouse.reader import Row
 
 from .. import columns, selection
-from ..columns import Column, sessions
+from ..columns import Column
 from ..layout import heading, notice, title
-from ..markup import Html, join, link, muted, tag
+from ..lists.sessions import NO_SESSIONS
+from ..markup import Html, link
 from ..marts import Marts, Query
 from ..paged_table import Table
-from ..session_list import NO_SESSIONS
-from ..units import dollars, duration, number
+from ..scope import Scope, choose_scope, choose_totals
+from ..spending import calls_table, costs_table
+from ..targets import sessions, spans
+from ..units import duration, number
 
 _ERROR_KEYS = {
     "agent": {"agent": "Agent", "kind": "Kind"},
@@ -20,12 +22,12 @@ _ERROR_KEYS = {
     "location": {"error_location": "Under", "kind": "Kind", "name": "Span"},
     "type": {"error_type": "Type"},
 }
-_TIME_PARTS = {"llm_ms": "LLM", "tool_ms": "tools", "other_ms": "other"}
 
 
 def show(marts: Marts) -> None:
     title("Reliability", "How often sessions succeed, where they fail, and what they cost.")
-    scope = selection.choose_scope(marts, "success_rates")
+    with selection.controls():
+        scope = choose_scope(marts, "success_rates", "sessions")
     if scope is None:
         notice(NO_SESSIONS)
         return
@@ -34,15 +36,17 @@ def show(marts: Marts) -> None:
     if marts.rows("from pass_rates where run in $runs and k > 1 limit 1", **runs):
         _passes(marts, runs).show(marts)
     st.html(heading("Errors", "One failure marks its ancestors too; origins count it once."))
-    by = selection.switch("Count by", "by", {key: key.title() for key in _ERROR_KEYS})
-    _errors(marts, runs, by).show(marts)
+    with selection.controls():
+        by = selection.switch("Count by", "by", {key: key.title() for key in _ERROR_KEYS})
+        in_total = choose_totals()
+    _errors(marts, scope, by, in_total).show(marts)
     _recovery(marts, runs).show(marts)
     if marts.rows("from fct_loops where run in $runs limit 1", **runs):
         _loops(marts, runs).show(marts)
-    _costs(marts, runs).show(marts)
-    st.html(heading("Slow and costly calls"))
+    costs_table(marts, runs).show(marts)
+    st.html(heading("Slow and costly calls", "A tool has tokens only if it called a model itself."))
     dimensions = {"tool": "Tools", "llm": "LLMs", "agent": "Agents"}
-    _calls(marts, runs, selection.switch("Calls of", "calls", dimensions)).show(marts)
+    calls_table(marts, runs, selection.switch("Calls of", "calls", dimensions)).show(marts)
 
 
 def _outcomes(marts: Marts, runs: dict[str, list[str]]) -> Table:
@@ -58,7 +62,7 @@ def _outcomes(marts: Marts, runs: dict[str, list[str]]) -> Table:
             """
             select success_rates.*, retry_stats.* exclude (run, project, model, sessions)
             from success_rates left join retry_stats using (run)
-            where run in $runs order by success_rate desc, run
+            where run in $runs order by success_rate_over_all_sessions desc, run
             """,
             runs,
         ),
@@ -68,25 +72,29 @@ def _outcomes(marts: Marts, runs: dict[str, list[str]]) -> Table:
             columns.value("No trace", "sessions_without_trace", to=sessions(show="untraced")),
             columns.rate(
                 "Success",
-                "success_rate",
+                "success_rate_over_all_sessions",
                 "successes",
-                "sessions_scored",
+                "sessions_counted",
                 to=sessions(show="succeeded"),
                 stacked=True,
             ),
             of_traced("With an error", "error_rate", "sessions_with_error", "errors"),
             of_traced("With a retry", "retry_rate", "sessions_with_retry", "retries"),
-            columns.value("Retries", "retries").meaning_is(marts.meaning("retry_stats", "retries")),
+            columns.value("Retries", "retries", to=spans(show="retries")).meaning_is(
+                marts.meaning("retry_stats", "retries")
+            ),
         ],
-        note="Success is of the sessions that have a verdict; the rest, of those with a trace.",
+        note="A crash counts as a failure. Errors and retries are of the sessions with a trace.",
+        page_size=10,
     )
 
 
 def _passes(marts: Marts, runs: dict[str, list[str]]) -> Table:
+    repeated = "from pass_rates where run in $runs qualify max(k) over (partition by run) > 1"
     return Table(
         "Over repeated trials",
         "pass_rates",
-        Query("from pass_rates where run in $runs order by model, run, k", runs),
+        Query(repeated, runs, order_by="model, run, k"),
         [
             columns.run(marts),
             columns.value("k", "k"),
@@ -97,32 +105,34 @@ def _passes(marts: Marts, runs: dict[str, list[str]]) -> Table:
     )
 
 
-def _errors(marts: Marts, runs: dict[str, list[str]], by: str) -> Table:
+def _errors(marts: Marts, scope: Scope, by: str, in_total: bool) -> Table:
     keys = _ERROR_KEYS[by]
-    rows = f"from errors_by_{by} where run in $runs"
-    order = f"order by error_origins desc, errors desc, run, {', '.join(keys)}"
+    groups = ", ".join([*keys] if in_total else ["run", *keys])
+    sums = (f"sum({n})::bigint as {n}" for n in ("error_origins", "errors", "sessions_with_error"))
+    rows = f"select {groups}, {', '.join(sums)} from errors_by_{by} where run in $runs group by all"
+    order = f"error_origins desc, errors desc, {groups}"
+    origins = spans(*keys, scope=scope, show="origins")
     return Table(
         "",
         f"errors_by_{by}",
-        Query(f"select *, max(error_origins) over () as most {rows} {order}", runs),
+        Query(
+            f"select *, max(error_origins) over () as most from ({rows})", scope.parameters, order
+        ),
         [
-            columns.run(marts),
+            *([] if in_total else [columns.run(marts)]),
             *(columns.text(label, name) for name, label in keys.items()),
-            columns.bar("Origins", "error_origins", number, full="most"),
-            columns.value("All errors", "errors"),
-            columns.value("Sessions", "sessions_with_error", to=sessions(*keys)),
+            columns.bar("Origins", "error_origins", number, full="most", to=origins),
+            columns.value("All errors", "errors", to=spans(*keys, scope=scope, show="errors")),
+            columns.value("Sessions", "sessions_with_error", to=sessions(*keys, scope=scope)),
         ],
         empty="No span of these runs has an error.",
-        download=Query(f"{rows} {order}", runs),
+        download=Query(rows, scope.parameters, order),
         page_size=10,
     )
 
 
 def _recovery(marts: Marts, runs: dict[str, list[str]]) -> Table:
-    def retried(row: Row) -> tuple[str, dict[str, object]]:
-        call = f"{row['kind']}: {row['name']}"
-        return "session", {"run": row["run"], "retried": call, "attempt": row["retry_attempt"]}
-
+    keys = "kind", "name", "retry_attempt"
     return Table(
         "Recovery",
         "retry_recovery",
@@ -133,9 +143,21 @@ def _recovery(marts: Marts, runs: dict[str, list[str]]) -> Table:
         ),
         [
             columns.run(marts),
-            Column("Call", lambda row: columns.step(f"{row['kind']}: {row['name']}"), "name"),
+            Column(
+                "Call",
+                lambda row: columns.step(f"{row['kind']}: {row['name']}"),
+                "name",
+                "tm-prose",
+            ),
             columns.value("Retry number", "retry_attempt"),
-            columns.rate("Recovered", "recovery_rate", "recoveries", "retries", to=retried),
+            columns.rate(
+                "Recovered",
+                "recovery_rate",
+                "recoveries",
+                "retries",
+                to=spans(*keys, show="recoveries"),
+            ),
+            columns.value("Retries", "retries", to=spans(*keys, show="retries")),
         ],
         note="How often a retry succeeds, for the calls that are retried most.",
         empty="These runs retried nothing.",
@@ -155,7 +177,7 @@ def _loops(marts: Marts, runs: dict[str, list[str]]) -> Table:
         ),
         [
             columns.run(marts),
-            Column("Call", call, "name"),
+            Column("Call", call, "name", "tm-prose"),
             columns.text("Agent", "agent"),
             columns.text("Arguments", "arguments", shown=80),
             columns.value("Calls", "calls"),
@@ -163,73 +185,4 @@ def _loops(marts: Marts, runs: dict[str, list[str]]) -> Table:
         ],
         note="Where an agent made the same call again and again.",
         page_size=5,
-    )
-
-
-def _costs(marts: Marts, runs: dict[str, list[str]]) -> Table:
-    def partly(column: Column, known: str) -> Column:
-        """Say so when a figure rests on only some of the sessions."""
-
-        def cell(row: Row) -> Html:
-            is_partial = row[column.source] is not None and row[known] < row["sessions"]
-            basis = tag("small", f"{row[known]:,} of {row['sessions']:,} sessions")
-            return join([column.cell(row), basis if is_partial else None])
-
-        return Column(column.label, cell, column.source, column.style)
-
-    meaning = "Time in LLM calls (solid), in tools (hatched) and elsewhere (pale), in all sessions."
-    return Table(
-        "Cost and time",
-        "run_costs",
-        Query("from run_costs where run in $runs order by model, run", runs),
-        [
-            columns.run(marts),
-            partly(columns.value("Median time", "duration_p50_ms", duration), "sessions_timed"),
-            columns.value("95th pct. time", "duration_p95_ms", duration),
-            Column("Where the time goes", _time_split, style="tm-wide", meaning=meaning),
-            columns.value("Time in retries", "retry_time_share", percent),
-            partly(columns.value("Median tokens", "tokens_p50"), "sessions_with_tokens"),
-            columns.value("Tokens per success", "tokens_per_success"),
-            columns.value("Tokens in retries", "retry_token_share", percent),
-            partly(columns.value("Total cost", "cost_usd", dollars), "sessions_with_cost"),
-            columns.value("Cost per success", "cost_per_success_usd", dollars),
-        ],
-        note="Percentiles are of sessions. Costs need a price, in the trace or the settings.",
-    )
-
-
-def _time_split(row: Row) -> Html:
-    parts = {label: row[name] for name, label in _TIME_PARTS.items() if row[name]}
-    if not parts:
-        return muted(NOT_AVAILABLE)
-    total = sum(parts.values())
-    bars = (tag("i", class_=f"tm-{k}", style=f"width:{ms / total:.2%}") for k, ms in parts.items())
-    labels = (
-        tag("span", tag("i", class_=f"tm-{label}"), f"{label} {duration(ms)}")
-        for label, ms in parts.items()
-    )
-    return tag("div", tag("div", *bars), tag("small", *labels), class_="tm-split")
-
-
-def _calls(marts: Marts, runs: dict[str, list[str]], dimension: str) -> Table:
-    rows = "from call_costs where run in $runs and dimension = $dimension"
-    order = "order by duration_p95_ms desc, calls desc, run, name"
-    parameters = {**runs, "dimension": dimension}
-    spending = [columns.value("Tokens", "total_tokens"), columns.value("Cost", "cost_usd", dollars)]
-    return Table(
-        "",
-        "call_costs",
-        Query(f"select *, max(duration_p95_ms) over () as most {rows} {order}", parameters),
-        [
-            columns.run(marts),
-            columns.text("Name", "name"),
-            columns.value("Calls", "calls"),
-            columns.value("Failed", "failed_calls"),
-            columns.value("Median time", "duration_p50_ms", duration),
-            columns.bar("95th percentile time", "duration_p95_ms", duration, full="most"),
-            *([] if dimension == "tool" else spending),
-        ],
-        empty="These runs made no such calls.",
-        download=Query(f"{rows} {order}", parameters),
-        page_size=10,
     )

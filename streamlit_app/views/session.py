@@ -2,137 +2,141 @@
 
 import streamlit as st
 
-from tracemart.terminal import NOT_AVAILABLE, decimal
+from tracemart.errors import TracemartError
+from tracemart.terminal import decimal, one_line
+from tracemart.warehouse.lookup import find_session
 from tracemart.warehouse.reader import Row
 
-from .. import columns
-from ..alignment import NO_REFERENCE, alignment_table
-from ..layout import Figure, figures, notice, title
-from ..markup import fact_list, folded, join, link, muted, tag
+from .. import columns, selection
+from ..layout import notice, title
+from ..lists.sessions import show_session_list
+from ..markup import dotted, join, link, muted, tag
 from ..marts import Marts
-from ..session_list import outcome, show_session_list
-from ..units import dollars, duration, number
-from ..waterfall import span_facts, spans_table
+from ..session.alignment import alignment_table, why_unscored
+from ..session.findings import scores_table, show_findings
+from ..session.places import Place, find_place, to_span
+from ..session.side_by_side import show_side_by_side
+from ..session.summary import show_figures, show_task, why_untraced
+from ..session.transcript import transcript_table
+from ..session.waterfall import span_facts, spans_table
 
-_SHOWN_ANSWERS = 3
+_SUGGESTED = 6
 
 
 def show(marts: Marts) -> None:
     asked = st.query_params.get("id")
-    found = marts.rows("from fct_sessions where session_id = $id", id=asked) if asked else []
-    if found:
-        _show_session(marts, found[0])
+    session, problem = _find(marts, asked) if asked else (None, None)
+    if session:
+        _show_session(marts, session)
         return
-    title("Sessions", "Open a session to see its spans beside its reference.")
-    if asked:
-        notice(f"This build has no session “{asked}”. Choose one below.", tone="warning")
+    title("Sessions", "Open a session to read what happened in it.")
+    if problem:
+        notice(problem, tone="warning")
     show_session_list(marts)
 
 
+def _find(marts: Marts, text: str) -> tuple[Row | None, str | None]:
+    """By whatever the command line takes for a session, such as the name in its title."""
+    if found := marts.rows("from fct_sessions where session_id = $id", id=text):
+        return found[0], None
+    try:
+        return find_session(marts.connection, text), None
+    except TracemartError as error:
+        is_ambiguous = "fits several" in str(error)
+        return None, str(error) if is_ambiguous else f"This build has no session “{text}”."
+
+
 def _show_session(marts: Marts, session: Row) -> None:
-    run = marts.runs[session["run"]]
-    about = [
-        columns.model_name(run),
-        " · ",
-        link(run.name, "session", run=run.name),
-        f" · task {session['task_id']}" if session["task_id"] else None,
-        f" · trial {session['trial']}"
-        if session["task_id"] and session["trial"] is not None
-        else None,
-        f" · from {session['path']} · ",
-        link("All sessions", "session"),
-    ]
-    name = session["session"]
-    title(name if name.lower().startswith("session") else f"Session {name}", join(about))
-    _show_figures(marts, session)
-    _show_answers(marts, session)
+    _show_title(marts, session)
+    show_task(marts, session)
+    query = "from fct_explanations where session_id = $session_id"
+    explained = next(iter(marts.rows(query, **session)), None) if marts.has_record else None
+    if explained:
+        show_findings(marts, session, explained)
+    show_figures(marts, session)
+    if explained and marts.rows(
+        "from fct_scores where session_id = $session_id limit 1", **session
+    ):
+        scores_table(session).show(marts)
     if not session["has_trace"]:
-        notice(f"This session has no trace, as happens after a crash. Look in {session['path']}.")
-        return
-    chosen = _show_chosen_span(marts, session)
-    spans = spans_table(marts, session, chosen)
-    scores = marts.rows("from fct_trajectory_scores where session_id = $session_id", **session)
-    if not scores:
-        spans.show(marts)
-        notice(f"No reference scores this session. {NO_REFERENCE}")
-        return
-    left, right = st.columns([5, 3], gap="medium")
-    with left:
-        spans.show(marts)
-    with right:
-        alignment_table(session, _describe_score(marts, scores[0])).show(marts)
+        notice(why_untraced(marts, session))
+    elif other := _choose_other(marts, session, (explained or {}).get("peer_session_id")):
+        show_side_by_side(marts, session, other)
+    else:
+        _show_trace(marts, session)
 
 
-def _show_figures(marts: Marts, session: Row) -> None:
-    def figure(label: str, column: str, value: object, detail: str | None = None) -> Figure:
-        return Figure(label, value, marts.meaning("fct_sessions", column), detail)
-
-    basis, errors = session["success_basis"], session["error_count"]
-    figures(
-        figure("Outcome", "is_success", outcome(session), basis and f"judged by {basis}"),
-        figure("Spans", "span_count", number(session["span_count"])),
-        figure(
-            "Error origins",
-            "error_origin_count",
-            number(session["error_origin_count"]),
-            f"{number(errors)} in all, with ancestors"
-            if errors != session["error_origin_count"]
-            else None,
-        ),
-        figure("Retries", "retry_count", number(session["retry_count"])),
-        figure("Time", "duration_ms", duration(session["duration_ms"])),
-        figure("Tokens", "total_tokens", number(session["total_tokens"])),
-        figure("Cost", "cost_usd", dollars(session["cost_usd"])),
+def _show_title(marts: Marts, session: Row) -> None:
+    run, name, task = marts.runs[session["run"]], session["session"], session["task_id"]
+    about = dotted(
+        columns.model_name(run),
+        link(run.name, "session", run=run.name),
+        task and link(f"task {task}", "session", group=run.group, task_id=task),
+        task and session["trial"] is not None and f"trial {session['trial']}",
+        f"id {session['session_id']}",
+        f"from {session['path']}",
     )
+    title(name if name.lower().startswith("session") else f"Session {name}", about)
 
 
-def _show_answers(marts: Marts, session: Row) -> None:
-    answers = marts.rows(
-        "from fct_answers where session_id = $session_id and is_counted "
-        f"order by run != $run, run, task_id, trial limit {_SHOWN_ANSWERS}",
-        **session,
-    )
-    for answer in answers:
-        verdict = columns.verdict(answer["is_correct"], "right", "wrong", "unscored")
-        facts = {
-            "Question": answer["question"] and folded(answer["question"], 300),
-            "Answer": tag(
-                "div", verdict, folded(answer["predicted_answer"] or ""), class_="tm-try"
-            ),
-            "Ground truth": folded(answer["actual_answer"] or NOT_AVAILABLE),
-            "Answer's run": answer["run"] != session["run"] and answer["run"],
-        }
-        notice(fact_list(facts), tone="quiet")
-
-
-def _show_chosen_span(marts: Marts, session: Row) -> Row | None:
-    """The span that the link names, else the first failure."""
-    asked = st.query_params.get("span")
-    spans = marts.rows(
+def _choose_other(marts: Marts, session: Row, peer: str | None) -> Row | None:
+    others = marts.rows(
         f"""
-        from fct_spans
-        where session_id = $session_id and {"span_id = $asked" if asked else "is_error_origin"}
-        order by position limit 1
+        select session_id, session, run, {marts.succeeded} as succeeded from fct_sessions
+        where session_id != $session_id and has_trace
+            and (session_id = $peer or (dataset = $dataset and task_id = $task_id))
+        order by session_id = $peer desc, succeeded desc, run != $run, run, trial limit {_SUGGESTED}
         """,
-        asked=asked,
+        peer=peer,
         **session,
     )
-    if not spans:
-        if asked:
-            notice(f"This session has no span “{asked}”.", tone="warning")
-        return None
-    [span] = spans
-    summary = tag(
-        "summary",
-        tag("b", "Chosen span" if asked else "First failure"),
-        muted(" · "),
-        tag("a", f"span {span['position']}", href=f"#span-{span['position']}"),
-        muted(" · "),
+    labels = marts.labels({row["run"] for row in others}, 28)
+
+    def name(row: Row) -> str:
+        mark = {True: "✓", False: "✕", None: "?"}[row["succeeded"]]
+        usual = f"{mark} {labels[row['run']]}, {one_line(row['session'], 24)}"
+        return "✓ the nearest success" if row["session_id"] == peer else usual
+
+    with selection.controls():
+        asked = selection.search("Any session's id or name", "Side by side with", "against")
+        links = [selection.here(name(row), against=row["session_id"]) for row in others]
+        alone = asked and selection.here("This session alone", against=None)
+        st.html(tag("p", dotted(alone, *links), class_="tm-suggestions"))
+    other, problem = _find(marts, asked) if asked else (None, None)
+    if problem:
+        notice(problem, tone="warning")
+    return other
+
+
+def _show_trace(marts: Marts, session: Row) -> None:
+    place = find_place(marts, session)
+    _show_first_failure(place)
+    tables = [spans_table(marts, session, place)]
+    if place.has_messages:
+        query = "select cause, message_index from fct_findings where session_id = $session_id"
+        tables.insert(0, transcript_table(session, place, marts.rows(query, **session)))
+    scores = marts.rows("from fct_trajectory_scores where session_id = $session_id", **session)
+    tables += [alignment_table(session, _describe_score(marts, score)) for score in scores]
+    widths = [1, 1] if place.has_messages else [5, 3][: len(tables)]
+    for column, table in zip(st.columns(widths, gap="medium"), tables, strict=False):
+        with column:
+            table.show(marts)
+    for table in tables[2:]:
+        table.show(marts)
+    if not scores:
+        st.html(tag("p", muted(why_unscored(marts, has_trace=True)), class_="tm-help"))
+
+
+def _show_first_failure(place: Place) -> None:
+    if place.asked or not (span := place.span):
+        return
+    summary = dotted(
+        tag("b", "First failure"),
+        to_span(f"span {span['position']}", span["span_id"]),
         columns.step(f"{span['kind']}: {span['name']}"),
-        f" · {' '.join(span['error_message'].split())[:200]}" if span["error_message"] else None,
+        " ".join((span["error_message"] or "").split())[:200],
     )
-    notice(tag("details", summary, span_facts(span)), tone="bad" if span["is_error"] else "plain")
-    return span
+    notice(tag("details", tag("summary", summary), span_facts(span)), tone="bad")
 
 
 def _describe_score(marts: Marts, score: Row) -> object:

@@ -1,22 +1,49 @@
 """How close do runs stay to the reference path, and where do they leave it?"""
 
+from collections.abc import Mapping
+
+import streamlit as st
+
 from tracemart.terminal import decimal
 from tracemart.warehouse.reader import Row
 
 from .. import columns, selection
-from ..alignment import NO_REFERENCE, status_badge
-from ..columns import Column, sessions
-from ..layout import notice, title
+from ..charts.path_graph import show_path_graph
+from ..columns import Column
+from ..layout import heading, notice, title
+from ..lists.sessions import NO_SESSIONS, WITH_SESSIONS
 from ..markup import Html, join, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
-from ..path_graph import show_path_graph
-from ..session_list import NO_SESSIONS
+from ..scope import Scope, choose_scope, choose_totals
+from ..session.alignment import status_badge, why_unscored
+from ..targets import sessions
+
+# Sessions of different runs are not independent trials, so these sums get no intervals.
+_TOTAL_DEVIATIONS = """
+    select
+        deviations.*, sessions_with / scored as share_of_sessions,
+        judged - judged_with as judged_without, successes - successes_with as successes_without,
+        successes_with / nullif(judged_with, 0) as success_rate_with,
+        successes_without / nullif(judged_without, 0) as success_rate_without
+    from (
+        select
+            status, step, sum(sessions_with)::bigint as sessions_with,
+            sum(judged_with)::bigint as judged_with, sum(successes_with)::bigint as successes_with
+        from common_deviations where run in $runs group by all
+    ) as deviations, (
+        select
+            count(*) as scored, count(is_success) as judged,
+            count_if(is_success)::bigint as successes
+        from fct_trajectory_scores where run in $runs
+    )
+"""
 
 
 def show(marts: Marts) -> None:
     title("Trajectories", "How close sessions stay to the reference path, and where they leave it.")
-    scope = selection.choose_scope(marts, "path_diversity", prefer="trajectory_metrics")
+    with selection.controls():
+        scope = choose_scope(marts, WITH_SESSIONS, "sessions", prefer="trajectory_metrics")
     if scope is None:
         notice(NO_SESSIONS)
         return
@@ -28,10 +55,12 @@ def show(marts: Marts) -> None:
     )
     if scored:
         _metrics(marts, runs).show(marts)
-        _deviations(marts, runs).show(marts)
+        st.html(heading("Common deviations"))
+        _deviations(marts, scope, choose_totals()).show(marts)
         show_path_graph(marts, scored)
     else:
-        notice(f"No reference scores these runs. {NO_REFERENCE}")
+        query = "from path_diversity where run in $runs and sessions_with_trace > 0 limit 1"
+        notice(why_unscored(marts, has_trace=bool(marts.rows(query, **runs))))
     _diversity(marts, runs).show(marts)
 
 
@@ -49,7 +78,7 @@ def _metrics(marts: Marts, runs: dict[str, list[str]]) -> Table:
         Query("from trajectory_metrics where run in $runs order by avg_f1 desc, run", runs),
         [
             columns.run(marts),
-            columns.value("Sessions", "sessions"),
+            columns.value("Sessions", "sessions", to=sessions()),
             match("Exact", "exact"),
             match("In order", "in_order"),
             match("Any order", "any_order"),
@@ -59,27 +88,37 @@ def _metrics(marts: Marts, runs: dict[str, list[str]]) -> Table:
             columns.value("Tool use", "avg_single_tool_use", decimal),
         ],
         note="Of the sessions that have a trace and a reference.",
+        page_size=10,
     )
 
 
-def _deviations(marts: Marts, runs: dict[str, list[str]]) -> Table:
+def _deviations(marts: Marts, scope: Scope, in_total: bool) -> Table:
     def success(label: str, side: str) -> Column:
-        counts = f"successes_{side}", f"judged_{side}"
-        return columns.rate(label, f"success_rate_{side}", *counts, stacked=True)
+        figures = label, f"success_rate_{side}", f"successes_{side}", f"judged_{side}"
 
+        def to(row: Row) -> tuple[str, Mapping[str, object]]:
+            if side == "with":
+                return sessions("status", "step", scope=scope, show="succeeded")(row)
+            deviation = f"{row['status']} {row['step']}"
+            return sessions(scope=scope, show="succeeded", without=deviation)(row)
+
+        return (
+            columns.share(*figures, to=to)
+            if in_total
+            else columns.rate(*figures, to=to, stacked=True)
+        )
+
+    each = "from common_deviations where run in $runs"
+    order = "share_of_sessions desc, " + ("status, step" if in_total else "run, deviation_rank")
     return Table(
-        "Common deviations",
+        "",
         "common_deviations",
-        Query(
-            "from common_deviations where run in $runs "
-            "order by share_of_sessions desc, run, deviation_rank, status, step",
-            runs,
-        ),
+        Query(_TOTAL_DEVIATIONS if in_total else each, scope.parameters, order),
         [
-            columns.run(marts),
+            *([] if in_total else [columns.run(marts)]),
             Column("Deviation", lambda row: status_badge(row["status"]), "status", "tm-tight"),
-            Column("Step", lambda row: columns.step(row["step"]), "step"),
-            columns.value("Sessions", "sessions_with", to=sessions("status", "step")),
+            Column("Step", lambda row: columns.step(row["step"]), "step", "tm-prose"),
+            columns.value("Sessions", "sessions_with", to=sessions("status", "step", scope=scope)),
             columns.bar("Share of sessions", "share_of_sessions"),
             success("Success with it", "with"),
             success("Success without it", "without"),
@@ -103,7 +142,7 @@ def _diversity(marts: Marts, runs: dict[str, list[str]]) -> Table:
         Query("from path_diversity where run in $runs order by model, run", runs),
         [
             columns.run(marts),
-            columns.value("Traced sessions", "sessions_with_trace"),
+            columns.value("Traced sessions", "sessions_with_trace", to=sessions(show="traced")),
             columns.value("Distinct paths", "unique_paths"),
             columns.bar("Distinct path ratio", "unique_path_ratio"),
             columns.value("Entropy (bits)", "path_entropy", decimal),
@@ -112,4 +151,5 @@ def _diversity(marts: Marts, runs: dict[str, list[str]]) -> Table:
             Column("", remarks),
         ],
         note="How much the paths of one run vary. It needs no reference.",
+        page_size=10,
     )

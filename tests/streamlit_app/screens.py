@@ -1,6 +1,7 @@
 """Draw a page with AppTest, and read it as a person would."""
 
 import os
+import re
 from html.parser import HTMLParser
 from unittest.mock import patch
 from urllib.parse import parse_qs, urlsplit
@@ -10,7 +11,10 @@ from streamlit.testing.v1 import AppTest
 
 from tracemart.streamlit_app import WAREHOUSE_VARIABLE
 
-PAGES = ["overview", "answers", "compare", "reliability", "trajectories", "session"]
+PAGES = [
+    *("overview", "answers", "causes", "tasks", "compare", "reliability", "trajectories"),
+    *("session", "spans", "search"),
+]
 HOSTILE = (
     """<script>window.ran=1</script><img src=x onerror=ran=1> ![a](x.png) $x$ "q" 'q' &lt; \\"""
 )
@@ -32,7 +36,7 @@ def words(element):
 
 class Screen:
     def __init__(self, warehouse, page, **selection):
-        self.warehouse = warehouse
+        self.warehouse, self.page = warehouse, page
         script = f"from tracemart.streamlit_app.navigation import show_page\nshow_page({page!r})"
         self.app = AppTest.from_string(script, default_timeout=120)
         self.app.query_params.update(selection)
@@ -68,6 +72,17 @@ class Screen:
     def column(self, table, label):
         return [words(row[label]) for row in self.rows(table)]
 
+    def total(self, table):
+        """How many rows it has on all of its pages."""
+        if table not in self.tables:
+            return 0
+        elements = list(self.root)
+        place = next(n for n, element in enumerate(elements) if self.tables[table] in element)
+        shown = "".join(map(words, elements[place + 2 : place + 3]))
+        paged = re.fullmatch(r"[\d,]+–[\d,]+ of ([\d,]+)", shown)
+        return int(paged[1].replace(",", "")) if paged else len(self.rows(table))
+
     def follow(self, cell):
-        address = urlsplit(cell.find(".//a").get("href"))
-        return Screen(self.warehouse, address.path.removeprefix("./"), **parse_qs(address.query))
+        address = urlsplit(next(cell.iter("a")).get("href"))
+        page = address.path.removeprefix("./") or ("overview" if address.path else self.page)
+        return Screen(self.warehouse, page, **parse_qs(address.query))

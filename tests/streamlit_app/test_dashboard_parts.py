@@ -1,3 +1,4 @@
+import random
 import re
 import socket
 from datetime import datetime
@@ -9,7 +10,7 @@ import yaml
 from tests.outside_data import REPOSITORY
 from tests.workspaces import tracemart
 from tracemart.streamlit_app import units
-from tracemart.streamlit_app.runs import describe_runs
+from tracemart.streamlit_app.runs import describe_runs, short_labels
 from tracemart.streamlit_app.span_starts import assumed_starts, clock_starts
 
 APP = REPOSITORY / "streamlit_app"
@@ -42,6 +43,23 @@ def test_models_shown_together_differ_in_colour_among_many():
         for n in range(40)
     ]
     assert len({(run.group, run.colour) for run in describe_runs(rows).values()}) == 40
+
+
+def test_adding_runs_changes_no_colour():
+    rows = [{"run": m, "model": m, "project": "p", "dataset": None} for m in "zyxwvutsrq"]
+    few, many = describe_runs(rows[:2]), describe_runs(rows)
+    assert [run.colour for run in few.values()] == [many[run].colour for run in few]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_shortened_names_stay_apart_wherever_they_differ(seed):
+    draw = random.Random(seed)
+    base = "organisation__a-very-long-model-name__scaffold-react__temperature-0.7__seed-00"
+    places = [draw.randrange(len(base)) for _ in range(12)]
+    names = {base[:place] + draw.choice("XYZ") + base[place + 1 :] for place in places}
+    short = short_labels({name: name for name in names})
+    assert len(set(short.values())) == len(names)
+    assert sum(map(len, short.values())) < sum(map(len, names))
 
 
 def test_two_runs_of_one_model_are_told_apart():

@@ -1,12 +1,14 @@
 """A rate from day to day."""
 
+from collections import Counter
+
 import streamlit as st
 
 from tracemart.terminal import interval, percent
 
-from .layout import heading, notice
-from .marts import Marts, Query
-from .paged_table import download_button
+from ..layout import heading, notice
+from ..marts import Marts, Query
+from ..paged_table import download_button
 
 _SHAPES = ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down"]
 _DAY_MS = 86_400_000
@@ -21,10 +23,13 @@ def show_accuracy_over_time(marts: Marts, runs: list[str]) -> None:
         {"runs": runs},
     )
     rows = marts.rows(query.sql, runs=runs)
-    shown = [marts.runs[run] for run in dict.fromkeys(row["run"] for row in rows)]
+    days = Counter(row["run"] for row in rows)
+    labels = marts.labels(sorted(run for run, _ in days.most_common(len(_SHAPES))), 26)
     note = "Accuracy by day, with 95% intervals."
-    if 0 < len(shown) < len(runs):
-        note += f" {len(runs) - len(shown)} of the {len(runs)} runs have no dated result."
+    if 0 < len(days) < len(runs):
+        note += f" {len(runs) - len(days)} of the {len(runs)} runs have no dated result."
+    if len(days) > len(labels):
+        note += f" The {len(labels)} runs with most days are drawn. Choose runs to see others."
     with st.container(gap="xsmall"):
         st.html(heading("Over time", note))
         if not rows:
@@ -34,7 +39,7 @@ def show_accuracy_over_time(marts: Marts, runs: list[str]) -> None:
             return
         points = [
             {
-                "Run": marts.runs[row["run"]].label,
+                "Run": labels[row["run"]],
                 "Day": row["day"].isoformat(),
                 "Accuracy": f"{percent(row['accuracy'])} ({row['correct']}/{row['scored']})",
                 "Interval": interval(row["accuracy_low"], row["accuracy_high"]),
@@ -43,16 +48,17 @@ def show_accuracy_over_time(marts: Marts, runs: list[str]) -> None:
                 "high": row["accuracy_high"],
             }
             for row in rows
+            if row["run"] in labels
         ]
-        spec = _spec([run.label for run in shown], [run.colour for run in shown])
+        spec = _spec(list(labels.values()), [marts.runs[run].colour for run in labels])
         st.vega_lite_chart(points, spec, height=360, alt="Accuracy by day for each run")
         with st.container(horizontal_alignment="right", key="tm-tools-time"):
             download_button(marts, query, "results_over_time")
 
 
 def _spec(labels: list[str], colours: list[str]) -> dict[str, object]:
-    shapes = [_SHAPES[index % len(_SHAPES)] for index in range(len(labels))]
-    legend = {"title": None, "orient": "top", "columns": 4, "labelLimit": 130, "symbolOpacity": 1}
+    shapes = _SHAPES[: len(labels)]
+    legend = {"title": None, "orient": "top", "columns": 2, "labelLimit": 240, "symbolOpacity": 1}
     # Runs of one day stand side by side, or their intervals would hide each other.
     reach = min(3 * len(labels), 18)
     y_axis = {"format": ".0%", "title": "Accuracy (%)", "values": [0, 0.25, 0.5, 0.75, 1]}

@@ -2,17 +2,14 @@
 
 from tracemart.warehouse.reader import Row
 
-from . import columns
-from .columns import Column
-from .markup import Html, badge, link, tag
-from .marts import Query
-from .paged_table import Table
+from .. import columns
+from ..columns import Column
+from ..markup import Html, badge
+from ..marts import Marts, Query
+from ..paged_table import Table
+from .places import to_span
 from .waterfall import PAGE_SIZE
 
-NO_REFERENCE = (
-    "Draft one from a good session with: tracemart reference from SESSION. "
-    "Then run: tracemart build"
-)
 _STATUSES = {
     "matched": ("✓ matched", "quiet"),
     "missing": ("− missing", "bad"),
@@ -27,11 +24,7 @@ def status_badge(status: str) -> Html:
 
 def alignment_table(session: Row, note: object) -> Table:
     def span(row: Row) -> Html | None:
-        if row["position"] is None:
-            return None
-        if session["span_count"] <= PAGE_SIZE:
-            return tag("a", row["position"], href=f"#span-{row['position']}")
-        return link(row["position"], "session", id=session["session_id"], span=row["span_id"])
+        return None if row["position"] is None else to_span(row["position"], row["span_id"])
 
     return Table(
         "Against the reference",
@@ -47,11 +40,35 @@ def alignment_table(session: Row, note: object) -> Table:
         ),
         [
             Column("Span", span, style="tm-tight", meaning="The step's number among the spans."),
-            Column("Step", lambda row: columns.step(row["actual_step"] or row["step"]), "step"),
+            Column(
+                "Step",
+                lambda row: columns.step(row["actual_step"] or row["step"]),
+                "step",
+                "tm-prose",
+            ),
             Column("Status", lambda row: status_badge(row["status"]), "status", "tm-tight"),
         ],
         note=note,
         empty="The path and the reference are both empty.",
         page_size=PAGE_SIZE,
+        style="tm-pane tm-grid",
         row_attributes=lambda row: {"class_": f"tm-step-{row['status']}"},
+    )
+
+
+def why_unscored(marts: Marts, has_trace: bool) -> str:
+    """Why no reference scores some sessions, and the remedy."""
+    if not has_trace:
+        return "There is no trace, and so no path to score. The list of sessions shows the endings."
+    files = marts.values(
+        "select distinct path from dim_references where path is not null order by 1"
+    )
+    if files:
+        return (
+            f"No reference applies here. Those found are for other projects or tasks: "
+            f"{', '.join(files[:3])}{', …' * (len(files) > 3)}."
+        )
+    return (
+        "There is no reference. Draft one from a good session with: tracemart reference from "
+        "SESSION. Then run: tracemart build"
     )

@@ -7,11 +7,11 @@ import streamlit as st
 from tracemart.terminal import one_line, plural
 from tracemart.warehouse.reader import Row
 
-from . import selection
-from .layout import heading
-from .markup import muted, tag
-from .marts import Marts, Query
-from .paged_table import download_button
+from .. import selection
+from ..layout import heading
+from ..markup import muted, tag
+from ..marts import Marts, Query
+from ..paged_table import download_button
 
 _SHOWN_MOVES = 45
 
@@ -27,10 +27,8 @@ _MOVES = """
 
 def show_path_graph(marts: Marts, runs: list[str]) -> None:
     st.html(heading("Paths taken", "Each arrow is a move from one step to the next."))
-    left, right = st.columns([1, 2])
-    with left:
-        run = selection.choose("Paths of", "of", runs, describe=lambda run: marts.runs[run].label)
-    with right:
+    with selection.controls():
+        run = selection.choose("Paths of", "of", runs, describe=marts.labels(runs).__getitem__)
         steps = selection.switch("Draw", "steps", _STEPS)
     moves = marts.rows(_MOVES, run=run, steps=steps)
     legend = tag(

@@ -3,19 +3,21 @@
 from tracemart.terminal import one_line
 from tracemart.warehouse.reader import Row
 
-from . import columns
-from .columns import Column
-from .markup import Html, badge, fact_list, folded, muted, tag
-from .marts import Marts, Query
-from .paged_table import Table
-from .span_starts import assumed_starts, clock_starts
-from .units import dollars, duration, number
+from .. import columns
+from ..columns import Column
+from ..markup import Html, address, badge, fact_list, folded, muted, tag
+from ..marts import Marts, Query
+from ..paged_table import Table
+from ..span_starts import assumed_starts, clock_starts
+from ..units import dollars, duration, number
+from .places import Place, to_message
 
 PAGE_SIZE = 150
 _DEEPEST_INDENT = 12
 
 
-def spans_table(marts: Marts, session: Row, chosen: Row | None) -> Table:
+def spans_table(marts: Marts, session: Row, place: Place) -> Table:
+    chosen = place.span
     spans = marts.rows(
         "select span_id, parent_span_id, started_at, duration_ms from fct_spans "
         "where session_id = $session_id order by position",
@@ -28,18 +30,25 @@ def spans_table(marts: Marts, session: Row, chosen: Row | None) -> Table:
     def bar(span: Row) -> Html | None:
         if (start := starts.get(span["span_id"])) is None:
             return None
-        place = f"left:{start / length:.2%};width:{(span['duration_ms'] or 0) / length:.2%}"
+        box = f"left:{start / length:.2%};width:{(span['duration_ms'] or 0) / length:.2%}"
         look = "tm-failed" if span["is_error"] else "tm-parent" if span["descendant_count"] else ""
-        return tag("div", tag("i", class_=look, style=place), class_="tm-lane")
+        return tag("div", tag("i", class_=look, style=box), class_="tm-lane")
+
+    def is_chosen(span: Row) -> bool:
+        return chosen is not None and span["span_id"] == chosen["span_id"]
+
+    def name(span: Row) -> Html:
+        index = place.messages.get(span["span_id"])
+        return _span(span, index, is_open=is_chosen(span) and place.asked == "span")
 
     def attributes(span: Row) -> dict[str, str]:
-        is_chosen = chosen is not None and span["span_id"] == chosen["span_id"]
-        looks = ["tm-origin"] * span["is_error_origin"] + ["tm-chosen"] * is_chosen
+        looks = ["tm-origin"] * span["is_error_origin"] + ["tm-chosen"] * is_chosen(span)
+        looks += ["tm-target"] * (is_chosen(span) and place.asked == "span")
         return {"class_": " ".join(looks), "id": f"span-{span['position']}"}
 
     shown = [
         Column("#", lambda span: muted(span["position"]), "position", "tm-tight"),
-        Column("Span", _span, "name", "tm-span"),
+        Column("Span", name, "name", "tm-span"),
     ]
     note = "The trace has no times, so this is the tree alone."
     if length:
@@ -63,6 +72,7 @@ def spans_table(marts: Marts, session: Row, chosen: Row | None) -> Table:
         page_size=PAGE_SIZE,
         first_page=(chosen["position"] - 1) // PAGE_SIZE + 1 if chosen else 1,
         row_attributes=attributes,
+        style="tm-pane tm-grid",
     )
 
 
@@ -74,6 +84,8 @@ def span_facts(span: Row) -> Html:
         "Agent": span["agent"],
         "Model": span["llm_model"],
         "Arguments": span["arguments"],
+        "Input": span.get("input"),
+        "Output": span.get("output"),
         "Retry": span["is_retry"] and f"number {span['retry_attempt']}, {span['retry_basis']}",
         "Tokens": span["total_tokens"] and number(span["total_tokens"]),
         "Cost": span["cost_usd"] and dollars(span["cost_usd"]),
@@ -84,16 +96,29 @@ def span_facts(span: Row) -> Html:
     return fact_list({name: folded(str(fact), 300) for name, fact in facts.items() if fact})
 
 
-def _span(span: Row) -> Html:
+def span_marks(span: Row) -> list[Html]:
     marks = []
     if span["is_retry"]:
         marks.append(badge(f"↻ retry {span['retry_attempt']}", "warning"))
     if span["is_error"]:
         marks.append(badge("✕ error" if span["is_error_origin"] else "✕ error below", "bad"))
+    return marks
+
+
+def _span(span: Row, message_index: int | None, *, is_open: bool) -> Html:
+    marks = span_marks(span)
+    if message_index is not None:
+        marks.append(tag("span", to_message(message_index), class_="tm-jump"))
     if span["is_error_origin"] and (message := span["error_message"]):
         marks.append(tag("small", one_line(" ".join(message[:400].split()), 110)))
     depth = span["depth"]
     beyond = muted(f"depth {depth} ") if depth > _DEEPEST_INDENT else None
     name = columns.step(f"{span['kind']}: {one_line(span['name'], 120)}")
-    summary = tag("summary", beyond, name, *marks)
-    return tag("details", summary, span_facts(span), style=f"--depth:{min(depth, _DEEPEST_INDENT)}")
+    return tag(
+        "details",
+        tag("summary", beyond, name, *marks),
+        span_facts(span),
+        style=f"--depth:{min(depth, _DEEPEST_INDENT)}",
+        open="open" if is_open else None,
+        data_address=address("session", id=span["session_id"], span=span["span_id"]),
+    )

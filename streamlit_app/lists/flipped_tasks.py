@@ -4,13 +4,13 @@ import streamlit as st
 
 from tracemart.warehouse.reader import Row
 
-from . import columns, selection
-from .columns import Column
-from .layout import heading
-from .markup import Html, folded, join, link, tag
-from .marts import Marts, Query
-from .paged_table import Table
-from .units import number
+from .. import columns, selection
+from ..columns import Column
+from ..layout import heading
+from ..markup import Html, folded, join, link, tag
+from ..marts import Marts, Query
+from ..paged_table import Table
+from ..units import number
 
 _TRIALS = {
     "answers": """
@@ -18,8 +18,8 @@ _TRIALS = {
         from fct_answers where is_counted and is_correct is not null
     """,
     "sessions": """
-        select run, task_id, trial, session_id, is_success as solved, null::varchar as answer
-        from fct_sessions where is_success is not null
+        select run, task_id, trial, session_id, {succeeded} as solved, null::varchar as answer
+        from fct_sessions where {succeeded} is not null
     """,
 }
 _SHOWN_TRIALS = 8
@@ -33,6 +33,7 @@ def show_flipped_tasks(marts: Marts, pair: Row) -> None:
         "b": f"B ({number(pair['only_b'])})",
     }
     winner = selection.switch("Better run", "winner", options)
+    judged = _TRIALS[pair["basis"]].format(succeeded=marts.succeeded)
     won = "true" if winner == "all" else f"winner = $run_{winner}"
     flips = f"""
         select flipped_tasks.*, question, actual_answer
@@ -46,7 +47,7 @@ def show_flipped_tasks(marts: Marts, pair: Row) -> None:
                 task_id,
                 list({{'solved': solved, 'answer': answer, 'session_id': session_id}}
                     order by trial, session_id) as tries_{side}
-            from ({_TRIALS[pair["basis"]]}) where run = $run_{side} and {tasks} group by task_id
+            from ({judged}) where run = $run_{side} and {tasks} group by task_id
         """
 
     def with_trials(rows: list[Row]) -> list[Row]:
@@ -60,13 +61,14 @@ def show_flipped_tasks(marts: Marts, pair: Row) -> None:
         return [row | by_task.get(row["task_id"], {}) for row in rows]
 
     def side(name: str) -> Column:
-        label = f"{name.upper()}: {marts.runs[pair[f'run_{name}']].label}"
+        labels = marts.labels([pair["run_a"], pair["run_b"]])
+        label = f"{name.upper()}: {labels[pair[f'run_{name}']]}"
         meaning = "The run's verdict on each trial of the task, with its answer."
         return Column(
             label, lambda row: _tries(row, name, pair["basis"]), style="tm-side", meaning=meaning
         )
 
-    truth = columns.text("Ground truth", "actual_answer", style="tm-prose", shown=100)
+    truth = columns.text("Ground truth", "actual_answer", shown=100)
     truth = truth.meaning_is(marts.meaning("dim_tasks", "actual_answer"))
     Table(
         "",
@@ -78,11 +80,12 @@ def show_flipped_tasks(marts: Marts, pair: Row) -> None:
             side("a"),
             side("b"),
         ],
-        empty="No such task.",
+        empty="There is no task on which that run did better.",
         page_size=15,
         with_details=with_trials,
         download=Query(
             f"""
+            select * exclude (tries_a, tries_b), {_as_text("a")}, {_as_text("b")}
             from ({flips})
             left join ({trials("a")}) using (task_id) left join ({trials("b")}) using (task_id)
             """,
@@ -90,6 +93,14 @@ def show_flipped_tasks(marts: Marts, pair: Row) -> None:
             order_by="task_id",
         ),
     ).show(marts)
+
+
+def _as_text(side: str) -> str:
+    """In a file, a side's answers and sessions are plain text, with a line for each trial."""
+    return ", ".join(
+        f"array_to_string([one.{field} for one in tries_{side}], chr(10)) as {field}_{side}"
+        for field in ("answer", "session_id")
+    )
 
 
 def _task(row: Row) -> Html:

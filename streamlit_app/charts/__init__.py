@@ -1,0 +1,1 @@
+"""Charts that are more than a column of a table."""

@@ -1,0 +1,47 @@
+"""Conditions that a link brings along, each shown with a way to lift it."""
+
+from collections.abc import Mapping
+
+import streamlit as st
+
+from ..markup import tag
+from ..selection import here
+from ..targets import NONE
+
+# What links to sessions and to spans may say of a span.
+SPAN_KEYS = ("agent", "kind", "name", "error_location", "error_type", "retry_attempt")
+FINDINGS = """(
+    from fct_findings
+    union all by name
+    select run, session_id, cause, 1 as rank from fct_explanations where cause = 'unexplained'
+)"""
+
+
+def equal(*keys: str) -> dict[str, str]:
+    """For keys that are columns too."""
+    return {key: f"coalesce(nullif({key}::varchar, ''), '{NONE}') = ${key}" for key in keys}
+
+
+def asked(tests: Mapping[str, str]) -> list[str]:
+    """The conditions whose keys are in the URL."""
+    return [test for key, test in tests.items() if key in st.query_params]
+
+
+def show_narrowing(*keys: str) -> None:
+    chips = [
+        tag(
+            "span",
+            f"{key.replace('_', ' ')}: ",
+            tag("b", st.query_params[key]),
+            here("✕", **{key: None}),
+            class_="tm-chip",
+        )
+        for key in dict.fromkeys(keys)
+        if key in st.query_params
+    ]
+    if chips:
+        st.html(tag("p", "Only those with ", *chips, class_="tm-chips"))
+
+
+def parameters(**more: object) -> dict[str, object]:
+    return {**st.query_params.to_dict(), **more}

@@ -1,0 +1,177 @@
+"""The sessions behind a number."""
+
+from functools import partial
+
+import streamlit as st
+
+from tracemart.reports.findings import describe_finding
+from tracemart.terminal import amount, one_line
+from tracemart.warehouse.reader import Row
+
+from .. import columns, selection
+from ..columns import Column
+from ..layout import notice
+from ..markup import Html, badge, dotted, join, link, tag
+from ..marts import Marts, Query
+from ..paged_table import Table
+from ..scope import ALL, choose_scope
+from ..units import dollars, duration
+from . import narrowing
+from .narrowing import FINDINGS, SPAN_KEYS, asked, equal
+
+NO_SESSIONS = (
+    "There are no sessions. Put traces, benchmark logs or session folders in the folder, then "
+    "run: tracemart build"
+)
+WITH_SESSIONS = "(from dim_runs where sessions > 0)"
+
+OUTCOMES = {
+    "all": ("All", "true"),
+    "succeeded": ("Succeeded", "{succeeded}"),
+    "failed": ("Failed", "not {succeeded}"),
+    "unscored": ("No verdict", "{succeeded} is null"),
+}
+_SHOWN = OUTCOMES | {
+    "errors": ("With errors", "error_count > 0"),
+    "retries": ("With retries", "retry_count > 0"),
+    "traced": ("With a trace", "has_trace"),
+    "untraced": ("No trace", "not has_trace"),
+}
+_ORDERS = {
+    "errors": ("Most errors", "error_origin_count desc, is_success"),
+    "retries": ("Most retries", "retry_count desc"),
+    "time": ("Slowest", "duration_ms desc"),
+    "tokens": ("Most tokens", "total_tokens desc"),
+    "cost": ("Most costly", "cost_usd desc"),
+    "start": ("Latest", "started_at desc"),
+    "name": ("Name", "run, length(session), session"),
+}
+_FINDING = equal("cause", "tool", "argument", "rank")
+# What links from other pages narrow the list by: a relation, and a condition for each key.
+_SPANS = {
+    "(from fct_spans where is_error)": equal(*SPAN_KEYS),
+    "(from fct_spans where is_retry)": {
+        "retried": "kind || ': ' || name = $retried",
+        "attempt": "retry_attempt::varchar = $attempt",
+    },
+    "fct_alignments": equal("status", "step"),
+}
+_NARROWINGS = _SPANS | {
+    FINDINGS: _FINDING,
+    "fct_trajectory_scores": {
+        "match": "case $match when 'exact' then exact_match when 'in_order' then in_order_match "
+        "when 'any_order' then any_order_match end"
+    },
+    "fct_trajectory_scores as lacking": {
+        "without": "session_id not in "
+        "(select session_id from fct_alignments where status || ' ' || step = $without)"
+    },
+    "fct_slices": equal("attribute", "value"),
+    "fct_measures": {"scored": "name = $scored"},
+    "fct_sessions": equal("task_id", "end_reason"),
+}
+
+
+def show_session_list(marts: Marts) -> None:
+    with selection.controls():
+        scope = choose_scope(marts, WITH_SESSIONS, "sessions", default=ALL)
+        if scope is None:
+            notice(NO_SESSIONS)
+            return
+        search = selection.search("Session, task or file")
+    with selection.controls():
+        shown = selection.switch("Show", "show", {key: one[0] for key, one in _SHOWN.items()})
+        order = selection.choose("Sort by", "sort", list(_ORDERS), describe=lambda k: _ORDERS[k][0])
+    narrowing.show_narrowing(*(key for tests in _NARROWINGS.values() for key in tests))
+    of_runs = ["run in $runs"]
+    conditions = [*of_runs, _SHOWN[shown][1].format(succeeded=marts.succeeded)]
+    conditions += [
+        f"session_id in (select session_id from {rows} where {' and '.join([*of_runs, *tests])})"
+        for rows, all_tests in _NARROWINGS.items()
+        if (tests := asked(all_tests))
+    ]
+    if search:
+        text = "concat_ws(' ', session, session_id, task_id, path)"
+        conditions.append(f"contains(lower({text}), lower($search))")
+    rows = f"from fct_sessions where {' and '.join(conditions)}"
+    scores = []
+    if "scored" in st.query_params:
+        values = "select session_id, value from fct_measures where name = $scored and run in $runs"
+        rows = f"from ({rows}) join ({values} and subject_id = session_id) using (session_id)"
+        score = columns.value(st.query_params["scored"], "value", amount)
+        scores.append(score.meaning_is("The session's value of this score."))
+    parameters = narrowing.parameters(runs=scope.runs, search=search)
+    order_by = f"{_ORDERS[order][1]}, session_id"
+    finding = Column("Finding", _finding, style="tm-wide", meaning="What differed or went wrong.")
+    causes = "(select session_id, cause as first_finding from fct_explanations) using (session_id)"
+    Table(
+        "",
+        "fct_sessions",
+        Query(rows, parameters, order_by),
+        [
+            Column("Session", _session, "session", "tm-run"),
+            columns.run(marts, in_full=True),
+            Column("Outcome", outcome, "is_success", "tm-tight"),
+            *([finding] if marts.has_record else []),
+            *scores,
+            columns.value("Error origins", "error_origin_count"),
+            columns.value("Retries", "retry_count"),
+            columns.value("Time", "duration_ms", duration),
+            columns.value("Tokens", "total_tokens"),
+            columns.value("Cost", "cost_usd", dollars),
+        ],
+        empty="No session fits. Clear the search, or show all.",
+        with_details=partial(_with_places, marts),
+        download=Query(f"from ({rows}) left join {causes}", parameters, order_by)
+        if marts.has_record
+        else None,
+    ).show(marts)
+
+
+def outcome(session: Row) -> Html:
+    ending = (session.get("end_reason") or "completed").replace("_", " ")
+    succeeded = session.get("counted_success", session["is_success"])
+    verdict = columns.verdict(succeeded, "succeeded", "failed", "no verdict")
+    return join([verdict, tag("small", ending) if ending != "completed" else None])
+
+
+def _with_places(marts: Marts, rows: list[Row]) -> list[Row]:
+    """Each session's finding and span: those that the list is narrowed by, where it is."""
+    parameters = narrowing.parameters(shown=[row["session_id"] for row in rows])
+
+    def first_in(relation: str, tests: list[str], order: str) -> dict[str, Row]:
+        query = f"from {relation} where {' and '.join(['session_id in $shown', *tests])}"
+        return {
+            row["session_id"]: row
+            for row in marts.rows(f"{query} order by {order} desc", **parameters)
+        }
+
+    findings = first_in(FINDINGS, asked(_FINDING), "rank") if marts.has_record else {}
+    spans: dict[str, Row] = {}
+    for relation, tests in _SPANS.items():
+        order = "step_number" if relation == "fct_alignments" else "is_error_origin, position"
+        spans |= first_in(relation, asked(tests), order) if asked(tests) else {}
+    return [
+        row | {"finding": findings.get(key), "span": spans.get(key, {}).get("span_id")}
+        for row in rows
+        for key in [row["session_id"]]
+    ]
+
+
+def _session(row: Row) -> Html:
+    name = link(one_line(row["session"], 48), "session", id=row["session_id"], span=row["span"])
+    task = row["task_id"] and f"task {one_line(row['task_id'], 60)}"
+    return join([name, tag("small", task, title=row["path"]) if task else None])
+
+
+def _finding(row: Row) -> Html | None:
+    if not (finding := row["finding"]):
+        return None
+    cause = badge(finding["cause"].replace("_", " "), "warning")
+    if finding["cause"] == "unexplained":
+        return cause
+    index = finding["message_index"]
+    place = index is not None and link(
+        f"message {index}", "session", id=row["session_id"], message=index
+    )
+    return join([cause, tag("small", dotted(one_line(describe_finding(finding), 140), place))])

@@ -1,0 +1,83 @@
+"""The runs that a page shows: those of one dataset or project, or of all."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from . import selection
+from .layout import notice
+from .marts import Marts
+from .runs import short_labels
+
+ALL = "*"
+
+
+@dataclass(frozen=True)
+class Scope:
+    """`chosen` is empty where the page shows all of the group's runs."""
+
+    group: str
+    runs: list[str]
+    chosen: list[str]
+
+    @property
+    def parameters(self) -> dict[str, object]:
+        return {"runs": self.runs}
+
+    @property
+    def selection(self) -> dict[str, object]:
+        """The same runs, for a link to another page."""
+        return {"group": self.group, "run": self.chosen}
+
+
+def choose_scope(
+    marts: Marts, candidates: str, lacking: str, *, prefer: str = "", default: str | None = None
+) -> Scope | None:
+    """Among the runs in the relation `candidates`. Other runs have no `lacking`, such as answers.
+
+    By default, the group is that of the largest run, of those in the relation `prefer` if any are.
+    """
+    names = marts.values(
+        f"""
+        select run from dim_runs where run in (select run from {candidates})
+        order by run in (select run from {prefer or candidates}) desc, answers + sessions desc, run
+        """
+    )
+    if not names:
+        return None
+    groups = sorted({marts.runs[run].group for run in names})
+    linked = {marts.runs[run].group for run in st.query_params.get_all("run") if run in names}
+    default = default or marts.runs[names[0]].group
+    default = ALL if len(linked) > 1 else next(iter(linked), default)
+    labels = {ALL: "All"} | short_labels({group: group for group in groups})
+    asked = _asked_group(marts, list(labels), lacking)
+    group = selection.choose(
+        "Dataset or project",
+        "group",
+        list(labels),
+        describe=labels.__getitem__,
+        default=default,
+        resets=["run", "of"],
+        asked=asked,
+    )
+    selection.pin("group", group)
+    marts.shows_all_groups = group == ALL and len(groups) > 1
+    members = marts.labels(sorted(run for run in names if group in (ALL, marts.runs[run].group)))
+    chosen = selection.choose_several("Runs", "run", list(members), members.__getitem__, ["of"])
+    return Scope(group, chosen or list(members), chosen)
+
+
+def choose_totals() -> bool:
+    """Whether a table adds up the runs, or has rows for each."""
+    return (
+        selection.switch("Rows for", "per", {"run": "Each run", "all": "All runs together"})
+        == "all"
+    )
+
+
+def _asked_group(marts: Marts, options: list[str], lacking: str) -> list[str] | None:
+    asked = st.query_params.get("group")
+    if asked not in options and any(run.group == asked for run in marts.runs.values()):
+        notice(f"“{asked}” has no {lacking}, so this shows others.")
+        return []
+    return None

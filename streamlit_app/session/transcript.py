@@ -1,0 +1,76 @@
+"""What was said in a session."""
+
+import streamlit as st
+
+from tracemart.warehouse.reader import Row
+
+from ..columns import Column
+from ..markup import Html, badge, dotted, folded, join, muted, tag
+from ..marts import Query
+from ..paged_table import Table
+from .places import Place, to_message, to_span
+
+MESSAGES = """
+    select
+        messages.*, position, is_failed,
+        count(distinct nullif(messages.agent, 'user')) over () > 1 as has_agents
+    from fct_messages as messages
+    left join (from fct_spans where session_id = $session_id) using (span_id)
+    where messages.session_id = $session_id
+"""
+_PAGE_SIZE = 100
+
+
+def transcript_table(session: Row, place: Place, findings: list[Row]) -> Table:
+    def is_chosen(message: Row) -> bool:
+        return bool(message["message_index"] == place.message_index)
+
+    def cell(message: Row) -> Html:
+        index = message["message_index"]
+        marks = [
+            badge(finding["cause"].replace("_", " "), "warning")
+            for finding in findings
+            if finding["message_index"] == index
+        ]
+        span = message["position"] and to_span(f"span {message['position']}", message["span_id"])
+        links = tag("span", dotted(to_message(index), span), class_="tm-jump")
+        is_open = is_chosen(message) and place.asked == "message"
+        return message_block(message, [*dict.fromkeys(marks), links], is_open=is_open)
+
+    def attributes(message: Row) -> dict[str, str]:
+        looks = ["tm-origin"] * bool(message["is_failed"]) + ["tm-chosen"] * is_chosen(message)
+        looks += ["tm-target"] * (is_chosen(message) and place.asked == "message")
+        return {"class_": " ".join(looks), "id": f"message-{message['message_index']}"}
+
+    return Table(
+        "Transcript",
+        "fct_messages",
+        Query(MESSAGES, session, order_by="message_index, part"),
+        [Column("Message", cell, "content")],
+        note="What was said, in order. A message leads to the span that wrote it.",
+        page_size=_PAGE_SIZE,
+        first_page=place.message_row // _PAGE_SIZE + 1,
+        row_attributes=attributes,
+        style="tm-pane tm-grid",
+    )
+
+
+def message_block(message: Row, marks: list[Html], *, is_open: bool = False) -> Html:
+    agent = message["agent"] if message["has_agents"] and message["role"] != "user" else None
+    failed = badge("✕ failed", "bad") if message["is_failed"] else None
+    speaker = dotted(tag("b", message["role"]), message["tool_name"], agent and muted(agent))
+    shown = 200 if message["role"] in ("system", "tool") else 700
+    wanted = st.query_params.get("search", "").strip()
+    content, calls = (
+        text and folded(text.strip("\r\n"), shown, marking=wanted, is_open=is_open)
+        for text in (message["content"], message["tool_calls"])
+    )
+    is_code = message["role"] == "tool"
+    return join(
+        [
+            tag("div", speaker, failed, *marks, class_="tm-speaker"),
+            content and tag("div", content, class_="tm-code" if is_code else None),
+            calls and tag("div", calls, class_="tm-code tm-call"),
+            None if content or calls else muted("Empty, or its text was not kept."),
+        ]
+    )

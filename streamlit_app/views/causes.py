@@ -1,0 +1,150 @@
+"""Why do sessions fail?"""
+
+from tracemart.terminal import percent
+from tracemart.warehouse.reader import Row, require_record
+
+from .. import columns, selection, targets
+from ..columns import Column
+from ..layout import notice, title
+from ..lists.sessions import NO_SESSIONS, WITH_SESSIONS
+from ..markup import Html, badge, join, link, muted, tag
+from ..marts import Marts, Query
+from ..paged_table import Table
+from ..scope import Scope, choose_scope
+from ..units import number
+
+_TOTALS = """
+    select
+        sum(sessions_counted - successes)::bigint as failures,
+        sum(successes)::bigint as successes
+    from success_rates where run in $runs
+"""
+
+
+def show(marts: Marts) -> None:
+    title("Causes", "Why sessions failed. Trust the causes that successes seldom have.")
+    require_record(marts.connection)
+    with selection.controls():
+        prefer = "(from cause_rates where failed_sessions > 0 and cause != 'wrong_answer')"
+        scope = choose_scope(marts, WITH_SESSIONS, "sessions", prefer=prefer)
+    if scope is None:
+        notice(NO_SESSIONS, "\nFor why answers miss, see ", link("Answers", "answers"), ".")
+        return
+    causes = marts.values(
+        "select cause from cause_rates where run in $runs group by 1 "
+        "order by sum(failed_sessions) desc, sum(unjudged_sessions) desc, 1",
+        runs=scope.runs,
+    )
+    if not causes:
+        notice(_why_none(marts, scope))
+        return
+    _across_runs(marts, scope, "In these runs together", "cause_rates", ["cause"]).show(marts)
+    if len(scope.runs) > 1:
+        causes_by_run(marts, scope.runs, causes, "By run").show(marts, "causes_by_run")
+    with selection.controls():
+        only = selection.choose_optional("Tools and arguments of", "cause", causes, "All causes")
+    keys = ["cause", "tool", "argument"]
+    _across_runs(marts, scope, "", "failure_causes", keys, only).show(marts)
+
+
+def _why_none(marts: Marts, scope: Scope) -> str:
+    [totals] = marts.rows(_TOTALS, runs=scope.runs)
+    if totals["successes"]:
+        return "No session of these runs failed, and none has a finding."
+    return "No session of these runs has a verdict, an error or expected actions to differ from."
+
+
+def _across_runs(
+    marts: Marts, scope: Scope, name: str, mart: str, keys: list[str], cause: str | None = None
+) -> Table:
+    def count(label: str, column: str, **narrowed: object) -> Column:
+        return columns.value(label, column, to=targets.sessions(*keys, scope=scope, **narrowed))
+
+    def share(label: str, side: str, column: str, show: str) -> Column:
+        to = targets.sessions(*keys, scope=scope, show=show)
+        figures = columns.share(label, f"share_of_{side}", column, side, to=to)
+
+        def cell(row: Row) -> Html:
+            if row["cause"] == "unexplained" and side == "successes":
+                return muted("–")
+            bar = tag("span", tag("i", style=f"width:{row[figures.source] or 0:.2%}"))
+            return tag("div", bar, tag("div", figures.cell(row)), class_=f"tm-share tm-{side}")
+
+        return Column(label, cell, figures.source, "tm-shares")
+
+    counts = ("failed_sessions", "successful_sessions", "unjudged_sessions", "first_in_failures")
+    query = f"""
+        select
+            *, failed_sessions / nullif(failures, 0) as share_of_failures,
+            successful_sessions / nullif(successes, 0) as share_of_successes
+        from (
+            select {", ".join([*keys, *(f"sum({n})::bigint as {n}" for n in counts)])}
+            from {mart} where run in $runs and cause = coalesce($cause, cause) group by all
+        ), ({_TOTALS})
+    """
+    order = f"failed_sessions desc, unjudged_sessions desc, {', '.join(keys)}"
+    return Table(
+        name,
+        mart,
+        Query(query, {"runs": scope.runs, "cause": cause}, order),
+        [
+            Column(
+                "Cause", lambda row: badge(_words(row["cause"]), "warning"), "cause", "tm-tight"
+            ),
+            *(columns.text(key.title(), key, shown=60, absent="") for key in keys[1:]),
+            share("In failures", "failures", "failed_sessions", "failed"),
+            share("In successes", "successes", "successful_sessions", "succeeded"),
+            count("First finding of", "first_in_failures", show="failed", rank=1),
+            count("No verdict", "unjudged_sessions", show="unscored"),
+        ],
+        note="A session can have several findings. Click a count for its sessions.",
+        page_size=15,
+    )
+
+
+def causes_by_run(marts: Marts, runs: list[str], causes: list[str], name: str) -> Table:
+    def column(cause: str) -> Column:
+        def cell(row: Row) -> Html:
+            found = row["causes"].get(cause)
+            if not found or not found["failed_sessions"]:
+                return tag("div", muted("0"))
+            count = link(
+                number(found["failed_sessions"]),
+                "session",
+                run=row["run"],
+                cause=cause,
+                show="failed",
+            )
+            shares = f"{found['share_of_failures']:.0%}"
+            if cause != "unexplained":
+                shares += f" vs {percent(found['share_of_successes']).replace('.0%', '%')}"
+            return tag(
+                "div",
+                join([count, tag("small", shares)]),
+                style=f"--share:{found['share_of_failures']:.0%}",
+            )
+
+        meaning = "Failures with this cause, and its rate in the run's failures and successes."
+        return Column(_words(cause).capitalize(), cell, style="tm-heat", meaning=meaning)
+
+    failed = columns.value("Failed", "failures", to=targets.sessions(show="failed"))
+    rows = "from cause_rates where run in $runs"
+    return Table(
+        name,
+        "cause_rates",
+        Query(
+            f"select run, failures, map(list(cause), list(cause_rates)) as causes {rows} "
+            "group by run, failures",
+            {"runs": runs},
+            order_by="failures desc, run",
+        ),
+        [columns.run(marts), failed, *map(column, causes)],
+        note="Failures with each cause, and its rate among failures against successes.",
+        download=Query(rows, {"runs": runs}, "run, cause"),
+        page_size=10,
+        style="tm-grid",
+    )
+
+
+def _words(cause: str) -> str:
+    return cause.replace("_", " ")

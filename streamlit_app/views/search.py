@@ -1,0 +1,66 @@
+"""Where was this said?"""
+
+from tracemart.terminal import one_line
+from tracemart.warehouse.reader import Row, require_record
+from tracemart.warehouse.text_search import MATCHES, excerpt, why_not_found
+
+from .. import columns, selection
+from ..columns import Column
+from ..layout import notice, title
+from ..lists.sessions import NO_SESSIONS, OUTCOMES, WITH_SESSIONS, outcome
+from ..markup import Html, join, link, marked, tag
+from ..marts import Marts, Query
+from ..paged_table import Table
+from ..scope import ALL, choose_scope
+
+_SPEAKERS = {"all": "Anyone"} | {
+    role: role.title() for role in ("assistant", "user", "tool", "system")
+}
+_NONE_FITS = "No message of those chosen holds that text."
+
+
+def show(marts: Marts) -> None:
+    title("Search", "Find text in messages, tool calls and other spans' input and output.")
+    require_record(marts.connection)
+    with selection.controls():
+        scope = choose_scope(marts, WITH_SESSIONS, "sessions", default=ALL)
+        if scope is None:
+            notice(NO_SESSIONS)
+            return
+        text = selection.search("Any text, in upper or lower case")
+    with selection.controls():
+        role = selection.switch("Said by", "role", _SPEAKERS)
+        shown = selection.switch("Sessions", "show", {key: one[0] for key, one in OUTCOMES.items()})
+    if not text:
+        notice("Type some text, and press Enter.", tone="quiet")
+        return
+
+    def place(row: Row) -> Html:
+        at = {"span": row["span_id"]} if row["place"] is None else {"message": row["place"]}
+        opened = link(
+            one_line(row["label"], 60), "session", id=row["session_id"], search=text, **at
+        )
+        return join([opened, tag("small", one_line(row["session"], 48))])
+
+    has_outcome = OUTCOMES[shown][1].format(succeeded=marts.succeeded)
+    Table(
+        "",
+        "fct_messages",
+        Query(
+            f"from ({MATCHES}) where {has_outcome} and ($role = 'all' or role = $role)",
+            {"text": text, "runs": scope.runs, "role": role},
+            "run, session, session_id, place, label",
+        ),
+        [
+            Column("Place", place, "message_index", "tm-run"),
+            columns.run(marts, in_full=True),
+            Column("Outcome", outcome, style="tm-tight", meaning="The session's outcome."),
+            Column(
+                "Text",
+                lambda row: marked(excerpt(row["text"], text, 90), text),
+                "content",
+                "tm-widest",
+            ),
+        ],
+        empty=why_not_found(marts.connection) if role == shown == "all" else _NONE_FITS,
+    ).show(marts)

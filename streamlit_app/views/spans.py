@@ -1,0 +1,84 @@
+"""Which calls and errors stand behind a number?"""
+
+from tracemart.terminal import one_line
+from tracemart.warehouse.reader import Row
+
+from .. import columns, selection
+from ..columns import Column
+from ..layout import notice, title
+from ..lists import narrowing
+from ..lists.narrowing import SPAN_KEYS, asked, equal
+from ..lists.sessions import NO_SESSIONS, WITH_SESSIONS
+from ..markup import Html, folded, join, link, tag
+from ..marts import Marts, Query
+from ..paged_table import Table
+from ..scope import ALL, choose_scope
+from ..session.waterfall import span_marks
+from ..units import dollars, duration
+
+_SHOWN = {
+    "origins": ("Error origins", "is_error_origin"),
+    "errors": ("All errors", "is_error"),
+    "failed": ("Failed calls", "is_failed"),
+    "retries": ("Retries", "is_retry"),
+    "recoveries": ("Retries that worked", "is_retry and not is_failed"),
+    "all": ("All", "true"),
+}
+_ORDERS = {
+    # Any other order has to look at every span that fits.
+    "stored": ("Nothing", "rowid"),
+    "time": ("Slowest", "duration_ms desc, session_id, position"),
+    "tokens": ("Most tokens", "total_tokens desc, session_id, position"),
+    "cost": ("Most costly", "cost_usd desc, session_id, position"),
+}
+# The last three say what call_costs takes for one call.
+_NARROWINGS = equal(*SPAN_KEYS) | {
+    "tool_called": "kind = 'TOOL' and not repeats_parent and name = $tool_called",
+    "agent_called": "kind = 'AGENT' and agent = $agent_called",
+    "llm_called": "kind = 'LLM' and coalesce(llm_model, name) = $llm_called "
+    "and (not wraps_llm or total_tokens > 0 or cost_usd > 0)",
+}
+
+
+def show(marts: Marts) -> None:
+    title("Spans", "Single calls and errors, across sessions. Open one to see it in its place.")
+    with selection.controls():
+        scope = choose_scope(marts, WITH_SESSIONS, "sessions", default=ALL)
+        if scope is None:
+            notice(NO_SESSIONS)
+            return
+        search = selection.search("Name, agent, arguments or error")
+    with selection.controls():
+        shown = selection.switch("Show", "show", {key: one[0] for key, one in _SHOWN.items()})
+        order = selection.choose("Sort by", "sort", list(_ORDERS), describe=lambda k: _ORDERS[k][0])
+    narrowing.show_narrowing(*_NARROWINGS)
+    conditions = ["run in $runs", _SHOWN[shown][1], *asked(_NARROWINGS)]
+    if search:
+        text = "concat_ws(' ', name, agent, arguments, error_message)"
+        conditions.append(f"contains(lower({text}), lower($search))")
+    parameters = narrowing.parameters(runs=scope.runs, search=search)
+    Table(
+        "",
+        "fct_spans",
+        Query(f"from fct_spans where {' and '.join(conditions)}", parameters, _ORDERS[order][1]),
+        [
+            Column("Span", _span, "name", "tm-run"),
+            columns.run(marts, in_full=True),
+            columns.text("Agent", "agent"),
+            Column("Error or arguments", _detail, "error_message", "tm-wide"),
+            columns.value("Took", "duration_ms", duration),
+            columns.value("Tokens", "total_tokens"),
+            columns.value("Cost", "cost_usd", dollars),
+        ],
+        empty="No span fits. Clear the search, or show all.",
+    ).show(marts, "spans")
+
+
+def _span(span: Row) -> Html:
+    name = columns.step(f"{span['kind']}: {one_line(span['name'], 80)}")
+    opened = link(name, "session", id=span["session_id"], span=span["span_id"])
+    return join([opened, tag("div", *span_marks(span))])
+
+
+def _detail(span: Row) -> Html:
+    return folded(span["error_message"] or span["error_type"] or span["arguments"] or "")

@@ -1,0 +1,89 @@
+"""Every count leads to exactly the rows that it counts."""
+
+import re
+from urllib.parse import urlsplit
+
+import pytest
+
+from tests.streamlit_app.screens import Screen, words
+
+LISTS = {
+    "session": "fct_sessions",
+    "answers": "fct_answers",
+    "spans": "spans",
+    "tasks": "task_outcomes",
+}
+TRIPS, DESK = {"group": "trip-planner"}, {"group": "tau2-help-desk"}
+
+
+@pytest.mark.parametrize(
+    ("page", "selection"),
+    [
+        ("overview", {}),
+        ("overview", {"by": "level"}),
+        ("overview", {"score": "total_tokens"}),
+        ("answers", {"score": "total_tokens", "by": "level"}),
+        ("causes", DESK),
+        ("causes", {"group": "*"}),
+        ("reliability", TRIPS),
+        ("reliability", {"group": "*", "by": "type", "per": "all", "calls": "llm"}),
+        ("reliability", {"by": "location", "calls": "agent", **TRIPS}),
+        ("trajectories", TRIPS),
+        ("trajectories", {"per": "all", **TRIPS}),
+    ],
+    ids=str,
+)
+def test_the_last_count_in_each_column_leads_to_that_many_rows(demo, page, selection):
+    screen = Screen(demo.warehouse, page, **selection)
+    links = {
+        (table, label): link
+        for table in screen.tables
+        for row in screen.rows(table)
+        for label, cell in row.items()
+        for link in cell.iter("a")
+        if re.fullmatch(r"[\d,]+(/[\d,]+)?", words(link))
+    }
+    assert links
+    assert not [link for link in screen.root.iter("a") if re.match(r"0(/|$)", words(link))]
+    for place, link in links.items():
+        listed = LISTS[urlsplit(link.get("href")).path.removeprefix("./")]
+        count = int(words(link).partition("/")[0].replace(",", ""))
+        assert screen.follow(link).total(listed) == count, (place, link.get("href"))
+
+
+def test_a_link_from_an_agent_s_errors_opens_that_agent_s_error(demo):
+    screen = Screen(demo.warehouse, "reliability", **TRIPS)
+    for row in {words(row["Agent"]): row for row in screen.rows("errors_by_agent")}.values():
+        listed = screen.follow(row["Sessions"])
+        session = listed.follow(listed.rows("fct_sessions")[0]["Session"])
+        [chosen] = session.root.iterfind(".//details[@open]")
+        assert f"Agent {words(row['Agent'])}" in words(chosen)
+
+
+def test_a_narrowing_is_shown_and_can_be_lifted(demo):
+    screen = Screen(demo.warehouse, "session", cause="wrong_argument", **DESK)
+    [chip] = screen.root.iterfind(".//*[@class='tm-chip']")
+    assert words(chip) == "cause: wrong_argument ✕"
+    assert screen.total("fct_sessions") < screen.follow(chip).total("fct_sessions") == 40
+
+
+def test_a_cell_of_the_grid_leads_to_its_trials(demo):
+    screen = Screen(demo.warehouse, "tasks", show="flaky", **DESK)
+    flaky = demo.value(
+        "select count(*) from task_difficulty where dataset = ? and runs_flaky > 0", DESK["group"]
+    )
+    assert screen.total("task_outcomes") == flaky > 0
+    cell = screen.rows("task_outcomes")[0]["wren-mini"]
+    outcomes = screen.follow(cell).column("fct_sessions", "Outcome")
+    assert f"{sum('succeeded' in text for text in outcomes)}/{len(outcomes)}" == words(cell)
+
+
+def test_a_search_leads_to_the_marked_message(demo):
+    screen = Screen(demo.warehouse, "search", search="HOME branch is")
+    expected = demo.value(
+        "select count(*) from fct_messages where content ilike '%home branch is%'"
+    )
+    assert screen.total("fct_messages") == expected > 0
+    session = screen.follow(screen.rows("fct_messages")[0]["Place"])
+    [message] = (row for row in session.root.iter("tr") if "tm-target" in row.get("class", ""))
+    assert [mark.text for mark in message.iter("mark")] == ["home branch is"]
