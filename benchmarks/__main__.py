@@ -11,7 +11,18 @@ from pathlib import Path
 
 import click
 
-from . import building, dashboard, ingestion, matching, similarity, spark, startup
+from . import (
+    building,
+    dashboard,
+    ingestion,
+    large_files,
+    long_texts,
+    many_trials,
+    matching,
+    similarity,
+    spark,
+    startup,
+)
 from .figures import HEADER, Figure
 from .scratch import REPOSITORY, Scratch
 
@@ -30,17 +41,23 @@ from .scratch import REPOSITORY, Scratch
     help="A new folder to leave the inputs and warehouses in, for profiling.",
 )
 def main(groups: tuple[str, ...], sessions: int, peers: Path | None, keep: Path | None) -> None:
-    """GROUPS: matching ingest build scale rebuild startup similarity dashboard spark.
+    """GROUPS: matching ingest formats streaming build scale rebuild trials startup answers
+    arguments similarity dashboard spark.
 
     All but spark, which needs Java and the extra, run by default.
     """
     measures: dict[str, Callable[[Scratch], Iterator[Figure]]] = {
         "matching": lambda _: matching.measure(peers),
         "ingest": ingestion.measure,
+        "formats": large_files.beside_decoding,
+        "streaming": large_files.streamed,
         "build": building.beside_plain_script,
         "scale": building.at_scale,
         "rebuild": building.after_new_sessions,
+        "trials": many_trials.measure,
         "startup": startup.measure,
+        "answers": long_texts.long_answers,
+        "arguments": long_texts.long_arguments,
         "similarity": lambda _: similarity.measure(),
         "dashboard": dashboard.measure,
         "spark": spark.measure,

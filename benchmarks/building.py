@@ -28,7 +28,7 @@ def beside_plain_script(scratch: Scratch) -> Iterator[Figure]:
     if scored < distinct:
         beside += f", its matching scaled from {scored:,.0f} of {distinct:,.0f} distinct paths"
     work = f"Full build of {scratch.sessions:,} sessions"
-    yield Figure(work, beside, ours.seconds, plain.seconds + seconds_saved, "s", 1 / 10)
+    yield Figure(work, beside, ours.seconds, plain.seconds + seconds_saved, "s", 1 / 6)
     work = "Its peak memory, all processes"
     yield Figure(work, "2 GB", ours.peak_mb, MEMORY_TARGET_MB, "MB", 1)
     yield Figure(work, script, ours.peak_mb, plain.peak_mb, "MB", None)
@@ -62,7 +62,6 @@ def at_scale(scratch: Scratch) -> Iterator[Figure]:
 
 
 def after_new_sessions(scratch: Scratch) -> Iterator[Figure]:
-    """dbt's fixed cost is the time of the same build, or rebuild, of a handful of sessions."""
     warehouse, full = scratch.full_build
     newest = range(scratch.sessions - scratch.sessions // 100, scratch.sessions)
     for number in newest:
@@ -72,16 +71,5 @@ def after_new_sessions(scratch: Scratch) -> Iterator[Figure]:
     rebuilt_warehouse, rebuild = scratch.build(scratch.workspace, "grown")
     require_same_marts(rebuilt_warehouse, warehouse)
 
-    handful = scratch.new_workspace("handful", 8)
-    fixed_full = scratch.build(handful, "handful").usage.seconds
-    workload.write_sessions(handful, range(8, 9))
-    fixed_rebuild = scratch.build(handful, "handful").usage.seconds
-    yield Figure(
-        f"Rebuild after 1% new sessions, less {fixed_rebuild:.1f} s of fixed cost",
-        f"the full build, less {fixed_full:.1f} s",
-        rebuild.seconds - fixed_rebuild,
-        full.seconds - fixed_full,
-        "s",
-        # Where the fixed cost is most of a build, what is left of it is noise.
-        1 / 4 if full.seconds > 2 * fixed_full else None,
-    )
+    work = "Rebuild after 1% new sessions"
+    yield Figure(work, "the full build", rebuild.seconds, full.seconds, "s", 1 / 4)

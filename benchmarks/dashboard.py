@@ -61,8 +61,9 @@ def _views(warehouse: Path) -> dict[str, tuple[str, dict[str, str]]]:
         "select session_id, project from fct_trajectory_scores order by session_id limit 1"
     )
     views: dict[str, tuple[str, dict[str, str]]] = {page: (page, {}) for page in PAGES}
-    for page in ("reliability", "trajectories"):
+    for page in ("causes", "reliability", "trajectories"):
         views[page] = (page, {"group": session["project"]})
+    views["search"] = ("search", {"search": "visa"})
     views["session list"] = views.pop("session")
     views["one session"] = ("session", {"id": session["session_id"]})
     return views
@@ -74,6 +75,7 @@ def _seconds(warehouse: Path, page: str, choices: dict[str, str]) -> float:
     with patch.dict(os.environ, {WAREHOUSE_VARIABLE: str(warehouse)}):
         app.run()
     drawn = "".join(element.proto.body for element in app.get("html"))
-    if app.exception or "<table" not in drawn or 'class="tm-footer"' not in drawn:
+    has_rows = "<table" in drawn or page == "search"
+    if app.exception or not has_rows or 'class="tm-footer"' not in drawn:
         raise RuntimeError(f"The {page} page of {warehouse} was not drawn whole. {app.exception}")
     return float(app.session_state["seconds"])

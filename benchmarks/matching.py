@@ -22,7 +22,6 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from tracemart.scoring.matcher import Matcher, PlainMatch
-from tracemart.scoring.matcher.memo import Memo
 from tracemart.scoring.reference import Reference, compile_document
 from tracemart.warehouse.path_matching import match_paths
 
@@ -196,8 +195,6 @@ def _clear_caches() -> None:
             for member in vars(module).values():
                 if hasattr(member, "cache_clear"):
                     member.cache_clear()
-                elif isinstance(member, Memo):
-                    member.clear()
 
 
 def _one_by_one(score: Callable[[Steps], Any], keep: Callable[[Any], Any]) -> Scorer:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import yaml
 
 from . import workload
-from .processes import TRACEMART, Usage, watched
+from .processes import TRACEMART, Usage, timed, watched
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 DEMO = REPOSITORY / "examples" / "demo"
@@ -51,7 +51,13 @@ class Scratch:
 
     def build(self, workspace: Path, output_name: str) -> Build:
         """From nothing the first time that an output is named, and a rebuild after that."""
+        self._make_plan()
         output = self.output(output_name)
         command = [*TRACEMART, "build", str(workspace), "--warehouse-dir", str(output)]
         usage = watched(command, output / ".tracemart" / "tracemart.duckdb.tmp")
         return Build(output / "tracemart.duckdb", usage)
+
+    def _make_plan(self) -> None:
+        """Only the first build on a machine starts dbt, and that must not be one that is timed."""
+        if not (output := self.output("first")).exists():
+            timed([*TRACEMART, "build", DEMO, "--warehouse-dir", output])

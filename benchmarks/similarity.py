@@ -7,7 +7,7 @@ from pathlib import Path
 from time import process_time
 
 from tracemart import GroundTruth
-from tracemart.answer_key import normalize
+from tracemart.ground_truth.answer_key import normalize
 from tracemart.ingest import Answer, ReadOptions, discover, read_input
 from tracemart.scoring.answers import similarity
 from tracemart.settings import AnswerRules

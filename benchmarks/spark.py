@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
+import duckdb
 import yaml
+
+from tracemart.warehouse.reader import sampled_marts
 
 from .figures import Figure
 from .marts import require_same_marts
 from .scratch import Scratch
-
-# These hold a sample after a build on Spark.
-_SAMPLED = {"fct_alignments", "fct_loops", "fct_sessions", "fct_spans", "fct_trajectory_scores"}
 
 
 def measure(scratch: Scratch) -> Iterator[Figure]:
@@ -18,7 +18,9 @@ def measure(scratch: Scratch) -> Iterator[Figure]:
     settings = {"engine": "spark", "spark": {"output": str(scratch.output("spark-marts"))}}
     (workspace / "tracemart.yml").write_text(yaml.safe_dump(settings))
     spark_warehouse, on_spark = scratch.build(workspace, "spark")
-    require_same_marts(spark_warehouse, warehouse, but_for=_SAMPLED)
+    with duckdb.connect(spark_warehouse, read_only=True) as connection:
+        sampled = set(sampled_marts(connection))
+    require_same_marts(spark_warehouse, warehouse, but_for=sampled)
     work = f"Full build of {scratch.sessions:,} sessions on Spark"
     yield Figure(work, "DuckDB", on_spark.seconds, on_duckdb.seconds, "s", None)
     yield Figure("Its peak memory", "DuckDB", on_spark.peak_mb, on_duckdb.peak_mb, "MB", None)

@@ -9,7 +9,7 @@ from statistics import median
 from .answers import TRUTH_FILE, real_gaia_folder, write_answers
 from .figures import Figure
 from .processes import TRACEMART, Command, timed
-from .scratch import DEMO, Scratch
+from .scratch import DEMO, REPOSITORY, Scratch
 from .workload import MODELS
 
 # `dbt --version` asks the network for the latest version. Without that, it is only quicker.
@@ -19,27 +19,26 @@ _DBT = (
     "import dbt.version; dbt.version.get_latest_version = lambda version_url=None: None\n"
     "from dbt.cli.main import cli; cli()",
 )
-_ONE_MODEL_PROJECT = {
-    "dbt_project.yml": "{name: one, profile: one, flags: {send_anonymous_usage_stats: false}}",
-    "profiles.yml": "one: {target: db, outputs: {db: {type: duckdb, path: ':memory:'}}}",
-    "models/one.sql": "select 1 as one",
-}
 
 
 def measure(scratch: Scratch) -> Iterator[Figure]:
-    output, project = scratch.output("demo_startup"), scratch.folder / "one_model"
-    build: Command = [*TRACEMART, "build", DEMO, "--warehouse-dir", output]
-    dbt_build: Command = [*_DBT, "build", "--project-dir", project, "--profiles-dir", project]
+    demo, output = scratch.folder / "inputs" / "demo", scratch.output("demo")
+    shutil.copytree(DEMO, demo, ignore=shutil.ignore_patterns(".tracemart", "tracemart[._][dh]*"))
+    build: Command = [*TRACEMART, "build", demo, "--warehouse-dir", output]
+    dbt_output = scratch.output("demo_by_dbt")
+    dbt_build: Command = [
+        *("env", f"TRACEMART_WORKSPACE={demo}", f"TRACEMART_WAREHOUSE_DIR={dbt_output}", *_DBT),
+        *("build", "--project-dir", REPOSITORY, "--profiles-dir", REPOSITORY),
+        *("--target-path", scratch.output("target"), "--log-path", scratch.output("logs")),
+    ]
+    # After these, this machine has a plan, and dbt has its saved parse.
+    timed(build)
+    timed(dbt_build)
 
-    def start_afresh() -> None:
-        for folder in (output, project):
-            shutil.rmtree(folder, ignore_errors=True)
-        (project / "models").mkdir(parents=True)
-        for name, text in _ONE_MODEL_PROJECT.items():
-            (project / name).write_text(text)
-
-    times = _medians(build, dbt_build, 3, start_afresh)
-    yield Figure("First build of the demo", "`dbt build` of a one-model project", *times, "s", 2.5)
+    times = _medians(build, dbt_build, 3, (demo / "quiz" / "answers" / "heron.jsonl").touch)
+    yield Figure("Rebuild of the demo, one input changed", "plain `dbt build`", *times, "s", 0.35)
+    times = _medians(build, dbt_build, 3, lambda: list(map(shutil.rmtree, (output, dbt_output))))
+    yield Figure("First build of the demo", "plain `dbt build`", *times, "s", 0.35)
 
     if "is up to date" not in timed(build).output:
         raise RuntimeError("The demo was built again, though nothing had changed.")
@@ -60,7 +59,7 @@ def _answers_file(scratch: Scratch) -> tuple[Path, str]:
 
 
 def _medians(
-    ours: Command, theirs: Command, rounds: int, prepare: Callable[[], None] = lambda: None
+    ours: Command, theirs: Command, rounds: int, prepare: Callable[[], object] = lambda: None
 ) -> tuple[float, float]:
     """They take turns, so that a busy moment slows them alike."""
     our_times, their_times = [], []
