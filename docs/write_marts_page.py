@@ -2,16 +2,17 @@
 
 from pathlib import Path
 
-from tracemart.warehouse.catalog import declared_marts
+from tracemart.warehouse.catalog import by_topic, declared_marts
 
 PAGE = Path(__file__).with_name("marts.md")
 
 
 def marts_page() -> str:
     marts = declared_marts()
-    lines = ["# Marts", "", "Generated from the dbt YAML by `make docs`.", ""]
-    lines += ["| Mart | Answers |", "| --- | --- |"]
-    lines += [f"| [`{mart.name}`](#{mart.name}) | {mart.question} |" for mart in marts]
+    lines = ["# Marts", "", "This page is generated from the dbt YAML by `make docs`."]
+    for title, members in by_topic(marts).items():
+        lines += ["", f"| {title} | Answers |", "| --- | --- |"]
+        lines += [f"| [`{mart.name}`](#{mart.name}) | {mart.question} |" for mart in members]
     for mart in marts:
         lines += ["", f"## {mart.name}", "", mart.description, ""]
         lines += ["| Column | Type | Meaning |", "| --- | --- | --- |"]

@@ -5,10 +5,11 @@ Keys and choices come from the code that reads the files, and descriptions from 
 
 import json
 import re
-from dataclasses import MISSING, fields, is_dataclass
 from pathlib import Path
-from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Any
+
+from pydantic import TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema
 
 from tracemart.scoring.reference.arguments import MODES
 from tracemart.scoring.reference.document import _KEYS, _PREFIX
@@ -20,15 +21,6 @@ DOCS = Path(__file__).parent
 FOLDER = DOCS.parent / "tracemart" / "project" / "schemas"
 
 Schema = dict[str, Any]
-
-# Both readers take an unquoted number as text.
-_SCALARS = {
-    str: ["string", "number"],
-    int: "integer",
-    float: "number",
-    bool: "boolean",
-    NoneType: "null",
-}
 
 
 def schema_files() -> dict[str, str]:
@@ -43,40 +35,29 @@ def schema_files() -> dict[str, str]:
     }
 
 
+class _AsPeopleWrite(GenerateJsonSchema):
+    """pydantic's schema, widened by what tracemart.yml allows beyond the plain types."""
+
+    def str_schema(self, schema: Any) -> Schema:
+        return {"type": ["string", "number"]}
+
+    def tuple_schema(self, schema: Any) -> Schema:
+        return _one_or_list(super().tuple_schema(schema)["items"])
+
+    def default_schema(self, schema: Any) -> Schema:
+        default = schema.get("default")
+        shown = {"default": default} if isinstance(default, str | int | float) else {}
+        return _or_empty(self.generate_inner(schema["schema"])) | shown
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
 def _settings() -> Schema:
-    schema = _of_type(Settings) | {"type": ["object", "null"]}  # it may hold only comments
-    return _described(schema, "settings.md")
-
-
-def _of_type(hint: Any) -> Schema:
-    origin, arguments = get_origin(hint), get_args(hint)
-    if origin is Literal:
-        return {"enum": list(arguments)}
-    if origin in (Union, UnionType):
-        return _either(*map(_of_type, arguments))
-    if origin is tuple:
-        return _one_or_list(_of_type(arguments[0]))
-    if origin is dict:
-        return _mapping(_of_type(arguments[1]))
-    return _of_dataclass(hint) if is_dataclass(hint) else {"type": _SCALARS[hint]}
-
-
-def _of_dataclass(section: Any) -> Schema:
-    hints = get_type_hints(section)
-    properties, required = {}, []
-    for item in fields(section):
-        schema = _of_type(hints[item.name])
-        if item.default is MISSING and item.default_factory is MISSING:
-            required.append(item.name)
-        else:
-            schema = _or_empty(schema)
-        if isinstance(item.default, str | int | float):
-            schema["default"] = item.default
-        properties[item.name] = schema
-    is_documented = not section.__doc__.startswith(f"{section.__name__}(")
-    return _object(properties, required) | (
-        {"description": section.__doc__} if is_documented else {}
-    )
+    schema = TypeAdapter(Settings).json_schema(schema_generator=_AsPeopleWrite)
+    del schema["title"]
+    # The file may hold only comments.
+    return _described(schema | {"type": ["object", "null"]}, "settings.md")
 
 
 def _reference() -> Schema:
