@@ -4,17 +4,21 @@ PEERS ?= .venv-peers
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test test-spark lint docs phoenix-server bench
+.PHONY: demo test test-slow test-spark lint docs phoenix-server bench
 
 demo: $(VENV)/.installed
 	@$(BIN)/tracemart build examples/demo
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -q -n 2 --dist loadfile $(PYTEST_ARGS)
+	$(BIN)/pytest -q -n 2 --dist loadfile -m 'not slow' $(PYTEST_ARGS)
 
-# Needs Java 17 or later.
+# Faults and odd folders, each of which starts dbt or waits for a time limit.
+test-slow: $(VENV)/.installed-dev
+	$(BIN)/pytest -q -n 2 -m slow $(PYTEST_ARGS)
+
+# Needs Java 17 or later. One test may wait for several builds on Spark.
 test-spark: $(VENV)/.installed-spark
-	$(BIN)/pytest -q tests/spark $(PYTEST_ARGS)
+	$(BIN)/pytest -q tests/spark -o faulthandler_timeout=2400 $(PYTEST_ARGS)
 
 lint: $(VENV)/.installed-spark
 	$(BIN)/ruff check .
@@ -29,7 +33,7 @@ docs: $(VENV)/.installed
 # The server that the Phoenix tests start. It is large, so it has an environment of its own.
 phoenix-server: .venv-phoenix/.installed
 
-.venv-phoenix/.installed: tests/export/phoenix/requirements.txt
+.venv-phoenix/.installed: tests/phoenix/requirements.txt
 	$(PYTHON) -m venv .venv-phoenix
 	.venv-phoenix/bin/python -m pip install --quiet --disable-pip-version-check -r $<
 	@touch $@
@@ -43,7 +47,11 @@ $(PEERS)/.installed: benchmarks/requirements-peers.txt
 	$(PEERS)/bin/python -m pip install --quiet --disable-pip-version-check -r $<
 	@touch $@
 
+# pip would refuse too, but only after leaving an environment that no later make could use.
 $(BIN)/python:
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 14) or sys.exit( \
+		"tracemart needs Python 3.11 to 3.13, and this is %d.%d. " % sys.version_info[:2] + \
+		"Name another, as in: make demo PYTHON=python3.13")'
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.installed: pyproject.toml setup.py constraints.txt | $(BIN)/python

@@ -29,7 +29,7 @@ setup(
     + [name for folder in ROOT_FOLDERS for name in packages_in(folder, f"tracemart.{folder}")],
     package_dir={"tracemart": "tracemart"}
     | {f"tracemart.{folder}": folder for folder in ROOT_FOLDERS},
-    package_data={"": ["*.sql", "*.yml", "*.md", "*.css", "*.json", "py.typed"]},
+    package_data={"": ["*.sql", "*.yml", "*.md", "*.css", "*.js", "*.json", "*.csv", "py.typed"]},
     exclude_package_data={"tracemart": ["ingest.pyi"]},
     cmdclass={"build_py": BuildWithDbtFiles},
 )

@@ -1,19 +1,35 @@
 """Warehouses that many tests read. Each is built once a run, however many workers there are."""
 
 import os
+import secrets
+import signal
 
 import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from tests.models import cases
+from tests.models import (
+    agent_cases,
+    cases,
+    counting_cases,
+    finding_cases,
+    record_cases,
+    score_cases,
+)
 from tests.outside_data import REPOSITORY
 from tests.workspaces import Built, build, copy_tree, write
+from tracemart.ingest import installed_plugins
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
 
+# A shell starts background jobs, such as a CI run, with Ctrl+C ignored. The commands that tests
+# start would inherit that, and never end when a test interrupts them.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
 DEMO = REPOSITORY / "examples" / "demo"
+# Builds share one plan, as on a user's machine, but it stays out of the developer's own cache.
+os.environ["TRACEMART_CACHE_DIR"] = str(REPOSITORY / ".pytest_cache" / "tracemart")
 
 
 @pytest.fixture(scope="session")
@@ -57,3 +73,53 @@ def sessions_only(build_once):
 def worked(build_once):
     """Small inputs whose results can be worked out by hand."""
     return build_once("worked", lambda root: write(root, cases.files()))
+
+
+@pytest.fixture(scope="session")
+def record(build_once):
+    """Messages, scores, attributes and endings from each kind of source."""
+    return build_once("record", lambda root: write(root, record_cases.files()))
+
+
+@pytest.fixture(scope="session")
+def counting(build_once):
+    """Crashes, calls that are traced twice, odd layouts, and files that state their totals."""
+    files = counting_cases.files() | {"tracemart.yml": counting_cases.SETTINGS}
+    return build_once("counting", lambda root: write(root, files))
+
+
+@pytest.fixture(scope="session")
+def findings(build_once):
+    """Sessions that fail for each cause, with expected actions, a reference, peers or nothing."""
+    files = finding_cases.files() | {"tracemart.yml": {"tools": finding_cases.TOOLS}}
+    return build_once("findings", lambda root: write(root, files))
+
+
+@pytest.fixture(scope="session")
+def scores(build_once):
+    """Graded scores, files of labels, slices, narrowed datasets, and runs for a gate to judge."""
+    return build_once("scores", lambda root: write(root, score_cases.files()))
+
+
+@pytest.fixture(scope="session")
+def agents(build_once):
+    """The logs of coding agents, and the results of harnesses."""
+    return build_once("agents", lambda root: write(root, agent_cases.files()))
+
+
+@pytest.fixture
+def install_reader(tmp_path_factory, monkeypatch):
+    """Install a module's FORMAT through a real entry point, for this process and this test."""
+
+    def install(code):
+        name = f"reader_{secrets.token_hex(4)}"
+        files = {
+            f"{name}.py": code,
+            f"{name}.dist-info/METADATA": f"Name: {name}\nVersion: 1\n",
+            f"{name}.dist-info/entry_points.txt": f"[tracemart.readers]\nmine = {name}:FORMAT\n",
+        }
+        monkeypatch.syspath_prepend(write(tmp_path_factory.mktemp("site"), files))
+        installed_plugins.cache_clear()
+
+    yield install
+    installed_plugins.cache_clear()

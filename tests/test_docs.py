@@ -12,18 +12,27 @@ from tests.manual import DOCS, blocks, text
 from tests.outside_data import REPOSITORY
 from tests.workspaces import tracemart, write
 from tracemart.cli import main
-from tracemart.ingest import readers
 from tracemart.settings import Settings, load_settings
 
 
-@pytest.mark.parametrize("query", blocks("recipes.md", "sql"), ids=lambda query: query[7:40])
+@pytest.mark.parametrize(
+    "query", blocks("recipes.md", "sql") + blocks("dbt.md", "sql"), ids=lambda query: query[7:40]
+)
 def test_each_recipe_finds_rows_in_the_demo(demo, query):
     assert demo.tuples(query)
 
 
-@pytest.mark.parametrize("line", blocks("cli.md", "console")[0].splitlines())
-def test_each_command_runs(demo, line):
-    done = tracemart(*shlex.split(line)[2:], cwd=demo.root)
+@pytest.mark.parametrize(
+    "line",
+    [
+        line
+        for page in ("cli.md", "scores.md", "report.md", "gaia.md", "paper.md", "findings.md")
+        for block in blocks(page, "console")
+        for line in block.splitlines()
+    ],
+)
+def test_each_command_runs(demo, tmp_path, line):
+    done = tracemart(*shlex.split(line.replace("--out ", f"--out {tmp_path}/"))[2:], cwd=demo.root)
     assert (done.returncode, done.stderr) == (0, "")
 
 
@@ -39,14 +48,17 @@ def test_the_example_assertion_fails_as_shown():
     assert f"AssertionError: {raised.value}\n" == blocks("references.md", "text")[0]
 
 
-@pytest.mark.parametrize("example", blocks("settings.md", "yaml"), ids=lambda block: block[:8])
+@pytest.mark.parametrize(
+    "example",
+    blocks("settings.md", "yaml") + blocks("findings.md", "yaml") + blocks("scores.md", "yaml"),
+    ids=lambda block: block[:8],
+)
 def test_each_example_of_settings_is_valid(tmp_path, example):
     assert load_settings(write(tmp_path, {"tracemart.yml": example})) != Settings()
 
 
-def test_the_example_reader_reads(tmp_path, monkeypatch):
-    exec(blocks("architecture.md", "python")[0], example := {})
-    monkeypatch.setattr(readers, "FORMATS", (*readers.FORMATS, example["FORMAT"]))
+def test_the_example_reader_reads(tmp_path, install_reader):
+    install_reader(blocks("architecture.md", "python")[0])
     format, [session], _ = read_file(tmp_path, "a.jsonl", [{"id": 1, "tool_log": ["a", "b"]}])
     assert (format, [span.name for span in session.spans]) == ("tool log", ["a", "b"])
 
@@ -64,7 +76,14 @@ def test_the_marts_page_is_current():
 
 def test_the_readme_shows_the_demos_real_output(demo):
     shown = [line for line in blocks("../README.md", "text")[0].splitlines() if line != "…"]
-    assert [line for line in shown if line not in demo.output] == []
+    output = demo.output + tracemart("why", "help-desk/wren-mini", demo.root).stdout
+    assert [line for line in shown if line not in output] == []
+
+
+def test_the_findings_page_shows_the_demos_real_output(demo):
+    assert tracemart("why", "help-desk/wren-mini", demo.root).stdout.startswith(
+        blocks("findings.md", "text")[0]
+    )
 
 
 @pytest.mark.parametrize("page", ["../README.md", *sorted(page.name for page in DOCS.glob("*.md"))])
@@ -79,7 +98,8 @@ def test_links_lead_somewhere(page):
 
 def test_troubleshooting_quotes_real_messages():
     ours = text("troubleshooting.md").partition("dbt itself may say")[0]
-    files = [*REPOSITORY.glob("tracemart/**/*.py"), *REPOSITORY.glob("dbt_project/**/*.sql")]
+    patterns = ("tracemart/**/*.py", "ingest/**/*.py", "dbt_project/**/*.sql", "models/**/*.sql")
+    files = [file for pattern in patterns for file in REPOSITORY.glob(pattern)]
     source = "".join(file.read_text("utf-8") for file in files)
     messages = re.findall(r"^\| `(.*?)` \|", ours, re.MULTILINE)
     assert messages

@@ -8,9 +8,9 @@ from tests.outside_data import REPOSITORY
 
 # Each part may import only those before it.
 PARTS = [
-    *("ingest", "errors", "version", "terminal", "progress", "scoring", "demo", "dataframes"),
-    *("settings", "reference_files", "workspace", "project", "warehouse", "spark", "reports"),
-    *("answer_key", "ground_truth", "quick_score", "checks", "export", "streamlit_app", "cli"),
+    *("errors", "ingest", "version", "terminal", "scoring", "demo", "settings", "ground_truth"),
+    *("project", "warehouse", "spark", "reports", "checks", "export", "phoenix"),
+    *("recording", "streamlit_app", "cli"),
 ]
 
 

@@ -13,6 +13,8 @@ import duckdb
 from tests.outside_data import REPOSITORY
 
 SCRIPTS = Path(sys.executable).parent
+# One folder for all of a worker's runs of dbt lets each reuse the last one's parse.
+DBT_TARGET = REPOSITORY / ".pytest_cache" / f"dbt-{os.environ.get('PYTEST_XDIST_WORKER', 'alone')}"
 
 
 def tracemart(*arguments, **options):
@@ -22,11 +24,10 @@ def tracemart(*arguments, **options):
 
 def dbt_command(workspace, *arguments):
     """Plain dbt at the root of the checkout, as keyword arguments for subprocess."""
-    artifacts = str(Path(workspace, ".dbt"))
     environment = {
         "TRACEMART_WORKSPACE": str(workspace),
-        "DBT_TARGET_PATH": artifacts,
-        "DBT_LOG_PATH": artifacts,
+        "DBT_TARGET_PATH": str(DBT_TARGET),
+        "DBT_LOG_PATH": str(Path(workspace, ".dbt")),
         "DBT_USE_COLORS": "false",
     }
     command = [shutil.which("dbt", path=SCRIPTS), *arguments]
@@ -72,6 +73,10 @@ class Built:
     def tuples(self, query, *parameters):
         with duckdb.connect(self.warehouse, read_only=True) as connection:
             return connection.execute(query, parameters).fetchall()
+
+    def working_tuples(self, query, *parameters):
+        """From the private file that dbt builds in, which holds the raw tables too."""
+        return Built(self.root / ".tracemart").tuples(query, *parameters)
 
     def rows(self, query, *parameters):
         with duckdb.connect(self.warehouse, read_only=True) as connection:
