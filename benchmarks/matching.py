@@ -23,7 +23,7 @@ import pyarrow as pa
 
 from tracemart.scoring.matcher import Matcher, PlainMatch
 from tracemart.scoring.reference import Reference, compile_document
-from tracemart.warehouse.path_matching import match_paths
+from tracemart.warehouse.udfs.path_matching import match_paths
 
 from . import workload
 from .figures import Figure

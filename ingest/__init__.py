@@ -4,27 +4,27 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .arranging import arrange_spans
     from .decode.text import decode_text, is_known_encoding
     from .decode.yaml_document import Location, YamlDocument, parse_yaml
-    from .discovery import Lister, discover
+    from .discovery.lister import Lister, discover
+    from .discovery.listing import EXPORT_MANIFEST
+    from .discovery.walking import Folder, WalkUpdate, walk
     from .inputs import Input
-    from .listing import EXPORT_MANIFEST
     from .loader import Changes, load, read_job, replace_rows, split_into_jobs
-    from .merging import merge_messages
-    from .names import name_cleaner
+    from .normalising.arranging import arrange_spans
+    from .normalising.merging import merge_messages
+    from .normalising.names import name_cleaner
     from .options import ReadOptions, Replacement, Strict
     from .patterns import user_pattern
     from .plugins import installed_plugins
     from .raw_tables import schema_of, to_arrow
-    from .readers.answer_layout import ANSWER_KEYS, OTHER_KEYS
-    from .readers.truth import id_from_question
+    from .readers.answer_files.layout import ANSWER_KEYS, OTHER_KEYS
+    from .readers.answer_files.truth import id_from_question
     from .reading import read_input
     from .remote_storage import open_storage
     from .rows import Answer, InputError, Message, Problem, Reference, Row, Span, Task
     from .source import Format, Source
     from .values import as_answer, as_label, squash
-    from .walking import Folder, WalkUpdate, walk
     from .workers import KILLED_FOR_MEMORY, WORKERS, map_in_workers
 
 __all__ = [
@@ -80,10 +80,11 @@ __all__ = [
 
 # Lightest first: scoring one file must not wait for DuckDB and Arrow to be imported.
 _MODULES = (
-    "patterns", "rows", "options", "values", "names", "decode.text", "source",
-    "decode.yaml_document", "readers.answer_layout", "readers.truth", "inputs", "walking",
-    "listing", "discovery", "reading", "arranging", "merging", "plugins", "workers", "raw_tables",
-    "loader", "remote_storage",
+    "patterns", "rows", "options", "values", "normalising.names", "decode.text", "source",
+    "decode.yaml_document", "readers.answer_files.layout", "readers.answer_files.truth", "inputs",
+    "discovery.walking", "discovery.listing", "discovery.lister", "reading",
+    "normalising.arranging", "normalising.merging", "plugins", "workers", "raw_tables", "loader",
+    "remote_storage",
 )  # fmt: skip
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from .inputs import Input
-from .names import name_cleaner
+from .normalising.names import name_cleaner
 from .options import ReadOptions
 from .plugins import installed_plugins
 from .portions import USUAL_PORTIONS, Portions

@@ -14,9 +14,9 @@ from typing import Any, Literal, Union, cast, get_args, get_origin, get_type_hin
 
 import pyarrow as pa
 
-from .arranging import TOOL_USAGE_ERROR, arrange_spans
-from .merging import number_messages
-from .programs import SHELL_TOOLS, program_of
+from .normalising.arranging import TOOL_USAGE_ERROR, arrange_spans
+from .normalising.merging import number_messages
+from .normalising.programs import SHELL_TOOLS, program_of
 from .rows import (
     Answer,
     Judgement,

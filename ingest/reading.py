@@ -6,18 +6,18 @@ from typing import NamedTuple
 from . import readers
 from .companions import Companions
 from .decode.archives import ZIP, unread_archive
-from .grouping import assign_runs
 from .inputs import Input
 from .limits import TOO_LARGE
+from .normalising.grouping import assign_runs
+from .normalising.plausibility import drop_implausible
+from .normalising.texts import prepare_texts
 from .options import ReadOptions
 from .patterns import PatternTooSlow
-from .plausibility import drop_implausible
-from .readers import answers, truth
+from .readers.answer_files import answers, truth
 from .readers.results_tree.session import FORMAT_NAME, read_session
 from .rows import InputError, Problem, Row
 from .source import RECORD_SUFFIXES, Format, Source, suffix_of
 from .storage import LOCAL, Storage, cause_of
-from .texts import prepare_texts
 from .zipped_source import unzipped
 
 _NOT_TRUTH = (

@@ -5,7 +5,7 @@ from functools import cache
 from ..plugins import claims, installed_plugins
 from ..rows import Problem
 from ..source import Format, Source
-from . import agents, answers, conversations, harnesses, judgements, traces, truth
+from . import agents, answer_files, conversations, harnesses, traces
 
 # The first format that recognises a file reads it, so specific ones come first.
 FORMATS: tuple[Format, ...] = (
@@ -13,9 +13,7 @@ FORMATS: tuple[Format, ...] = (
     *agents.FORMATS,
     *traces.FORMATS,
     *conversations.FORMATS,
-    judgements.FORMAT,
-    truth.FORMAT,
-    answers.FORMAT,
+    *answer_files.FORMATS,
 )
 
 

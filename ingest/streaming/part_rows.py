@@ -8,9 +8,9 @@ from typing import NamedTuple
 import pyarrow.compute as pc
 
 from ..decode.line_chunks import NotStreamable
-from ..grouping import assign_runs, subjects_of
 from ..limits import MAX_BAD_RECORDS
-from ..names import name_cleaner
+from ..normalising.grouping import assign_runs, subjects_of
+from ..normalising.names import name_cleaner
 from ..raw_tables import NUMBERED_TABLES, Batch
 from ..reading import finish_rows
 from ..rows import Problem, Recurrence, Row

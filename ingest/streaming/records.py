@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from ..decode.line_chunks import Chunk, NotStreamable
 from ..parts import KeySurvey, Part
-from ..readers import answers, truth
-from ..readers.answer_layout import survey_keys
+from ..readers.answer_files import answers, truth
+from ..readers.answer_files.layout import survey_keys
 from ..readers.conversations import chat
 from ..readers.conversations.chat_layout import chat_layout
-from ..readers.conversations.sessions import SessionKeys
+from ..readers.toolkit.session_file import SessionKeys
 from ..rows import Session
 from ..source import Format, Source
 from .big_file import BigFile, MapJobs

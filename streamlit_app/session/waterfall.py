@@ -8,9 +8,9 @@ from ..columns import Column
 from ..markup import Html, address, badge, fact_list, folded, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
-from ..span_starts import assumed_starts, clock_starts
 from ..units import dollars, duration, number
 from .places import Place, to_message
+from .span_starts import assumed_starts, clock_starts
 
 PAGE_SIZE = 150
 _DEEPEST_INDENT = 12

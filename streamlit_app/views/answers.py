@@ -6,7 +6,6 @@ from tracemart.terminal import decimal, percent
 from tracemart.warehouse.reader import Row
 
 from .. import columns, selection, targets
-from ..breakdowns import Breakdown, choose_breakdown, show_breakdown
 from ..charts.time_chart import show_accuracy_over_time
 from ..columns import Column
 from ..layout import notice, title
@@ -15,6 +14,7 @@ from ..markup import Html, join, link, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import Scope, choose_scope
+from ..sections.breakdowns import Breakdown, choose_breakdown, show_breakdown
 from ..units import number
 
 # Each task that a run left without a scored answer counts as one attempt.

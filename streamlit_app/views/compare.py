@@ -8,9 +8,7 @@ from tracemart.warehouse.reader import Row
 from tracemart.warehouse.run_pair import RunPair
 
 from .. import columns, selection
-from ..breakdowns import Breakdown, choose_breakdown
 from ..columns import Column
-from ..differences import differences_table, show_verdict
 from ..layout import heading, notice, title
 from ..lists.flipped_tasks import show_flipped_tasks
 from ..lists.problems import OF_RUNS, problems_table
@@ -18,6 +16,8 @@ from ..markup import Html, link, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..runs import short_labels
+from ..sections.breakdowns import Breakdown, choose_breakdown
+from ..sections.differences import differences_table, show_verdict
 from ..units import p_value, points
 from .causes import causes_by_run
 

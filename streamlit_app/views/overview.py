@@ -4,7 +4,6 @@ from tracemart.terminal import plural
 from tracemart.warehouse.reader import Row
 
 from .. import columns, selection, targets
-from ..breakdowns import choose_breakdown, show_breakdown
 from ..charts.cost_chart import show_success_against_cost
 from ..columns import Column
 from ..layout import Figure, figures, notice, title
@@ -14,6 +13,7 @@ from ..marts import Marts, Query
 from ..paged_table import Table
 from ..runs import GROUP
 from ..scope import ALL, Scope, choose_scope
+from ..sections.breakdowns import choose_breakdown, show_breakdown
 from ..units import number
 from .answers import ACCURACY, accuracy_columns
 

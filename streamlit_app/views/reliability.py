@@ -12,7 +12,7 @@ from ..markup import Html, link
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import Scope, choose_scope, choose_totals
-from ..spending import calls_table, costs_table
+from ..sections.spending import calls_table, costs_table
 from ..targets import sessions, spans
 from ..units import duration, number
 

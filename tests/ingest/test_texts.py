@@ -6,7 +6,7 @@ import random
 import pytest
 
 from tests.ingest.helpers import read_file
-from tracemart.ingest.texts import shortened
+from tracemart.ingest.normalising.texts import shortened
 
 BINARY = base64.b64encode(random.Random(1).randbytes(3000)).decode()
 

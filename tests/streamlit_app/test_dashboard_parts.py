@@ -11,7 +11,7 @@ from tests.outside_data import REPOSITORY
 from tests.workspaces import tracemart
 from tracemart.streamlit_app import units
 from tracemart.streamlit_app.runs import describe_runs, short_labels
-from tracemart.streamlit_app.span_starts import assumed_starts, clock_starts
+from tracemart.streamlit_app.session.span_starts import assumed_starts, clock_starts
 
 APP = REPOSITORY / "streamlit_app"
 

@@ -2,7 +2,7 @@ import json
 
 import pyarrow as pa
 
-from tracemart.warehouse.path_matching import MATCH_TYPE, match_paths
+from tracemart.warehouse.udfs.path_matching import MATCH_TYPE, match_paths
 
 REFERENCE = json.dumps(["Tool: a", "Tool: b"])
 ROW_FIELDS = [field.name for field in MATCH_TYPE.field("alignment").type.value_type]

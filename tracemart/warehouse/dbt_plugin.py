@@ -21,7 +21,7 @@ from .dbt_process import PREPARED_BUILD
 from .ingestion import find_inputs, ingest
 from .previous import check_format
 from .publishing import Node, publish, why_incomplete
-from .udfs import register_functions
+from .udfs.registry import register_functions
 from .working_file import (
     describe_write_failure,
     discard_if_outdated,

@@ -19,7 +19,7 @@ from .dbt_process import raise_if_udf_stopped
 from .fingerprints import code_fingerprint
 from .publishing import Node
 from .reader import quote_name
-from .udfs import register_functions
+from .udfs.registry import register_functions
 
 _PLANS_KEPT = 20
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from ...rows import Row, Span
 from ...source import Source
 from ...values import as_label, as_text, as_time
-from ..conversations.sessions import SessionFile
 from ..toolkit.fields import Object, as_object, dig, find, objects_in
 from ..toolkit.messages import Call, reply_in
 from ..toolkit.metadata import attributes_in
 from ..toolkit.runs import folder_as_run, move_to
+from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import Timeline, reply_of
 from ..toolkit.totals import state_usage
 from ..toolkit.usage import usage_in_object, whole_usage

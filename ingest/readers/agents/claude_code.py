@@ -7,12 +7,12 @@ from datetime import datetime
 from ...rows import Row, Session, Span
 from ...source import Format, Source
 from ...values import as_label, as_time
-from ..conversations.sessions import SessionFile
 from ..toolkit.errors import mark_error
 from ..toolkit.fields import Object, as_object, dig, find, objects_in, unpacked
 from ..toolkit.messages import parse_message
 from ..toolkit.metadata import attributes_in
 from ..toolkit.runs import folder_as_run, move_to, without_last
+from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import Timeline
 
 # Claude Code gives this as the model of a reply that it wrote itself, such as an API's error.

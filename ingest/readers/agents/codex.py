@@ -7,12 +7,12 @@ from datetime import datetime, timedelta
 from ...rows import Row, Session, Span
 from ...source import Format, Source
 from ...values import as_int, as_label, as_time
-from ..conversations.sessions import SessionFile
 from ..toolkit.errors import failure_of_exit
 from ..toolkit.fields import Object, as_object, dig, find
 from ..toolkit.messages import Reply, parse_message, reply_in
 from ..toolkit.metadata import attributes_in
 from ..toolkit.runs import folder_as_run, move_to
+from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import ROOT_ID, Timeline, reply_of
 
 _DAY_FOLDER = re.compile(r"(^|/)\d{4}/\d\d/\d\d$")

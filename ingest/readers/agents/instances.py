@@ -4,8 +4,8 @@ import re
 
 from ...rows import Session
 from ...source import Source
-from ..conversations.sessions import SessionFile
 from ..toolkit.runs import folder_as_run, move_to, without_last
+from ..toolkit.session_file import SessionFile
 
 SWE_BENCH = "SWE-bench"
 

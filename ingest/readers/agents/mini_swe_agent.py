@@ -7,11 +7,11 @@ from pathlib import PurePosixPath
 
 from ...rows import EndReason, Row
 from ...values import as_float, as_int, as_label, as_time
-from ..conversations.sessions import SessionFile
 from ..toolkit.errors import Failure, failure_of_exit
 from ..toolkit.fields import Object, as_object, dig, find, objects_in
 from ..toolkit.messages import ParsedMessage, merged, parse_message, reply_in
 from ..toolkit.metadata import attributes_in
+from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import Timeline
 from ..toolkit.totals import state_usage
 from ..toolkit.usage import Usage

@@ -7,11 +7,11 @@ from pathlib import PurePosixPath
 from ...rows import EndReason, Problem, Row, Session
 from ...source import Format, Source
 from ...values import as_answer, as_label, as_text
-from ..conversations.sessions import SessionFile
 from ..toolkit.errors import error_type_of
 from ..toolkit.fields import Object, as_object, dig, find, objects_in
 from ..toolkit.metadata import attributes_in
 from ..toolkit.runs import folder_as_run, move_to
+from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import Timeline
 from .instances import set_instance
 from .openhands_events import add_events, is_event

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 
 from ...rows import Problem, Row
 from ...source import JSON_SUFFIXES, Format, Source
-from ..conversations.sessions import SessionFile
 from ..toolkit.fields import Object
+from ..toolkit.session_file import SessionFile
 
 
 def format_of_records(

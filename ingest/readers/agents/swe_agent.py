@@ -5,10 +5,10 @@ from pathlib import PurePosixPath
 
 from ...rows import EndReason, Row
 from ...values import as_float, as_label, as_text
-from ..conversations.sessions import SessionFile
 from ..toolkit.fields import Object, as_object, dig, find, objects_in, unpacked
 from ..toolkit.messages import Call, parse_message, reply_in
 from ..toolkit.metadata import attributes_in
+from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import Timeline, reply_of
 from ..toolkit.totals import state_usage
 from ..toolkit.usage import usage_in_object, whole_usage

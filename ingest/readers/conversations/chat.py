@@ -8,9 +8,10 @@ from ...decode.line_chunks import NotStreamable
 from ...rows import Answer, Message, Problem, Row, Session
 from ...source import RECORD_SUFFIXES, Format, Source
 from ...values import as_float, as_int, as_label, squash
-from .. import answers, truth
-from ..answer_layout import ANSWER_KEYS, layout_of
+from ..answer_files import answers, truth
+from ..answer_files.layout import ANSWER_KEYS, layout_of
 from ..toolkit.content import rendered
+from ..toolkit.dialogue import Dialogue
 from ..toolkit.errors import error_type_of, failure_in
 from ..toolkit.fields import Object, as_object, find, unpacked
 from ..toolkit.labels import answer_text
@@ -18,11 +19,10 @@ from ..toolkit.metadata import attributes_in
 from ..toolkit.roles import role_of, unwrap
 from ..toolkit.runs import folder_as_run, move_to
 from ..toolkit.scores import scores_in_row, without_scores
+from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import ROOT_ID
 from ..toolkit.usage import USAGE_KEYS, token_key_in, unread_tokens, usage_in_object
 from .chat_layout import SESSION_KEYS, ChatLayout, Conversation, chat_layout
-from .dialogue import Dialogue
-from .sessions import SessionFile
 from .smolagents import STEPS, set_ending
 
 _TASK_KEYS = ("task_id", "instance_id", "question_id", "sample_id")

@@ -10,11 +10,11 @@ from ...rows import EndReason, Problem, Row, Score, Session, Task
 from ...source import Format, Source
 from ...values import as_float, as_label
 from ..toolkit.content import text_of
+from ..toolkit.dialogue import Dialogue
 from ..toolkit.fields import Object, as_list, as_object, dig, find, objects_in
 from ..toolkit.metadata import attributes_in
 from ..toolkit.scores import scores_of
-from .dialogue import Dialogue
-from .sessions import SessionFile
+from ..toolkit.session_file import SessionFile
 
 # Words in the names of one domain's tools and of none of the other's.
 _DOMAIN_TOOLS = {

@@ -10,9 +10,9 @@ from ..toolkit.errors import mark_error
 from ..toolkit.fields import Object, as_list, as_object, dig, find, objects_in
 from ..toolkit.metadata import attributes_in
 from ..toolkit.runs import folder_as_run, move_to
+from ..toolkit.session_file import SessionFile
 from ..toolkit.times import set_times
 from ..toolkit.totals import total_of
-from .sessions import SessionFile
 from .tau2_messages import add_messages
 from .tau2_scores import SOURCE, reward_scores
 

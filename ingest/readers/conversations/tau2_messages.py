@@ -1,10 +1,10 @@
 """A tau2-bench simulation's messages: its own list, or the time slices of a voice run."""
 
 from ...rows import Message, Session
+from ..toolkit.dialogue import Dialogue
 from ..toolkit.fields import Object, as_list, as_object, dig, find, objects_in
+from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import ROOT_ID
-from .dialogue import Dialogue
-from .sessions import SessionFile
 
 _SIDES = {"user": "user", "agent": "assistant"}
 

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from ...rows import Problem, Row, Session, Task
 from ...source import Format, Source
 from ...values import as_int, as_label, as_time, snake_case
-from ..conversations.sessions import SessionFile
 from ..toolkit.errors import mark_error
 from ..toolkit.fields import Object, as_object, dig, objects_in, unpacked
 from ..toolkit.messages import parse_message
 from ..toolkit.scores import scores_of
+from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import Timeline
 from ..toolkit.totals import total_of
 

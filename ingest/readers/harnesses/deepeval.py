@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from ...rows import Problem, Row, Session, Span
 from ...source import Format, Source
 from ...values import as_float, as_label, as_text, as_time
-from ..conversations.sessions import SessionFile
 from ..toolkit.errors import mark_error
 from ..toolkit.fields import Object, as_object, fields_of, first, objects_in
 from ..toolkit.messages import Call, reply_in
 from ..toolkit.metadata import attributes_in
 from ..toolkit.runs import folder_as_run, move_to, without_last
 from ..toolkit.scores import scores_of
+from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import ROOT_ID, Timeline, reply_of
 from ..toolkit.times import set_times
 from ..toolkit.totals import state_usage, total_of

@@ -6,11 +6,11 @@ from ...rows import EndReason, Problem, Row, Session
 from ...source import Format, Source
 from ...values import as_float, as_int, as_label, as_time
 from ..agents import atif
-from ..conversations.sessions import SessionFile
 from ..toolkit.fields import Object, as_object, dig, find, objects_in
 from ..toolkit.metadata import attributes_in
 from ..toolkit.runs import folder_as_run, move_to
 from ..toolkit.scores import scores_of
+from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import Timeline
 from ..toolkit.totals import digest_of, state_usage, totals_of_folder
 from ..toolkit.usage import usage_in_object, whole_usage

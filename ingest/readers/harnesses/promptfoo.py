@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from ...rows import Problem, Row, Session
 from ...source import Format, Source
 from ...values import as_float, as_int, as_label, as_text
-from ..conversations.sessions import SessionFile
 from ..toolkit.errors import error_type_of, mark_error
 from ..toolkit.fields import Object, as_object, dig, find, objects_in, unpacked
 from ..toolkit.messages import ParsedMessage, parse_message
 from ..toolkit.metadata import attributes_in
 from ..toolkit.scores import scores_of
+from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import Timeline, reply_of
 from ..toolkit.totals import digest_of, total_of
 from ..toolkit.usage import whole_usage

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from ...rows import EndReason, Row, Session
 from ...source import Format, Source
 from ...values import as_label, as_time
-from ..conversations.sessions import SessionFile
 from ..toolkit.fields import Object, as_object, dig, objects_in
 from ..toolkit.messages import reply_in
 from ..toolkit.metadata import attributes_in
 from ..toolkit.runs import folder_as_run, move_to
 from ..toolkit.scores import scores_of
+from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import Timeline, reply_of
 from ..toolkit.totals import state_usage, total_of
 from ..toolkit.usage import usage_in_object, whole_usage

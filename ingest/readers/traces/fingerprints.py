@@ -7,7 +7,7 @@ of a message has its own fingerprint, which counts the equal parts before it in 
 import hashlib
 from collections import Counter
 
-from ...merging import CALL_ID, QUOTES
+from ...normalising.merging import CALL_ID, QUOTES
 from ..toolkit.messages import ParsedMessage, Reply
 
 

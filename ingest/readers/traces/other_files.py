@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...values import squash
-from ..answer_layout import ANSWER_KEYS, TRUTH_KEYS
+from ..answer_files.layout import ANSWER_KEYS, TRUTH_KEYS
 
 _KEYS_OF_OTHER_FILES = frozenset(
     map(squash, (*ANSWER_KEYS, *TRUTH_KEYS, "answer", "final_answer", "messages", "role"))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-from ...arranging import arrange_spans
+from ...normalising.arranging import arrange_spans
 from ...rows import Problem, Recurrence, Row, Score, Session, Severity, Span
 from ...source import Source
 from ..toolkit.runs import folder_as_run

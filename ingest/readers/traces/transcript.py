@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from datetime import datetime
 
-from ...merging import FALLBACK, INSIDE, RESULT, STARTED, merge_messages
+from ...normalising.merging import FALLBACK, INSIDE, RESULT, STARTED, merge_messages
 from ...rows import Message, Span
 from ...values import as_label
 from ..toolkit.fields import as_object, first, unpacked

@@ -6,7 +6,7 @@ import pytest
 from tests.ingest.helpers import read_file, read_folder
 from tests.models import agent_cases
 from tracemart.ingest import Problem, ReadOptions, discover
-from tracemart.ingest.programs import program_of
+from tracemart.ingest.normalising.programs import program_of
 from tracemart.ingest.rows import Session
 
 RECORDED = agent_cases.recordings()

@@ -1,0 +1,207 @@
+"""Turn the entries of each folder into inputs: files, bundles and session folders."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+from ..inputs import Input, Role
+from ..options import ReadOptions, SuccessRule
+from ..plugins import installed_plugins
+from ..readers import suffixes
+from ..readers.results_tree.session import SessionFolder
+from ..rows import Problem
+from ..source import suffix_of
+from ..storage import LOCAL, Entry, Storage
+from .bundles import bundles_in
+from .listing import Entries, Listing, clean_name, is_folder
+from .walking import LINKED, ORDINARY, UNCLEAR, Folder, WalkUpdate, walk
+
+TRACE_FILE = "execution_path.md"
+SESSIONS_FOLDER = "test_results"
+
+
+class _Run(NamedTuple):
+    name: str
+    project: str
+    model: str
+    rule: SuccessRule
+
+
+def discover(workspace: Path, options: ReadOptions) -> list[Input]:
+    lister = Lister(workspace.resolve(), options)
+    walk(str(lister.root), lister.list_folders)
+    lister.add_declared()
+    return sorted(lister.inputs.values(), key=lambda found: found.path)
+
+
+class Lister:
+    """Gathers, in `inputs`, the inputs of the folders that it is given."""
+
+    def __init__(self, root: Path, options: ReadOptions, storage: Storage = LOCAL) -> None:
+        self.root = root
+        self.options = options
+        self.inputs: dict[str, Input] = {}
+        self._storage = storage
+        listing = Listing(root, options.exclude, storage, self._note)
+        self._list, self._relative = listing.entries, listing.relative
+        self._update = WalkUpdate([], set())
+
+    def list_folders(self, folders: list[Folder], known_projects: set[str]) -> WalkUpdate:
+        self._update = WalkUpdate([], set())
+        for folder in folders:
+            if folder.priority == UNCLEAR:
+                self._settle(Path(folder.path), known_projects)
+            else:
+                self._visit(Path(folder.path))
+        return self._update
+
+    def add_declared(self) -> None:
+        """Add the files that the settings name, and the readers that can't be loaded."""
+        for name, problem in installed_plugins().problems.items():
+            self._note(name, problem)
+        declared: dict[Role, tuple[str, ...]] = {
+            "truth": self.options.truth,
+            "reference": self.options.references,
+        }
+        for role, names in declared.items():
+            for name in names:
+                file = Path(os.path.normpath(self.root / name))
+                path = self._relative(file)
+                stamp = self._stamp(file, role)
+                self.inputs[path] = Input(path, str(file), *stamp, declared_as=role)
+
+    def _visit(self, folder: Path) -> None:
+        entries = self._list(folder)
+        if folder.name.casefold() == SESSIONS_FOLDER:
+            if any(self._looks_like_session(entry, folder.parent.name) for entry in entries):
+                self._add_sessions(folder, entries)
+            else:
+                self._add_folder(folder, UNCLEAR)
+        elif _named(entries, TRACE_FILE):
+            self._add_session(self._run_at(folder.parent, in_tree=False), folder, entries)
+            self._add_entries([e for e in entries if e.name.startswith("reference_trajectory")])
+        else:
+            self._add_entries(self._add_bundles(folder, entries))
+
+    def _add_bundles(self, folder: Path, entries: Entries) -> Entries:
+        """Returns the entries that are in no bundle."""
+        by_name = {entry.name: entry for entry in entries}
+
+        def names_inside(name: str) -> list[str]:
+            return [e.name for e in self._list(by_name[name])] if is_folder(by_name[name]) else []
+
+        taken: set[str] = set()
+        for bundle in bundles_in(folder.name, by_name.keys(), names_inside):
+            lead = by_name[bundle.lead]
+            members = sorted((by_name.keys() & bundle.members) - {lead.name})
+            files = [found for name in bundle.readable for found in self._files_at(folder, name)]
+            stamps = [self._stamp(lead), *(self._stamp(Path(file), name) for name, file in files)]
+            stamp = hashlib.sha256(ascii([stamps, members]).encode()).hexdigest()
+            path, size = self._relative(lead), sum(size for _, size in stamps)
+            self.inputs[path] = Input(path, lead.path, stamp, size)._replace(
+                bundle=bundle.format, companions=tuple(files), hidden_members=tuple(members)
+            )
+            taken |= {lead.name, *members}
+        return [entry for entry in entries if entry.name not in taken]
+
+    def _files_at(self, folder: Path, name: str) -> Iterator[tuple[str, str]]:
+        """The file of that name or, if the name ends in a slash, all the files below it."""
+        path = Path(os.path.normpath(folder / name))
+        try:
+            self._storage.stamp(path)
+        except OSError:
+            return
+        if not name.endswith("/"):
+            yield name, str(path)
+            return
+        for entry in self._list(path):
+            if not is_folder(entry):
+                yield name + entry.name, entry.path
+            elif not entry.is_symlink():
+                yield from self._files_at(folder, f"{name}{entry.name}/")
+
+    def _settle(self, folder: Path, known_projects: set[str]) -> None:
+        """A test_results folder with no trace or report: all crashed, or just a folder of data."""
+        entries = self._list(folder)
+        files = (file for entry in entries if is_folder(entry) for file in self._list(entry))
+        holds_data = any(suffix_of(file.name) in suffixes() for file in files)
+        if folder.parent.name in known_projects or not holds_data:
+            self._add_sessions(folder, entries)
+        else:
+            self._add_entries(entries)
+
+    def _looks_like_session(self, entry: Entry, project: str) -> bool:
+        inside = self._list(entry) if is_folder(entry) else []
+        reports = self.options.success_rule(clean_name(project)).folder.split("/")[0]
+        return bool(_named(inside, TRACE_FILE) or _named(inside, reports))
+
+    def _add_entries(self, entries: Entries) -> None:
+        for entry in entries:
+            if is_folder(entry):
+                self._add_folder(entry, LINKED if entry.is_symlink() else ORDINARY)
+            else:
+                path = self._relative(entry)
+                self.inputs[path] = Input(path, entry.path, *self._stamp(entry))
+
+    def _add_folder(self, folder: os.PathLike[str], priority: int) -> None:
+        self._update.folders.append(
+            Folder(priority, os.fspath(folder), self._storage.real_path(folder))
+        )
+
+    def _add_sessions(self, folder: Path, entries: Entries) -> None:
+        self._update.projects.add(folder.parent.name)
+        self._add_entries([entry for entry in entries if not is_folder(entry)])
+        run = self._run_at(folder.parent, in_tree=True)
+        for entry in filter(is_folder, entries):
+            if not entry.is_symlink() or Path(entry).resolve().parent != folder.resolve():
+                self._add_session(run, entry, self._list(entry))
+
+    def _run_at(self, folder: Path, *, in_tree: bool) -> _Run:
+        project, model = clean_name(folder.name), clean_name(folder.parent.name)
+        is_inside = folder != self.root and folder.is_relative_to(self.root)
+        name = self._relative(folder) if is_inside else f"{model}/{project}"
+        return _Run(
+            name, project, model if in_tree else project, self.options.success_rule(project)
+        )
+
+    def _add_session(self, run: _Run, folder: Path | Entry, entries: Entries) -> None:
+        reports = self._count_reports(entries, run.rule)
+        path, name = self._relative(folder), clean_name(folder.name)
+        session = SessionFolder(path, name, *run[:3], reports, run.rule.min_files)
+        facts = f"{reports} {run.model}/{run.project}"
+        if trace := _named(entries, TRACE_FILE):
+            found = Input(self._relative(trace), trace.path, *self._stamp(trace, facts), session)
+        else:
+            found = Input(path, None, facts, session=session)
+        self.inputs.setdefault(found.path, found)
+
+    def _count_reports(self, entries: Entries, rule: SuccessRule) -> int:
+        for name in rule.folder.split("/"):
+            if name not in ("", "."):
+                folder = _named(entries, name)
+                entries = self._list(folder) if folder and is_folder(folder) else []
+        pattern = rule.pattern.casefold()
+        names = [entry.name.casefold() for entry in entries if not is_folder(entry)]
+        return sum([fnmatchcase(name, pattern) for name in names if name != TRACE_FILE])
+
+    def _note(self, path: str, problem: Problem) -> None:
+        self.inputs[path] = Input(path, None, problem.message, problem=problem)
+
+    def _stamp(self, file: os.PathLike[str], facts: str = "") -> tuple[str, int]:
+        """The stamp and the size."""
+        try:
+            stamp, size = self._storage.stamp(file)
+        except OSError as error:
+            stamp, size = f"error {error.errno}", 0
+        return f"{stamp} {facts}", size
+
+
+def _named(entries: Entries, name: str) -> Entry | None:
+    name = name.casefold()
+    for entry in entries:
+        if entry.name.casefold() == name:
+            return entry
+    return None

@@ -1,0 +1,72 @@
+"""Which run each answer and session asks to be in: by the `runs` setting, and by its folder."""
+
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+
+from ..options import RunRule
+from ..rows import Answer, Row, RunMember, Session
+from ..values import squash
+
+_RANDOM_ID = re.compile(r"[0-9a-f]{16}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}", re.IGNORECASE)
+
+
+def subjects_of(rows: Iterable[Row]) -> set[str | None]:
+    """The tasks, or else the sessions, that the rows are about."""
+    members = (row for row in rows if isinstance(row, RunMember))
+    return {member.task_id or getattr(member, "session", None) for member in members}
+
+
+def assign_runs(
+    path: str, rows: Iterable[Row], rules: tuple[RunRule, ...], *, is_whole: bool = True
+) -> None:
+    members = [row for row in rows if isinstance(row, RunMember)]
+    has_one_subject = is_whole and len(subjects_of(members)) == 1
+    for member in members:
+        # A results tree, and a benchmark's log, say themselves what their run is.
+        if has_one_subject and not _has_fixed_run(member):
+            _offer_wider_run(path, member)
+        names = [member.run, member.wider_run] if member.is_named_by_task else [member.run]
+        for rule in rules:
+            if any(name == rule.match or fnmatchcase(name or "", rule.match) for name in names):
+                member.project = rule.project or member.project
+                member.model = rule.model or member.model
+                if rule.split_by:
+                    values = {squash(name): value for name, value in member.attributes.items()}
+                    member.variant = values.get(squash(rule.split_by), "")
+                if rule.name:
+                    member.run, member.is_pooled, member.wider_run = rule.name, True, None
+
+
+def _has_fixed_run(member: RunMember) -> bool:
+    return isinstance(member, Session) and bool(member.dataset or member.min_reports)
+
+
+def _offer_wider_run(path: str, member: RunMember) -> None:
+    """The models take the offer if the neighbouring folders hold other tasks and make it too."""
+    is_file = member.run_source == path
+    sources, names = member.run_source.split("/"), member.run.split("/")
+    if not member.run_source or len(names) != len(sources):
+        return
+    named = [place for place, name in enumerate(names) if _names_subject(name, member)]
+    if not named and (is_file or not member.task_id):
+        return
+    left_out = named or [len(names) - 1]
+    names, sources = (
+        [p for n, p in enumerate(parts) if n not in left_out] for parts in (names, sources)
+    )
+    is_trace = isinstance(member, Session) and member.key.startswith("trace:")
+    at_top = "answers" if isinstance(member, Answer) else "traces" if is_trace else "conversations"
+    member.wider_run, member.wider_source = "/".join(names) or at_top, "/".join(sources)
+    member.is_named_by_task = bool(named)
+
+
+def _names_subject(name: str, member: RunMember) -> bool:
+    if member.task_id and member.task_id in name:
+        return bool(re.search(rf"(?<![^\W_]){re.escape(member.task_id)}(?![^\W_])", name))
+    if not isinstance(member, Session):
+        return False
+    is_own_name = len(name) >= 8 and (name in member.session or member.session in name)
+    return (is_own_name and member.key.startswith("trace:")) or (
+        member.task_id is None and _RANDOM_ID.search(name) is not None
+    )

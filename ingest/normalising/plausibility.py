@@ -1,0 +1,66 @@
+"""Values that no real run has. One of them would swamp every sum, or overflow it."""
+
+from collections.abc import Iterator
+
+from ..rows import Problem, Recurrence, Row, Session, Span, Total
+
+_TEN_YEARS_MS = 3.2e11
+_MOST_TOKENS = 10**11
+_MOST_DOLLARS = 10**7
+_MOST_RETRIES = 10**6
+_LARGEST_TOTAL = 10**14
+_ABSURD_TOTAL = (
+    "A total that the file states can't be right, so ours was not checked against it. "
+    "Check its unit."
+)
+_LIMITS = {
+    "duration_ms": _TEN_YEARS_MS,
+    "cost_usd": _MOST_DOLLARS,
+    "retry_attempt": _MOST_RETRIES,
+    **dict.fromkeys(("input_tokens", "output_tokens", "total_tokens"), _MOST_TOKENS),
+    **dict.fromkeys(
+        ("cached_input_tokens", "cache_write_tokens", "reasoning_tokens"), _MOST_TOKENS
+    ),
+}
+
+
+def drop_implausible(rows: list[Row]) -> list[Problem]:
+    """Returns a warning for each field that had such a value."""
+    problems: dict[str, Problem] = {}
+    if any(map(_is_absurd_total, rows)):
+        rows[:] = [row for row in rows if not _is_absurd_total(row)]
+        problems["total"] = Problem(_ABSURD_TOTAL, severity="warning")
+    for session in (row for row in rows if isinstance(row, Session)):
+        for measure, total in list(session.stated_totals.items()):
+            if abs(total) > _LARGEST_TOTAL:
+                del session.stated_totals[measure]
+                problems.setdefault("total", Problem(_ABSURD_TOTAL, session.line, "warning"))
+        for span in filter(_may_be_implausible, session.spans):
+            for name, value in _drop_values(span):
+                message = f"A span's {name} is {value:.3g}, which can't be right, so it was left "
+                remedy = "out. Check its unit."
+                line, once = span.line or session.line, Recurrence(name)
+                problems.setdefault(name, Problem(message + remedy, line, "warning", once))
+    return list(problems.values())
+
+
+def _is_absurd_total(row: Row) -> bool:
+    return type(row) is Total and abs(row.stated) > _LARGEST_TOTAL
+
+
+def _may_be_implausible(span: Span) -> bool:
+    """Most spans have only a duration, so this spares them the look at every field."""
+    has_others = span.total_tokens or span.input_tokens or span.output_tokens or span.cost_usd
+    return (
+        bool(has_others or span.retry_attempt) or not 0 <= (span.duration_ms or 0) <= _TEN_YEARS_MS
+    )
+
+
+def _drop_values(span: Span) -> Iterator[tuple[str, float]]:
+    for name, limit in _LIMITS.items():
+        value = getattr(span, name)
+        if value and not 0 <= value <= limit:
+            setattr(span, name, None)
+            if name == "duration_ms":
+                span.ended_at = None
+            yield name, min(value, 1e308)

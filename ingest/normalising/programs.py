@@ -1,0 +1,85 @@
+"""The program that a shell tool's command runs, since a name such as `bash` says nothing."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from itertools import takewhile
+
+from ..readers.toolkit.fields import first, unpacked
+
+SHELL_TOOLS = frozenset(
+    {
+        *("bash", "shell", "sh", "terminal", "execute_bash", "bash_command", "local_shell"),
+        *("exec_command", "shell_command", "run_shell_command", "run_command", "execute_command"),
+    }
+)
+
+_SEPARATORS = "();|&\n"
+# These only prepare for the command after them.
+_PREPARATIONS = {"cd", "pushd", "export", "source", ".", "set", "unset", "for"}
+# These run the command that follows them, after their own options.
+_WRAPPERS = {
+    "sudo",
+    "env",
+    "time",
+    "timeout",
+    "nohup",
+    "exec",
+    "if",
+    "while",
+    "do",
+    "then",
+    "{",
+    "!",
+}
+_RUNNERS = {"uv", "poetry", "pipenv"}
+_NO_PROGRAM = re.compile(r"\w+=.*|-.*|\d[\d.]*[smh]?", re.DOTALL)
+_VERSIONED = re.compile(r"(python|pip)[\d.]+")
+_NAME = re.compile(r"[\w.+\[-]{1,60}")
+_DEEPEST_SHELL = 3
+_CHARACTERS_READ = 2000
+
+
+def program_of(arguments: str) -> str | None:
+    """The first program that does the work: `pytest` for `cd app && python -m pytest | tail`."""
+    command = unpacked(arguments)
+    if isinstance(command, dict):
+        command = first(command, "command", "cmd", "keystrokes")
+    if isinstance(command, list):
+        return _program_in(iter(map(str, command)), 0)
+    return _first_program(command, 0) if isinstance(command, str) else None
+
+
+def _first_program(command: str, depth: int) -> str | None:
+    words = shlex.shlex(command[:_CHARACTERS_READ], posix=True, punctuation_chars=_SEPARATORS)
+    words.whitespace, words.whitespace_split = " \t\r", True
+    prepared_by = None
+    try:
+        while (word := words.get_token()) is not None:
+            words.push_token(word)
+            simple_command = takewhile(lambda token: not token or token.strip(_SEPARATORS), words)
+            program = _program_in(simple_command, depth)
+            if program and program not in _PREPARATIONS:
+                return program
+            prepared_by = prepared_by or program
+            list(simple_command)
+    except ValueError:  # an open quote, as where the command was cut short
+        pass
+    return prepared_by
+
+
+def _program_in(words: Iterator[str], depth: int) -> str | None:
+    word = next((w for w in words if w not in _WRAPPERS and not _NO_PROGRAM.fullmatch(w)), "")
+    name = word.rpartition("/")[2]
+    name = versioned[1] if (versioned := _VERSIONED.fullmatch(name)) else name
+    try:
+        option = next(words, "") if name in ("python", "bash", "sh", "zsh", *_RUNNERS) else ""
+        if name == "python" and option == "-m":
+            name = next(words, name)
+        elif name in _RUNNERS and option == "run" and depth < _DEEPEST_SHELL:
+            return _program_in(words, depth + 1) or name
+        elif name.endswith("sh") and option in ("-c", "-lc") and depth < _DEEPEST_SHELL:
+            return _first_program(next(words, ""), depth + 1) or name
+    except ValueError:
+        pass
+    return name if _NAME.fullmatch(name) else None

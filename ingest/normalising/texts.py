@@ -1,0 +1,71 @@
+"""What is stored of the text that people, models and tools wrote."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from ..limits import MAX_TEXT_CHARACTERS
+from ..rows import Answer, Row, Score, Session, Task
+
+_KEPT_AT_END = MAX_TEXT_CHARACTERS // 5
+_SHORTEST_BINARY = 1000
+_BASE64_CHARACTER = "[A-Za-z0-9+/]"
+_BASE64 = re.compile(
+    rf"data:([\w.+/-]+);base64,{_BASE64_CHARACTER}+={{0,2}}"
+    rf"|(?<!{_BASE64_CHARACTER}){_BASE64_CHARACTER}{{{_SHORTEST_BINARY},}}={{0,2}}"
+)
+_HALF_A_RUN = re.compile(f"{_BASE64_CHARACTER}{{{_SHORTEST_BINARY // 2}}}")
+
+
+def prepare_texts(rows: Iterable[Row], *, keep_content: bool) -> None:
+    """Shorten every text, or without `keep_content` remove it. No figure depends on these."""
+    prepare: Callable[[str | None], str | None] = shortened if keep_content else lambda _: None
+    for row in rows:
+        scores = row.scores if isinstance(row, Session | Answer) else []
+        for score in [row] if isinstance(row, Score) else scores:
+            score.explanation = prepare(score.explanation)
+            score.criterion = prepare(score.criterion)
+        if isinstance(row, Session):
+            for message in row.messages:
+                message.content = prepare(message.content)
+                message.tool_calls = prepare(message.tool_calls)
+            for span in row.spans:
+                if span.input or span.output:
+                    span.input, span.output = prepare(span.input), prepare(span.output)
+        if not keep_content:
+            _remove_quotations(row)
+
+
+def _remove_quotations(row: Row) -> None:
+    """An error's message is a tool's reply, and a log's question is the user's first message."""
+    if isinstance(row, Session) or (isinstance(row, Task) and not row.is_truth):
+        row.question = None
+    for span in row.spans if isinstance(row, Session) else ():
+        span.error_message = span.annotations = None
+
+
+def shortened(text: str | None) -> str | None:
+    """Binary data becomes a note. A text past the limit keeps its start and its end."""
+    if not text:
+        return None
+    if _may_hold_binary(text):
+        text = _BASE64.sub(_binary_note, text)
+    if len(text) <= MAX_TEXT_CHARACTERS:
+        return text
+    # The note itself fits within the limit, so a second pass changes nothing.
+    start = MAX_TEXT_CHARACTERS - _KEPT_AT_END - 50
+    note = f"\n[… {len(text) - start - _KEPT_AT_END:,} characters cut …]\n"
+    return text[:start] + note + text[-_KEPT_AT_END:]
+
+
+def _may_hold_binary(text: str) -> bool:
+    """Searching every text would be slow, and a long run must cover one of these places."""
+    places = range(0, len(text), _SHORTEST_BINARY // 2)
+    return ";base64," in text or any(_HALF_A_RUN.match(text, place) for place in places)
+
+
+def _binary_note(found: re.Match[str]) -> str:
+    run, media_type = found[0], found[1]
+    # A long number or a DNA sequence is a run of these characters too, but not of mixed case.
+    if not media_type and (run == run.upper() or run == run.lower()):
+        return run
+    return f"[{media_type or 'binary data'}, {len(run.rpartition(',')[2]) * 3 // 4:,} bytes]"

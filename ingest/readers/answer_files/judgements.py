@@ -1,0 +1,121 @@
+"""Files of scores, such as an LLM judge's or a person's, for answers and sessions in others."""
+
+import re
+from collections import Counter
+from collections.abc import Container, Iterator
+from dataclasses import asdict
+
+from ...rows import Judgement, Problem, Row, Score
+from ...source import RECORD_SUFFIXES, Format, Source
+from ...values import as_float, as_int, as_label, as_text, squash
+from ..toolkit.fields import Object, as_object, fields_of, first
+from ..toolkit.ids import trace_key_of
+from ..toolkit.placeholders import is_blank
+from ..toolkit.scores import EXPLANATION_KEYS, scores_in_row, scores_of
+from ..toolkit.verdicts import verdict_word
+from .layout import OTHER_KEYS, layout_of, written_records
+
+_RUN_KEYS = ("run", "runname", "runid")
+_SESSION_KEYS = ("sessionid", "session", "subjectid")
+_TASK_KEYS = (*map(squash, OTHER_KEYS["task_id"]), "instanceid", "task")
+_SCORE_NAME_KEYS = ("name", "scorename", "metric", "scorer")
+_NOT_SCORES = frozenset(
+    map(squash, (*(key for keys in OTHER_KEYS.values() for key in keys), "answer", "", "index"))
+).union(_RUN_KEYS, _SESSION_KEYS, _TASK_KEYS, EXPLANATION_KEYS, ["attempt"])
+_NAMED_AS_LABELS = re.compile("label|judg|annotat", re.IGNORECASE)
+_NAMED_AS_SCORES = re.compile(f"{_NAMED_AS_LABELS.pattern}|grade|rating|score", re.IGNORECASE)
+_COMMA_OR_FRACTION = re.compile(r"-?\d+[,/]\d+")
+_SOURCE = "file"
+
+
+def recognises(source: Source) -> bool:
+    """Rows that hold answers are a run, unless the file's name and a `run` say otherwise."""
+    rows = [as_object(row) for _, row in written_records(source)[0][:50] if not source.is_declared]
+    keys = {squash(key) for row in rows for key in row}
+    layout = layout_of(source)
+    is_plainly_scores = "run" in keys and _NAMED_AS_LABELS.search(source.path.rpartition("/")[2])
+    if (layout.keys["answer"] or layout.keys["truth"]) and not is_plainly_scores:
+        return False
+    return any(_subject(source, row) and any(_scores(source, row)) for row in rows)
+
+
+def read(source: Source) -> Iterator[Row]:
+    records = written_records(source)[0]
+    columns = _columns_of_marks([as_object(row) for _, row in records])
+    for line, written in records:
+        row = as_object(written)
+        if not (subject := _subject(source, row)):
+            message = "The row names no task, trace or session, so it was skipped. Add a task_id."
+            yield Problem(message, line)
+        elif (trial := as_label(subject["trial"])) and as_int(trial) is None:
+            yield Problem(f"The trial '{trial}' is not a whole number. Number it.", line)
+        else:
+            scores = _scores(source, row, columns)
+            attempt = as_int(fields_of(row).get("attempt"))
+            place = subject | {"trial": as_int(trial), "attempt": attempt, "line": line}
+            yield from (Judgement(**asdict(score) | place) for score in scores)
+
+
+def _subject(source: Source, row: Object) -> Object:
+    fields = fields_of(row)
+    named = {field: squash(key) for field, key in source.options.keys.by_field.items()}
+
+    def value_of(field: str, *keys: str) -> object:
+        return first(fields, *filter(None, [named.get(field)]), *keys)
+
+    ids = {
+        "session_key": trace_key_of(value_of("trace_id", "traceid")),
+        "session": as_label(first(fields, *_SESSION_KEYS)),
+        "task_id": as_label(value_of("task_id", *_TASK_KEYS)),
+    }
+    run = first(fields, *_RUN_KEYS) or value_of("model", *map(squash, OTHER_KEYS["model"]))
+    context = {"run": as_label(run), "trial": value_of("trial", *OTHER_KEYS["trial"])}
+    return ids | context if any(ids.values()) else {}
+
+
+def _scores(source: Source, row: Object, columns: Container[str] = ()) -> list[Score]:
+    """A row is one named score, or has a column for each of several."""
+    fields = fields_of(row)
+    explanation = as_text(first(fields, *EXPLANATION_KEYS))
+    name, value = as_label(first(fields, *_SCORE_NAME_KEYS)), first(fields, "value", "score")
+    details = {"label": first(fields, "label"), "explanation": explanation}
+    if name and (value is not None or details["label"] is not None):
+        written = details.pop("label") if value is None else value
+        return list(scores_of(name, written, _SOURCE, **details))
+    named = [*source.options.keys.scores, *["label"] * _is_only_a_label(fields)]
+    if _is_named_as_scores(source) or not fields.keys().isdisjoint(_RUN_KEYS):
+        ids = set(map(squash, source.options.keys.by_field.values()))
+        marks = (key for key in row if key in columns or _is_a_mark(key, row[key]))
+        named += [key for key in marks if squash(key) not in ids]
+    scores = list(scores_in_row(row, named))
+    for score in scores:
+        score.source, score.explanation = _SOURCE, score.explanation or explanation
+    return scores
+
+
+def _is_only_a_label(fields: Object) -> bool:
+    """Beside other columns, such as a text, a `label` is more likely a dataset's truth."""
+    return fields.keys() - _NOT_SCORES == {"label"} and "question" not in fields
+
+
+def _columns_of_marks(rows: list[Object]) -> set[str]:
+    """In a column that mostly holds marks, any other cell is kept too, to be warned about."""
+    balance: Counter[str] = Counter()
+    for key, value in (cell for row in rows for cell in row.items() if not is_blank(cell[1])):
+        balance[key] += 1 if _is_a_mark(key, value) else -1
+    return {key for key, lead in balance.items() if lead > 0}
+
+
+def _is_a_mark(key: str, value: object) -> bool:
+    is_number = as_float(value) is not None or _COMMA_OR_FRACTION.fullmatch(str(value)) is not None
+    is_number_or_verdict = is_number or verdict_word(value) is not None
+    is_text = squash(key).endswith(("answer", "truth", "prediction", "id"))
+    is_label = squash(key).endswith("label")
+    return squash(key) not in _NOT_SCORES and not is_text and (is_number_or_verdict or is_label)
+
+
+def _is_named_as_scores(source: Source) -> bool:
+    return _NAMED_AS_SCORES.search("/".join(source.path.split("/")[-2:])) is not None
+
+
+FORMAT = Format("scores", recognises, read, RECORD_SUFFIXES)

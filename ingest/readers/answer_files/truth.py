@@ -1,0 +1,110 @@
+"""Ground truth: GAIA's metadata, or any file with an id and a right answer."""
+
+import ast
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import Any
+
+from ...limits import MAX_TRUTH_CHARACTERS, within_length
+from ...rows import Problem, Row, Task
+from ...source import RECORD_SUFFIXES, Format, Source
+from ...values import as_label
+from .details import RowDetails
+from .layout import NAMES_NO_TASK, Layout, layout_of
+
+_LIST_MARK = re.compile(r"^\s*(\d+[.)]|[-*•])?\s*(\(optional\)\s*)?(an?\s+)?")
+_NO_TOOL = re.compile(r"none|n/a|no tools?( required| needed)?|")
+
+
+def recognises(source: Source) -> bool:
+    layout = layout_of(source)
+    return layout.is_truth and bool(layout.keys["task_id"] or layout.keys["question"])
+
+
+def read(source: Source) -> Iterator[Row]:
+    layout = layout_of(source)
+    tasks: dict[str, Task] = {}
+    details = RowDetails(source, layout)
+    for index, record in enumerate(layout.objects()):
+        task = record if isinstance(record, Problem) else _task(source, layout, *record)
+        if isinstance(task, Task):
+            task.attributes = details.attributes(index)
+        if isinstance(task, Problem):
+            yield task
+        elif not _agree(first := tasks.setdefault(task.task_id, task), task):
+            first.answer = None
+            yield Problem(
+                f"Task '{task.task_id}' has another answer on line {first.line}, so it is left "
+                "without ground truth. Keep one of the rows.",
+                task.line,
+            )
+    yield from tasks.values()
+    if not source.is_declared and any("messages" in row for row in source.sample()):
+        yield Problem(
+            "The rows have a truth and no answer, so the file was read as ground truth and its "
+            "messages were not. If it is a run's log, set keys.answer in tracemart.yml.",
+            severity="warning",
+        )
+
+
+def _agree(first: Task, second: Task) -> bool:
+    if first.answer is None or second.answer is None:
+        return first.answer == second.answer
+    return _composed(first.answer) == _composed(second.answer)
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def _task(source: Source, layout: Layout, line: int, row: dict[str, Any]) -> Task | Problem:
+    question = as_label(layout.get(row, "question"))
+    task_id = as_label(layout.get(row, "task_id")) or id_from_question(question)
+    if task_id is None:
+        return Problem(NAMES_NO_TASK, line)
+    return Task(
+        dataset=source.path_without_suffix,
+        task_id=task_id,
+        question=question,
+        level=as_label(layout.get(row, "level")),
+        answer=within_length(
+            layout.answer_text(row, "truth"), MAX_TRUTH_CHARACTERS, "A truth", line
+        ),
+        file_name=as_label(row.get("filename")),
+        tools=_needed_tools(row),
+        is_truth=True,
+        is_declared=source.is_declared,
+        line=line,
+    )
+
+
+def id_from_question(question: str | None) -> str | None:
+    if question is None:
+        return None
+    text = " ".join(_composed(question).split()).encode(errors="replace")
+    return f"q-{hashlib.md5(text, usedforsecurity=False).hexdigest()[:12]}"
+
+
+def _needed_tools(row: dict[str, Any]) -> list[str]:
+    """Annotators' free text such as `2. A web browser.`, as `web browser`."""
+    written = row.get("annotatormetadata.tools", row.get("tools"))
+    if written is None and isinstance(row.get("annotatormetadata"), str):
+        written = _tools_in_text(row["annotatormetadata"])
+    if written is None:
+        return []
+    lines = written if isinstance(written, list) else str(written).splitlines()
+    names = (_LIST_MARK.sub("", str(line).casefold()).strip(" .") for line in lines)
+    return sorted({name for name in names if not _NO_TOOL.fullmatch(name)}) or ["(none)"]
+
+
+def _tools_in_text(metadata: str) -> object:
+    """A CSV cell holds the annotator's metadata as JSON or as a Python literal."""
+    try:
+        return ast.literal_eval(metadata).get("Tools")
+    except (ValueError, SyntaxError, AttributeError, RecursionError, MemoryError):
+        return None
+
+
+FORMAT = Format("ground truth", recognises, read, RECORD_SUFFIXES)

@@ -1,0 +1,105 @@
+"""Inspect's `.eval` file: a zip archive of a header and one JSON member, or folder, a sample."""
+
+import io
+import json
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from copy import copy
+from typing import Any
+
+from ....limits import MAX_ARCHIVE_BYTES, MAX_FILE_BYTES, TOO_LARGE
+from ....rows import InputError, Problem
+from ...toolkit.fields import Object, as_list, as_object
+from .attachments import in_ranges
+
+_ZSTANDARD = 93
+_SAMPLE = re.compile(r"samples/(.*)_epoch_(\d+)(\.json|/sample\.json)", re.DOTALL)
+_CHUNK = re.compile(r"(samples/.*)/(events|messages|attachments)/(\d{1,18})\.json", re.DOTALL)
+# RuntimeError covers encrypted members, unknown zip features and nesting that is too deep.
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error),
+    *(OSError, EOFError, ValueError, OverflowError, RuntimeError),
+)
+
+
+class Archive:
+    def __init__(self, data: bytes) -> None:
+        try:
+            self._zip = zipfile.ZipFile(io.BytesIO(data))
+        except _DAMAGE as error:
+            message = f"Not a readable .eval archive ({error}). Copy the file again."
+            raise InputError(message) from error
+        # Inspect appends a sample that ran again under the same name, and the last one holds.
+        self._members = {member.filename: member for member in self._zip.infolist()}
+        if sum(member.file_size for member in self._members.values()) > MAX_ARCHIVE_BYTES:
+            raise InputError(
+                f"Unpacked, the archive holds more than {MAX_ARCHIVE_BYTES // 2**30} GiB. "
+                "Split the evaluation into smaller logs."
+            )
+        self._chunks: dict[str, list[tuple[int, str, str]]] = {}
+        for name in self._members:
+            if chunk := _CHUNK.fullmatch(name):
+                self._chunks.setdefault(chunk[1], []).append((int(chunk[3]), chunk[2], name))
+
+    def header(self) -> Object:
+        """An unfinished log has only the record of its start."""
+        for name in ("header.json", "_journal/start.json"):
+            if name in self._members:
+                return {"status": "started"} | as_object(self._load(name))
+        raise InputError("The archive has no header.json, so it is no Inspect log. Exclude it.")
+
+    def samples(self) -> Iterator[object]:
+        """Each sample, or a Problem in its place."""
+        for name in self._members:
+            if found := _SAMPLE.fullmatch(name):
+                try:
+                    yield self._load(name) if found[3] == ".json" else self._chunked_sample(name)
+                except InputError as error:
+                    yield Problem(f"A sample was skipped. {error}")
+
+    def _chunked_sample(self, name: str) -> Object:
+        """Large samples keep their lists in chunks, each named by its first index."""
+        chunks = sorted(self._chunks.get(name.removesuffix("/sample.json"), []))
+        if sum(self._members[chunk].file_size for _, _, chunk in chunks) > MAX_FILE_BYTES:
+            raise InputError(f"Unpacked, the sample of {name} {TOO_LARGE}")
+        lists: dict[str, list[Any]] = {"events": [], "messages": [], "attachments": []}
+        for _, kind, chunk in chunks:
+            lists[kind] += as_list(self._load(chunk))
+        metadata = name.removesuffix("sample.json") + "metadata.json"
+        sample = as_object(self._load(name))
+        return sample | {
+            "messages": in_ranges(lists["messages"], sample.get("message_refs")),
+            "events": lists["events"],
+            "events_data": {"messages": lists["messages"]},
+            "attachments": {str(index): text for index, text in enumerate(lists["attachments"])},
+            "metadata": self._load(metadata) if metadata in self._members else {},
+        }
+
+    def _load(self, name: str) -> object:
+        member = self._members[name]
+        if member.file_size > MAX_FILE_BYTES:
+            raise InputError(f"Unpacked, {name} {TOO_LARGE}")
+        try:
+            return json.loads(self._unpack(member))
+        except _DAMAGE as error:
+            raise InputError(f"{name} is damaged ({error}). Copy the file again.") from error
+
+    def _unpack(self, member: zipfile.ZipInfo) -> bytes:
+        """Never more than the declared size, which has been checked against the limits."""
+        if member.compress_type != _ZSTANDARD:
+            with self._zip.open(member) as stream:
+                return stream.read(member.file_size)
+        import pyarrow as pa
+
+        # zipfile knows Zstandard only from Python 3.14 on, and stops after the first of the frames
+        # that Inspect writes. So it hands over the packed bytes, as if they were stored.
+        stored: Any = copy(member)
+        stored.compress_type, stored.CRC = zipfile.ZIP_STORED, None
+        stored.file_size = member.compress_size
+        with pa.CompressedInputStream(pa.BufferReader(self._zip.read(stored)), "zstd") as stream:
+            content: bytes = stream.read(member.file_size)
+        if zlib.crc32(content) != member.CRC:
+            raise ValueError("wrong checksum")
+        return content

@@ -1,0 +1,182 @@
+"""Inspect AI logs, as `.eval` archives or as JSON: a session for each sample and epoch."""
+
+from collections.abc import Iterable, Iterator
+
+from ....rows import EndReason, Problem, Row, Session, Task
+from ....source import Format, Source
+from ....values import as_int, as_label, as_text, as_time
+from ...toolkit.content import text_of
+from ...toolkit.dialogue import Dialogue
+from ...toolkit.errors import error_type_of, mark_error
+from ...toolkit.fields import Object, as_list, as_object, dig, find, objects_in
+from ...toolkit.metadata import attributes_in
+from ...toolkit.session_file import SessionFile
+from ...toolkit.times import after, set_times
+from ...toolkit.totals import digest_of
+from .archive import Archive
+from .attachments import resolve
+from .events import Transcript
+from .scores import SOURCE, ScoreChoice, all_scores, as_score
+from .totals import LogTotals
+
+# The other limits are on time, tokens, cost or the context window. An operator is a person.
+_LIMITS: dict[str, EndReason] = {
+    "message": "step_limit",
+    "turn": "step_limit",
+    "operator": "infrastructure",
+}
+
+
+def recognises(source: Source) -> bool:
+    if source.suffix == ".eval":
+        return source.data.startswith(b"PK")
+    return not source.is_declared and any(map(_is_log, source.sample()))
+
+
+def _is_log(record: object) -> bool:
+    return {"task", "model", "created"} <= as_object(as_object(record).get("eval")).keys()
+
+
+def read(source: Source) -> Iterator[Row]:
+    file = SessionFile(source)
+    if source.suffix == ".eval":
+        archive = Archive(source.data)
+        yield from _read_log(file, archive.header(), archive.samples(), None)
+    else:
+        for line, log in source.records:
+            if _is_log(log):
+                yield from _read_log(file, log, as_list(log.get("samples")), line)
+            else:
+                yield Problem("The record is not an Inspect log. Remove it.", line)
+    yield from file.problems()
+
+
+def _read_log(
+    file: SessionFile, header: Object, samples: Iterable[object], line: int | None
+) -> Iterator[Row]:
+    task = as_label(dig(header, "eval.task"))
+    dataset = task or file.source.path_without_suffix
+    scores = ScoreChoice(header, file.source.options.benchmarks.scorer)
+    questions: dict[str, str | None] = {}
+    attributes = _run_attributes(as_object(header.get("eval")))
+    totals = LogTotals(header)
+    count = 0
+    for count, sample in enumerate(samples, 1):
+        if isinstance(sample, Problem):
+            yield sample
+            continue
+        sample = as_object(sample)
+        if (task_id := as_label(sample.get("id"))) is None:
+            yield Problem(f"Sample {count} has no id, so it was skipped. Add one.", line)
+            continue
+        session = file.trial(task_id, sample.get("epoch"), line)
+        session.project, session.dataset = task, dataset
+        session.model = as_label(dig(header, "eval.model"))
+        session.question = _question(sample)
+        _add_spans(file, session, sample, totals)
+        session.end_reason, session.end_detail = _ending(sample)
+        session.scores = list(all_scores(sample))
+        session.attributes = attributes | attributes_in(resolve(sample.get("metadata"), sample))
+        session.started_at = session.started_at or as_time(dig(header, "eval.created"))
+        _add_verdict(file, session, sample, value := scores.value_of(sample))
+        session.score_name = scores.chosen
+        session.goal_digest = digest_of(resolve(sample.get("target"), sample) or None)
+        totals.has_partial_scores |= session.score not in (None, 0, 1)
+        totals.has_unread_scores |= session.score is None and value is not None
+        file.apply_settings(session, header | sample)
+        questions.setdefault(session.task_id or task_id, session.question)
+        yield session
+    yield from (Task(dataset, task_id, question) for task_id, question in questions.items())
+    yield from totals.totals(scores.chosen)
+    yield from scores.problems()
+    yield from _gaps(header, count, line)
+
+
+def _run_attributes(run: Object) -> dict[str, str]:
+    keys = ("metadata", "task_args", "task_version", "solver", "model_generate_config")
+    roles = as_object(run.get("model_roles"))
+    models = {f"{role}_model": find(model, "model") for role, model in roles.items()}
+    return attributes_in({key: run.get(key) for key in keys} | models)
+
+
+def _ending(sample: Object) -> tuple[EndReason | None, str | None]:
+    if error := sample.get("error"):
+        return "crashed", error_type_of(as_text(resolve(find(error, "message") or error, sample)))
+    if limit := as_label(dig(sample, "limit.type")):
+        return _LIMITS.get(limit, "budget_limit"), f"{limit} limit"
+    return "completed", None
+
+
+def _question(sample: Object) -> str | None:
+    given = sample.get("input")
+    asked = [message for message in objects_in(given) if message.get("role") == "user"]
+    # Earlier user messages are few-shot examples.
+    return as_label(text_of(resolve(asked[-1].get("content") if asked else given, sample)))
+
+
+def _add_spans(file: SessionFile, session: Session, sample: Object, totals: LogTotals) -> None:
+    transcript = Transcript(sample, file.warner(session))
+    totals.has_retries |= bool(sample.get("error_retries"))
+    for usage in transcript.usages_left_out:
+        totals.leave_out(usage)
+    if any(span.kind in ("LLM", "TOOL") for span in transcript.spans):
+        session.spans, session.messages = transcript.spans, transcript.log.messages()
+        for fault in transcript.faults:
+            file.note(session, fault, "error")
+    else:
+        messages = as_list(resolve(sample.get("messages"), sample))
+        dialogue = Dialogue(messages, is_example=lambda message: message.get("source") == "input")
+        file.add_dialogue(session, dialogue)
+        for model, used in as_object(sample.get("model_usage")).items():
+            if model == session.model:
+                file.add_total_usage(session, dialogue, as_object(used))
+            elif not transcript.usages_left_out:
+                totals.leave_out(as_object(used))
+    session.started_at = as_time(sample.get("started_at")) or transcript.started_at
+    if session.spans:
+        root = session.spans[0]
+        end = as_time(sample.get("completed_at"))
+        set_times(
+            root, session.started_at, end or after(session.started_at, sample.get("total_time"))
+        )
+        if error := sample.get("error"):
+            mark_error(root, as_text(resolve(find(error, "message") or error, sample)))
+
+
+def _add_verdict(file: SessionFile, session: Session, sample: Object, value: object) -> None:
+    file.set_score(session, as_score(value), "score")
+    if sample.get("invalidation"):
+        message = "The sample is marked invalid, and still counts. Run it again with eval-retry."
+        file.note(session, message)
+    if session.verdict is not None:
+        return
+    if sample.get("error"):
+        message = (
+            "The sample ended in an error. It is not in success_rate, as in Inspect, but is a "
+            "failure in rankings, comparisons and checks. Run it again."
+        )
+    elif as_text(value) is None:
+        message = "The sample has no score, so it is unscored. `inspect score` adds scores."
+    else:
+        message = (
+            "The score is not a number, a boolean or C, I, P or N, so the sample is unscored. "
+            "Set benchmarks.scorer to another."
+        )
+    file.note(session, message)
+
+
+def _gaps(header: Object, count: int, line: int | None) -> Iterator[Problem]:
+    status = as_label(header.get("status"))
+    planned = as_int(find(header, "results.total_samples", "total_samples"))
+    if planned is None and (ids := as_list(dig(header, "eval.dataset.sample_ids"))):
+        planned = len(ids) * (as_int(dig(header, "eval.config.epochs")) or 1)
+    held = f"{count:,} samples" if planned is None else f"{count:,} of {planned:,} samples"
+    if status not in ("success", None):
+        message = f"The log's status is '{status}', and rates cover the {held} that it holds."
+        yield Problem(f"{message} `inspect eval-retry` finishes it.", line, "warning")
+    elif not count or count < (planned or 0):
+        message = f"The log holds {held}, and rates cover only those."
+        yield Problem(f"{message} Write it with log_samples on, to keep all.", line, "warning")
+
+
+FORMAT = Format(SOURCE, recognises, read, frozenset({".eval", ".json"}))

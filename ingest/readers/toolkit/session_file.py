@@ -1,0 +1,142 @@
+"""What every conversation format shares: keys, the `traces` settings, verdicts and warnings."""
+
+import json
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from ...rows import Problem, Recurrence, Session, Severity, Warn
+from ...source import Source
+from ...values import as_int, as_label, as_start_time
+from .dialogue import Dialogue
+from .dialogue_spans import spans_of
+from .fields import Object, dig
+from .labels import LABELS, Labeller
+from .placeholders import is_unset_time
+from .runs import file_as_run
+from .timeline import ROOT_ID
+from .totals import digest_of
+from .verdicts import set_score
+
+
+class SessionKeys:
+    """Gives each session of a file a key of its own, though names may repeat."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._keys: set[str] = set()
+        self._repeats: dict[str, int] = {}
+
+    def new_key(self, name: str) -> str:
+        key = base = f"{self._path}#{name}"
+        while key in self._keys:
+            self._repeats[base] = self._repeats.get(base, 1) + 1
+            key = f"{base}#{self._repeats[base]}"
+        self._keys.add(key)
+        return key
+
+
+class SessionFile:
+    """Makes one file's sessions, and reports each kind of fault once, with a count."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._keys = SessionKeys(source.path)
+        self._given_keys = iter(source.part.session_keys)
+        self._faults: dict[tuple[str, Severity], dict[str, Session]] = {}
+
+    def session(self, name: str, line: int | None) -> Session:
+        key = next(self._given_keys, None) or self._keys.new_key(name)
+        return Session(**file_as_run(self.source), key=key, session=name, line=line)
+
+    def trial(self, task_id: str, trial: object, line: int | None) -> Session:
+        """A session of a benchmark, where a task and a trial number should name just one."""
+        number = as_int(trial)
+        name = f"task-{task_id}" if number is None else f"task-{task_id}-trial-{number}"
+        session = self.session(name, line)
+        session.task_id = task_id
+        self.labeller(session, {}).set("trial", trial)
+        is_odd_trial = number is None and as_label(trial)
+        if not is_odd_trial and session.key != f"{self.source.path}#{name}":
+            self.note(
+                session,
+                "The same task and trial stand in the file more than once, and each counts. "
+                "Remove the copies, or number the trials.",
+            )
+        return session
+
+    def add_dialogue(self, session: Session, dialogue: Dialogue) -> Dialogue:
+        session.spans = spans_of(dialogue, session.model, self.warner(session))
+        session.messages = dialogue.messages(ROOT_ID)
+        for fault in dialogue.faults:
+            self.note(session, fault, "error")
+        if dialogue.skipped_types:
+            types = ", ".join(sorted(dialogue.skipped_types))
+            self.note(session, f"Entries that are not messages make no spans: {types}.", "info")
+        return dialogue
+
+    def set_start(self, session: Session, value: object) -> None:
+        session.started_at = as_start_time(value)
+        if session.started_at is None and not is_unset_time(value):
+            self.note(session, "The start time can't be read. Write it as 2025-01-31T14:00:00Z.")
+
+    def set_expected_steps(
+        self, session: Session, actions: list[Object], rule: Callable[[Object], Object]
+    ) -> None:
+        """`rule` gives the `args` and `match` by which the benchmark compares an action."""
+        if not all(as_label(action.get("name")) for action in actions):
+            self.note(session, "An expected action has no name, so none is used. Name it.", "error")
+            return
+        session.goal_digest = digest_of(
+            [(action["name"], rule(action)["args"]) for action in actions]
+        )
+        names = [f"Tool: {as_label(action['name'])}" for action in actions]
+        steps = [{"step": name} | rule(action) for name, action in zip(names, actions, strict=True)]
+        with_arguments = self.source.options.benchmarks.match_arguments
+        session.expected_steps = json.dumps(steps if with_arguments else names)
+        session.expected_actions = list(map(_as_label, steps))
+
+    def add_total_usage(self, session: Session, dialogue: Dialogue, usage: Object) -> None:
+        """Usage logged only for the whole goes on the last model call, so that sums are right."""
+        turns = [turn for turn in dialogue.turns if not turn.by_user]
+        if usage and turns and not any(turn.usage for turn in turns):
+            turns[-1].usage = usage
+            session.spans = spans_of(dialogue, session.model, self.warner(session))
+
+    def set_score(self, session: Session, score: float | None, basis: str) -> None:
+        if score is not None:
+            session.score_name = basis
+            pass_score = self.source.options.benchmarks.pass_score
+            set_score(session, score, basis, pass_score, self.warner(session))
+
+    def labeller(self, session: Session, record: Object) -> Labeller:
+        return Labeller(session, self.source, self.warner(session), lambda _, key: dig(record, key))
+
+    def apply_settings(self, session: Session, record: Object) -> None:
+        """Where an answer belongs depends on the format, so `traces.answer` is left to each."""
+        session.question_digest = digest_of(session.question)
+        labels = tuple(label for label in LABELS if label != "answer")
+        self.labeller(session, record).apply_settings(labels)
+
+    def warner(self, session: Session) -> Warn:
+        return partial(self.note, session)
+
+    def note(self, session: Session, message: str, severity: Severity = "warning") -> None:
+        self._faults.setdefault((message, severity), {})[session.key] = session
+
+    def problems(self) -> Iterator[Problem]:
+        for (message, severity), sessions in self._faults.items():
+            earliest = next(iter(sessions.values()))
+            wording = partial(_about_sessions, earliest.session, message)
+            once = Recurrence((message, severity), len(sessions), wording)
+            yield Problem(wording(len(sessions)), earliest.line, severity, once)
+
+
+def _about_sessions(earliest: str, message: str, count: int) -> str:
+    more = f" and {count - 1:,} more" if count > 1 else ""
+    return f"Session '{earliest}'{more}: {message}"
+
+
+def _as_label(step: Object) -> str:
+    """An argument that a call leaves out may pass a benchmark's check, but it is a difference."""
+    keys = f" on {json.dumps(step['keys'])}" if "keys" in step else ""
+    return f"TOOL:{step['step'].partition(':')[2]} with exactly {json.dumps(step['args'])}{keys}"

@@ -1,0 +1,1 @@
+"""Larger parts of a page, each about one topic."""

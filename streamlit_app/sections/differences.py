@@ -1,0 +1,94 @@
+"""A comparison of two runs, as a verdict or as rows. It is of two rates or of two means."""
+
+import streamlit as st
+
+from tracemart.reports.differences import (
+    METHODS,
+    both_figures,
+    describe_difference,
+    describe_interval,
+    describe_sensitivity,
+    describe_verdict,
+    with_unit,
+)
+from tracemart.terminal import plural
+from tracemart.warehouse.reader import Row
+
+from .. import columns
+from ..columns import Column
+from ..layout import Figure, figures, notice
+from ..markup import Html, badge, folded, join, muted, tag
+from ..marts import Marts, Query
+from ..paged_table import Table
+from ..units import p_value
+
+
+def show_verdict(marts: Marts, pair: Row) -> None:
+    is_rate = "rate_a" in pair
+    mart, column = ("run_comparisons", "rate") if is_rate else ("score_comparisons", "mean")
+
+    def figure(label: str, name: str, value: object, detail: object = None) -> Figure:
+        return Figure(label, value, marts.meaning(mart, name), detail)
+
+    labels = marts.labels([pair["run_a"], pair["run_b"]], 70)
+    verdict = describe_verdict(pair | {key: labels[pair[key]] for key in ("run_a", "run_b")})
+    measure = "Accuracy" if pair.get("basis") == "answers" else "Success"
+    measure = measure if is_rate else f"Mean {pair['name']}"
+    scope = f"on {plural(pair['tasks'], 'shared task')}" if pair["tasks"] else "of all sessions"
+    lines = [f"{measure} {scope}: {describe_difference(pair)}."]
+    has_differed, corrected = pair["p_value"] < 0.05, pair["p_value_holm"]
+    if is_rate and not has_differed:
+        lines.append(f"{describe_sensitivity(pair)}.")
+    elif has_differed and corrected is not None and corrected >= 0.05:
+        family = "pairs of runs" if is_rate else "scores"
+        lines.append(f"It does not survive Holm's correction for all the {family}.")
+    st.html(tag("div", tag("h2", verdict), tag("p", " ".join(lines)), class_="tm-verdict"))
+    if pair["caveat"]:
+        notice(f"Caveat: {pair['caveat']}", tone="warning")
+    sides = (
+        figure(f"{measure} of {side.upper()}", f"{column}_{side}", text, columns.run_name(run))
+        for side, text in zip("ab", both_figures(pair), strict=True)
+        for run in [marts.runs[pair[f"run_{side}"]]]
+    )
+    figures(
+        *sides,
+        figure("A − B", "difference", _difference(pair), "percentage points" if is_rate else None),
+        figure("p", "p_value", p_value(pair["p_value"]), METHODS[pair["method"]]),
+        figure("p after Holm", "p_value_holm", p_value(corrected), pair.get("verdict_holm")),
+    )
+
+
+def differences_table(title: str, label: str, rows: list[Row]) -> Table:
+    """The rows are like those of score_comparisons, each for a score or for a slice."""
+
+    def name(row: Row) -> Html:
+        return join(
+            [row["name"], tag("small", folded(row["caveat"], 80)) if row["caveat"] else None]
+        )
+
+    def verdict(row: Row) -> Html:
+        if row["p_value_holm"] >= 0.05:
+            return muted("no detectable difference")
+        return badge("A is lower" if row["difference"] < 0 else "A is higher")
+
+    return Table(
+        title,
+        "score_comparisons",
+        Query.of_rows(rows),
+        [
+            Column(label, name, "name", "tm-prose"),
+            Column("A", lambda row: both_figures(row)[0], "mean_a", "tm-number"),
+            Column("B", lambda row: both_figures(row)[1], "mean_b", "tm-number"),
+            Column("A − B", _difference, "difference", "tm-number"),
+            Column("95% interval", describe_interval, "difference_low", "tm-number"),
+            columns.value("Shared tasks", "tasks"),
+            columns.value("p after Holm", "p_value_holm", p_value),
+            Column("Verdict after Holm", verdict, "p_value_holm", "tm-prose"),
+        ],
+        empty="No value of it has results in both runs.",
+        page_size=10,
+    )
+
+
+def _difference(row: Row) -> str:
+    return with_unit(row, row["difference"], "+").removesuffix(" points").replace("-", "−")

@@ -1,0 +1,1 @@
+"""The Python functions that dbt models call. `registry` lists them for both engines."""

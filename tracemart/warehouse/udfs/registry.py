@@ -1,0 +1,111 @@
+"""Each function under its name in SQL, wrapped to take and return Arrow arrays."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import fields
+from inspect import signature
+from itertools import accumulate, islice
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+from duckdb.func import PythonUDFType
+
+from tracemart.ingest import schema_of
+from tracemart.scoring import answers, statistics
+from tracemart.scoring.findings.arguments import comparable_arguments
+from tracemart.scoring.findings.pairing import Difference, pair_actions
+from tracemart.scoring.list_prices import list_price
+from tracemart.scoring.reference.arguments import shorten_arguments
+from tracemart.scoring.retries import Call, Retry, link_retries
+from tracemart.scoring.usage import Counted, Reported, count_usage
+
+from .folding import fold_texts, fold_texts_here
+from .message_places import MessageCopy, MessagePlace, place_messages
+from .path_matching import MATCH_TYPE, match_paths, match_paths_here
+from .span_places import Place, SpanCopy, place_spans
+
+TEXT, WHOLE, REAL, FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
+
+
+def register_functions(connection: duckdb.DuckDBPyConnection) -> None:
+    for name, (function, parameters, result) in functions(may_start_workers=True).items():
+        connection.create_function(
+            name,
+            function,
+            [_duckdb_type(connection, parameter) for parameter in parameters],
+            _duckdb_type(connection, result),
+            type=PythonUDFType.ARROW,
+        )
+
+
+Function = tuple[Callable[..., pa.Array], list[pa.DataType], pa.DataType]
+
+
+def functions(*, may_start_workers: bool) -> dict[str, Function]:
+    match = match_paths if may_start_workers else match_paths_here
+    fold = fold_texts if may_start_workers else fold_texts_here
+    differences = pa.list_(pa.struct(schema_of(Difference)))
+    return {
+        "fold_text": (fold, [TEXT, TEXT], TEXT),
+        "delete_characters": _per_row(answers.delete_characters, [TEXT, TEXT], TEXT),
+        "passages_with": _per_row(answers.passages_with, [TEXT, TEXT], TEXT),
+        "similarity": _per_row(answers.similarity, [TEXT, TEXT], REAL),
+        "gaia_verdict": _per_row(answers.gaia_verdict, [TEXT, TEXT], FLAG),
+        "shorten_arguments": _per_row(shorten_arguments, [TEXT], TEXT),
+        "match_path": (match, [TEXT, pa.list_(TEXT), pa.list_(TEXT)], MATCH_TYPE),
+        "comparable_arguments": _per_row(comparable_arguments, [TEXT], TEXT),
+        "pair_actions": _per_row(_pair_actions, [pa.list_(TEXT)] * 2, differences),
+        "arrange_spans": _per_group(place_spans, SpanCopy, Place),
+        "merge_messages": _per_group(place_messages, MessageCopy, MessagePlace),
+        "count_usage": _per_group(count_usage, Reported, Counted),
+        "list_price": _per_row(list_price, [TEXT, *[WHOLE] * 4, pa.timestamp("us")], REAL),
+        "link_retries": _per_group(link_retries, Call, Retry),
+        "sign_test_p": _per_row(statistics.sign_test_p, [WHOLE, WHOLE], REAL),
+        "smallest_significant_lead": _per_row(statistics.smallest_significant_lead, [WHOLE], WHOLE),
+        "t_test_p": _per_row(statistics.t_test_p, [REAL, REAL], REAL),
+        "t_critical": _per_row(statistics.t_critical, [REAL], REAL),
+        "fisher_p": _per_row(statistics.fisher_p, [WHOLE] * 4, REAL),
+        "newcombe_p": _per_row(statistics.newcombe_p, [WHOLE] * 4, REAL),
+    }
+
+
+def _pair_actions(expected: list[str], actual: list[str]) -> list[dict[str, Any]]:
+    return list(map(vars, pair_actions(expected, actual)))
+
+
+def _per_row(
+    function: Callable[..., Any], parameters: list[pa.DataType], result: pa.DataType
+) -> Function:
+    def apply(*columns: pa.ChunkedArray) -> pa.Array:
+        return pa.array(map(function, *(column.to_pylist() for column in columns)), result)
+
+    apply.__signature__ = signature(function)  # type: ignore[attr-defined]  # DuckDB counts them
+    return apply, parameters, result
+
+
+def _per_group(function: Callable[[Iterator[Any]], list[Any]], given: Any, made: Any) -> Function:
+    """For a function from a list of named tuples to a list of dataclasses."""
+    given_type, made_type = pa.struct(schema_of(given)), pa.struct(schema_of(made))
+
+    def apply(column: pa.ChunkedArray) -> pa.Array:
+        groups = column.combine_chunks()
+        # Converting whole columns is several times quicker than converting structs.
+        rows = map(given, *(values.to_pylist() for values in groups.flatten().flatten()))
+        results = [function(islice(rows, size)) for size in groups.value_lengths().to_pylist()]
+        columns = [
+            pa.array(
+                [getattr(row, field.name) for rows in results for row in rows],
+                made_type.field(field.name).type,
+            )
+            for field in fields(made)
+        ]
+        return pa.ListArray.from_arrays(
+            pa.array([0, *accumulate(map(len, results))], pa.int32()),
+            pa.StructArray.from_arrays(columns, fields=list(made_type)),
+        )
+
+    return apply, [pa.list_(given_type)], pa.list_(made_type)
+
+
+def _duckdb_type(connection: duckdb.DuckDBPyConnection, arrow_type: pa.DataType) -> Any:
+    return connection.from_arrow(pa.schema([("value", arrow_type)]).empty_table()).types[0]
