@@ -169,7 +169,9 @@ def _stream(
 
 
 def _delete(connection: "DuckDBPyConnection", paths: list[str]) -> None:
-    for name in Batch().tables() if paths else ():
+    if not paths:
+        return
+    for name in Batch().tables():
         _execute_on(connection, f"delete from raw.{name} where path in", pa.table({"path": paths}))
 
 
@@ -207,7 +209,9 @@ def _insert_while_reading(
 
 
 def _insert(connection: "DuckDBPyConnection", batches: list[dict[str, pa.Table]]) -> None:
-    for name in batches[0] if batches else ():
+    if not batches:
+        return
+    for name in batches[0]:
         rows = pa.concat_tables(batch[name] for batch in batches)
         if len(rows):
             # A registered table would stay in memory until the transaction ends.

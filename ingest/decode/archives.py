@@ -14,8 +14,8 @@ ZIP = ".zip"
 
 _TAR = re.compile(r"\.(tar(\.\w+)?|tgz|tbz2?|txz|tzst)\Z")
 _HOLDS_INPUTS = re.compile(rf"(execution_path\.md|\.zip|\.7z)\Z|{_TAR.pattern}")
-# RuntimeError covers encrypted members and methods that zipfile doesn't know.
-_ZIP_DAMAGE = (*DAMAGE, zipfile.BadZipFile, RuntimeError, ValueError, OverflowError)
+# RuntimeError covers encrypted members, methods that zipfile doesn't know, and too deep nesting.
+ZIP_DAMAGE = (*DAMAGE, zipfile.BadZipFile, RuntimeError, ValueError, OverflowError)
 
 
 class Member(NamedTuple):
@@ -42,7 +42,7 @@ def only_member(data: bytes, is_data: Callable[[str], bool]) -> Member | Problem
                 return _advice(cause, "unzip", "warning" if wanted or holds_more else "info")
             with archive.open(wanted[0]) as stream:
                 return Member(wanted[0].filename, read_within_limit(stream))
-    except _ZIP_DAMAGE as error:
+    except ZIP_DAMAGE as error:
         message = f"Not a readable zip archive ({error}). Unpack it yourself, or copy it again."
         raise InputError(message) from error
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from ..options import RunRule
+from ..readers.toolkit.ids import TRACE_KEY
 from ..rows import Answer, Row, RunMember, Session
 from ..values import squash
 
@@ -55,7 +56,7 @@ def _offer_wider_run(path: str, member: RunMember) -> None:
     names, sources = (
         [p for n, p in enumerate(parts) if n not in left_out] for parts in (names, sources)
     )
-    is_trace = isinstance(member, Session) and member.key.startswith("trace:")
+    is_trace = isinstance(member, Session) and member.key.startswith(TRACE_KEY)
     at_top = "answers" if isinstance(member, Answer) else "traces" if is_trace else "conversations"
     member.wider_run, member.wider_source = "/".join(names) or at_top, "/".join(sources)
     member.is_named_by_task = bool(named)
@@ -67,6 +68,6 @@ def _names_subject(name: str, member: RunMember) -> bool:
     if not isinstance(member, Session):
         return False
     is_own_name = len(name) >= 8 and (name in member.session or member.session in name)
-    return (is_own_name and member.key.startswith("trace:")) or (
+    return (is_own_name and member.key.startswith(TRACE_KEY)) or (
         member.task_id is None and _RANDOM_ID.search(name) is not None
     )

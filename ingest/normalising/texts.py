@@ -39,8 +39,9 @@ def _remove_quotations(row: Row) -> None:
     """An error's message is a tool's reply, and a log's question is the user's first message."""
     if isinstance(row, Session) or (isinstance(row, Task) and not row.is_truth):
         row.question = None
-    for span in row.spans if isinstance(row, Session) else ():
-        span.error_message = span.annotations = None
+    if isinstance(row, Session):
+        for span in row.spans:
+            span.error_message = span.annotations = None
 
 
 def shortened(text: str | None) -> str | None:

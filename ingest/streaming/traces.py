@@ -17,7 +17,7 @@ from ..parts import Part
 from ..readers.traces import jaeger, langfuse, otel_sdk, otlp, phoenix, span_tree
 from ..readers.traces.raw import Item
 from ..readers.traces.sessions import Trace, group_by_trace, sessions_of, summarise
-from ..readers.traces.span_lists import read_spans
+from ..readers.traces.span_lists import listed_spans
 from ..rows import Problem
 from ..source import Format, Source
 from .big_file import BigFile, MapJobs
@@ -27,17 +27,13 @@ from .part_rows import PartRows, part_rows
 _Piece = tuple[int, int, int]
 
 
-def _listed_spans(source: Source) -> Iterator[Item]:
-    return read_spans(source, source.records)
-
-
 ITEMS_OF: dict[Format, Callable[[Source], Iterable[Item]]] = {
     otlp.FORMAT: otlp.items,
     jaeger.FORMAT: jaeger.items,
     langfuse.FORMAT: langfuse.items,
     phoenix.FORMAT: phoenix.items,
-    otel_sdk.FORMAT: _listed_spans,
-    span_tree.FORMAT: _listed_spans,
+    otel_sdk.FORMAT: listed_spans,
+    span_tree.FORMAT: listed_spans,
 }
 
 

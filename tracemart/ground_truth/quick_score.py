@@ -88,7 +88,9 @@ def _join_task_folders(sources: dict[str, list[Answer]]) -> None:
     for (run, source), places in offers.items():
         held = {(rows[0].task_id, rows[0].model, rows[0].trial) for rows in places}
         fewest = 2 if all(rows[0].is_named_by_task for rows in places) else 3
-        for rows in places if len(held) == len(places) >= fewest else ():
+        if len(held) < len(places) or len(places) < fewest:
+            continue
+        for rows in places:
             del sources[rows[0].run_source]
             sources[source] += [replace(row, run=run, run_source=source) for row in rows]
 

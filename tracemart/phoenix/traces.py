@@ -31,12 +31,8 @@ class TracePush:
     def __init__(
         self, phoenix: Connection, projects: Projects, marts: Marts, options: PhoenixOptions
     ) -> None:
-        self._phoenix, self._projects, self._marts, self._options = (
-            phoenix,
-            projects,
-            marts,
-            options,
-        )
+        self._phoenix, self._projects = phoenix, projects
+        self._marts, self._options = marts, options
         self.result = TraceResult()
 
     def run(self, subjects: list[Subject], runs: list[str], advance: Advance) -> None:

@@ -38,9 +38,11 @@ def check_output(spark: SparkSession, workspace: Workspace) -> None:
 
 
 def write_output(spark: SparkSession, marts: list[Mart], output: str | None) -> None:
-    for mart in marts if output else ():
+    if not output:
+        return
+    for mart in marts:
         writer = spark.table(mart.table).write.mode("overwrite")
-        if output and _is_path(output):
+        if _is_path(output):
             writer.parquet(f"{output}/{mart.node.name}")
         else:
             writer.saveAsTable(f"{output}.`{mart.node.name}`")

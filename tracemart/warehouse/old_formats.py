@@ -20,6 +20,8 @@ _ADDED_IN_FORMAT_2 = {
 
 def add_missing_columns(connection: duckdb.DuckDBPyConnection, format_version: int) -> None:
     """A temporary view hides the table of its name, for this connection alone."""
-    for mart, columns in _ADDED_IN_FORMAT_2.items() if format_version < 2 else ():
+    if format_version >= 2:
+        return
+    for mart, columns in _ADDED_IN_FORMAT_2.items():
         table = f"tracemart.main.{mart}"
         connection.execute(f"create temp view {mart} as select *, {columns} from {table}")

@@ -42,19 +42,22 @@ def read(source: Source) -> Iterator[Row]:
             logs[name] = log = logs.get(name) or _Log(file, name, number)
             log.add(line)
     home = logs.get(stem) or next(reversed(logs.values()), None)
-    for name in source.companions if home else ():
-        if home and name.startswith(f"{stem}/subagents/") and name.endswith(".jsonl"):
-            kind = source.companion_object(name.removesuffix(".jsonl") + ".meta.json").get(
-                "agentType"
-            )
-            for _, line in source.companions[name]().records:
-                if _is_message(as_object(line)):
-                    home.add(
-                        {"agentId": name, "attributionAgent": kind} | line | {"isSidechain": True}
-                    )
+    if home:
+        for line in _lines_of_subagents(source, stem):
+            home.add(line)
     for log in logs.values():
         yield log.finish(is_home=log is home)
     yield from file.problems()
+
+
+def _lines_of_subagents(source: Source, stem: str) -> Iterator[Object]:
+    for name, open_log in source.companions.items():
+        if name.startswith(f"{stem}/subagents/") and name.endswith(".jsonl"):
+            meta = source.companion_object(name.removesuffix(".jsonl") + ".meta.json")
+            defaults = {"agentId": name, "attributionAgent": meta.get("agentType")}
+            for _, line in open_log().records:
+                if _is_message(as_object(line)):
+                    yield defaults | line | {"isSidechain": True}
 
 
 def _is_message(line: Object) -> bool:
@@ -99,22 +102,18 @@ class _Log:
 
     def _add_reply(self, timeline: Timeline, line: Object, at: datetime | None) -> None:
         fields = line["message"]
-        message, model = (
-            parse_message({"role": "assistant"} | fields),
-            as_label(fields.get("model")),
-        )
+        message = parse_message({"role": "assistant"} | fields)
+        model = as_label(fields.get("model"))
         is_error = line.get("isApiErrorMessage") is True
         if model == _NO_MODEL and not is_error:
             timeline.say("system", message.text, at)
             return
+        if is_error:  # the line names no real model, so that of the last call stands in
+            model = timeline.last_reply.llm_model if timeline.last_reply else None
         span = timeline.add_reply(
             message,
             at,
-            model=timeline.last_reply.llm_model
-            if is_error and timeline.last_reply
-            else None
-            if is_error
-            else model,
+            model=model,
             usage=None if is_error else as_object(fields.get("usage")),
             reply_id=as_label(find(line, "message.id", "requestId")),
         )

@@ -70,10 +70,8 @@ def _ending(status: str | None, info: Object) -> EndReason:
 def _add_messages(timeline: Timeline, messages: list[Object], info: Object) -> None:
     requested_at: list[datetime] = []
     for timeline.index, entry in enumerate(messages):
-        extra, at = (
-            as_object(entry.get("extra")),
-            as_time(find(entry, "extra.timestamp", "timestamp")),
-        )
+        extra = as_object(entry.get("extra"))
+        at = as_time(find(entry, "extra.timestamp", "timestamp"))
         response = entry if "output" in entry and "role" not in entry else extra.get("response")
         is_reply = entry.get("role") == "assistant" or (response is entry and "type" not in entry)
         if is_reply or extra.keys() & {"response", "model_response"}:

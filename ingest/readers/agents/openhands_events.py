@@ -30,14 +30,14 @@ def add_events(timeline: Timeline, events: list[Object]) -> dict[str, Span]:
     for event in events:
         at = as_time(event.get("timestamp"))
         reply_id = as_label(find(event, "llm_response_id", "tool_call_metadata.model_response.id"))
-        add = (
-            _add_sdk_event
-            if "kind" in event
-            else _add_action
-            if "action" in event
-            else _add_observation
-        )
-        if span := add(timeline, event, at, reply_id):
+        span = None
+        if "kind" in event:
+            span = _add_sdk_event(timeline, event, at, reply_id)
+        elif "action" in event:
+            span = _add_action(timeline, event, at, reply_id)
+        else:
+            _add_observation(timeline, event, at)
+        if span:
             replies[reply_id or span.span_id] = span
     return replies
 
@@ -63,7 +63,7 @@ def _add_action(
     return timeline.add_reply(reply_of(thought, call), at, usage=usage, reply_id=reply_id)
 
 
-def _add_observation(timeline: Timeline, event: Object, at: datetime | None, _: str | None) -> None:
+def _add_observation(timeline: Timeline, event: Object, at: datetime | None) -> None:
     if event.get("observation") in _BOOKKEEPING:
         return
     text = rendered(event.get("content"))

@@ -76,7 +76,9 @@ class Layout:
         yield from decomposed_accents(*texts)
 
     def _values(self, field: str, records: list[Record]) -> Iterator[Record]:
-        for line, row in records if self.keys[field] else ():
+        if not self.keys[field]:
+            return
+        for line, row in records:
             if isinstance(row, dict):
                 yield Record(line, self.get(row, field))
 

@@ -106,10 +106,8 @@ def _call(fields: Object) -> Object:
 
 def _from_memory(message: Object) -> Object:
     """An agent's memory has its calls and their results as text."""
-    role, text = (
-        str(message["role"]).lower().rpartition(".")[2].replace("_", "-"),
-        rendered(message.get("content")),
-    )
+    role = str(message["role"]).lower().rpartition(".")[2].replace("_", "-")
+    text = rendered(message.get("content"))
     if text.startswith(_LISTED_CALLS) or _WRITTEN_CALL.match(text):
         listed = unpacked(_WRITTEN_CALL.sub("", text.removeprefix(_LISTED_CALLS), count=1))
         calls = objects_in(listed if isinstance(listed, list) else [listed])

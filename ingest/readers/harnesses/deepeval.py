@@ -7,6 +7,7 @@ from ...source import Format, Source
 from ...values import as_float, as_label, as_text, as_time
 from ..toolkit.errors import mark_error
 from ..toolkit.fields import Object, as_object, fields_of, first, objects_in
+from ..toolkit.ids import UNNAMED
 from ..toolkit.messages import Call, reply_in
 from ..toolkit.metadata import attributes_in
 from ..toolkit.runs import folder_as_run, move_to, without_last
@@ -122,9 +123,7 @@ def _add_trace(timeline: Timeline, trace: Object) -> bool:
     ]
     for kind, fields in spans:
         parent = as_label(fields.get("parentuuid")) or ROOT_ID
-        span = Span(
-            str(fields.get("uuid")), parent, kind, as_label(fields.get("name")) or "(unnamed)"
-        )
+        span = Span(str(fields.get("uuid")), parent, kind, as_label(fields.get("name")) or UNNAMED)
         set_times(span, as_time(fields.get("starttime")), as_time(fields.get("endtime")))
         span.output = as_text(fields.get("output"))
         setattr(span, "arguments" if kind == "TOOL" else "input", as_text(fields.get("input")))

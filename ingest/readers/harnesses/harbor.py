@@ -146,7 +146,8 @@ def _set_reward(file: SessionFile, session: Session, trial: Object) -> None:
         score for name, value in rewards.items() for score in scores_of(name, value, SOURCE)
     ]
     name = file.source.options.benchmarks.scorer
-    name = name if name in rewards else next(iter(rewards)) if len(rewards) == 1 else "reward"
+    if name is None or name not in rewards:
+        name = next(iter(rewards)) if len(rewards) == 1 else "reward"
     file.set_score(session, as_float(rewards.get(name)), "reward")
     session.score_name = name
     if session.verdict is None:

@@ -145,13 +145,8 @@ def _session(file: SessionFile, row: Object, task_id: str, line: int) -> Session
 
 def _reply(output: object) -> ParsedMessage:
     """A provider that was asked to call tools gives their calls, or its whole message."""
-    fields = (
-        output
-        if isinstance(output, dict)
-        else {"tool_calls": output}
-        if dig(output, "0.function")
-        else {"content": output}
-    )
+    key = "tool_calls" if dig(output, "0.function") else "content"
+    fields = output if isinstance(output, dict) else {key: output}
     message = parse_message(fields | {"role": "assistant"})
     return message if message.calls else reply_of(output)
 

@@ -70,10 +70,8 @@ def _trial(file: SessionFile, trial: Object, folder: str, run: Object) -> Iterat
     session = file.session(as_label(trial["trial_name"]) or "trial", None)
     session.key = f"terminal-bench:{folder}#{session.session}"
     move_to(session, folder_as_run(folder, "run"))
-    session.task_id, session.question = (
-        as_label(trial["task_id"]),
-        as_label(trial.get("instruction")),
-    )
+    session.task_id = as_label(trial["task_id"])
+    session.question = as_label(trial.get("instruction"))
     session.trial = int(attempt[1]) if (attempt := _ATTEMPT.search(session.session)) else None
     session.project = session.dataset = SOURCE
     session.model = as_label(run.get("model_name"))

@@ -34,8 +34,8 @@ def set_agents_times(session: Session, start: datetime | None, end: datetime | N
     """A trial that has no log gets one span, for its times and its totals."""
     if not session.spans:
         session.spans = [Span(ROOT_ID, None, "SPAN", TOTALS_ONLY)]
-    for root in session.spans[:1] if start and end else ():
-        set_times(root, start, end)
+    if start and end:
+        set_times(session.spans[0], start, end)
 
 
 def add_unlogged_usage(session: Session, stated: Usage) -> bool:

@@ -112,7 +112,9 @@ def _rest_of_message(text: str, lines: list[Line], start: int, reader: MarkReade
     """The further lines of an error message, if its bracket closes before the next node."""
     rest: list[str] = []
     depth = text.count("[") - text.count("]")
-    for _, content, _ in lines[start : start + MAX_MESSAGE_LINES] if depth > 0 else ():
+    if depth <= 0:
+        return []
+    for _, content, _ in lines[start : start + MAX_MESSAGE_LINES]:
         node = _node(content, reader)
         # A message's own `[Errno 2]` is no node, but a drawn branch or a usual kind is.
         if node and (node.kind in _USUAL_KINDS or _BRANCH.search(content[: node.column])):

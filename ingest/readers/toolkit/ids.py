@@ -7,6 +7,9 @@ from ...rows import Problem
 from .placeholders import is_missing
 
 NO_SPAN = "0" * 16
+UNNAMED = "(unnamed)"
+# The key of a trace's session is this and then its id.
+TRACE_KEY = "trace:"
 _NO_TRACE = "0" * 32
 _HEX = re.compile(r"(?:0x)?([0-9a-f]+)", re.IGNORECASE)
 _BASE64 = re.compile(r"[\w+/-]{11}=|[\w+/-]{22}==", re.ASCII)
@@ -28,7 +31,7 @@ def trace_key_of(value: object) -> str | None:
         trace_id = trace_id_of(value)
     except ValueError:
         return None
-    return trace_id and f"trace:{trace_id}"
+    return trace_id and TRACE_KEY + trace_id
 
 
 def span_id_of(value: object) -> str | None:

@@ -6,7 +6,7 @@ from typing import Any
 from ...limits import MAX_LABEL_CHARACTERS
 from ...rows import Score
 from ...values import as_float, as_label, as_text, squash
-from .fields import Object, dig, first, unpacked
+from .fields import Object, as_object, dig, first, unpacked
 from .verdicts import verdict_word
 
 EXPLANATION_KEYS = ("explanation", "reason", "reasoning", "comment", "justification")
@@ -36,8 +36,7 @@ def scores_in_row(row: Object, named: Sequence[str] = ()) -> Iterator[Score]:
     """From a `scores` object, a `score`, any key that ends in `_score`, and the `named` keys."""
     for key, value in row.items():
         if squash(key) == "scores":
-            members = unpacked(value)
-            for name, member in members.items() if isinstance(members, dict) else ():
+            for name, member in as_object(unpacked(value)).items():
                 yield from _row_score(name, member)
         elif is_score_key(key, named):
             yield from _row_score(key, value)

@@ -91,11 +91,8 @@ class Timeline:
             )
         for call in message.calls:
             span = self._add("TOOL", call.name, call.call_id)
-            span.arguments, span.started_at, call.span_id = (
-                call.arguments,
-                at and self._now,
-                span.span_id,
-            )
+            span.arguments, span.started_at = call.arguments, at and self._now
+            call.span_id = span.span_id
             if call.failure:
                 mark_error(span, *call.failure)
             self._open_calls.append((call, span))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...rows import Span, Warn
 from ...values import as_float, as_int, snake_case
-from .fields import Object, as_list, first, flatten, objects_in
+from .fields import Object, first, flatten, objects_in
 
 Keys = tuple[str, ...]
 
@@ -128,8 +128,9 @@ def add_iterations(usage: Usage, iterations: object, warn: Warn) -> None:
 
 def token_key_in(value: object, depth: int = 0) -> str | None:
     """The first key, at any depth, that plainly counts tokens."""
-    members = value.items() if isinstance(value, dict) else enumerate(as_list(value)[:6])
-    for key, member in members if depth < _DEEPEST_USAGE and isinstance(value, dict | list) else ():
+    if depth >= _DEEPEST_USAGE or not isinstance(value, dict | list):
+        return None
+    for key, member in value.items() if isinstance(value, dict) else enumerate(value[:6]):
         if isinstance(key, str) and is_token_count(key, member):
             return key
         if key not in ("arguments", "args", "input", "content") and (

@@ -13,9 +13,9 @@ from ..toolkit.fields import (
     nested,
     objects_in,
     unpacked,
-)  # fmt: skip
+)
 from ..toolkit.roles import role_of, unwrap
-from .raw import Attributes, RawSpan
+from .raw import DETAILS_EVENT, Attributes, RawSpan
 from .span_values import input_of, output_of
 
 Entries = list[Any]
@@ -78,7 +78,7 @@ def _with_details(span: RawSpan) -> Attributes:
     """The `gen_ai.*` keys may stand on events instead of the span."""
     attributes = span.attributes
     for event in span.events:
-        if event.name == "gen_ai.client.inference.operation.details":
+        if event.name == DETAILS_EVENT:
             attributes = event.attributes | attributes
     return attributes
 

@@ -7,7 +7,7 @@ from ...rows import Problem, Row
 from ...source import Format, Source
 from ...values import as_float, as_label, as_text, end_of
 from ..toolkit.fields import fields_of, first, is_true
-from ..toolkit.ids import identify
+from ..toolkit.ids import UNNAMED, identify
 from ..toolkit.placeholders import is_unset_time
 from ..toolkit.times import since_epoch
 from .attributes import attributes_of
@@ -55,7 +55,7 @@ def items(source: Source) -> Iterator[Item]:
 
 
 def _read_span(fields: dict[str, Any], trace: dict[str, Any], line: int) -> Iterator[Item]:
-    name = as_label(fields.get("operationname")) or "(unnamed)"
+    name = as_label(fields.get("operationname")) or UNNAMED
     trace_id = first(fields, "traceid") or trace.get("traceid")
     ids = identify(name, trace_id, fields.get("spanid"), _parent(fields, trace_id), line)
     if isinstance(ids, Problem):

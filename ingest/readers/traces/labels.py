@@ -6,17 +6,15 @@ from dataclasses import dataclass
 from operator import methodcaller
 from typing import Any
 
-from ...rows import Problem, Session, Span
+from ...rows import Problem, Session
 from ...source import Source
 from ...values import as_label
 from ..toolkit.fields import first, flatten, unpacked
 from ..toolkit.labels import Labeller
 from ..toolkit.placeholders import is_hidden, is_missing
 from .outcomes import answer_in, last_reply
-from .raw import Attributes, RawSpan
+from .raw import Attributes, SpanPairs
 from .span_values import output_of
-
-Level = list[tuple[RawSpan, Span]]
 
 _PROJECT_KEYS = ("openinference.project.name", "project.name", "service.name")
 _TASK_KEYS = ("gaia.task_id", "benchmark.task_id", "metadata.task_id", "task_id")
@@ -33,7 +31,7 @@ def label_session(
     session: Session,
     source: Source,
     header: Attributes,
-    levels: list[Level],
+    levels: list[SpanPairs],
     problems: list[Problem],
 ) -> None:
     def warn(message: str) -> None:
@@ -68,7 +66,7 @@ def label_session(
 @dataclass
 class _Trace:
     header: Attributes
-    levels: list[Level]
+    levels: list[SpanPairs]
     warn_of: Callable[[str, str], None]
 
     def find(self, label: str, key: str) -> Any:

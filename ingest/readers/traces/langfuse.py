@@ -10,7 +10,7 @@ from ...rows import Problem, Row
 from ...source import RECORD_SUFFIXES, Format, Source
 from ...values import as_int, as_label, as_text
 from ..toolkit.fields import below, fields_of, first, from_json, is_true, objects_in, unpacked
-from ..toolkit.ids import identify, trace_id_of
+from ..toolkit.ids import UNNAMED, identify, trace_id_of
 from ..toolkit.placeholders import is_missing, is_unset_time
 from ..toolkit.times import time_of
 from .attributes import attributes_of
@@ -150,7 +150,7 @@ def _header(fields: dict[str, Any], line: int) -> Item:
 
 
 def _observation(fields: dict[str, Any], tool_nodes: Collection[str], line: int) -> Iterator[Item]:
-    name = as_label(fields.get("name")) or "(unnamed)"
+    name = as_label(fields.get("name")) or UNNAMED
     parent = fields.get("parentobservationid")
     ids = identify(name, fields.get("traceid"), fields.get("id"), parent, line)
     if isinstance(ids, Problem):

@@ -10,11 +10,8 @@ _OLDER_KEYS = {"input": "prompttokens", "output": "completiontokens", "total": "
 def usage_object(fields: Object) -> Object:
     """Empty where the unit isn't tokens. Langfuse writes 0 for a count that it doesn't know."""
     usage = fields_of(unpacked(fields.get("usage")))
-    if (
-        not str(first(usage, "unit") or first(fields, "unit") or "TOKENS")
-        .upper()
-        .endswith("TOKENS")
-    ):
+    unit = str(first(usage, "unit") or first(fields, "unit") or "TOKENS")
+    if not unit.upper().endswith("TOKENS"):
         return {}
     details = attributes_of(fields.get("usagedetails")) or {}
     if any(map(as_int, details.values())):

@@ -6,7 +6,7 @@ from ...rows import Problem, Row
 from ...source import RECORD_SUFFIXES, Format, Source
 from ...values import as_label, as_text
 from ..toolkit.fields import Object, as_object, dig, find, flatten, objects_in, unpacked
-from ..toolkit.ids import identify
+from ..toolkit.ids import TRACE_KEY, UNNAMED, identify
 from ..toolkit.placeholders import is_missing
 from ..toolkit.scores import scores_of
 from ..toolkit.times import time_of
@@ -54,11 +54,9 @@ def _runs_in(record: Object, parent: Object | None) -> Iterator[Object]:
             if parent
             else {}
         )
-        yield (
-            run := inherited
-            | {key: value for key, value in record.items() if not is_missing(value)}
-            | {"id": run_id}
-        )
+        own = {key: value for key, value in record.items() if not is_missing(value)}
+        run = inherited | own | {"id": run_id}
+        yield run
         for child in objects_in(record.get("child_runs")):
             yield from _runs_in(child, run)
 
@@ -82,7 +80,7 @@ def _items(source: Source) -> Iterator[Item]:
 
 
 def _span(run: Object, line: int) -> Iterator[Item]:
-    name, parent = as_label(run.get("name")) or "(unnamed)", run.get("parent_run_id")
+    name, parent = as_label(run.get("name")) or UNNAMED, run.get("parent_run_id")
     ids = identify(
         name, run.get("trace_id") or (None if parent else run["id"]), run["id"], parent, line
     )
@@ -110,7 +108,7 @@ def _span(run: Object, line: int) -> Iterator[Item]:
     for key, stats in as_object(run["feedback_stats"]).items():
         value = dig(stats, "avg")
         label = next(iter(as_object(dig(stats, "values"))), None)
-        place = {"session_key": f"trace:{ids[0]}", "span_id": ids[1] if parent else None}
+        place = {"session_key": TRACE_KEY + ids[0], "span_id": ids[1] if parent else None}
         yield from scores_of(key, value, "LangSmith", label=label, line=line, **place)
 
 

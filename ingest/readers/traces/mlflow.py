@@ -8,7 +8,7 @@ from ...rows import Problem, Row, Session
 from ...source import RECORD_SUFFIXES, Format, Source
 from ...values import as_label
 from ..toolkit.fields import Object, as_list, as_object, dig, find, from_json, objects_in, unpacked
-from ..toolkit.ids import trace_id_of
+from ..toolkit.ids import TRACE_KEY, trace_id_of
 from ..toolkit.runs import folder_as_run, move_to
 from ..toolkit.scores import scores_of
 from ..toolkit.times import time_of
@@ -30,11 +30,8 @@ def recognises(source: Source) -> bool:
 
 
 def _spans_of(trace: Object) -> list[object]:
-    return as_list(
-        unpacked(
-            find(unpacked(trace.get("trace")) or trace, "data.spans", "spans") or trace.get("spans")
-        )
-    )
+    whole = unpacked(trace.get("trace")) or trace
+    return as_list(unpacked(find(whole, "data.spans", "spans") or trace.get("spans")))
 
 
 def read(source: Source) -> Iterator[Row]:
@@ -89,7 +86,7 @@ def _items(trace: Object, line: int) -> Iterator[Item]:
                 dig(assessment, "feedback.value"),
                 "MLflow",
                 explanation=find(assessment, "rationale", "feedback.error.error_message"),
-                session_key=f"trace:{trace_id}",
+                session_key=TRACE_KEY + trace_id,
                 score_id=as_label(assessment.get("assessment_id")),
                 line=line,
             )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...rows import Row
 from ...source import Format, Source
 from .sessions import to_sessions
-from .span_lists import read_spans, sample_spans
+from .span_lists import listed_spans, sample_spans
 
 
 def recognises(source: Source) -> bool:
@@ -13,7 +13,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Row]:
-    return to_sessions(source, read_spans(source, source.records))
+    return to_sessions(source, listed_spans(source))
 
 
 FORMAT = Format("otel_sdk", recognises, read)

@@ -7,9 +7,7 @@ from ...values import as_float, as_int, as_text
 from ..toolkit.fields import as_object, dig, first, from_json, unpacked
 from ..toolkit.messages import parse_message
 from .exchanges import messages_in
-from .raw import Attributes, RawSpan
-
-Copies = list[tuple[RawSpan, Span]]
+from .raw import Attributes, SpanPairs
 
 _ANSWER_MEMBERS = ("final_answer", "answer", "output", "raw")
 # Google ADK and OpenAI's Agents SDK give no span the run's result. Their spans have these keys.
@@ -48,7 +46,7 @@ def answer_in(output: Any, *, is_json: bool) -> Any:
     return output
 
 
-def last_reply(copies: Copies, messages: list[Message]) -> str | None:
+def last_reply(copies: SpanPairs, messages: list[Message]) -> str | None:
     """The result, for frameworks where that is by definition the model's last reply."""
     has_sign = any(key in raw.attributes for raw, _ in copies for key in _SIGNS_OF_NO_RESULT)
     if not (has_sign and messages) or messages[-1].role != "assistant" or messages[-1].tool_calls:
@@ -61,7 +59,7 @@ def last_reply(copies: Copies, messages: list[Message]) -> str | None:
     return (messages[-1].content or "").rpartition("</reasoning>\n")[2]
 
 
-def limit_reached(copies: Copies) -> tuple[EndReason | None, str | None]:
+def limit_reached(copies: SpanPairs) -> tuple[EndReason | None, str | None]:
     """Limits that don't show as the type of the root's error. The models look at that."""
     # The last agent at the top is the one whose ending is the run's.
     top = [(raw, span) for raw, span in copies if raw.parent_id is None or _is_top_agent(span)]
@@ -78,7 +76,7 @@ def _is_top_agent(span: Span) -> bool:
     return span.kind == "AGENT" and (span.depth or 0) <= 2
 
 
-def stated_totals(header: Attributes, copies: Copies) -> dict[str, float]:
+def stated_totals(header: Attributes, copies: SpanPairs) -> dict[str, float]:
     """An agent's own total leaves out its sub-agents', so only a lone agent's is the trace's."""
     totals = {
         "cost_usd": as_float(header.get("trace.total_cost")) or None,

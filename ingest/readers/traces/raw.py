@@ -4,12 +4,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from ...rows import Problem, Score
+from ...rows import Problem, Score, Span
 
 Attributes = dict[str, Any]
 Status = Literal["OK", "ERROR", "UNSET"]
 # Marks the top of an application's work, whose parent Langfuse was not sent.
 APP_ROOT = "langfuse.internal.is_app_root"
+# This event may hold the `gen_ai.*` attributes in place of the span.
+DETAILS_EVENT = "gen_ai.client.inference.operation.details"
 
 
 class Event(NamedTuple):
@@ -56,6 +58,8 @@ class TraceHeader:
 
 
 Item = RawSpan | TraceHeader | Score | Problem
+# Spans as the file has them, each beside the row that was made of it.
+SpanPairs = list[tuple[RawSpan, Span]]
 
 
 def unreadable(what: str, effect: str, line: int) -> Problem:

@@ -8,7 +8,7 @@ from ...rows import Problem, Row, Score
 from ...source import RECORD_SUFFIXES, Format, Source
 from ...values import as_int, as_label, as_text
 from ..toolkit.fields import Object, as_object, fields_of, first, unpacked
-from ..toolkit.ids import span_id_of, trace_id_of
+from ..toolkit.ids import TRACE_KEY, span_id_of, trace_id_of
 from ..toolkit.scores import scores_of
 from ..toolkit.times import time_of
 from .raw import misshapen, more_pages
@@ -73,7 +73,7 @@ def _placed(
         value,
         source,
         **details,
-        session_key=trace_id and f"trace:{trace_id}",
+        session_key=trace_id and TRACE_KEY + trace_id,
         span_id=span_id,
         score_id=as_label(fields.get("id")),
         scored_at=time_of(first(fields, "updatedat", "timestamp", "createdat")),

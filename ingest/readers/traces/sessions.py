@@ -6,16 +6,17 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from ...normalising.arranging import arrange_spans
-from ...rows import Problem, Recurrence, Row, Score, Session, Severity, Span
+from ...rows import Problem, Recurrence, Row, Score, Session, Severity
 from ...source import Source
+from ..toolkit.ids import TRACE_KEY, UNNAMED
 from ..toolkit.runs import folder_as_run
 from .attributes import with_metadata
 from .conventions import to_span
 from .kinds import CREATE_AGENT
-from .labels import Level, label_session
+from .labels import label_session
 from .metadata import metadata_of
 from .outcomes import limit_reached, stated_totals
-from .raw import Attributes, Item, RawSpan, TraceHeader
+from .raw import Attributes, Item, RawSpan, SpanPairs, TraceHeader
 from .span_scores import scores_on
 from .tidying import tidy
 from .transcript import transcript_of
@@ -80,7 +81,7 @@ def _id_clashes(trace: Trace) -> Iterator[Problem]:
     for raw in trace.spans:
         earlier = first_copies.setdefault(raw.span_id, raw)
         gap = raw.started_at and earlier.started_at and raw.started_at - earlier.started_at
-        is_renamed = earlier.name != raw.name and "(unnamed)" not in (earlier.name, raw.name)
+        is_renamed = earlier.name != raw.name and UNNAMED not in (earlier.name, raw.name)
         if is_renamed or (gap and abs(gap.total_seconds()) > 0.001):
             message = (
                 f"Two different spans of the trace {raw.trace_id} have the id {raw.span_id}, "
@@ -98,7 +99,7 @@ def _session(source: Source, trace_id: str, trace: Trace, problems: list[Problem
     copies = [(raw_of[id(span)], span) for span in spans]
     starts = [span.started_at for span in spans] or [head.started_at for head in trace.headers]
     session = Session(
-        key=f"trace:{trace_id}",
+        key=TRACE_KEY + trace_id,
         session=trace_id,
         **folder_as_run(source.folder, "traces"),
         spans=spans,
@@ -119,11 +120,11 @@ def _session(source: Source, trace_id: str, trace: Trace, problems: list[Problem
     return session
 
 
-def _levels(copies: list[tuple[RawSpan, Span]]) -> list[Level]:
+def _levels(copies: SpanPairs) -> list[SpanPairs]:
     """The spans by depth. Level 0 holds the true roots, and is empty in a part of a trace."""
     ids = {span.span_id for _, span in copies}
-    children: dict[str | None, Level] = defaultdict(list)
-    orphans: Level = []
+    children: dict[str | None, SpanPairs] = defaultdict(list)
+    orphans: SpanPairs = []
     for copy in copies:
         parent = copy[1].parent_span_id
         (children[parent] if parent is None or parent in ids else orphans).append(copy)

@@ -43,6 +43,10 @@ def sample_spans(records: list[Record]) -> Iterator[dict[str, Any]]:
     yield from spans
 
 
+def listed_spans(source: Source) -> Iterator[Item]:
+    return read_spans(source, source.records)
+
+
 def read_spans(source: Source, records: Iterable[Record]) -> Iterator[Item]:
     tree_numbers = count(1)
     for line, record in records:

@@ -11,7 +11,7 @@ from typing import Any
 from ...rows import Problem
 from ...values import as_float, as_label, as_text, end_of
 from ..toolkit.fields import below, fields_of, first, flatten, unpacked
-from ..toolkit.ids import identify
+from ..toolkit.ids import UNNAMED, identify
 from ..toolkit.placeholders import is_missing, is_unset_time
 from ..toolkit.times import iso_duration_ms, since_epoch, time_of
 from .attributes import attributes_of
@@ -49,7 +49,7 @@ def parse_span(
 ) -> Iterator[RawSpan | Problem]:
     """The keyword arguments are what the span inherits from its place in the file."""
     fields = fields_of(value)
-    name = as_label(first(fields, *NAME_KEYS)) or "(unnamed)"
+    name = as_label(first(fields, *NAME_KEYS)) or UNNAMED
     own_trace, own_span = own_id(fields, "traceid"), own_id(fields, "spanid")
     own_parent = parent_of(fields)
     ids = identify(

@@ -20,7 +20,9 @@ def scores_on(span: RawSpan) -> Iterator[Score]:
         if event.name == "gen_ai.evaluation.result":
             yield from _score(below(event.attributes, "gen_ai.evaluation."), "OpenTelemetry", span)
     listed = {key: value for key, value in span.attributes.items() if key.startswith(_LISTS)}
-    for key in _LISTS if listed else ():
+    if not listed:
+        return
+    for key in _LISTS:
         for item in objects_in(nested(unpacked(listed.get(key)) or below(listed, f"{key}."))):
             fields = as_object(first(item, "annotation", "evaluation"))
             yield from _score(fields, "OpenInference", span)

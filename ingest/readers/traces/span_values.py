@@ -5,7 +5,7 @@ from typing import Any
 from ...values import as_text
 from ..toolkit.fields import MAX_DEPTH, first, unpacked
 from ..toolkit.roles import role_of, unwrap
-from .raw import RawSpan
+from .raw import DETAILS_EVENT, RawSpan
 
 _INPUT_KEYS = (
     *("input.value", "langfuse.observation.input", "mlflow.spanInputs", "traceloop.entity.input"),
@@ -17,7 +17,6 @@ _OUTPUT_KEYS = (
     *("traceloop.entity.output", "gen_ai.completion", "gcp.vertex.agent.tool_response"),
     *("ai.response.text", "ai.response.object", "gen_ai.output.messages"),
 )
-_DETAILS_EVENT = "gen_ai.client.inference.operation.details"
 _SHORT_ENOUGH = 1000
 
 
@@ -31,7 +30,7 @@ def output_of(span: RawSpan) -> Any:
     found = first(span.attributes, *_OUTPUT_KEYS)
     if found is not None or not span.events:
         return found
-    on_events = span.event(_DETAILS_EVENT) | span.event("gen_ai.choice") | span.event("data.output")
+    on_events = span.event(DETAILS_EVENT) | span.event("gen_ai.choice") | span.event("data.output")
     return first(on_events, "response", "message", "gen_ai.output.messages")
 
 

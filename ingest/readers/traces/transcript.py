@@ -11,17 +11,15 @@ from ..toolkit.fields import as_object, first, unpacked
 from ..toolkit.messages import Call, ParsedMessage, Reply, parse_message
 from .exchanges import Entries, messages_in, request_of, response_of
 from .fingerprints import Fingerprinter, result_keys
-from .raw import RawSpan
+from .raw import RawSpan, SpanPairs
 from .span_values import input_of, output_of, without_history
 from .tool_results import result_of
-
-Copies = list[tuple[RawSpan, Span]]
 
 _CALL_ID_KEYS = ("gen_ai.tool.call.id", "tool.id", "ai.toolCall.id", "tool_call.id")
 _SHORTEST_REPEAT = 80
 
 
-def transcript_of(trace_id: str, copies: Copies) -> list[Message]:
+def transcript_of(trace_id: str, copies: SpanPairs) -> list[Message]:
     """Also gives each span the input and output that the messages don't hold."""
     transcript = _Transcript(trace_id, copies)
     calls = [(raw, span) for raw, span in copies if span.kind in ("LLM", "TOOL")]
@@ -46,7 +44,7 @@ def transcript_of(trace_id: str, copies: Copies) -> list[Message]:
 
 
 class _Transcript:
-    def __init__(self, trace_id: str, copies: Copies) -> None:
+    def __init__(self, trace_id: str, copies: SpanPairs) -> None:
         self._has_dialogue = False
         self._trace_id = trace_id
         self._spans = {span.span_id: span for _, span in copies}
@@ -217,7 +215,7 @@ def _shared_start(earlier: str, text: str) -> int:
     return bisect_left(sizes, True, key=lambda size: not text.startswith(earlier[:size]))
 
 
-def _outermost_calls(copies: Copies) -> dict[str, Span]:
+def _outermost_calls(copies: SpanPairs) -> dict[str, Span]:
     """For each span, the one that stands for its call: itself, or a like span that wraps it."""
     outermost: dict[str, Span] = {}
     for _, span in sorted(copies, key=lambda copy: copy[1].position or 0):

@@ -36,7 +36,7 @@ _KEYS = UsageKeys(
         *("llm.token_count.completion_details.reasoning", "gen_ai.usage.reasoning.output_tokens"),
         *("gen_ai.usage.reasoning_tokens", "llm.usage.reasoning_tokens"),
         *("gen_ai.usage.details.reasoning_tokens", "ai.usage.reasoningTokens"),
-        *("ai.usage.outputTokenDetails.reasoningTokens",),
+        "ai.usage.outputTokenDetails.reasoningTokens",
         "gen_ai.usage.output_token_details.reasoning",
     ),
 )

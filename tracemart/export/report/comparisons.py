@@ -135,5 +135,6 @@ def _causes_of(
     ]
     if rates:
         yield Table(["Any finding", "In failures", "In successes"], rates)
-    for session in example_sessions(connection, run) if with_transcripts else ():
-        yield Transcript(f"Transcript of {session['session']}", transcript(connection, session))
+    if with_transcripts:
+        for session in example_sessions(connection, run):
+            yield Transcript(f"Transcript of {session['session']}", transcript(connection, session))

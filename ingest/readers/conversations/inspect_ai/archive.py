@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from copy import copy
 from typing import Any
 
+from ....decode.archives import ZIP_DAMAGE
 from ....limits import MAX_ARCHIVE_BYTES, MAX_FILE_BYTES, TOO_LARGE
 from ....rows import InputError, Problem
 from ...toolkit.fields import Object, as_list, as_object
@@ -17,18 +18,13 @@ from .attachments import in_ranges
 _ZSTANDARD = 93
 _SAMPLE = re.compile(r"samples/(.*)_epoch_(\d+)(\.json|/sample\.json)", re.DOTALL)
 _CHUNK = re.compile(r"(samples/.*)/(events|messages|attachments)/(\d{1,18})\.json", re.DOTALL)
-# RuntimeError covers encrypted members, unknown zip features and nesting that is too deep.
-_DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error),
-    *(OSError, EOFError, ValueError, OverflowError, RuntimeError),
-)
 
 
 class Archive:
     def __init__(self, data: bytes) -> None:
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(data))
-        except _DAMAGE as error:
+        except ZIP_DAMAGE as error:
             message = f"Not a readable .eval archive ({error}). Copy the file again."
             raise InputError(message) from error
         # Inspect appends a sample that ran again under the same name, and the last one holds.
@@ -83,7 +79,7 @@ class Archive:
             raise InputError(f"Unpacked, {name} {TOO_LARGE}")
         try:
             return json.loads(self._unpack(member))
-        except _DAMAGE as error:
+        except ZIP_DAMAGE as error:
             raise InputError(f"{name} is damaged ({error}). Copy the file again.") from error
 
     def _unpack(self, member: zipfile.ZipInfo) -> bytes:

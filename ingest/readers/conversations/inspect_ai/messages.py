@@ -27,7 +27,9 @@ class MessageLog:
                 if key not in self._keys:
                     row.given_to = span.span_id
                     self._add(key, row)
-        for key, row in self._rows(reply) if dig(event, "output.choices.0") else ():
+        if not dig(event, "output.choices.0"):
+            return
+        for key, row in self._rows(reply):
             row.span_id = span.span_id
             if row.content or row.tool_calls:
                 self._add(key, row)
