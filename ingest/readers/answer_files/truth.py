@@ -1,6 +1,5 @@
 """Ground truth: GAIA's metadata, or any file with an id and a right answer."""
 
-import ast
 import hashlib
 import re
 import unicodedata
@@ -11,6 +10,7 @@ from ...limits import MAX_TRUTH_CHARACTERS, within_length
 from ...rows import Problem, Row, Task
 from ...source import RECORD_SUFFIXES, Format, Source
 from ...values import as_label
+from ..toolkit.fields import dig, unpacked
 from .details import RowDetails
 from .layout import NAMES_NO_TASK, Layout, layout_of
 
@@ -90,21 +90,13 @@ def id_from_question(question: str | None) -> str | None:
 def _needed_tools(row: dict[str, Any]) -> list[str]:
     """Annotators' free text such as `2. A web browser.`, as `web browser`."""
     written = row.get("annotatormetadata.tools", row.get("tools"))
-    if written is None and isinstance(row.get("annotatormetadata"), str):
-        written = _tools_in_text(row["annotatormetadata"])
+    if written is None:  # a CSV cell holds the metadata as JSON or as a Python literal
+        written = dig(unpacked(row.get("annotatormetadata")), "Tools")
     if written is None:
         return []
     lines = written if isinstance(written, list) else str(written).splitlines()
     names = (_LIST_MARK.sub("", str(line).casefold()).strip(" .") for line in lines)
     return sorted({name for name in names if not _NO_TOOL.fullmatch(name)}) or ["(none)"]
-
-
-def _tools_in_text(metadata: str) -> object:
-    """A CSV cell holds the annotator's metadata as JSON or as a Python literal."""
-    try:
-        return ast.literal_eval(metadata).get("Tools")
-    except (ValueError, SyntaxError, AttributeError, RecursionError, MemoryError):
-        return None
 
 
 FORMAT = Format("ground truth", recognises, read, RECORD_SUFFIXES)

@@ -168,6 +168,14 @@ def test_a_task_with_two_truths_has_none(tmp_path):
     assert (problem.line, "line 1" in problem.message) == (4, True)
 
 
+@pytest.mark.parametrize("write", [json.dumps, repr])
+def test_needed_tools_are_found_in_metadata_that_was_saved_as_text(tmp_path, write):
+    metadata = write({"Steps": None, "Checked": True, "Tools": "1. Calculator"})
+    rows = [{"task_id": "a", "Final answer": "x", "Annotator Metadata": metadata}]
+    _, [task], _ = read_file(tmp_path, "metadata.jsonl", rows)
+    assert task.tools == ["calculator"]
+
+
 def test_needed_tools_are_tidied(tmp_path):
     written = ["1. A Web browser.\n2. (Optional) Calculator \n3. web browser", "None"]
     rows = [
