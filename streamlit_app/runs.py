@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from os.path import commonprefix
 
+from tracemart.terminal import without_middle
 from tracemart.warehouse.reader import Row
 
 # Runs are ranked and shown together only within a dataset, or without one, within a project.
@@ -61,16 +62,12 @@ def short_labels(labels: Mapping[str, str], width: int = 44) -> dict[str, str]:
     if all(len(label) <= width for label in labels.values()):
         return dict(labels)
     head = width // 3
-    short = {key: _without_middle(label, head, width) for key, label in labels.items()}
+    short = {key: without_middle(label, head, width) for key, label in labels.items()}
     uses = Counter(short.values())
     for shared in (label for label, count in uses.items() if count > 1):
         alike = {key: labels[key] for key, label in short.items() if label == shared}
         start = max(len(commonprefix(list(alike.values()))) - head, 0)  # noqa: RUF071
         ends = {key: "…" * bool(start) + label[start:] for key, label in alike.items()}
-        shorter = {key: _without_middle(end, 2 * head, width) for key, end in ends.items()}
+        shorter = {key: without_middle(end, 2 * head, width) for key, end in ends.items()}
         short |= shorter if len(set(shorter.values())) == len(ends) else ends
     return short if len(set(short.values())) == len(short) else dict(labels)
-
-
-def _without_middle(label: str, head: int, width: int) -> str:
-    return label if len(label) <= width else f"{label[:head]}…{label[head + 1 - width :]}"

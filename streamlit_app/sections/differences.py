@@ -9,10 +9,13 @@ from tracemart.reports.differences import (
     describe_interval,
     describe_sensitivity,
     describe_verdict,
-    with_unit,
+    signed_difference,
+    what_is_compared,
 )
+from tracemart.scoring.statistics import ALPHA
 from tracemart.terminal import plural
 from tracemart.warehouse.reader import Row
+from tracemart.warehouse.run_pair import is_of_verdicts
 
 from .. import columns
 from ..columns import Column
@@ -24,7 +27,7 @@ from ..units import p_value
 
 
 def show_verdict(marts: Marts, pair: Row) -> None:
-    is_rate = "rate_a" in pair
+    is_rate = is_of_verdicts(pair)
     mart, column = ("run_comparisons", "rate") if is_rate else ("score_comparisons", "mean")
 
     def figure(label: str, name: str, value: object, detail: object = None) -> Figure:
@@ -32,14 +35,13 @@ def show_verdict(marts: Marts, pair: Row) -> None:
 
     labels = marts.labels([pair["run_a"], pair["run_b"]], 70)
     verdict = describe_verdict(pair | {key: labels[pair[key]] for key in ("run_a", "run_b")})
-    measure = "Accuracy" if pair.get("basis") == "answers" else "Success"
-    measure = measure if is_rate else f"Mean {pair['name']}"
+    measure = what_is_compared(pair)
     scope = f"on {plural(pair['tasks'], 'shared task')}" if pair["tasks"] else "of all sessions"
     lines = [f"{measure} {scope}: {describe_difference(pair)}."]
-    has_differed, corrected = pair["p_value"] < 0.05, pair["p_value_holm"]
+    has_differed, corrected = pair["p_value"] < ALPHA, pair["p_value_holm"]
     if is_rate and not has_differed:
         lines.append(f"{describe_sensitivity(pair)}.")
-    elif has_differed and corrected is not None and corrected >= 0.05:
+    elif has_differed and corrected is not None and corrected >= ALPHA:
         family = "pairs of runs" if is_rate else "scores"
         lines.append(f"It does not survive Holm's correction for all the {family}.")
     st.html(tag("div", tag("h2", verdict), tag("p", " ".join(lines)), class_="tm-verdict"))
@@ -67,7 +69,7 @@ def differences_table(title: str, label: str, rows: list[Row]) -> Table:
         )
 
     def verdict(row: Row) -> Html:
-        if row["p_value_holm"] >= 0.05:
+        if row["p_value_holm"] >= ALPHA:
             return muted("no detectable difference")
         return badge("A is lower" if row["difference"] < 0 else "A is higher")
 
@@ -91,4 +93,4 @@ def differences_table(title: str, label: str, rows: list[Row]) -> Table:
 
 
 def _difference(row: Row) -> str:
-    return with_unit(row, row["difference"], "+").removesuffix(" points").replace("-", "−")
+    return signed_difference(row).replace("-", "−")

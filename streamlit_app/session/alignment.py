@@ -1,5 +1,6 @@
 """A session's path beside its reference."""
 
+from tracemart.terminal import first_few
 from tracemart.warehouse.reader import Row
 
 from .. import columns
@@ -65,8 +66,8 @@ def why_unscored(marts: Marts, has_trace: bool) -> str:
     )
     if files:
         return (
-            f"No reference applies here. Those found are for other projects or tasks: "
-            f"{', '.join(files[:3])}{', …' * (len(files) > 3)}."
+            "No reference applies here. Those found are for other projects or tasks: "
+            f"{first_few(files, 3)}."
         )
     return (
         "There is no reference. Draft one from a good session with: tracemart reference from "

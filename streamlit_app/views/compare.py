@@ -5,7 +5,7 @@ import streamlit as st
 from tracemart.errors import TracemartError
 from tracemart.terminal import NOT_AVAILABLE
 from tracemart.warehouse.reader import Row
-from tracemart.warehouse.run_pair import RunPair
+from tracemart.warehouse.run_pair import RunPair, is_of_verdicts
 
 from .. import columns, selection
 from ..columns import Column
@@ -79,7 +79,7 @@ def _choose_pair(marts: Marts) -> tuple[RunPair, list[str]]:
 
 def _show_comparison(marts: Marts, pair: RunPair, chosen: Breakdown) -> Row | None:
     """Returns the comparison of their verdicts, if they have any in common."""
-    main = pair.score(chosen.score) if chosen.score else pair.main_score or pair.verdicts
+    main = pair.headline(chosen.score)
     if main is None and not pair.scores:
         raise pair.not_comparable()
     if main is None:
@@ -87,10 +87,8 @@ def _show_comparison(marts: Marts, pair: RunPair, chosen: Breakdown) -> Row | No
     else:
         show_verdict(marts, main)
     if main and chosen.attribute:
-        is_of_verdicts = "rate_a" in main
-        attribute, rows = pair.slices(chosen.attribute, None if is_of_verdicts else main["name"])
-        if is_of_verdicts:
-            rows = [row | {"rate_a": row["mean_a"], "rate_b": row["mean_b"]} for row in rows]
+        score = None if is_of_verdicts(main) else main["name"]
+        attribute, rows = pair.slices(chosen.attribute, score)
         differences_table(f"By {attribute}", attribute, rows).show(marts, "slices")
     if pair.scores:
         differences_table("Scores and measures", "Score", pair.scores).show(marts)

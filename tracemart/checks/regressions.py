@@ -14,9 +14,9 @@ from tracemart.reports.differences import (
     with_unit,
 )
 from tracemart.settings import CheckRule
-from tracemart.terminal import one_line, plural
+from tracemart.terminal import first_few, one_line, plural
 from tracemart.warehouse.reader import Row, fetch_rows
-from tracemart.warehouse.run_pair import RunPair
+from tracemart.warehouse.run_pair import RunPair, is_of_verdicts
 
 Result = tuple[str | None, bool, str]
 
@@ -55,10 +55,9 @@ def _check(pair: RunPair, rule: CheckRule) -> tuple[bool, str]:
     if row is None:
         raise pair.not_comparable()
     is_cost = bool(row.get("is_measure")) and row["name"] != "f1"
-    has_limit = rule.max_drop is not None or rule.max_increase is not None
     faults = [*_beyond_limits(row, rule), *_hidden_crashes(pair, row)]
     is_worse = row["verdict"] in (("higher",) if is_cost else ("worse", "lower"))
-    passed = not faults and (has_limit or not is_worse)
+    passed = not faults and (rule.has_limit or not is_worse)
     sentences = [*faults, f"{describe_verdict(row)}: {describe_difference(row)}"]
     if passed:
         sentences += _what_was_missed(row, rule, is_cost)
@@ -80,7 +79,7 @@ def _beyond_limits(row: Row, rule: CheckRule) -> Iterator[str]:
 
 def _hidden_crashes(pair: RunPair, row: Row) -> Iterator[str]:
     """A mean leaves out the sessions that crashed before they were scored."""
-    if "rate_a" in row:
+    if is_of_verdicts(row):
         return
     query = """
         select missing_unfinished as crashes, missing_unfinished / (n + missing) as share
@@ -97,10 +96,9 @@ def _hidden_crashes(pair: RunPair, row: Row) -> Iterator[str]:
 
 def _what_was_missed(row: Row, rule: CheckRule, is_cost: bool) -> Iterator[str]:
     """The far end of the interval is the largest change that these results can't rule out."""
-    has_limit = rule.max_drop is not None or rule.max_increase is not None
     watched = {
-        "a drop": rule.max_drop is not None if has_limit else not is_cost,
-        "a rise": rule.max_increase is not None if has_limit else is_cost,
+        "a drop": rule.max_drop is not None if rule.has_limit else not is_cost,
+        "a rise": rule.max_increase is not None if rule.has_limit else is_cost,
     }
     for change in filter(watched.__getitem__, watched):
         if row["difference_low"] is None:
@@ -118,7 +116,7 @@ def _other_changes(pair: RunPair, checked: Row) -> Iterator[str]:
     changed.sort(key=lambda row: not row["is_measure"])
     remarks = [
         f"{one_line(row['name'], 40)} {relative_change(row) or 'to ' + both_figures(row)[0]}"
-        for row in changed[:_MOST_REMARKS]
+        for row in changed
     ]
     if remarks:
-        yield f"Also changed: {', '.join(remarks)}{', …' * (len(changed) > _MOST_REMARKS)}"
+        yield f"Also changed: {first_few(remarks, _MOST_REMARKS)}"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import duckdb
 
-from tracemart.terminal import one_line, plural, share, table
+from tracemart.terminal import first_few, one_line, plural, share, table
 from tracemart.warehouse.reader import Row, fetch_rows, require_record
 
 from .findings import describe_finding, describe_miss
@@ -223,8 +223,7 @@ def _method(connection: duckdb.DuckDBPyConnection, run: str) -> Iterator[str]:
         order by calls desc, tool
     """
     if writes := [one_line(tool, 60) for (tool,) in connection.execute(query, [run]).fetchall()]:
-        more = ", …" * (len(writes) > _TOOLS_SHOWN)
-        yield f"Taken as writes: {', '.join(writes[:_TOOLS_SHOWN])}{more}."
+        yield f"Taken as writes: {first_few(writes, _TOOLS_SHOWN)}."
         yield "The mart tool_classes says why. To overrule it, set tools.reads or tools.writes."
     yield "A finding is what differed, which may come some turns after the mistake."
     yield "To open an example: tracemart explain ID"

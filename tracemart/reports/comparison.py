@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import duckdb
 
-from tracemart.terminal import one_line, plural, table
+from tracemart.scoring.statistics import ALPHA
+from tracemart.terminal import first_few, one_line, plural, table
 from tracemart.warehouse.reader import Row, fetch_rows, has_record
-from tracemart.warehouse.run_pair import RunPair
+from tracemart.warehouse.run_pair import RunPair, is_of_verdicts
 
 from .causes import compare_causes
 from .differences import (
@@ -18,7 +19,8 @@ from .differences import (
     describe_verdict,
     has_changed,
     relative_change,
-    with_unit,
+    signed_difference,
+    what_is_compared,
 )
 
 _MOST_ROWS = 15
@@ -28,7 +30,7 @@ _HEADER = ("First", "Second", "Difference", "95% interval", "p", "Corrected p")
 def describe_comparison(pair: RunPair, score: str | None, shown_tasks: int) -> str:
     if score is not None:
         return _headline(pair.score(score))
-    main = pair.main_score or pair.verdicts
+    main = pair.headline()
     if main is None and not pair.scores:
         raise pair.not_comparable()
     sections = [_headline(main) if main else "The two runs have no verdicts in common."]
@@ -44,18 +46,14 @@ def describe_comparison(pair: RunPair, score: str | None, shown_tasks: int) -> s
 
 
 def describe_slices(pair: RunPair, attribute: str, score: str | None) -> str:
-    main = pair.score(score) if score is not None else pair.main_score or pair.verdicts
+    main = pair.headline(score)
     if main is None:
         raise pair.not_comparable()
-    is_of_verdicts = "rate_a" in main
-    attribute, rows = pair.slices(attribute, None if is_of_verdicts else main["name"])
+    attribute, rows = pair.slices(attribute, None if is_of_verdicts(main) else main["name"])
     if not rows:
         return f"{_headline(main)}\n\nNo value of {one_line(attribute)} has results in both runs."
-    if is_of_verdicts:
-        rows = [row | {"rate_a": row["mean_a"], "rate_b": row["mean_b"]} for row in rows]
     lines = [
-        [*_cells(row)[:1], row["tasks"] or "", *_cells(row)[1:], _corrected_verdict(row)]
-        for row in rows
+        [row["name"], row["tasks"] or "", *_figures(row), _corrected_verdict(row)] for row in rows
     ]
     header = [attribute, "Tasks", *_HEADER, "The first is"]
     note = f"The last two columns have Holm's correction for the {plural(len(rows), 'slice')}."
@@ -63,34 +61,30 @@ def describe_slices(pair: RunPair, attribute: str, score: str | None) -> str:
 
 
 def _headline(row: Row) -> str:
-    is_of_verdicts = "rate_a" in row
-    measure = "Accuracy" if row.get("basis") == "answers" else "Success"
-    measure = measure if is_of_verdicts else f"Mean {one_line(row['name'])}"
     scope = f" on {plural(row['tasks'], 'shared task')}" if row["tasks"] else ""
     lines = [
         f"{describe_verdict(row)}.",
         *([f"Caveat: {one_line(row['caveat'])}"] if row["caveat"] else []),
-        f"{measure}{scope}: {' against '.join(both_figures(row))}",
+        f"{what_is_compared(row)}{scope}: {' against '.join(both_figures(row))}",
         f"Difference: {describe_difference(row)} ({METHODS[row['method']]})",
     ]
-    if is_of_verdicts and row["p_value_holm"] is not None:
+    if is_of_verdicts(row) and row["p_value_holm"] is not None:
         corrected = f"p = {row['p_value_holm']:.4g}, {row['verdict_holm']}"
         lines.append(f"After Holm's correction for all pairs: {corrected}")
-    if is_of_verdicts and row["verdict"] not in ("better", "worse"):
+    if is_of_verdicts(row) and row["verdict"] not in ("better", "worse"):
         lines.append(describe_sensitivity(row))
     return "\n  ".join(lines)
 
 
-def _cells(row: Row) -> list[str]:
+def _figures(row: Row) -> list[str]:
     p_values = (f"{row[name]:.2g}" for name in ("p_value", "p_value_holm"))
-    difference = with_unit(row, row["difference"], "+").removesuffix(" points")
-    return [row["name"], *both_figures(row), difference, describe_interval(row), *p_values]
+    return [*both_figures(row), signed_difference(row), describe_interval(row), *p_values]
 
 
 def _corrected_verdict(row: Row) -> str:
-    if row["p_value_holm"] >= 0.05:
+    if row["p_value_holm"] >= ALPHA:
         return "not detectably different"
-    words = ("better", "worse") if "rate_a" in row else ("higher", "lower")
+    words = ("better", "worse") if is_of_verdicts(row) else ("higher", "lower")
     return words[row["difference"] < 0]
 
 
@@ -98,9 +92,8 @@ def _changes(title: str, kind: str, rows: list[Row], pair: RunPair) -> Iterator[
     changed = list(filter(has_changed, rows))
     lines = [title, _table(kind, changed)] if changed else []
     if same := [one_line(row["name"], 40) for row in rows if not has_changed(row)]:
-        more = ", …" * (len(same) > _MOST_ROWS)
-        lines.append(f"No detectable change in {', '.join(same[:_MOST_ROWS])}{more}.")
-    said = (pair.main_score or pair.verdicts or {}).get("caveat") or ""
+        lines.append(f"No detectable change in {first_few(same, _MOST_ROWS)}.")
+    said = (pair.headline() or {}).get("caveat") or ""
     caveats = {row["caveat"].removeprefix(said).strip() for row in changed if row["caveat"]}
     lines += [f"Caveat: {one_line(caveat)}" for caveat in sorted(caveats - {""})]
     if lines:
@@ -109,13 +102,13 @@ def _changes(title: str, kind: str, rows: list[Row], pair: RunPair) -> Iterator[
 
 def _tools(pair: RunPair) -> Iterator[str]:
     """Agents have many tools, so only changes that hold after the correction are shown."""
-    if changed := [row for row in pair.tools() if row["p_value_holm"] < 0.05]:
+    if changed := [row for row in pair.tools() if row["p_value_holm"] < ALPHA]:
         yield f"Tools whose use changed, in calls a session:\n{_table('Tool', changed)}"
 
 
 def _table(kind: str, rows: list[Row]) -> str:
     shown = sorted(rows, key=lambda row: row["p_value"])[:_MOST_ROWS]
-    lines = ([*_cells(row), relative_change(row)] for row in rows if row in shown)
+    lines = ([row["name"], *_figures(row), relative_change(row)] for row in rows if row in shown)
     more = f"\n… and {len(rows) - len(shown):,} more" if len(rows) > len(shown) else ""
     return table([kind, *_HEADER, "Change"], lines, max_width=60) + more
 

@@ -2,6 +2,7 @@
 
 from tracemart.terminal import NOT_AVAILABLE, amount, one_line, percent
 from tracemart.warehouse.reader import Row
+from tracemart.warehouse.run_pair import is_of_verdicts
 
 METHODS = {
     "mcnemar": "exact McNemar test",
@@ -19,10 +20,21 @@ _EXPENSES = ("total_tokens", "cost_usd", "duration_ms")
 
 def describe_verdict(comparison: Row) -> str:
     run_a, run_b = one_line(comparison["run_a"]), one_line(comparison["run_b"])
-    on_score = "" if _is_of_verdicts(comparison) else f" on {one_line(comparison['name'])}"
+    on_score = "" if is_of_verdicts(comparison) else f" on {one_line(comparison['name'])}"
     if comparison["verdict"] == _NO_DIFFERENCE:
         return f"No detectable difference between {run_a} and {run_b}{on_score}"
     return f"{run_a} is {comparison['verdict']} than {run_b}{on_score}"
+
+
+def what_is_compared(comparison: Row) -> str:
+    if not is_of_verdicts(comparison):
+        return f"Mean {one_line(comparison['name'])}"
+    return "Accuracy" if comparison.get("basis") == "answers" else "Success"
+
+
+def signed_difference(comparison: Row) -> str:
+    """Without its unit, for a table's cell."""
+    return _size(comparison, comparison["difference"], "+")
 
 
 def describe_difference(comparison: Row) -> str:
@@ -50,13 +62,13 @@ def mean_interval(summary: Row) -> str:
 
 
 def both_figures(comparison: Row) -> tuple[str, str]:
-    if _is_of_verdicts(comparison):
+    if is_of_verdicts(comparison):
         return percent(comparison["rate_a"]), percent(comparison["rate_b"])
     return amount(comparison["mean_a"]), amount(comparison["mean_b"])
 
 
 def with_unit(comparison: Row, difference: float, sign: str = "") -> str:
-    return _size(comparison, difference, sign) + " points" * _is_of_verdicts(comparison)
+    return _size(comparison, difference, sign) + " points" * is_of_verdicts(comparison)
 
 
 def relative_change(comparison: Row) -> str:
@@ -78,10 +90,6 @@ def _ratio(comparison: Row) -> float | None:
 
 
 def _size(comparison: Row, difference: float, sign: str) -> str:
-    if _is_of_verdicts(comparison):
+    if is_of_verdicts(comparison):
         return f"{difference * 100:{sign}.1f}"
     return amount(round(difference, 10), sign)
-
-
-def _is_of_verdicts(comparison: Row) -> bool:
-    return "rate_a" in comparison

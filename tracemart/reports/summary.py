@@ -19,6 +19,7 @@ from tracemart.terminal import (
     plural,
     share,
     table,
+    without_middle,
 )
 from tracemart.terminal.problems import SHOWN_PROBLEMS, describe_problems
 from tracemart.warehouse.reader import Row, fetch_rows
@@ -29,7 +30,6 @@ _SHOWN_RUNS = 30
 _RUNS_IN_FULL = 6
 _SHOWN_NOTES = 5
 _SHOWN_FILES = 5
-_NAME_END = 16
 _RATE = "success_rate_over_all_sessions"
 
 
@@ -121,7 +121,7 @@ def _sessions(connection: duckdb.DuckDBPyConnection) -> Iterator[str]:
     shown = _leading(rows, "project", "sessions")
     columns = {
         "Run": [row["run"] for row in shown],
-        "Model": [_short(row["model"]) for row in shown],
+        "Model": [without_middle(row["model"], 16, 33) for row in shown],
         "Sessions": [row["sessions"] for row in shown],
         "No trace": [row["sessions_without_trace"] for row in shown],
         "Success": [share(r["successes"], r["sessions_counted"], r[_RATE]) for r in shown],
@@ -165,11 +165,6 @@ def _source_totals(connection: duckdb.DuckDBPyConnection) -> Iterator[str]:
     [(agreeing, compared)] = connection.execute(query).fetchall()
     if compared:
         yield f"The files state {plural(compared, 'total')}, and {agreeing:,} agree with ours."
-
-
-def _short(name: str) -> str:
-    """Long names tend to differ at their ends, so the middle goes."""
-    return name if len(name) <= 2 * _NAME_END + 1 else f"{name[:_NAME_END]}…{name[-_NAME_END:]}"
 
 
 def _leading(ranked: list[Row], group: str, size: str) -> list[Row]:

@@ -81,6 +81,11 @@ class CheckRule(Strict):
     max_drop: float | None = None
     max_increase: float | None = None
 
+    @property
+    def has_limit(self) -> bool:
+        """With a limit, the observed change decides, whether it is significant or not."""
+        return self.max_drop is not None or self.max_increase is not None
+
 
 @dataclass(frozen=True)
 class PhoenixOptions(Strict):

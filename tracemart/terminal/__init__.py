@@ -6,6 +6,7 @@ from .text import (
     amount,
     cell,
     decimal,
+    first_few,
     interval,
     one_line,
     percent,
@@ -13,9 +14,10 @@ from .text import (
     printable,
     share,
     short_path,
+    without_middle,
 )
 
 __all__ = [
-    "NOT_AVAILABLE", "amount", "cell", "decimal", "interval", "one_line", "percent", "plural",
-    "printable", "share", "short_path", "table",
+    "NOT_AVAILABLE", "amount", "cell", "decimal", "first_few", "interval", "one_line", "percent",
+    "plural", "printable", "share", "short_path", "table", "without_middle",
 ]  # fmt: skip

@@ -1,6 +1,7 @@
 """Names, numbers and rates as a terminal shows them."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
 
@@ -17,6 +18,15 @@ def printable(text: str) -> str:
 def one_line(text: str, width: int | None = None) -> str:
     text = printable(text).replace("\n", "\\n")
     return text if width is None or len(text) <= width else text[: width - 1] + "…"
+
+
+def without_middle(text: str, head: int, width: int) -> str:
+    """Long names tend to differ at their ends, so the middle goes and `head` characters lead."""
+    return text if len(text) <= width else f"{text[:head]}…{text[head + 1 - width :]}"
+
+
+def first_few(names: Sequence[str], most: int) -> str:
+    return ", ".join(names[:most]) + (", …" if len(names) > most else "")
 
 
 def short_path(file: Path) -> Path:

@@ -48,6 +48,11 @@ _SHARED_TASKS = """
 _WORDS = {"higher": "better", "lower": "worse"}
 
 
+def is_of_verdicts(comparison: Row) -> bool:
+    """Whether the row compares two rates of success, and not two means of a score."""
+    return "rate_a" in comparison
+
+
 class RunPair:
     def __init__(self, connection: duckdb.DuckDBPyConnection, run_a: str, run_b: str) -> None:
         if run_a == run_b:
@@ -68,10 +73,8 @@ class RunPair:
             from ({_VERDICTS})
         """
         for row in self._compare(values):
-            return row | {
+            return _with_rates(row) | {
                 "basis": self._rankings[0]["basis"],
-                "rate_a": row["mean_a"],
-                "rate_b": row["mean_b"],
                 "verdict": _WORDS.get(row["verdict"], row["verdict"]),
                 "p_value_holm": None,
             }
@@ -102,13 +105,17 @@ class RunPair:
         by_name = {row["name"]: row for row in self.scores}
         return by_name[find_name(name, list(by_name), "score")]
 
+    def headline(self, score: str | None = None) -> Row | None:
+        """The comparison to show first: of the score asked for, the main score, or the verdicts."""
+        return self.main_score or self.verdicts if score is None else self.score(score)
+
     def tools(self) -> list[Row]:
         """The calls of each tool in a session."""
         is_possible = has_record(self.connection) and not self.is_sampled
         return self._compare(_TOOL_CALLS) if is_possible else []
 
     def slices(self, attribute: str, score: str | None) -> tuple[str, list[Row]]:
-        """The attribute's own name, and a row for each of its values."""
+        """The attribute's own name, and a row for each value. Without a `score`, of verdicts."""
         require_record(self.connection)
         if self.is_sampled:
             raise TracemartError(
@@ -129,7 +136,8 @@ class RunPair:
             left join (from fct_measures where name = $score) as measures using (subject_id)
             where attribute = $attribute
         """
-        return attribute, self._compare(values, attribute=attribute, score=score)
+        rows = self._compare(values, attribute=attribute, score=score)
+        return attribute, list(map(_with_rates, rows)) if score is None else rows
 
     def not_comparable(self) -> TracemartError:
         a, b = self._labels
@@ -172,3 +180,7 @@ class RunPair:
 
     def _rows(self, query: str) -> list[Row]:
         return fetch_rows(self.connection, query, {"a": self.run_a, "b": self.run_b})
+
+
+def _with_rates(comparison: Row) -> Row:
+    return comparison | {"rate_a": comparison["mean_a"], "rate_b": comparison["mean_b"]}

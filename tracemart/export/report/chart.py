@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from html import escape
 from itertools import count, takewhile
 
-from tracemart.terminal import one_line
+from tracemart.terminal import one_line, without_middle
 
 from .blocks import Scatter
 
@@ -60,7 +60,7 @@ def _kept_apart(places: list[tuple[float, float, str]]) -> Iterator[tuple[float,
     """A label moves down until it overlaps none of those above it."""
     taken: list[tuple[float, float, float]] = []
     for left, top, name in sorted(places, key=lambda place: place[1]):
-        name = name if len(name) <= 27 else f"{name[:12]}…{name[-14:]}"
+        name = without_middle(name, 12, 27)
         right = left + len(name) * _CHARACTER_WIDTH
         for other_top, other_left, other_right in sorted(taken):
             if left < other_right and other_left < right and abs(top - other_top) < _LINE_HEIGHT:

@@ -11,6 +11,7 @@ from tracemart.reports.differences import (
     describe_interval,
     has_changed,
     relative_change,
+    signed_difference,
     with_unit,
 )
 from tracemart.reports.transcript import transcript
@@ -40,7 +41,7 @@ def compare_with_baseline(
     """Without a `named` baseline, the first run serves. None if no run can be compared with it."""
     baseline = named or runs[0]["run"]
     pairs = [RunPair(connection, row["run"], baseline) for row in runs if row["run"] != baseline]
-    mains = [(pair, main) for pair in pairs if (main := pair.main_score or pair.verdicts)]
+    mains = [(pair, main) for pair in pairs if (main := pair.headline())]
     if not mains:
         return None
     # A baseline that was picked for its result needs the correction for all pairs.
@@ -53,7 +54,7 @@ def compare_with_baseline(
             pair.run_a,
             *[str(main["tasks"] or "")] * is_paired,
             *both_figures(main),
-            with_unit(main, main["difference"], "+").removesuffix(" points"),
+            signed_difference(main),
             describe_interval(main),
             f"{main[p_value]:.2g}",
             main[verdict],

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import duckdb
 
 from tracemart.reports.differences import mean_interval
-from tracemart.terminal import NOT_AVAILABLE, amount, interval, percent, plural
+from tracemart.scoring.statistics import ALPHA
+from tracemart.terminal import NOT_AVAILABLE, amount, first_few, interval, percent, plural
 from tracemart.warehouse.reader import Row, fetch_rows
 
 from .blocks import Block, Estimate, Heading, Paragraph, Scatter, Table
@@ -44,7 +45,7 @@ def short_names(runs: list[Row]) -> dict[str, str]:
 def ranking(runs: list[Row]) -> Iterator[Block]:
     titles = dict.fromkeys(result_title(row) for row in runs if row["basis"])
     if not titles:
-        names = ", ".join(row["run"] for row in runs[:10]) + ", …" * (len(runs) > 10)
+        names = first_few([row["run"] for row in runs], 10)
         yield Paragraph(f"No run has a verdict or a score, so none is ranked: {names}.")
         return
     title = " or ".join(titles)
@@ -88,7 +89,7 @@ def _against_cost(runs: list[Row], title: str) -> Iterator[Block]:
         points = [(a, row[cost], _estimate(row)) for a, row in zip(labels, known, strict=True)]
         yield Scatter(points, f"{cost_title} a session", title, is_rate)
         best = [row for row in known if not any(_beats(other, row, cost) for other in known)]
-        text = ", ".join(names[row["run"]] for row in best[:10]) + ", …" * (len(best) > 10)
+        text = first_few([names[row["run"]] for row in best], 10)
         more = f" {plural(len(ranked) - len(known), 'run')} can't be placed, for want of a cost."
         yield Paragraph(
             f"Best for their cost, in that no other run did as well for less: {text}."
@@ -156,7 +157,7 @@ def _slice_table(attribute: str, rows: list[Row], names: dict[str, str]) -> Tabl
         line, column = values.index(row["value"]), runs.index(row["run"]) + 1
         ends = f"{row['rate_low'] * 100:.0f}–{row['rate_high'] * 100:.0f}"
         lines[line][column] = f"{row['successes']}/{row['trials']}, {row['rate']:.0%} ({ends})"
-        if row["p_value_holm"] is not None and row["p_value_holm"] < 0.05:
+        if row["p_value_holm"] is not None and row["p_value_holm"] < ALPHA:
             stressed.add((line, column))
     return Table([attribute, *map(names.__getitem__, runs)], lines, frozenset(stressed))
 
