@@ -12,8 +12,8 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
 from tracemart.scoring.reference.arguments import MODES
-from tracemart.scoring.reference.document import _KEYS, _PREFIX
-from tracemart.scoring.reference.parser import _OPTIONS
+from tracemart.scoring.reference.document import KEYS, PREFIX
+from tracemart.scoring.reference.parser import CONSTRUCT_OPTIONS
 from tracemart.scoring.reference.settings import LAYERS
 from tracemart.settings import Settings
 
@@ -70,7 +70,7 @@ def _reference() -> Schema:
     groupings = _either({"const": "all"}, _list(sizes) | {"minItems": 1})
     label = {"type": "string", "pattern": r"^\s*\*\s*$|^\s*\*\s+with |\S\s*:\s*\S"}
     # Any other key is a kind of step, since `extract_types` may name kinds of its own.
-    step = _either(label, _unquoted_step(f"^(?!({'|'.join(_OPTIONS)})$)"))
+    step = _either(label, _unquoted_step(f"^(?!({'|'.join(CONSTRUCT_OPTIONS)})$)"))
     parts = {
         **dict.fromkeys(("optional", "repeat", "between", "batch", "turn"), item),
         **dict.fromkeys(("any_order", "gaps"), steps),
@@ -89,7 +89,7 @@ def _reference() -> Schema:
             {key: parts[key] for key in (construct, *options)},
             [construct, "count"] if construct == "batch" else [construct],
         )
-        for construct, options in _OPTIONS.items()
+        for construct, options in CONSTRUCT_OPTIONS.items()
     ]
     layers = {
         "tool_batching": _either(switch, _object({"turn": item, "groupings": groupings})),
@@ -105,9 +105,9 @@ def _reference() -> Schema:
         "permutable_tool_groups": _either(_mapping(tools), _list(tools)),
         "dynamic_matching": _either(switch, _object({k: layers.get(k, switch) for k in LAYERS})),
     }
-    keys = {key: _list(item) if key == _PREFIX else _or_empty(optional_keys[key]) for key in _KEYS}
+    keys = {key: _list(item) if key == PREFIX else _or_empty(optional_keys[key]) for key in KEYS}
     schema = _object(keys) | {
-        "patternProperties": {f"^{_PREFIX}": steps},
+        "patternProperties": {f"^{PREFIX}": steps},
         "definitions": {"steps": _list(item), "item": _either(step, steps, *constructs)},
     }
     return _described(schema, "references.md")

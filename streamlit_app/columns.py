@@ -139,6 +139,10 @@ def verdict(outcome: bool | None, yes: str, no: str, neither: str = NOT_AVAILABL
     return badge(f"✓ {yes}", "good") if outcome else badge(f"✕ {no}", "bad")
 
 
+def cause(name: str) -> Html:
+    return badge(name.replace("_", " "), "warning")
+
+
 def step(name: str | None) -> Html:
     """A path's step, written `KIND: name`."""
     kind, colon, rest = (name or "").partition(": ")

@@ -1,5 +1,6 @@
 """What the build found wrong with the inputs."""
 
+from tracemart.warehouse.problems import WORST_FIRST
 from tracemart.warehouse.reader import Row
 
 from .. import columns
@@ -25,11 +26,10 @@ _TONES = {"error": "bad", "warning": "warning"}
 
 
 def problems_table(title: str, runs: list[str] | None = None) -> Table:
-    order = "severity != 'error', severity != 'warning', problem_number"
     return Table(
         title,
         "ingest_problems",
-        Query(OF_RUNS if runs else "from ingest_problems", {"runs": runs}, order),
+        Query(OF_RUNS if runs else "from ingest_problems", {"runs": runs}, WORST_FIRST),
         [
             Column("Severity", _severity, "severity", "tm-tight"),
             Column("File", _place, "path", "tm-wide"),

@@ -11,7 +11,7 @@ from tracemart.warehouse.reader import Row
 from .. import columns, selection
 from ..columns import Column
 from ..layout import notice
-from ..markup import Html, badge, dotted, join, link, tag
+from ..markup import Html, dotted, join, link, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import ALL, choose_scope
@@ -167,7 +167,7 @@ def _session(row: Row) -> Html:
 def _finding(row: Row) -> Html | None:
     if not (finding := row["finding"]):
         return None
-    cause = badge(finding["cause"].replace("_", " "), "warning")
+    cause = columns.cause(finding["cause"])
     if finding["cause"] == "unexplained":
         return cause
     index = finding["message_index"]

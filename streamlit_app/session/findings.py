@@ -12,7 +12,7 @@ from tracemart.warehouse.reader import Row
 from .. import columns
 from ..columns import Column
 from ..layout import heading, notice
-from ..markup import Html, badge, dotted, fact_list, folded, join, muted, tag
+from ..markup import Html, dotted, fact_list, folded, join, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..selection import here
@@ -36,7 +36,7 @@ def show_findings(marts: Marts, session: Row, explained: Row) -> None:
         [
             Column(
                 "Cause",
-                lambda row: badge(row["cause"].replace("_", " "), "warning"),
+                lambda row: columns.cause(row["cause"]),
                 "cause",
                 "tm-tight",
             ),

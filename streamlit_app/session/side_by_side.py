@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 import streamlit as st
 
+from tracemart.reports.session_pair import COMPARED_STEPS
 from tracemart.terminal import one_line
 from tracemart.warehouse.reader import Row
 
@@ -20,12 +21,6 @@ from .waterfall import span_marks
 
 # Lining up costs more than the square of this.
 _MOST_ROWS = 400
-_STEPS = """
-    from fct_spans
-    where session_id = $session_id and kind != 'LLM' and not repeats_parent
-        and (depth > 0 or kind = 'TOOL')
-    order by position
-"""
 
 Pair = tuple[Row | None, Row | None]
 
@@ -37,7 +32,7 @@ def show_side_by_side(marts: Marts, first: Row, second: Row) -> None:
     if first["task_id"] != second["task_id"]:
         notice("These two sessions are not of the same task.", tone="warning")
     header = tag("tr", *(tag("th", _name(marts, row), scope="col") for row in (first, second)))
-    steps = both(_STEPS)
+    steps = both(COMPARED_STEPS)
     said = both(f"{MESSAGES} order by message_index, part") if marts.has_record else []
     if not any(steps) and not any(said):
         notice("Neither session has steps or messages to compare.")

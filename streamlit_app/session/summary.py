@@ -1,6 +1,7 @@
 """A session's task, its headline figures, and how it ended."""
 
 from tracemart.terminal import NOT_AVAILABLE, one_line, plural
+from tracemart.warehouse.problems import WORST_FIRST
 from tracemart.warehouse.reader import Row
 
 from .. import columns
@@ -84,10 +85,10 @@ def _basis(session: Row) -> str | None:
 
 def why_untraced(marts: Marts, session: Row) -> str:
     path = session["path"]
-    query = """
+    query = f"""
         select message from ingest_problems
         where path = $path and (line is null or $line is null or line = $line)
-        order by severity != 'error', severity != 'warning', problem_number limit 1
+        order by {WORST_FIRST} limit 1
     """
     if session["success_basis"] == "reports" and not path.lower().endswith(".md"):
         return f"This session has no trace, as happens after a crash. Look in {path}."

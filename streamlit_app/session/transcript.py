@@ -4,6 +4,7 @@ import streamlit as st
 
 from tracemart.warehouse.reader import Row
 
+from .. import columns
 from ..columns import Column
 from ..markup import Html, badge, dotted, folded, join, muted, tag
 from ..marts import Query
@@ -28,7 +29,7 @@ def transcript_table(session: Row, place: Place, findings: list[Row]) -> Table:
     def cell(message: Row) -> Html:
         index = message["message_index"]
         marks = [
-            badge(finding["cause"].replace("_", " "), "warning")
+            columns.cause(finding["cause"])
             for finding in findings
             if finding["message_index"] == index
         ]

@@ -7,7 +7,7 @@ from .. import columns, selection, targets
 from ..columns import Column
 from ..layout import notice, title
 from ..lists.sessions import NO_SESSIONS, WITH_SESSIONS
-from ..markup import Html, badge, join, link, muted, tag
+from ..markup import Html, join, link, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import Scope, choose_scope
@@ -88,9 +88,7 @@ def _across_runs(
         mart,
         Query(query, {"runs": scope.runs, "cause": cause}, order),
         [
-            Column(
-                "Cause", lambda row: badge(_words(row["cause"]), "warning"), "cause", "tm-tight"
-            ),
+            Column("Cause", lambda row: columns.cause(row["cause"]), "cause", "tm-tight"),
             *(columns.text(key.title(), key, shown=60, absent="") for key in keys[1:]),
             share("In failures", "failures", "failed_sessions", "failed"),
             share("In successes", "successes", "successful_sessions", "succeeded"),
@@ -125,7 +123,7 @@ def causes_by_run(marts: Marts, runs: list[str], causes: list[str], name: str) -
             )
 
         meaning = "Failures with this cause, and its rate in the run's failures and successes."
-        return Column(_words(cause).capitalize(), cell, style="tm-heat", meaning=meaning)
+        return Column(cause.replace("_", " ").capitalize(), cell, style="tm-heat", meaning=meaning)
 
     failed = columns.value("Failed", "failures", to=targets.sessions(show="failed"))
     rows = "from cause_rates where run in $runs"
@@ -144,7 +142,3 @@ def causes_by_run(marts: Marts, runs: list[str], causes: list[str], name: str) -
         page_size=10,
         style="tm-grid",
     )
-
-
-def _words(cause: str) -> str:
-    return cause.replace("_", " ")

@@ -4,7 +4,7 @@ import streamlit as st
 
 from tracemart.errors import TracemartError
 from tracemart.terminal import decimal, one_line
-from tracemart.warehouse.lookup import find_session
+from tracemart.warehouse.lookup import SeveralSessions, find_session
 from tracemart.warehouse.reader import Row
 
 from .. import columns, selection
@@ -41,9 +41,10 @@ def _find(marts: Marts, text: str) -> tuple[Row | None, str | None]:
         return found[0], None
     try:
         return find_session(marts.connection, text), None
-    except TracemartError as error:
-        is_ambiguous = "fits several" in str(error)
-        return None, str(error) if is_ambiguous else f"This build has no session “{text}”."
+    except SeveralSessions as error:
+        return None, str(error)
+    except TracemartError:
+        return None, f"This build has no session “{text}”."
 
 
 def _show_session(marts: Marts, session: Row) -> None:

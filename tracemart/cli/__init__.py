@@ -8,7 +8,6 @@ from typing import Any
 import click
 
 from tracemart.errors import TracemartError
-from tracemart.terminal import printable
 from tracemart.version import __version__
 
 from . import (
@@ -20,6 +19,7 @@ from . import (
     explain,
     export,
     init,
+    notices,
     phoenix,
     record,
     reference,
@@ -50,7 +50,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except TracemartError as error:
-            click.echo(f"Error: {printable(str(error))}", err=True)
+            notices.show_error(error)
             ctx.exit(error.exit_code)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 import click
 
 from tracemart.errors import TracemartError
-from tracemart.terminal import one_line, printable, short_path, table
+from tracemart.terminal import one_line, short_path, table
 
-from . import options
+from . import notices, options
 from .phoenix import push_after_build
 
 if TYPE_CHECKING:
@@ -107,7 +107,7 @@ def _watch(
             try:
                 _build(open_workspace(), engine, full_refresh and not count, no_push, strict=False)
             except TracemartError as error:
-                click.echo(f"Error: {printable(str(error))}", err=True)
+                notices.show_error(error)
             click.echo(f"\n[{time.strftime('%H:%M:%S')}] Watching for changes. Ctrl+C stops.\n")
 
 
@@ -116,6 +116,7 @@ def _build(
 ) -> None:
     from tracemart.reports.summary import summarize
     from tracemart.warehouse import build as building
+    from tracemart.warehouse.problems import count_problems
     from tracemart.warehouse.reader import Warehouse, sample_note
 
     if _is_on_spark(workspace, engine):
@@ -128,10 +129,9 @@ def _build(
         click.echo(summarize(connection, workspace.settings.answers.counted_attempt))
         if note := sample_note(connection):
             click.echo(f"\n{note}")
-        problems = connection.execute("from ingest_problems where severity != 'info' limit 1")
-        has_problems = bool(problems.fetchall())
+        has_problems = count_problems(connection) > 0
     for warning in result.warnings:
-        click.echo(f"\nWarning: {one_line(warning)}", err=True)
+        notices.warn(warning, after_gap=True)
     shown = short_path(workspace.warehouse)
     done = f"Built {shown}: {result.changes}." if result.changes else f"{shown} is up to date."
     click.echo(f"\n{one_line(done)}")

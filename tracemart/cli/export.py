@@ -6,7 +6,7 @@ import click
 
 from tracemart.terminal import one_line, plural
 
-from . import options
+from . import notices, options
 
 
 @click.command()
@@ -20,11 +20,10 @@ def export(directory: Path, out: Path, warehouse_dir: Path | None) -> None:
     under the marts' column names.
     """
     from tracemart.export.report_files import export_reports
-    from tracemart.warehouse.reader import Warehouse, sample_note
+    from tracemart.warehouse.reader import Warehouse
 
     with Warehouse.find(directory, warehouse_dir).connect() as connection:
         files = export_reports(connection, out)
-        if note := sample_note(connection):
-            click.echo(f"Note: {note}", err=True)
+        notices.note_if_sampled(connection)
     click.echo(f"Wrote {plural(len(files), 'file')} to {one_line(str(out))}:")
     click.echo("\n".join(f"  {file.name}" for file in files))

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from tracemart.errors import TracemartError
-from tracemart.terminal import one_line
 
-from . import options
+from . import notices, options
 
 if TYPE_CHECKING:
     from tracemart.settings.workspace import Workspace
@@ -119,7 +118,7 @@ def push_after_build(workspace: "Workspace") -> None:
     except Exception as error:
         cause = str(error) if isinstance(error, TracemartError) else f"{error!r}."
         message = f"Evaluations were not all logged. {cause} The next build or push catches up."
-        click.echo(f"\nWarning: {one_line(message)}", err=True)
+        notices.warn(message, after_gap=True)
 
 
 def _push(

@@ -13,7 +13,7 @@ import click
 from tracemart.errors import TracemartError
 from tracemart.terminal import one_line, plural, short_path
 
-from . import options
+from . import notices, options
 
 if TYPE_CHECKING:
     from tracemart.recording.receiver import Receiver
@@ -53,7 +53,7 @@ def record(
     from tracemart.recording.store import Store
 
     _require_writable(directory)
-    receiver = Receiver(Store(directory), max_request_mib, _warn)
+    receiver = Receiver(Store(directory), max_request_mib, notices.warn)
     with listening(receiver, port) as port:
         code = run(command, port) if command else _listen_until_stopped(port)
     _report(receiver)
@@ -88,16 +88,14 @@ def _report(receiver: "Receiver") -> None:
         counts = f"{plural(store.spans, 'span')} of {plural(store.traces, 'trace')}"
         click.echo(one_line(f"Recorded {counts} in {short_path(store.folder)}."), err=True)
     elif os.environ.get("OTEL_SDK_DISABLED", "").lower() == "true":
-        _warn("No spans arrived, since OTEL_SDK_DISABLED is set.")
+        notices.warn("No spans arrived, since OTEL_SDK_DISABLED is set.")
     else:
         only = " Only logs or metrics did, which are not kept." if receiver.other_signals else ""
-        _warn(f"No spans arrived.{only} The usual causes in an agent are these:")
+        notices.warn(f"No spans arrived.{only} The usual causes in an agent are these:")
         click.echo(_LIKELY_CAUSES, err=True)
     if receiver.refused_requests:
-        _warn(f"Spans may be missing: {plural(receiver.refused_requests, 'request')} refused.")
+        notices.warn(
+            f"Spans may be missing: {plural(receiver.refused_requests, 'request')} refused."
+        )
     if receiver.rejected_spans:
-        _warn(f"Left out {plural(receiver.rejected_spans, 'span')} without a valid id.")
-
-
-def _warn(message: str) -> None:
-    click.echo(f"Warning: {one_line(message)}", err=True)
+        notices.warn(f"Left out {plural(receiver.rejected_spans, 'span')} without a valid id.")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from . import options
+from . import notices, options
 
 
 @click.command()
@@ -25,16 +25,14 @@ def search(text: str, directory: Path, run: str, limit: int, warehouse_dir: Path
     TEXT is taken as it is, with no wildcards, and letter case doesn't matter.
     """
     from tracemart.reports import transcript
-    from tracemart.terminal import printable
-    from tracemart.warehouse.lookup import find_run, matching_runs
-    from tracemart.warehouse.reader import Warehouse, sample_note
+    from tracemart.warehouse.lookup import find_runs
+    from tracemart.warehouse.reader import Warehouse
 
     if not text.strip():
         raise click.UsageError("Give some text to look for.")
     if not text.isprintable():  # bytes that the terminal's encoding doesn't have
         text = text.encode(errors="replace").decode()
     with Warehouse.find(directory, warehouse_dir).connect() as connection:
-        runs = matching_runs(connection, run) or [find_run(connection, run)]
+        runs = find_runs(connection, run)
         click.echo(transcript.search(connection, text, runs, limit))
-        if note := sample_note(connection):
-            click.echo(f"Note: {printable(note)}", err=True)
+        notices.note_if_sampled(connection)

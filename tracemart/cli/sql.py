@@ -10,7 +10,7 @@ from tracemart.errors import TracemartError
 from tracemart.terminal import printable, table
 from tracemart.terminal.markup import latex_table, markdown_table
 
-from . import options
+from . import notices, options
 
 _TABLE_ROWS = 1000
 _CELL_WIDTH = 200
@@ -38,12 +38,12 @@ def sql(query: str, directory: Path, layout: str, warehouse_dir: Path | None) ->
     import duckdb
 
     from tracemart.export.formats import to_json, write_csv
-    from tracemart.warehouse.reader import Warehouse, header_of, sample_note, sampled_marts
+    from tracemart.warehouse.reader import Warehouse, header_of, sampled_marts
 
     query = sys.stdin.read() if query == "-" else query
     with Warehouse.find(directory, warehouse_dir).connect() as connection:
         if any(mart in query.lower() for mart in sampled_marts(connection)):
-            click.echo(f"Note: {sample_note(connection)}", err=True)
+            notices.note_if_sampled(connection)
         try:
             if not connection.extract_statements(query):
                 raise TracemartError("The query is empty. Try: select * from dim_runs")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from . import options
+from . import notices, options
 
 
 @click.command()
@@ -17,11 +17,9 @@ def why(run: str, directory: Path, warehouse_dir: Path | None) -> None:
     Any part of a run's name will do, if it fits only that run.
     """
     from tracemart.reports.causes import explain_run
-    from tracemart.terminal import printable
     from tracemart.warehouse.lookup import find_run
-    from tracemart.warehouse.reader import Warehouse, sample_note
+    from tracemart.warehouse.reader import Warehouse
 
     with Warehouse.find(directory, warehouse_dir).connect() as connection:
         click.echo(explain_run(connection, find_run(connection, run)))
-        if note := sample_note(connection):
-            click.echo(f"Note: {printable(note)}", err=True)
+        notices.note_if_sampled(connection)

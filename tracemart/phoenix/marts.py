@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import duckdb
 
 from tracemart.errors import TracemartError
-from tracemart.warehouse.lookup import find_run, matching_runs
+from tracemart.warehouse.lookup import find_runs
 from tracemart.warehouse.reader import Row, fetch_rows, has_record, require_record
 
 from . import evaluations
@@ -58,9 +58,7 @@ class Marts:
     def select(self, selection: Selection) -> list[str]:
         chosen = set() if selection.runs else set(self.runs)
         for text in selection.runs:
-            chosen.update(
-                matching_runs(self._connection, text) or [find_run(self._connection, text)]
-            )
+            chosen.update(find_runs(self._connection, text))
         for column, names in (("project", selection.projects), ("model", selection.models)):
             known = sorted({row[column] for row in self.runs.values()})
             if unknown := [name for name in names if name not in known]:

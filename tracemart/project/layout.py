@@ -10,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from tracemart.errors import TracemartError
+from tracemart.errors import TracemartError, read_file
 from tracemart.ingest import Input
 
 PROJECT_FILE = "dbt_project.yml"
@@ -120,11 +120,3 @@ def _read_config(file: Path) -> dict[str, Any]:
             f"{file}:{line}: Not valid YAML. Check the indentation and the quotes."
         ) from error
     return config if isinstance(config, dict) else {}
-
-
-def read_file(file: Path) -> bytes:
-    try:
-        return file.read_bytes()
-    except OSError as error:
-        message = f"{file} can't be read ({error.strerror}). Check its permissions."
-        raise TracemartError(message) from error

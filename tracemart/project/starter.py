@@ -4,7 +4,7 @@ from pathlib import Path
 
 import yaml
 
-from tracemart.errors import TracemartError
+from tracemart.errors import TracemartError, read_file
 from tracemart.settings import SETTINGS_FILE
 from tracemart.settings.workspace import DBT_PROJECT
 
@@ -14,7 +14,6 @@ from .layout import (
     PROJECT_FILE,
     SOURCE_FOLDERS,
     UserProject,
-    read_file,
 )
 from .package import PACKAGE_SOURCE
 

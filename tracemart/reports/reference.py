@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterator
 from pathlib import Path
 
-from tracemart.errors import TracemartError
+from tracemart.errors import TracemartError, read_file
 from tracemart.ingest import InputError, Source
 from tracemart.scoring.reference import Call, ReferenceDocument, Step
 from tracemart.scoring.reference.files import compile_file
@@ -16,11 +16,9 @@ from tracemart.warehouse.reader import Warehouse
 
 def describe_reference(file: Path, workspace: Workspace) -> str:
     try:
-        document, warnings = compile_file(Source(file.name, file.read_bytes(), workspace.settings))
+        document, warnings = compile_file(Source(file.name, read_file(file), workspace.settings))
     except InputError as error:
         raise TracemartError(describe_problem(str(file), error.problem)) from error
-    except OSError as error:
-        raise TracemartError(f"{file} can't be read ({error.strerror}).") from error
     lines = [
         f"{file} is valid.",
         f"Project: {document.project or 'any without a reference of its own'}",

@@ -18,6 +18,13 @@ from .session import describe_outcome
 _MOST_STEPS = 300
 _LONGEST_VALUE = 120
 _CONTEXT = 40
+# The steps by which two sessions are compared: calls of tools, and whatever else is below the root.
+COMPARED_STEPS = """
+    from fct_spans
+    where session_id = $session_id and kind != 'LLM' and not repeats_parent
+        and (depth > 0 or kind = 'TOOL')
+    order by position
+"""
 
 
 class _Step(NamedTuple):
@@ -40,13 +47,8 @@ def compare_sessions(connection: duckdb.DuckDBPyConnection, first: Row, second: 
 
 
 def _steps(connection: duckdb.DuckDBPyConnection, session: Row) -> list[_Step]:
-    query = """
-        select kind || ': ' || name, coalesce(arguments, ''), is_failed from fct_spans
-        where session_id = ? and kind != 'LLM' and not repeats_parent
-            and (depth > 0 or kind = 'TOOL')
-        order by position
-    """
-    rows = connection.execute(query, [session["session_id"]]).fetchall()
+    query = f"select kind || ': ' || name, coalesce(arguments, ''), is_failed {COMPARED_STEPS}"
+    rows = connection.execute(query, {"session_id": session["session_id"]}).fetchall()
     return [_Step(name, comparable_arguments(text), is_failed) for name, text, is_failed in rows]
 
 

@@ -22,6 +22,7 @@ from tracemart.terminal import (
     without_middle,
 )
 from tracemart.terminal.problems import SHOWN_PROBLEMS, describe_problems
+from tracemart.warehouse.problems import WORST_FIRST, count_totals
 from tracemart.warehouse.reader import Row, fetch_rows
 
 from .differences import mean_interval
@@ -161,8 +162,7 @@ def _unjudged(row: Row) -> Iterator[str]:
 
 
 def _source_totals(connection: duckdb.DuckDBPyConnection) -> Iterator[str]:
-    query = "select count(*) filter (where agrees), count(agrees) from source_totals"
-    [(agreeing, compared)] = connection.execute(query).fetchall()
+    compared, agreeing = count_totals(connection)
     if compared:
         yield f"The files state {plural(compared, 'total')}, and {agreeing:,} agree with ours."
 
@@ -198,9 +198,9 @@ def _unrecognised(connection: duckdb.DuckDBPyConnection) -> Iterator[str]:
 
 
 def _problems(connection: duckdb.DuckDBPyConnection) -> Iterator[str]:
-    query = """
+    query = f"""
         select *, count(*) over () as total from ingest_problems
-        order by severity != 'error', severity != 'warning', problem_number limit ?
+        order by {WORST_FIRST} limit ?
     """
     if rows := fetch_rows(connection, query, [SHOWN_PROBLEMS]):
         problems = [(r["path"], Problem(r["message"], r["line"], r["severity"])) for r in rows]

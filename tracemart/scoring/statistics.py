@@ -81,6 +81,12 @@ def newcombe_p(successes_a: int, trials_a: int, successes_b: int, trials_b: int)
     return math.erfc(_where_it_turns(excludes_zero, 0.0, 40.0) / math.sqrt(2))
 
 
+# The functions that SQL may call, each under its own name and with the types of its annotations.
+SQL_FUNCTIONS: tuple[Callable[..., float], ...] = (
+    sign_test_p, smallest_significant_lead, t_test_p, t_critical, fisher_p, newcombe_p,
+)  # fmt: skip
+
+
 def _log_choose(n: int, k: int) -> float:
     return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from tracemart.errors import TracemartError
+from tracemart.errors import TracemartError, read_file
 from tracemart.ingest import InputError, YamlDocument, decode_text, parse_yaml
 
 from .rules import broken_rules
@@ -27,12 +27,9 @@ def load_settings(workspace: Path) -> Settings:
     if file is None:
         return Settings()
     try:
-        document = parse_yaml(decode_text(file.read_bytes(), []))
+        document = parse_yaml(decode_text(read_file(file), []))
     except InputError as error:
         raise TracemartError(f"{file}:{error.problem.line or 1}: {error}") from error
-    except OSError as error:
-        message = f"{file} can't be read ({error.strerror}). Check its permissions."
-        raise TracemartError(message) from error
     return _validate(file, document)
 
 

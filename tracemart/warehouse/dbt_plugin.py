@@ -20,6 +20,7 @@ from tracemart.terminal import printable
 from .dbt_process import PREPARED_BUILD
 from .ingestion import find_inputs, ingest
 from .previous import check_format
+from .problems import count_problems
 from .publishing import Node, publish, why_incomplete
 from .udfs.registry import register_functions
 from .working_file import (
@@ -94,9 +95,7 @@ class Plugin(BasePlugin):
         warnings = publish(cursor, self._workspace, nodes, self._prepared.get("fingerprint", ""))
         if self._prepared:
             Path(self._prepared["receipt"]).write_text(json.dumps(warnings))
-        counts = cursor.execute("select count(*) from ingest_problems where severity != 'info'")
-        [(problems,)] = counts.fetchall()
-        if problems:
+        if problems := count_problems(cursor):
             warnings.append(f"{problems} problem(s) with the inputs: see ingest_problems.")
         return [*warnings, f"Published {self._workspace.warehouse}"]
 

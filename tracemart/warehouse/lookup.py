@@ -12,6 +12,10 @@ from .reader import Row, fetch_rows, sample_note
 _SHOWN = 10
 
 
+class SeveralSessions(TracemartError):
+    """A name fits more than one session."""
+
+
 def matching_runs(connection: duckdb.DuckDBPyConnection, text: str) -> list[str]:
     """The run of that name; else those with it as a folder or model; else those that contain it."""
     rows = connection.execute("select run, project, model from dim_runs order by run").fetchall()
@@ -44,6 +48,11 @@ def find_run(connection: duckdb.DuckDBPyConnection, text: str) -> str:
     raise TracemartError(f"No run is called '{text}'. The nearest are:{_listed(nearest)}")
 
 
+def find_runs(connection: duckdb.DuckDBPyConnection, text: str) -> list[str]:
+    """Like `matching_runs`, but a text that fits none is an error that names the nearest."""
+    return matching_runs(connection, text) or [find_run(connection, text)]
+
+
 def find_session(connection: duckdb.DuckDBPyConnection, text: str) -> Row:
     """By id, name, task or folder, or as `RUN/SESSION` with any part of the run's name."""
     run, _, name = text.rstrip("/").rpartition("/")
@@ -63,7 +72,7 @@ def find_session(connection: duckdb.DuckDBPyConnection, text: str) -> Row:
             return found[0]
         if found:
             names = [f"{row['session_id']}  {row['run']}/{row['session']}" for row in found]
-            raise TracemartError(
+            raise SeveralSessions(
                 f"'{text}' fits several sessions. Give an id, or RUN/SESSION:{_listed(names)}"
             )
     raise TracemartError(

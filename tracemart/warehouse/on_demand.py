@@ -6,23 +6,17 @@ Every pair of runs by every slice and tool would be millions of rows, nearly all
 from collections.abc import Mapping
 from functools import cache
 from types import SimpleNamespace
+from typing import get_type_hints
 
 import duckdb
 import jinja2
 
-from tracemart.scoring import statistics
+from tracemart.scoring.statistics import SQL_FUNCTIONS
 from tracemart.settings.workspace import DBT_PROJECT
 
 from .reader import Row, fetch_rows
 
-_FUNCTIONS = {
-    "sign_test_p": (["bigint"] * 2, "double"),
-    "smallest_significant_lead": (["bigint"], "bigint"),
-    "t_test_p": (["double"] * 2, "double"),
-    "t_critical": (["double"], "double"),
-    "fisher_p": (["bigint"] * 4, "double"),
-    "newcombe_p": (["bigint"] * 4, "double"),
-}
+_SQL_TYPES = {int: duckdb.sqltype("bigint"), float: duckdb.sqltype("double")}
 
 
 def compare_values(
@@ -101,13 +95,9 @@ def _macros() -> SimpleNamespace:
 
 
 def _register_functions(connection: duckdb.DuckDBPyConnection) -> None:
-    for name, (parameters, result) in _FUNCTIONS.items():
+    for function in SQL_FUNCTIONS:
+        *parameters, result = (_SQL_TYPES[hint] for hint in get_type_hints(function).values())
         try:
-            connection.create_function(
-                name,
-                getattr(statistics, name),
-                list(map(duckdb.sqltype, parameters)),
-                duckdb.sqltype(result),
-            )
+            connection.create_function(function.__name__, function, [*parameters], result)
         except duckdb.NotImplementedException:  # an earlier comparison has registered them all
             return

@@ -11,6 +11,7 @@ from tracemart.checks.rules import run_checks
 from tracemart.settings import Settings
 from tracemart.terminal import percent, plural
 from tracemart.warehouse.lookup import matching_runs
+from tracemart.warehouse.problems import WORST_FIRST, count_totals
 from tracemart.warehouse.reader import Row, fetch_rows, sample_note
 
 from . import comparisons, rankings
@@ -133,17 +134,16 @@ class Report:
             )
         else:
             yield Paragraph("Every run was judged on all of its tasks and sessions.")
-        query = "select count(*) filter (where agrees), count(agrees) from source_totals"
-        [(agreeing, stated)] = self.connection.execute(query).fetchall()
+        stated, agreeing = count_totals(self.connection)
         if stated:
             totals = plural(stated, "total")
             yield Paragraph(f"The files state {totals} of their own, and {agreeing:,} agree.")
 
     def _problems(self) -> Iterator[Block]:
-        query = """
+        query = f"""
             select severity, concat_ws(':', path, line), message, count(*) over ()
             from ingest_problems
-            order by severity != 'error', severity != 'warning', problem_number limit ?
+            order by {WORST_FIRST} limit ?
         """
         rows = self.connection.execute(query, [_MOST_PROBLEMS]).fetchall()
         yield Heading("Problems with the inputs")

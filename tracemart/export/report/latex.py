@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tracemart.terminal import plural
 from tracemart.terminal.markup import latex_table, latex_text
+from tracemart.warehouse.problems import count_problems
 
 from .blocks import Table
 from .contents import Report
@@ -25,8 +26,7 @@ _FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 
 
 def to_latex(report: Report) -> str:
-    query = "select count(*) from ingest_problems where severity != 'info'"
-    [(problems,)] = report.connection.execute(query).fetchall()
+    problems = count_problems(report.connection)
     warning = f" The inputs had {plural(problems, 'problem')}: see the mart ingest_problems."
     parts = [
         _PREAMBLE,

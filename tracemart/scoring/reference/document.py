@@ -14,9 +14,9 @@ from .steps import Step, fits
 from .tree import EMPTY, Node, keep_steps, one_of, series
 from .values import check_keys, read_choice, read_mapping, read_names, read_text
 
-_PREFIX = "reference_trajectory"
-_KEYS = (
-    _PREFIX,
+PREFIX = "reference_trajectory"
+KEYS = (
+    PREFIX,
     "project_name",
     "models",
     "extract_types",
@@ -45,9 +45,9 @@ def compile_document(
     data: object, clean_name: Callable[[str], str] = unchanged
 ) -> ReferenceDocument:
     """Compile the parsed YAML of a reference file; `clean_name` takes the noise out of names."""
-    fields = read_mapping(data, (), f"a mapping with a key such as '{_PREFIX}'")
-    alternatives = {key: value for key, value in fields.items() if key.startswith(_PREFIX)}
-    check_keys({key: None for key in fields if key not in alternatives}, (), _KEYS)
+    fields = read_mapping(data, (), f"a mapping with a key such as '{PREFIX}'")
+    alternatives = {key: value for key, value in fields.items() if key.startswith(PREFIX)}
+    check_keys({key: None for key in fields if key not in alternatives}, (), KEYS)
     given = {key: value for key, value in fields.items() if value is not None}
 
     project = given.get("project_name")
@@ -55,7 +55,7 @@ def compile_document(
     tasks = read_mapping(given.get("tasks", {}), ("tasks",), "a mapping of task ids to steps")
     retries = read_choice(given.get("retries", "keep"), ("retries",), ("keep", "collapse"))
     if not alternatives and not tasks:
-        raise InvalidReference((), f"There are no steps. Add a '{_PREFIX}' list, or 'tasks'.")
+        raise InvalidReference((), f"There are no steps. Add a '{PREFIX}' list, or 'tasks'.")
 
     compiler = _Compiler(given, clean_name)
     default = compiler.alternatives(alternatives) if alternatives else None

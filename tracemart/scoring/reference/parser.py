@@ -23,7 +23,7 @@ from .values import (
 DEFAULT_KINDS = ("SPAN", "CHAIN", "AGENT", "LLM", "TOOL")
 KNOWN_KINDS = (*DEFAULT_KINDS, "RETRIEVER", "EMBEDDING", "RERANKER", "GUARDRAIL", "EVALUATOR")
 
-_OPTIONS = {
+CONSTRUCT_OPTIONS = {
     "optional": (),
     "one_of": (),
     "repeat": ("min", "max"),
@@ -75,7 +75,7 @@ class Parser:
         return checked(self._mapping(fields, location), location)
 
     def _mapping(self, fields: Fields, location: Location) -> Node:
-        constructs = [key for key in fields if key in _OPTIONS]
+        constructs = [key for key in fields if key in CONSTRUCT_OPTIONS]
         if not constructs:
             return self._step(self._unquoted_step(fields, location), location)
         name = constructs[0]
@@ -84,7 +84,7 @@ class Parser:
                 (*location, constructs[1]),
                 f"'{name}' and '{constructs[1]}' stand in one item. Give each its own '- '.",
             )
-        check_keys(fields, location, (name, *_OPTIONS[name]))
+        check_keys(fields, location, (name, *CONSTRUCT_OPTIONS[name]))
         match name:
             case "optional":
                 return optional(self.node(fields[name], (*location, name)))
@@ -105,11 +105,11 @@ class Parser:
             raise InvalidReference(location, "An empty mapping is no step. Remove it.")
         kind = next((key for key in fields if key.upper() in self._kinds), None)
         if kind is None:
-            options = {option for options in _OPTIONS.values() for option in options}
+            options = {option for options in CONSTRUCT_OPTIONS.values() for option in options}
             key = next((key for key in fields if key not in options), next(iter(fields)))
             raise InvalidReference(
                 (*location, key),
-                f"Unknown key {describe(key)}. {suggest(key, _OPTIONS)} "
+                f"Unknown key {describe(key)}. {suggest(key, CONSTRUCT_OPTIONS)} "
                 "If it is a kind of step, put the whole step in quotes.",
             )
         if len(fields) > 1:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import fields
 from inspect import signature
 from itertools import accumulate, islice
-from typing import Any
+from typing import Any, get_type_hints
 
 import duckdb
 import pyarrow as pa
@@ -60,17 +60,19 @@ def functions(*, may_start_workers: bool) -> dict[str, Function]:
         "count_usage": _per_group(count_usage, Reported, Counted),
         "list_price": _per_row(list_price, [TEXT, *[WHOLE] * 4, pa.timestamp("us")], REAL),
         "link_retries": _per_group(link_retries, Call, Retry),
-        "sign_test_p": _per_row(statistics.sign_test_p, [WHOLE, WHOLE], REAL),
-        "smallest_significant_lead": _per_row(statistics.smallest_significant_lead, [WHOLE], WHOLE),
-        "t_test_p": _per_row(statistics.t_test_p, [REAL, REAL], REAL),
-        "t_critical": _per_row(statistics.t_critical, [REAL], REAL),
-        "fisher_p": _per_row(statistics.fisher_p, [WHOLE] * 4, REAL),
-        "newcombe_p": _per_row(statistics.newcombe_p, [WHOLE] * 4, REAL),
+        **{function.__name__: _statistic(function) for function in statistics.SQL_FUNCTIONS},
     }
 
 
 def _pair_actions(expected: list[str], actual: list[str]) -> list[dict[str, Any]]:
     return list(map(vars, pair_actions(expected, actual)))
+
+
+def _statistic(function: Callable[..., float]) -> Function:
+    *parameters, result = (
+        WHOLE if hint is int else REAL for hint in get_type_hints(function).values()
+    )
+    return _per_row(function, parameters, result)
 
 
 def _per_row(

@@ -1,0 +1,27 @@
+"""What commands write to standard error, beside their results."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from tracemart.errors import TracemartError
+from tracemart.terminal import one_line, printable
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+
+def show_error(error: TracemartError) -> None:
+    click.echo(f"Error: {printable(str(error))}", err=True)
+
+
+def warn(message: str, *, after_gap: bool = False) -> None:
+    gap = "\n" if after_gap else ""
+    click.echo(f"{gap}Warning: {one_line(message)}", err=True)
+
+
+def note_if_sampled(connection: "DuckDBPyConnection") -> None:
+    from tracemart.warehouse.reader import sample_note
+
+    if note := sample_note(connection):
+        click.echo(f"Note: {printable(note)}", err=True)
