@@ -21,6 +21,9 @@ from .workload import MODELS
 
 ROUNDS = 9
 
+# A warehouse, a page, and the choices in its URL.
+_Drawing = tuple[Path, str, dict[str, str]]
+
 # The page times itself, as the test harness would add the same overhead to both sides.
 _SCRIPT = """
 from time import perf_counter
@@ -40,19 +43,25 @@ def measure(scratch: Scratch) -> Iterator[Figure]:
     shutil.copytree(scratch.full_build.warehouse.parent, scratch.output("with_answers"))
     large = scratch.build(workspace, "with_answers").warehouse
     demo = scratch.build(DEMO, "demo").warehouse
-    yield from compare_pages(large, demo, f"{scratch.sessions:,} sessions and as many answers")
-
-
-def compare_pages(large: Path, demo: Path, size: str) -> Iterator[Figure]:
-    logging.disable(logging.WARNING)  # Streamlit warns on each drawing that it has no server
+    size = f"{scratch.sessions:,} sessions and as many answers"
     large_views, demo_views = _views(large), _views(demo)
-    for title in large_views:
-        rounds = [
-            (_seconds(large, *large_views[title]), _seconds(demo, *demo_views[title]))
-            for _ in range(ROUNDS)
-        ]
-        ours, theirs = (1000 * median(times) for times in zip(*rounds, strict=True))
-        yield Figure(f"Dashboard, {title}, {size}", "the demo", ours, theirs, "ms", 2)
+    for title, view in large_views.items():
+        yield _compare(f"Dashboard, {title}, {size}", (large, *view), (demo, *demo_views[title]))
+
+
+def compare_searches(scratch: Scratch, large: Path, words: dict[str, str]) -> Iterator[Figure]:
+    """`words` holds each word to search for, by a description of it."""
+    demo = scratch.build(DEMO, "demo").warehouse
+    for title, word in words.items():
+        view = ("search", {"search": word})
+        yield _compare(f"Dashboard, search for {title}", (large, *view), (demo, *view))
+
+
+def _compare(work: str, large: _Drawing, demo: _Drawing) -> Figure:
+    logging.disable(logging.WARNING)  # Streamlit warns on each drawing that it has no server
+    rounds = [(_seconds(*large), _seconds(*demo)) for _ in range(ROUNDS)]
+    ours, theirs = (1000 * median(times) for times in zip(*rounds, strict=True))
+    return Figure(work, "the demo", ours, theirs, "ms", 2)
 
 
 def _views(warehouse: Path) -> dict[str, tuple[str, dict[str, str]]]:

@@ -1,4 +1,4 @@
-"""Whole builds of sessions that have only verdicts, with hundreds of trials a task."""
+"""Builds and searches of sessions that have only verdicts, with hundreds of trials a task."""
 
 import json
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from random import Random
 
 import duckdb
 
+from .dashboard import compare_searches
 from .figures import Figure, require_equal
 from .scratch import Scratch
 
@@ -28,6 +29,8 @@ def measure(scratch: Scratch) -> Iterator[Figure]:
     work = f"Build of {sessions:,} sessions that need peers, {sessions // _TASKS:,} trials a task"
     yield Figure(work, "a tenth of the trials", seconds[1], seconds[0], "s", 11)
     yield Figure("Its peak memory", "2 GB", usage.peak_mb, 2000, "MB", 1)
+    words = {"a word in none of them": "zeppelin", "a word in all of them": "cancel_order"}
+    yield from compare_searches(scratch, warehouse, words)
 
 
 def _write_trials(root: Path, sessions: int) -> None:
