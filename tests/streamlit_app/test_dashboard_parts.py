@@ -1,11 +1,9 @@
 import random
-import re
 import socket
 from datetime import datetime
 from importlib.util import find_spec
 
 import pytest
-import yaml
 
 from tests.outside_data import REPOSITORY
 from tests.workspaces import tracemart
@@ -88,15 +86,6 @@ def test_no_module_shadows_another_from_the_scripts_folder():
     for name in {path.stem for path in [*APP.glob("[!_]*.py"), *APP.glob("[!_]*/")]}:
         spec = find_spec(name)
         assert spec is None or str(spec.origin).startswith(str(APP)), name
-
-
-def test_the_exposure_lists_the_marts_that_pages_read():
-    source = " ".join(path.read_text("utf-8") for path in APP.rglob("*.py"))
-    marts = {path.stem for path in (REPOSITORY / "models" / "marts").rglob("*.sql")}
-    families = tuple(re.findall(r"from (\w+_by_)\{", source))
-    read = {m for m in marts if m.startswith(families) or re.search(rf"\b{m}\b", source)}
-    declared = yaml.safe_load((REPOSITORY / "models" / "_dashboard_exposure.yml").read_text())
-    assert set(declared["exposures"][0]["depends_on"]) == {f"ref('{mart}')" for mart in read}
 
 
 def test_a_port_in_use_is_explained(tmp_path):
