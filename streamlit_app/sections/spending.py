@@ -1,6 +1,6 @@
 """Where runs spend their time, tokens and money."""
 
-from tracemart.terminal import NOT_AVAILABLE, percent
+from tracemart.terminal import percent
 from tracemart.warehouse.reader import Row
 
 from .. import columns
@@ -37,7 +37,7 @@ def costs_table(marts: Marts, runs: dict[str, list[str]]) -> Table:
             partly(columns.value("Median time", "duration_p50_ms", duration), "sessions_timed"),
             columns.value("95th pct. time", "duration_p95_ms", duration),
             Column("Where the time goes", _time_split, style="tm-wide", meaning=meaning),
-            Column("Time in retries", _time_in_retries, "retry_time_share", "tm-number"),
+            columns.value("Time in retries", "retry_time_share", percent),
             partly(columns.value("Median tokens", "tokens_p50"), "sessions_with_tokens"),
             columns.value("Tokens per success", "tokens_per_success"),
             columns.value("Tokens in retries", "retry_token_share", percent),
@@ -49,17 +49,8 @@ def costs_table(marts: Marts, runs: dict[str, list[str]]) -> Table:
     )
 
 
-def _has_timed_calls(row: Row) -> bool:
-    """Some logs time a whole session and none of its calls."""
-    return bool(row["llm_ms"] or row["tool_ms"] or row["retry_time_share"])
-
-
-def _time_in_retries(row: Row) -> Html:
-    return Html(percent(row["retry_time_share"])) if _has_timed_calls(row) else muted(NOT_AVAILABLE)
-
-
 def _time_split(row: Row) -> Html:
-    if not _has_timed_calls(row):
+    if not (row["llm_ms"] or row["tool_ms"]):
         return muted("The calls are not timed.")
     parts = {label: row[name] for name, label in _TIME_PARTS.items() if row[name]}
     total = sum(parts.values())

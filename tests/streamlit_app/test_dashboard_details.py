@@ -183,6 +183,8 @@ def test_the_cost_chart_counts_the_runs_that_it_leaves_out(crowded):
 
 
 def test_untimed_calls_are_not_said_to_take_no_time(crowded):
+    times = "select distinct duration_ms, llm_ms, other_ms, retry_ms from fct_sessions"
+    assert crowded.tuples(f"{times} where run = 'shop/lone'") == [(9000, None, None, None)]
     screen = Screen(crowded.warehouse, "reliability", run="shop/lone")
     assert screen.column("run_costs", "Median time") == ["9.0 s"]
     assert screen.column("run_costs", "Time in retries") == ["N/A"]

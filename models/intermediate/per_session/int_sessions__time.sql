@@ -54,6 +54,28 @@ shares as (
     {% endfor %}
 ),
 
+-- Each flag is NULL when there is no such call, and false when there are some and none is timed.
+-- The one span of a session that has only totals stands for calls that were not logged.
+timed as (
+    select
+        session_id,
+        {%- for name, condition in [
+            ('has_timed_llm', "kind = 'LLM'"),
+            ('has_timed_tool', "kind = 'TOOL'"),
+            ('has_timed_call', "kind in ('LLM', 'TOOL')"),
+            ('has_timed_retry', 'is_retry'),
+        ] %}
+            bool_or(
+                case
+                    when name = '(totals only)' then false
+                    when {{ condition }} then coalesce(duration_ms >= 0, false)
+                end
+            ) as {{ name }}{% if not loop.last %},{% endif %}
+        {%- endfor %}
+    from {{ changed(ref('int_spans')) }}
+    group by session_id
+),
+
 totals as (
     select
         sessions.session_id,
@@ -69,12 +91,23 @@ totals as (
 )
 
 select
-    session_id,
-    case when has_clock then 'clock' else 'durations' end as time_basis,
-    duration_ms,
-    llm_ms,
+    totals.session_id,
+    case when totals.has_clock then 'clock' else 'durations' end as time_basis,
+    totals.duration_ms,
+    case when timed.has_timed_llm is not false then totals.llm_ms end as llm_ms,
     -- An LLM call made inside a tool is LLM time.
-    greatest(call_ms - llm_ms, 0) as tool_ms,
-    case when duration_ms is not null then greatest(duration_ms - call_ms, 0) end as other_ms,
-    retry_ms
+    case
+        when timed.has_timed_tool is not false then greatest(totals.call_ms - totals.llm_ms, 0)
+    end as tool_ms,
+    case
+        when
+            totals.duration_ms is not null
+            and timed.has_timed_llm is not false and timed.has_timed_tool is not false
+            then greatest(totals.duration_ms - totals.call_ms, 0)
+    end as other_ms,
+    case
+        when coalesce(timed.has_timed_retry, timed.has_timed_call, true)
+            then totals.retry_ms
+    end as retry_ms
 from totals
+inner join timed on totals.session_id = timed.session_id

@@ -1,3 +1,6 @@
+-- A session with no duration of its own still took as long as its calls did.
+{% set known_ms = 'greatest(duration_ms, coalesce(llm_ms, 0) + coalesce(tool_ms, 0))' %}
+
 with retry_totals as (
     select
         run,
@@ -38,9 +41,9 @@ totals as (
         sum(total_tokens) filter (where counted_success is not null) as judged_tokens,
         sum(total_tokens) filter (where not counted_success) as failed_tokens,
         sum(cost_usd) filter (where not counted_success) as failed_cost_usd,
-        sum(llm_ms + tool_ms + coalesce(other_ms, 0)) as known_ms,
-        sum(llm_ms + tool_ms + coalesce(other_ms, 0)) filter (where not counted_success)
-            as failed_ms
+        sum({{ known_ms }}) as known_ms,
+        sum({{ known_ms }}) filter (where retry_ms is not null) as ms_with_timed_retries,
+        sum({{ known_ms }}) filter (where not counted_success) as failed_ms
     from {{ ref('fct_sessions') }}
     group by run, project, model
 )
@@ -74,7 +77,7 @@ select
     end as cost_per_success_usd,
     {{ ratio('coalesce(retry_totals.tokens, 0)', 'totals.total_tokens') }} as retry_token_share,
     {{ ratio('coalesce(retry_totals.cost_usd, 0)', 'totals.cost_usd') }} as retry_cost_share,
-    {{ ratio('totals.retry_ms', 'totals.known_ms') }} as retry_time_share,
+    {{ ratio('totals.retry_ms', 'totals.ms_with_timed_retries') }} as retry_time_share,
     case
         when totals.sessions_scored > 0
             then {{ ratio('coalesce(totals.failed_tokens, 0)', 'totals.total_tokens') }}

@@ -52,7 +52,7 @@ models:
         description: The share of cost spent in retries.
       - name: retry_time_share
         data_type: double
-        description: The share of time spent in retries.
+        description: The share of time spent in retries, in the sessions whose calls are timed.
       - name: failed_token_share
         data_type: double
         description: The share of tokens spent in failed sessions.

@@ -62,7 +62,7 @@ models:
       - {name: other_ms, data_type: double, description: '{{ doc("other_ms") }}'}
       - name: retry_ms
         data_type: double
-        description: Milliseconds during which a retry was running.
+        description: Milliseconds during which a retry was running. NULL if the calls are not timed.
       - name: time_basis
         data_type: string
         description: "clock: from start and end times. durations: summed, so parallel calls can't be seen."
