@@ -34,7 +34,7 @@
 {# Steps up and down between two files, given the folders above each. #}
 {% macro folder_distance(folders_a, folders_b) -%}
     {{ tracemart.item_count(folders_a) }} + {{ tracemart.item_count(folders_b) }}
-    - 2 * {{ tracemart.item_count('array_intersect(' ~ folders_a ~ ', ' ~ folders_b ~ ')') }}
+    - 2 * {{ tracemart.shared_count(folders_a, folders_b) }}
 {%- endmacro %}
 
 

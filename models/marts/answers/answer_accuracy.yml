@@ -50,11 +50,11 @@ models:
       - {name: accuracy_over_all_tasks_high, data_type: double, description: '{{ doc("interval_high") }}'}
       - name: exact_match_rate
         data_type: double
-        description: exact_matches / scored.
+        description: The share of the scored answers that are exact matches, each task weighing the same.
       - {name: exact_match_rate_low, data_type: double, description: '{{ doc("interval_low") }}'}
       - {name: exact_match_rate_high, data_type: double, description: '{{ doc("interval_high") }}'}
       - name: contains_rate
         data_type: double
-        description: contains_matches / scored.
+        description: The share of the scored answers that contain the truth, each task weighing the same.
       - {name: contains_rate_low, data_type: double, description: '{{ doc("interval_low") }}'}
       - {name: contains_rate_high, data_type: double, description: '{{ doc("interval_high") }}'}

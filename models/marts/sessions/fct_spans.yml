@@ -78,7 +78,7 @@ models:
       - {name: total_tokens, data_type: bigint, description: '{{ doc("total_tokens") }}'}
       - name: cost_usd
         data_type: double
-        description: The call's cost in dollars, from the trace or from the prices in the settings.
+        description: The call's cost in dollars, from the trace, your prices or list prices, as cost_basis says.
       - {name: arguments, data_type: string, description: '{{ doc("arguments") }}'}
       - name: annotations
         data_type: string

@@ -22,11 +22,11 @@ models:
       - {name: error_origins, data_type: bigint, description: '{{ doc("error_origins") }}'}
       - name: retry_rate
         data_type: double
-        description: sessions_with_retry / sessions_with_trace.
+        description: The share of the traced sessions that have a retry, each task weighing the same.
       - {name: retry_rate_low, data_type: double, description: '{{ doc("interval_low") }}'}
       - {name: retry_rate_high, data_type: double, description: '{{ doc("interval_high") }}'}
       - name: error_rate
         data_type: double
-        description: sessions_with_error / sessions_with_trace.
+        description: The share of the traced sessions that have an error, each task weighing the same.
       - {name: error_rate_low, data_type: double, description: '{{ doc("interval_low") }}'}
       - {name: error_rate_high, data_type: double, description: '{{ doc("interval_high") }}'}

@@ -22,6 +22,6 @@ models:
         description: Sessions in which a call of it did not fail.
       - name: use_rate
         data_type: double
-        description: sessions_calling / sessions_scored.
+        description: The share of the scored sessions that called it, each task weighing the same.
       - {name: use_rate_low, data_type: double, description: '{{ doc("interval_low") }}'}
       - {name: use_rate_high, data_type: double, description: '{{ doc("interval_high") }}'}

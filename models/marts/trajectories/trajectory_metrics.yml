@@ -17,7 +17,7 @@ models:
         description: Sessions whose path is a variant of the reference.
       - name: exact_match_rate
         data_type: double
-        description: exact_matches / sessions_scored.
+        description: The share of the scored sessions that match exactly, each task weighing the same.
       - {name: exact_match_rate_low, data_type: double, description: '{{ doc("interval_low") }}'}
       - {name: exact_match_rate_high, data_type: double, description: '{{ doc("interval_high") }}'}
       - name: in_order_matches
@@ -25,7 +25,7 @@ models:
         description: Sessions whose path holds a variant in order.
       - name: in_order_match_rate
         data_type: double
-        description: in_order_matches / sessions_scored.
+        description: The share of the scored sessions that match in order, each task weighing the same.
       - {name: in_order_match_rate_low, data_type: double, description: '{{ doc("interval_low") }}'}
       - {name: in_order_match_rate_high, data_type: double, description: '{{ doc("interval_high") }}'}
       - name: any_order_matches
@@ -33,7 +33,7 @@ models:
         description: Sessions whose path holds all of a variant's steps.
       - name: any_order_match_rate
         data_type: double
-        description: any_order_matches / sessions_scored.
+        description: The share of the scored sessions that match in any order, each task weighing the same.
       - {name: any_order_match_rate_low, data_type: double, description: '{{ doc("interval_low") }}'}
       - {name: any_order_match_rate_high, data_type: double, description: '{{ doc("interval_high") }}'}
       - name: avg_precision

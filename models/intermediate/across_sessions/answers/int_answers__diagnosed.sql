@@ -106,27 +106,27 @@ quantities as (
 )
 
 select
-    findings.answer_id,
+    quantities.answer_id,
     case
-        when findings.is_correct then null
-        when not findings.has_answer then 'no_answer'
-        when findings.is_right_after_prefix then 'wrapped_in_prose'
-        when findings.is_list and findings.has_other_order then 'list_order'
-        when findings.is_same_quantity then 'units_or_format'
-        when findings.has_whole_truth and not findings.is_longer_list then 'wrapped_in_prose'
-        when findings.similarity_score >= settings.near_miss_similarity then 'near_miss'
+        when quantities.is_correct then null
+        when not quantities.has_answer then 'no_answer'
+        when quantities.is_right_after_prefix then 'wrapped_in_prose'
+        when quantities.is_list and quantities.has_other_order then 'list_order'
+        when quantities.is_same_quantity then 'units_or_format'
+        when quantities.has_whole_truth and not quantities.is_longer_list then 'wrapped_in_prose'
+        when quantities.similarity_score >= settings.near_miss_similarity then 'near_miss'
         else 'wrong'
     end as miss_reason,
     case
-        when findings.gaia_correct and findings.is_list then null
-        when findings.has_other_numbers then 'different_number'
-        when findings.exact_match or findings.gaia_correct then null
-        when findings.is_right_after_prefix then null
+        when quantities.gaia_correct and quantities.is_list then null
+        when quantities.has_other_numbers then 'different_number'
+        when quantities.exact_match or quantities.gaia_correct then null
+        when quantities.is_right_after_prefix then null
         when
-            findings.contains_answer
-            and not findings.has_whole_truth
-            and not coalesce(findings.is_same_quantity, false)
+            quantities.contains_answer
+            and not quantities.has_whole_truth
+            and not coalesce(quantities.is_same_quantity, false)
             then 'inside_other_text'
     end as suspect_pass
-from quantities as findings
+from quantities
 cross join settings
