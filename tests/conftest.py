@@ -8,15 +8,15 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from tests.models import (
+from tests.cases import (
     agent_cases,
-    cases,
     counting_cases,
     finding_cases,
     record_cases,
     score_cases,
+    worked_cases,
 )
-from tests.outside_data import REPOSITORY
+from tests.paths import DEMO, REPOSITORY
 from tests.workspaces import Built, build, copy_tree, write
 from tracemart.ingest import installed_plugins
 
@@ -27,7 +27,6 @@ settings.load_profile("repeatable")
 # start would inherit that, and never end when a test interrupts them.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-DEMO = REPOSITORY / "examples" / "demo"
 # Builds share one plan, as on a user's machine, but it stays out of the developer's own cache.
 os.environ["TRACEMART_CACHE_DIR"] = str(REPOSITORY / ".pytest_cache" / "tracemart")
 
@@ -72,7 +71,7 @@ def sessions_only(build_once):
 @pytest.fixture(scope="session")
 def worked(build_once):
     """Small inputs whose results can be worked out by hand."""
-    return build_once("worked", lambda root: write(root, cases.files()))
+    return build_once("worked", lambda root: write(root, worked_cases.files()))
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@
 
 import re
 
-from tests.outside_data import REPOSITORY
+from tests.paths import REPOSITORY
 
 DOCS = REPOSITORY / "docs"
 

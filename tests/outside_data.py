@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-REPOSITORY = Path(__file__).resolve().parents[1]
+from tests.paths import REPOSITORY
+
 ROOT = Path(os.environ.get("TRACEMART_TEST_DATA", REPOSITORY.parent / "shared"))
 
 

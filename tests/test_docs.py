@@ -3,13 +3,14 @@
 import re
 import runpy
 import shlex
+import shutil
 from dataclasses import fields
 
 import pytest
 
 from tests.ingest.helpers import read_file
 from tests.manual import DOCS, blocks, text
-from tests.outside_data import REPOSITORY
+from tests.paths import REPOSITORY
 from tests.workspaces import tracemart, write
 from tracemart.cli import main
 from tracemart.settings import Settings, load_settings
@@ -32,7 +33,10 @@ def test_each_recipe_finds_rows_in_the_demo(demo, query):
     ],
 )
 def test_each_command_runs(demo, tmp_path, line):
-    done = tracemart(*shlex.split(line.replace("--out ", f"--out {tmp_path}/"))[2:], cwd=demo.root)
+    arguments = shlex.split(line.replace("--out ", f"--out {tmp_path}/"))[2:]
+    # Other tests are reading the shared demo, so a build gets a copy.
+    root = shutil.copytree(demo.root, tmp_path / "demo") if arguments[0] == "build" else demo.root
+    done = tracemart(*arguments, cwd=root)
     assert (done.returncode, done.stderr) == (0, "")
 
 

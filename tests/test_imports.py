@@ -4,7 +4,7 @@ import ast
 
 import pytest
 
-from tests.outside_data import REPOSITORY
+from tests.paths import REPOSITORY
 
 # Each part may import only those before it.
 PARTS = [

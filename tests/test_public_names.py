@@ -11,7 +11,7 @@ import click
 import yaml
 
 import tracemart
-from tests.outside_data import REPOSITORY
+from tests.paths import REPOSITORY
 from tracemart.cli import main
 from tracemart.ingest import plugins, rows, source
 from tracemart.scoring.matcher import AlignedStep

@@ -8,7 +8,7 @@ import pytest
 import yaml
 from jsonschema import Draft7Validator
 
-from tests.outside_data import REPOSITORY
+from tests.paths import REPOSITORY
 from tests.workspaces import write
 from tracemart import TracemartError
 from tracemart.project.starter import missing_files

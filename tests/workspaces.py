@@ -10,11 +10,13 @@ from pathlib import Path
 
 import duckdb
 
-from tests.outside_data import REPOSITORY
+from tests.paths import REPOSITORY
 
 SCRIPTS = Path(sys.executable).parent
 # One folder for all of a worker's runs of dbt lets each reuse the last one's parse.
 DBT_TARGET = REPOSITORY / ".pytest_cache" / f"dbt-{os.environ.get('PYTEST_XDIST_WORKER', 'alone')}"
+# The smallest workspace that builds.
+ONE_ANSWER = {"run.jsonl": [{"task_id": "a", "model_answer": "1", "ground_truth": "1"}]}
 
 
 def tracemart(*arguments, **options):
@@ -101,7 +103,8 @@ def published(built):
     return built.warehouse.read_bytes(), (built.root / "tracemart_history.jsonl").read_bytes()
 
 
-def assert_plain_refusal(done, code, *words):
+def assert_exit(done, code, *words):
+    """The command ended with this code, printed these words, and showed no traceback."""
     output = done.stdout + done.stderr
     assert (done.returncode, "Traceback" in output) == (code, False), output
     assert [word for word in words if word not in output] == [], output

@@ -7,20 +7,13 @@ from xml.etree import ElementTree
 
 import pytest
 import yaml
-from click.testing import CliRunner
 
-from tests.conftest import DEMO
-from tests.models.cases import HOSTILE
+from tests.cases.worked_cases import HOSTILE
+from tests.cli.invoking import run
+from tests.paths import DEMO
 from tests.workspaces import write
 from tracemart import match_trajectory
-from tracemart.cli import main
 from tracemart.ingest import ReadOptions, discover
-
-
-def run(*arguments, code=0):
-    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == code, result.output
-    return result.output
 
 
 @pytest.mark.parametrize(

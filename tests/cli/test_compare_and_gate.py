@@ -6,8 +6,8 @@ from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import confint_proportions_2indep
 
-from tests.cli.test_commands import run
-from tests.models.score_cases import CATEGORIES, DEEP_SUCCESSES, RUBRIC, SLICED, TOOL_CALLS
+from tests.cases.score_cases import CATEGORIES, DEEP_SUCCESSES, RUBRIC, SLICED, TOOL_CALLS
+from tests.cli.invoking import run
 from tests.workspaces import write
 from tracemart.warehouse.reader import Warehouse
 from tracemart.warehouse.run_pair import RunPair

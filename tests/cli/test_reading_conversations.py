@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.models.record_cases import CANARY
-from tests.workspaces import assert_plain_refusal, tracemart
+from tests.cases.record_cases import CANARY
+from tests.workspaces import assert_exit, tracemart
 
 CONVERSATION = f"""\
 Outcome: failed (by reward)
@@ -86,4 +86,4 @@ def test_search_counts_all_and_shows_some(record):
     ("arguments", "words"), [([" "], "Give some text"), (["a", "--run", "nowhere"], "nowhere")]
 )
 def test_search_refuses_plainly(record, arguments, words):
-    assert_plain_refusal(tracemart("search", *arguments, cwd=record.root), 2, words)
+    assert_exit(tracemart("search", *arguments, cwd=record.root), 2, words)

@@ -4,7 +4,7 @@ import signal
 import subprocess
 import sys
 
-from tests.workspaces import Built, assert_plain_refusal, tracemart, write
+from tests.workspaces import Built, assert_exit, tracemart, write
 
 
 def answers(*texts):
@@ -40,4 +40,4 @@ def test_it_follows_files_and_settings_and_outlives_bad_ones(tmp_path):
 
 
 def test_it_refuses_options_that_would_end_it(tmp_path):
-    assert_plain_refusal(tracemart("build", tmp_path, "--watch", "--strict"), 2, "--watch")
+    assert_exit(tracemart("build", tmp_path, "--watch", "--strict"), 2, "--watch")

@@ -1,6 +1,6 @@
 """Findings in `why`, `explain`, `compare` and the build's summary."""
 
-from tests.cli.test_commands import run
+from tests.cli.invoking import run
 
 HEADLINE = """\
 shop: 10 of 13 sessions failed:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from tests.outside_data import REPOSITORY
+from tests.paths import REPOSITORY
 from tests.workspaces import write
 
 pytest.importorskip("resource", reason="caps on a process need POSIX")

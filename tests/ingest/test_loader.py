@@ -5,7 +5,7 @@ import duckdb
 import pyarrow as pa
 import pytest
 
-from tests.conftest import DEMO
+from tests.paths import DEMO
 from tests.workspaces import copy_tree, write
 from tracemart.ingest import ReadOptions, discover, load
 from tracemart.ingest.portions import USUAL_PORTIONS, Portions

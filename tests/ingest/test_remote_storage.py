@@ -1,10 +1,8 @@
 from pyarrow import fs
 
-from tests.outside_data import REPOSITORY
+from tests.paths import DEMO
 from tracemart.ingest import Lister, ReadOptions, discover, read_input, walk
 from tracemart.ingest.remote_storage import RemoteStorage
-
-DEMO = REPOSITORY / "examples" / "demo"
 
 
 def test_an_arrow_file_system_gives_the_same_rows_as_the_disk():

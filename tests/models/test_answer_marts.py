@@ -1,6 +1,6 @@
 import pytest
 
-from tests.models.cases import DIAGNOSES, HOSTILE
+from tests.cases.worked_cases import DIAGNOSES, HOSTILE
 
 
 def accuracy(worked, run, columns):

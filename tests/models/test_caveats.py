@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.models.test_crashes import checked
+from tests.models.checking import checked
 from tests.streamlit_app.screens import Screen
 from tests.workspaces import tracemart
 

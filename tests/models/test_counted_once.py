@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from tests.outside_data import REPOSITORY
+from tests.paths import REPOSITORY
 from tests.workspaces import write
 
 RECORDINGS = sorted((REPOSITORY / "tests/ingest/readers/traces/recordings").glob("*.json.gz"))

@@ -1,15 +1,8 @@
 """A crash never makes a run look better, in the marts, the summary or a check."""
 
-import duckdb
 import pytest
 
-from tracemart.checks.rules import run_checks
-from tracemart.settings import CheckRule
-
-
-def checked(built, **rule):
-    with duckdb.connect(built.warehouse, read_only=True) as connection:
-        return {outcome.run: outcome for outcome in run_checks(connection, [CheckRule(**rule)])}
+from tests.models.checking import checked
 
 
 @pytest.mark.parametrize(

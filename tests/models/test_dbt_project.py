@@ -4,7 +4,7 @@ import re
 import pytest
 import yaml
 
-from tests.outside_data import REPOSITORY
+from tests.paths import REPOSITORY
 from tests.workspaces import DBT_TARGET, copy_tree, dbt
 
 

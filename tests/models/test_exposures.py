@@ -5,7 +5,7 @@ import re
 import pytest
 import yaml
 
-from tests.outside_data import REPOSITORY
+from tests.paths import REPOSITORY
 
 SOURCES = {
     "dashboard": ["streamlit_app/**/*.py"],

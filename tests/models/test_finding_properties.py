@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from tests.models.finding_cases import results, simulation
+from tests.cases.finding_cases import results, simulation
 from tests.workspaces import build, write
 
 PROJECTS = 60

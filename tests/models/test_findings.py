@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.models.finding_cases import HOSTILE
+from tests.cases.finding_cases import HOSTILE
 
 COLUMNS = "cause, tool, argument, expected, actual, message_index"
 

@@ -3,8 +3,8 @@
 import duckdb
 import pytest
 
-from tests.models import counting_cases
-from tests.models.counting_cases import span, trace
+from tests.cases import counting_cases
+from tests.cases.counting_cases import span, trace
 from tests.workspaces import write
 from tracemart.warehouse.lookup import matching_runs
 

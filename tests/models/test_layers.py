@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.outside_data import REPOSITORY
+from tests.paths import REPOSITORY
 
 # A model may read those of its own layer and of the layers before it.
 LAYERS = ["staging", "intermediate/per_session", "intermediate/across_sessions", "marts"]

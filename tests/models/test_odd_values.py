@@ -7,12 +7,12 @@ import math
 import duckdb
 import pytest
 
+from tests.cases.counting_cases import span, trace, used
+from tests.cases.worked_cases import session
 from tests.comparing import mart_names
 from tests.ingest.readers.conversations.conversation_samples import USER, call, reply, say
-from tests.ingest.readers.conversations.test_inspect_logs import log, model, sample, tool
-from tests.ingest.readers.conversations.test_tau_results import results, simulation, trial
-from tests.models.cases import session
-from tests.models.counting_cases import span, trace, used
+from tests.ingest.readers.conversations.inspect_samples import log, model, sample, tool
+from tests.ingest.readers.conversations.tau_samples import results, simulation, trial
 from tests.workspaces import write
 
 ODD = [1.7e308, -1.7e308, 2**63 - 1, 10**400, -1, 1e-320, math.nan, math.inf]

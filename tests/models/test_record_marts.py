@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.cases.record_cases import CANARY, SCORED, split_traces
 from tests.comparing import differences, mart_names
-from tests.models.record_cases import CANARY, SCORED, split_traces
 from tests.workspaces import build, copy_tree, tracemart, write
 
 TEXT_COLUMNS = {

@@ -7,7 +7,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
-from tests.models.score_cases import CATEGORIES, RUBRIC, SLICED, TOOL_CALLS
+from tests.cases.score_cases import CATEGORIES, RUBRIC, SLICED, TOOL_CALLS
 from tests.workspaces import build, tracemart, write
 
 

@@ -3,7 +3,7 @@ from math import log2
 import pytest
 import yaml
 
-from tests.outside_data import REPOSITORY
+from tests.paths import REPOSITORY
 from tracemart import match_trajectory
 
 RUN = "run = 'paths/M/route'"

@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import socket
 import subprocess
 import time
 from contextlib import contextmanager
@@ -10,17 +9,10 @@ from pathlib import Path
 
 import httpx
 
-from tests.outside_data import REPOSITORY
+from tests.paths import REPOSITORY
+from tests.ports import free_ports
 
 PYTHON = REPOSITORY / ".venv-phoenix" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-
-
-def free_ports(count):
-    sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    ports = [bound.getsockname()[1] for bound in sockets]
-    for bound in sockets:
-        bound.close()
-    return ports
 
 
 def dead_endpoint():

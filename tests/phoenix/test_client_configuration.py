@@ -10,7 +10,7 @@ import pytest
 
 from tests.phoenix.phoenix_samples import settings
 from tests.phoenix.phoenix_server import dead_endpoint
-from tests.workspaces import assert_plain_refusal, tracemart, write
+from tests.workspaces import assert_exit, tracemart, write
 from tracemart import TracemartError
 from tracemart.phoenix.connection import Connection
 from tracemart.phoenix.endpoint import find_endpoint
@@ -91,7 +91,7 @@ def test_commands_send_the_files_key_and_headers(configure, recorder, quiz, comm
     lines = [f"PHOENIX_PORT={recorder.server_port}", "PHOENIX_API_KEY=hush"]
     configure("\n".join([*lines, "PHOENIX_CLIENT_HEADERS=X-Team=a%20b"]))
     done = tracemart("phoenix", *command, "--warehouse-dir", quiz.root)
-    assert_plain_refusal(done, 2, "refused the key in PHOENIX_API_KEY of .env.phoenix")
+    assert_exit(done, 2, "refused the key in PHOENIX_API_KEY of .env.phoenix")
     assert [(seen["authorization"], seen["x-team"]) for seen in recorder.seen] == [
         ("Bearer hush", "a b")
     ]
@@ -110,7 +110,7 @@ def test_the_logger_reaches_a_real_server_by_the_file_alone(configure, shared_se
 def test_the_file_alone_makes_no_build_push(configure, recorder, tmp_path):
     configure(f"PHOENIX_ENDPOINT={recorder.url}")
     write(tmp_path, settings() | {"run.jsonl": [{"task_id": "a", "model_answer": "1"}]})
-    assert_plain_refusal(tracemart("build", tmp_path), 0)
+    assert_exit(tracemart("build", tmp_path), 0)
     assert recorder.seen == []
 
 

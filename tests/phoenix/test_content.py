@@ -2,7 +2,7 @@
 
 import json
 
-from tests.models.record_cases import CANARY
+from tests.cases.record_cases import CANARY
 from tests.phoenix.phoenix_checks import succeeded
 from tests.phoenix.phoenix_samples import settings
 from tests.workspaces import tracemart, write

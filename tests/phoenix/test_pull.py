@@ -4,7 +4,7 @@ import json
 
 from tests.phoenix import phoenix_samples as samples
 from tests.phoenix.phoenix_checks import pull, span_id, succeeded
-from tests.workspaces import assert_plain_refusal, build, tracemart, write
+from tests.workspaces import assert_exit, build, tracemart, write
 
 
 def saved(file):
@@ -87,7 +87,7 @@ def test_versions_annotations_and_an_answers_file_s_traces(server, tmp_path):
 
 def test_a_time_that_can_t_be_read_is_refused(tmp_path):
     done = tracemart("phoenix", "pull", tmp_path, "--project", "p", "--since", "last week")
-    assert_plain_refusal(done, 2, "--since", "2026-03-01")
+    assert_exit(done, 2, "--since", "2026-03-01")
 
 
 def test_spans_that_phoenix_has_since_deleted_are_kept(server, tmp_path):

@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.cases.worked_cases import answers
 from tests.manual import blocks
-from tests.models.cases import answers
 from tests.workspaces import build, tracemart, write
 
 FILES = {

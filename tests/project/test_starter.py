@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from tests.workspaces import assert_plain_refusal, tracemart, write
+from tests.workspaces import assert_exit, tracemart, write
 from tracemart import TracemartError
 from tracemart.project.layout import UserProject
 from tracemart.project.package import install_package
@@ -26,11 +26,11 @@ def inputs(root):
 
 def test_init_before_any_run_keeps_the_users_files_and_can_be_repeated(tmp_path):
     mine = contents(write(tmp_path, {"tracemart.yaml": "exclude: x", ".gitignore": "secrets"}))
-    assert_plain_refusal(tracemart("init", tmp_path), 0, "No answers", "Wrote dbt_project.yml")
+    assert_exit(tracemart("init", tmp_path), 0, "No answers", "Wrote dbt_project.yml")
     written = contents(tmp_path)
     assert mine.items() <= written.items()
     assert not (tmp_path / "tracemart.yml").exists()
-    assert_plain_refusal(tracemart("init", tmp_path), 0, "Nothing was missing")
+    assert_exit(tracemart("init", tmp_path), 0, "Nothing was missing")
     assert contents(tmp_path) == written
 
 
@@ -58,7 +58,7 @@ def test_the_project_repeats_the_flags_that_dbt_ignores_in_a_package(tmp_path):
 )
 def test_init_writes_nothing_where_it_would_do_harm(tmp_path, name, text, words):
     before = contents(write(tmp_path, {name: text}))
-    assert_plain_refusal(tracemart("init", tmp_path), 2, name.split("/")[0], words)
+    assert_exit(tracemart("init", tmp_path), 2, name.split("/")[0], words)
     assert contents(tmp_path) == before
 
 

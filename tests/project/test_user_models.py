@@ -12,7 +12,7 @@ from tests.manual import blocks
 from tests.workspaces import (
     SCRIPTS,
     Built,
-    assert_plain_refusal,
+    assert_exit,
     build,
     dbt,
     published,
@@ -125,7 +125,7 @@ def test_tracemart_build_follows_changes_in_a_moved_clone(moved):
     }
     done = tracemart("build", write(moved.root, mistakes))
     names = (str(Path(name)) for name in mistakes)
-    assert_plain_refusal(done, 1, "unchanged", "nonsense", "run_history does not exist", *names)
+    assert_exit(done, 1, "unchanged", "nonsense", "run_history does not exist", *names)
     assert published(moved) == before
 
 
@@ -136,14 +136,14 @@ def test_plain_dbt_refuses_what_would_give_stale_or_altered_figures(moved):
     assert str(moved.root.parent) not in (moved.root / "package-lock.yml").read_text("utf-8")
     older = moved.root / "dbt_packages/tracemart/models/marts/core/dim_runs.sql"
     older.write_bytes(older.read_bytes() + b"-- of an older version")
-    assert_plain_refusal(shell(moved.root, "dbt build"), 2, "updated. Run the command again")
-    assert_plain_refusal(shell(moved.root, "dbt build"), 2, "seeds", "--no-partial-parse")
+    assert_exit(shell(moved.root, "dbt build"), 2, "updated. Run the command again")
+    assert_exit(shell(moved.root, "dbt build"), 2, "seeds", "--no-partial-parse")
 
     for name in ("seeds/guesses.csv", "models/alike.sql"):
         (moved.root / name).unlink()
     write(moved.root, {"models/int_paths.sql": "select 1 as mine"})
-    assert_plain_refusal(shell(moved.root, "dbt build"), 2, "int_paths.sql", "Rename yours")
-    assert_plain_refusal(dbt(moved.root, "build"), 2, "has a dbt project of its own")
+    assert_exit(shell(moved.root, "dbt build"), 2, "int_paths.sql", "Rename yours")
+    assert_exit(dbt(moved.root, "build"), 2, "has a dbt project of its own")
     assert published(moved) == before
 
 

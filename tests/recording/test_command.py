@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from tests.recording.recorders import export, listening, post, record, saved_spans
-from tests.workspaces import assert_plain_refusal, tracemart
+from tests.workspaces import assert_exit, tracemart
 
 SDK = """
 import os, sys
@@ -75,7 +75,7 @@ def test_a_grpc_exporter_is_named_as_the_cause(tmp_path):
     done = record(
         tmp_path, SDK.format(protocol="grpc", processor="Batch", options="timeout=1") + WORK
     )
-    assert_plain_refusal(done, 0, "An exporter spoke gRPC", "No spans arrived")
+    assert_exit(done, 0, "An exporter spoke gRPC", "No spans arrived")
 
 
 def test_a_disabled_sdk_is_named_as_the_cause(tmp_path):
@@ -84,16 +84,16 @@ def test_a_disabled_sdk_is_named_as_the_cause(tmp_path):
 
 
 def test_an_unknown_command_and_an_unusable_folder_are_refused(tmp_path):
-    assert_plain_refusal(tracemart("record", tmp_path, "--", "no-such"), 2, "Can't run no-such")
+    assert_exit(tracemart("record", tmp_path, "--", "no-such"), 2, "Can't run no-such")
     (tmp_path / "file").touch()
-    assert_plain_refusal(tracemart("record", tmp_path / "file", "--", "true"), 2, "Can't write")
+    assert_exit(tracemart("record", tmp_path / "file", "--", "true"), 2, "Can't write")
 
 
 def test_without_a_command_it_listens_until_stopped(tmp_path):
     with listening(tmp_path) as (process, client):
         post(client, export(1))
         taken = tracemart("record", tmp_path, "--port", client.base_url.port)
-        assert_plain_refusal(taken, 2, "Can't listen on port")
+        assert_exit(taken, 2, "Can't listen on port")
         process.terminate()
         assert process.wait() == 0
         assert f"export OTEL_EXPORTER_OTLP_ENDPOINT={client.base_url}" in process.stdout.read()

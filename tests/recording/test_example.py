@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from tests.manual import blocks
-from tests.outside_data import REPOSITORY
+from tests.paths import REPOSITORY
 from tests.phoenix.phoenix_server import clean_environment
 from tests.workspaces import SCRIPTS, Built
 

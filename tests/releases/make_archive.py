@@ -11,8 +11,8 @@ import tarfile
 import tempfile
 from pathlib import Path
 
+from tests.cases.worked_cases import TIMED, answers, session, tools, truth
 from tests.ingest.readers.conversations.conversation_samples import USER, call, reply, say
-from tests.models.cases import TIMED, answers, session, tools, truth
 from tests.workspaces import write
 
 MESSAGES = [USER, call(("a", "get_order_details", '{"id": 4}')), reply("a", "Error: gone"), say()]

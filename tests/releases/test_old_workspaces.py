@@ -10,7 +10,7 @@ import pytest
 
 from tests.comparing import marts_that_differ
 from tests.streamlit_app.screens import PAGES, Screen
-from tests.workspaces import SCRIPTS, Built, assert_plain_refusal, build, published, tracemart
+from tests.workspaces import SCRIPTS, Built, assert_exit, build, published, tracemart
 
 ARCHIVES = sorted(Path(__file__).parent.glob("format_*.tar.xz"))
 
@@ -55,7 +55,7 @@ def test_a_command_reads_it_and_changes_nothing(released, command, words):
 )
 def test_format_1_has_no_messages_and_the_remedy_is_given(tmp_path, command):
     unpack(Path(__file__).with_name("format_1.tar.xz"), tmp_path)
-    assert_plain_refusal(tracemart(*command, tmp_path), 2, "kept no messages", "tracemart build")
+    assert_exit(tracemart(*command, tmp_path), 2, "kept no messages", "tracemart build")
 
 
 def test_it_can_be_exported(released, tmp_path):

@@ -6,17 +6,17 @@ import random
 import duckdb
 import pytest
 
-from tests.comparing import differences, mart_names
-from tests.conftest import DEMO
-from tests.models import (
+from tests.cases import (
     agent_cases,
-    cases,
     counting_cases,
     finding_cases,
     record_cases,
     score_cases,
+    worked_cases,
 )
-from tests.outside_data import REPOSITORY, ROOT
+from tests.comparing import differences, mart_names
+from tests.outside_data import ROOT
+from tests.paths import DEMO, REPOSITORY
 from tests.spark.engines import SMALL, add_settings
 from tests.workspaces import Built, build, copy_tree, write
 
@@ -38,7 +38,7 @@ def awkward_files():
         return "".join(rng.choices(PIECES, k=rng.randint(1, 3)))
 
     truths = {f"awkward-{n}": text() for n in range(400)}
-    files = {"awkward/metadata.jsonl": cases.truth(**truths)}
+    files = {"awkward/metadata.jsonl": worked_cases.truth(**truths)}
     for run in ("it's 100%", "back\\slash {{ x }}"):
         files[f"awkward/{run}.jsonl"] = [
             {
@@ -54,8 +54,8 @@ def awkward_files():
         reference, ensure_ascii=False
     ).translate({code: f"\\u{code:04x}" for code in (0x7F, 0x85, 0x2028)})
     for n in range(5):
-        tree = cases.tools(*rng.sample(names, 8))
-        files |= cases.session(f"awkward/M/Odd/test_results/s{n}", tree)
+        tree = worked_cases.tools(*rng.sample(names, 8))
+        files |= worked_cases.session(f"awkward/M/Odd/test_results/s{n}", tree)
     return files
 
 
@@ -63,7 +63,7 @@ def awkward_files():
 def engines(tmp_path_factory):
     """DuckDB's warehouse, Spark's, and the folder of Spark's own marts."""
     base = tmp_path_factory.mktemp("engines")
-    root = write(base / "inputs", cases.files() | awkward_files())
+    root = write(base / "inputs", worked_cases.files() | awkward_files())
     write(root / "agents", agent_cases.files())
     write(root / "record", record_cases.files())
     write(root / "counting", counting_cases.files())

@@ -2,7 +2,6 @@
 
 import json
 import os
-import socket
 import subprocess
 import sys
 import time
@@ -12,7 +11,8 @@ import pyspark
 import pytest
 
 from tests.comparing import differences, mart_names
-from tests.conftest import DEMO
+from tests.paths import DEMO
+from tests.ports import free_ports
 from tests.spark.engines import SMALL, add_settings
 from tests.streamlit_app.screens import Screen
 from tests.workspaces import build, copy_tree, tracemart, write
@@ -28,8 +28,7 @@ NOTE = "Summaries cover all 178 sessions, but only 15 are in"
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
     folder = tmp_path_factory.mktemp("server")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    [port] = free_ports(1)
     config = SMALL | {
         "spark.connect.grpc.binding.address": "127.0.0.1",
         "spark.connect.grpc.binding.port": port,

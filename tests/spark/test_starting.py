@@ -8,8 +8,8 @@ import subprocess
 import sys
 
 from tests.comparing import differences, mart_names
-from tests.conftest import DEMO
 from tests.manual import blocks
+from tests.paths import DEMO
 from tests.workspaces import Built, copy_tree, tracemart, write
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.conftest import DEMO
+from tests.paths import DEMO
 from tests.streamlit_app.screens import HOSTILE, HOSTILE_MODEL
 from tests.workspaces import copy_tree, write
 

@@ -9,12 +9,9 @@ from xml.etree.ElementTree import TreeBuilder
 
 from streamlit.testing.v1 import AppTest
 
-from tracemart.streamlit_app import WAREHOUSE_VARIABLE
+from tracemart.streamlit_app import WAREHOUSE_VARIABLE, navigation
 
-PAGES = [
-    *("overview", "answers", "causes", "tasks", "compare", "reliability", "trajectories"),
-    *("session", "spans", "search"),
-]
+PAGES = list(navigation.PAGES)
 HOSTILE = (
     """<script>window.ran=1</script><img src=x onerror=ran=1> ![a](x.png) $x$ "q" 'q' &lt; \\"""
 )

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.conftest import DEMO
+from tests.paths import DEMO
 from tests.streamlit_app.screens import PAGES, Screen, words
 from tests.workspaces import write
 

@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.ports import free_ports
 from tests.streamlit_app.screens import HOSTILE, HOSTILE_MODEL, PAGES
 from tests.tools import require
 from tests.workspaces import build, copy_tree, write
@@ -43,8 +44,7 @@ def page():
 
 @contextmanager
 def dashboard(root):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    [port] = free_ports(1)
     arguments = ["dashboard", str(root), "--port", str(port), "--no-browser"]
     with subprocess.Popen([sys.executable, "-m", "tracemart", *arguments]) as server:
         try:

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from tests.outside_data import REPOSITORY
+from tests.paths import REPOSITORY
 from tests.workspaces import tracemart
 from tracemart.streamlit_app import units
 from tracemart.streamlit_app.runs import describe_runs, short_labels

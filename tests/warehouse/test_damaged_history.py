@@ -5,7 +5,7 @@ import json
 import duckdb
 import pytest
 
-from tests.workspaces import assert_plain_refusal, tracemart, write
+from tests.workspaces import assert_exit, tracemart, write
 from tracemart import TracemartError
 from tracemart.warehouse.history import load_history
 
@@ -65,7 +65,7 @@ def test_what_editors_and_pandas_write_is_read(tmp_path):
 def test_a_build_stops_with_the_message(tmp_path):
     answers = [{"task_id": "a", "model_answer": "1"}]
     write(tmp_path, {"a.jsonl": answers, NAME: entry("scored", str(10**30))})
-    assert_plain_refusal(tracemart("build", tmp_path), 2, f"{NAME}:1:", "'scored'")
+    assert_exit(tracemart("build", tmp_path), 2, f"{NAME}:1:", "'scored'")
     (tmp_path / NAME).unlink()
     (tmp_path / NAME).mkdir()
-    assert_plain_refusal(tracemart("build", tmp_path), 2, NAME, "can't be read")
+    assert_exit(tracemart("build", tmp_path), 2, NAME, "can't be read")

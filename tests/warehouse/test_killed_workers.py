@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.workspaces import Built, assert_plain_refusal, published, tracemart, write
+from tests.workspaces import Built, assert_exit, published, tracemart, write
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals")
 
@@ -79,7 +79,7 @@ def build_and_kill(root, word, options):
 def test_a_killed_process_gets_a_message(built, files, options, victim, words):
     before = published(built)
     done = build_and_kill(write(built.root, files), victim, options)
-    assert_plain_refusal(done, 1, *words, "lack of memory", "memory_limit")
+    assert_exit(done, 1, *words, "lack of memory", "memory_limit")
     assert "Python exception" not in done.stderr
     assert published(built) == before
 
@@ -88,5 +88,5 @@ def test_a_worker_killed_while_it_answers_hangs_nothing_and_leaves_nothing(tmp_p
     script = write(tmp_path, {"script.py": KILLED_WHILE_ANSWERING}) / "script.py"
     environment = os.environ | {"TMPDIR": str(tmp_path)}
     done = subprocess.run([sys.executable, script], capture_output=True, text=True, env=environment)
-    assert_plain_refusal(done, 0, "A worker process was killed")
+    assert_exit(done, 0, "A worker process was killed")
     assert list(tmp_path.iterdir()) == [script]

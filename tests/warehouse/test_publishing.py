@@ -9,7 +9,7 @@ import sys
 import duckdb
 import pytest
 
-from tests.workspaces import Built, assert_plain_refusal, build, dbt, published, tracemart, write
+from tests.workspaces import Built, assert_exit, build, dbt, published, tracemart, write
 from tracemart.settings.workspace import Workspace
 from tracemart.warehouse.publishing import Node, why_incomplete
 from tracemart.warehouse.working_file import lock_workspace
@@ -46,7 +46,7 @@ def test_plain_dbt_publishes_past_a_writer_and_keeps_its_tables(stale):
     with duckdb.connect(stale.warehouse) as writer:
         writer.execute("create table mine as select 42 as answer")
         done = dbt(stale.root, "build")
-        assert_plain_refusal(done, 0, "open for writing", "mine", "Published")
+        assert_exit(done, 0, "open for writing", "mine", "Published")
     assert stale.tuples(HISTORY) == [(1, 1, False), (2, 0, True)]
     [kept] = stale.root.glob("*kept*.duckdb")
     with duckdb.connect(kept, read_only=True) as connection:
@@ -63,7 +63,7 @@ def test_plain_dbt_publishes_past_a_writer_and_keeps_its_tables(stale):
 )
 def test_a_partial_build_publishes_nothing(stale, arguments, reason):
     before = published(stale)
-    assert_plain_refusal(dbt(stale.root, *arguments), 0, "Nothing was published", reason)
+    assert_exit(dbt(stale.root, *arguments), 0, "Nothing was published", reason)
     assert published(stale) == before
 
 
@@ -89,9 +89,7 @@ def test_a_failing_model_publishes_nothing(stale):
     with duckdb.connect(stale.root / ".tracemart" / "tracemart.duckdb") as working:
         working.execute("alter table raw.spans drop column turn")
     before = published(stale)
-    assert_plain_refusal(
-        tracemart("build", stale.root), 1, "unchanged", "stg_raw__spans", "dbt.log"
-    )
+    assert_exit(tracemart("build", stale.root), 1, "unchanged", "stg_raw__spans", "dbt.log")
     assert published(stale) == before
 
 
@@ -100,8 +98,8 @@ def test_plain_dbt_starts_afresh_after_an_upgrade_unless_it_builds_a_part(stale)
     private = write(stale.root / ".tracemart", {"made_by": "another version"})
     with duckdb.connect(private / "tracemart.duckdb") as working:
         working.execute("alter table raw.spans drop column turn")
-    assert_plain_refusal(dbt(stale.root, "run", "-s", "dim_runs"), 0, "PASS")
-    assert_plain_refusal(dbt(stale.root, "build"), 0, "Published")
+    assert_exit(dbt(stale.root, "run", "-s", "dim_runs"), 0, "PASS")
+    assert_exit(dbt(stale.root, "build"), 0, "Published")
     assert stale.tuples(HISTORY) == [(1, 1, False), (2, 0, True)]
 
 
@@ -110,17 +108,17 @@ def test_plain_dbt_stops_at_unusable_input(stale):
     before = published(stale)
     for name in ("run.jsonl", "other.jsonl"):
         (stale.root / name).unlink()
-    assert_plain_refusal(dbt(stale.root, "build"), 2, "No answers or sessions")
+    assert_exit(dbt(stale.root, "build"), 2, "No answers or sessions")
     write(stale.root, {"tracemart.yml": "\ntruht: x"})
-    assert_plain_refusal(dbt(stale.root, "build"), 2, "tracemart.yml:2", "'truth'")
+    assert_exit(dbt(stale.root, "build"), 2, "tracemart.yml:2", "'truth'")
     assert published(stale) == before
 
 
 @pytest.mark.slow
 def test_a_second_build_is_refused(stale):
     lock = lock_workspace(Workspace.open(stale.root))
-    assert_plain_refusal(tracemart("build", stale.root), 2, "Another build is running")
-    assert_plain_refusal(dbt(stale.root, "build"), 2, "Another build is running")
+    assert_exit(tracemart("build", stale.root), 2, "Another build is running")
+    assert_exit(dbt(stale.root, "build"), 2, "Another build is running")
     lock.release()
 
 
@@ -128,8 +126,8 @@ def test_a_newer_format_is_refused_untouched(stale):
     with duckdb.connect(stale.warehouse) as connection:
         connection.execute("update build_info set format_version = 99")
     before = published(stale)
-    assert_plain_refusal(tracemart("build", stale.root), 2, "format 99", "Upgrade")
-    assert_plain_refusal(tracemart("sql", "select 1", stale.root), 2, "format 99")
+    assert_exit(tracemart("build", stale.root), 2, "format 99", "Upgrade")
+    assert_exit(tracemart("sql", "select 1", stale.root), 2, "format 99")
     assert published(stale) == before
 
 
@@ -142,7 +140,7 @@ def test_a_full_disk_changes_nothing(stale):
 
     before = published(stale)
     done = tracemart("build", stale.root, preexec_fn=fill_disk)
-    assert_plain_refusal(done, 1, "unchanged", "disk has room")
+    assert_exit(done, 1, "unchanged", "disk has room")
     assert published(stale) == before
 
 
@@ -175,7 +173,7 @@ def test_ctrl_c_stops_dbt_and_changes_nothing(stale):
     assert tracemart("init", stale.root).returncode == 0
     write(stale.root, {"models/interrupting.py": INTERRUPTING_MODEL})
     before = published(stale)
-    assert_plain_refusal(tracemart("build", stale.root), 1, "Aborted")
+    assert_exit(tracemart("build", stale.root), 1, "Aborted")
     assert published(stale) == before
 
 
@@ -213,6 +211,6 @@ def test_outputs_elsewhere_a_full_refresh_and_strict(stale, tmp_path):
     inputs = write(tmp_path / "inputs", {"run.jsonl": '{"task_id": "a", "answer": "2"}\n{oops'})
     truth = stale.root / "metadata.jsonl"
     options = ["--warehouse-dir", stale.root, "--truth", truth, "--full-refresh", "--strict"]
-    assert_plain_refusal(tracemart("build", inputs, *options), 1, "run.jsonl:2: error", "--strict")
+    assert_exit(tracemart("build", inputs, *options), 1, "run.jsonl:2: error", "--strict")
     assert [path.name for path in inputs.iterdir()] == ["run.jsonl"]
     assert stale.tuples(HISTORY) == [(1, 1, False), (2, 0, True)]

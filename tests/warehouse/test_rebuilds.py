@@ -12,9 +12,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.cases.worked_cases import TIMED, tools
 from tests.comparing import marts_that_differ
-from tests.models.cases import TIMED, tools
-from tests.outside_data import REPOSITORY
+from tests.paths import REPOSITORY
 from tests.workspaces import Built, build, copy_tree, write
 from tracemart import TracemartError
 from tracemart.settings.workspace import Workspace

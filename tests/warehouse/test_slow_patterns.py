@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from tests.workspaces import assert_plain_refusal, build, dbt, tracemart, write
+from tests.workspaces import assert_exit, build, dbt, tracemart, write
 from tracemart import TracemartError
 from tracemart.ingest import user_pattern
 from tracemart.scoring.answers import fold_text
@@ -24,7 +24,7 @@ def answers(text):
 
 
 def assert_stopped(done, code, setting):
-    assert_plain_refusal(done, code, f"'{SLOW}' in the setting {setting} takes", "Rewrite it")
+    assert_exit(done, code, f"'{SLOW}' in the setting {setting} takes", "Rewrite it")
     assert "Python exception" not in done.stderr
 
 

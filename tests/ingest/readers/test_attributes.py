@@ -1,8 +1,8 @@
 """Scalar metadata is kept as attributes. Text, secrets and what has its own column are not."""
 
 from tests.ingest.helpers import read_file
-from tests.ingest.readers.conversations.test_inspect_logs import HEADER, log, sample
-from tests.ingest.readers.conversations.test_tau_results import results, simulation
+from tests.ingest.readers.conversations.inspect_samples import HEADER, log, sample
+from tests.ingest.readers.conversations.tau_samples import results, simulation
 from tests.ingest.readers.traces.reading import read, span
 
 

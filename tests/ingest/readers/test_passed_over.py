@@ -4,8 +4,7 @@ import pytest
 
 from tests.ingest.helpers import read_file
 from tests.ingest.readers.conversations.conversation_samples import USER, say
-from tests.ingest.readers.traces.reading import span
-from tests.ingest.readers.traces.test_langfuse_reader import observation
+from tests.ingest.readers.traces.reading import observation, span
 
 ANSWER = {"task_id": "t", "model_answer": "4"}
 

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from tests.ingest.helpers import read_file
-from tests.ingest.readers.conversations.test_inspect_logs import log, sample
-from tests.ingest.readers.conversations.test_tau_results import RESET, results, simulation, trial
+from tests.ingest.readers.conversations.inspect_samples import log, sample
+from tests.ingest.readers.conversations.tau_samples import RESET, results, simulation, trial
 from tests.ingest.readers.traces.reading import TRACE, span
 from tracemart.ingest.rows import Score
 

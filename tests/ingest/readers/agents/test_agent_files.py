@@ -3,8 +3,8 @@ import random
 
 import pytest
 
+from tests.cases import agent_cases
 from tests.ingest.helpers import read_file, read_folder
-from tests.models import agent_cases
 from tracemart.ingest import Problem, ReadOptions, discover
 from tracemart.ingest.normalising.programs import program_of
 from tracemart.ingest.rows import Session

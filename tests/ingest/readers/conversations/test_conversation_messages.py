@@ -3,7 +3,7 @@
 import pytest
 
 from tests.ingest.readers.conversations.conversation_samples import USER, call, read, reply, say
-from tests.ingest.readers.conversations.test_inspect_logs import (
+from tests.ingest.readers.conversations.inspect_samples import (
     HEADER,
     begin,
     deflated,
@@ -11,7 +11,7 @@ from tests.ingest.readers.conversations.test_inspect_logs import (
     log,
     sample,
 )
-from tests.ingest.readers.conversations.test_tau_results import results, simulation, trial
+from tests.ingest.readers.conversations.tau_samples import results, simulation, trial
 
 ARGUMENTS = '{"q": 1}'
 # In each dialect, the model thinks, speaks and calls a tool, and the tool answers.

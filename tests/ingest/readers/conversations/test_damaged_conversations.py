@@ -16,8 +16,8 @@ from tests.ingest.readers.conversations.conversation_samples import (
     say,
     source_of,
 )
-from tests.ingest.readers.conversations.test_inspect_logs import begin, log, model, sample, tool
-from tests.ingest.readers.conversations.test_tau_results import results, simulation, trial
+from tests.ingest.readers.conversations.inspect_samples import begin, log, model, sample, tool
+from tests.ingest.readers.conversations.tau_samples import results, simulation, trial
 
 MESSAGES = [
     USER,

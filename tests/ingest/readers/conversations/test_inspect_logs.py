@@ -1,7 +1,5 @@
-import io
 import json
 import struct
-import zipfile
 import zlib
 
 import pyarrow as pa
@@ -15,43 +13,18 @@ from tests.ingest.readers.conversations.conversation_samples import (
     say,
     tools,
 )
+from tests.ingest.readers.conversations.inspect_samples import (
+    HEADER,
+    begin,
+    deflated,
+    event,
+    log,
+    model,
+    sample,
+    tool,
+)
 from tracemart.ingest.options import BenchmarkOptions
 from tracemart.ingest.rows import InputError
-
-HEADER = {"status": "success", "eval": {"task": "quiz", "model": "p/m", "created": "2025-01-01"}}
-
-
-def sample(id=1, value="C", **more):
-    scores = {"match": {"value": value}}
-    return {"id": id, "epoch": 1, "input": "Why?", "messages": [say()], "scores": scores} | more
-
-
-def log(*samples, **more):
-    return HEADER | {"samples": list(samples)} | more
-
-
-def at(second):
-    return f"2025-01-01T12:00:{second:02}+02:00"
-
-
-def event(kind, second, span_id=None, **more):
-    return {"event": kind, "timestamp": at(second), "span_id": span_id, **more}
-
-
-def begin(id, type, name, second, parent=None):
-    return event("span_begin", second, id, id=id, type=type, name=name, parent_id=parent)
-
-
-def model(second, span_id=None, calls=(), **more):
-    message = say("", tool_calls=[{"id": name, "function": name} for name in calls])
-    output = {"choices": [{"message": message}], "usage": {"total_tokens": 10}}
-    return (
-        event("model", second, span_id, model="p/m", output=output, completed=at(second + 1)) | more
-    )
-
-
-def tool(name, second, span_id=None, **more):
-    return event("tool", second, span_id, id=name, function=name, completed=at(second + 1), **more)
 
 
 def session_of(*events, **more):
@@ -160,14 +133,6 @@ def test_errored_samples_are_unscored_and_gaps_are_reported():
     for cause in ("Sample 3 has no id", "status is 'error'", "of 5 samples", "ended in an error"):
         assert cause in result.said
     assert "holds 0 samples" in read(HEADER).said
-
-
-def deflated(*members):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, value in members:
-            archive.writestr(name, value if isinstance(value, str) else json.dumps(value))
-    return data.getvalue()
 
 
 def zstandard(*members, declared_size=None):

@@ -8,14 +8,10 @@ from tests.ingest.readers.conversations.conversation_samples import (
     reply,
     say,
 )
+from tests.ingest.readers.conversations.tau_samples import REBOOT, RESET, results, simulation, trial
 from tracemart.ingest.options import BenchmarkOptions, Lookup, TraceLookups
 
 WITH_ARGUMENTS = BenchmarkOptions(match_arguments=True)
-
-
-def trial(task_id=1, number=0, reward=1.0, actions=(), traj=(USER,)):
-    info = {"task": {"instruction": "Be a customer.", "actions": list(actions)}}
-    return {"task_id": task_id, "trial": number, "reward": reward, "info": info, "traj": list(traj)}
 
 
 def test_tau_trials_rewards_and_references():
@@ -81,32 +77,6 @@ def test_benchmarks_take_settings_but_give_no_answers():
     traj = [call(("a", "book_reservation")), reply("a")]
     (session,) = read([trial(traj=traj)], traces=lookups).sessions
     assert (session.model, session.answer, session.dataset) == ("log", None, "tau-airline")
-
-
-RESET = {"name": "reset", "arguments": {"line": 1, "why": "x"}, "compare_args": ["line"]}
-REBOOT = {"name": "reboot", "arguments": {}, "compare_args": None, "requestor": "user"}
-
-
-def simulation(task_id="a", actions=(RESET, REBOOT), **more):
-    checks = [{"action": action} for action in actions]
-    return {
-        "id": f"sim-{task_id}",
-        "task_id": task_id,
-        "trial": 0,
-        "termination_reason": "user_stop",
-        "reward_info": {"reward": 1.0, "action_checks": checks},
-        "messages": [USER, say()],
-    } | more
-
-
-def results(*simulations, **more):
-    task = {
-        "user_scenario": {"instructions": {"reason_for_call": "No signal."}},
-        "evaluation_criteria": {"actions": [RESET, REBOOT]},
-    }
-    info = {"agent_info": {"llm": "m"}, "environment_info": {"domain_name": "telecom"}}
-    tasks = [task | {"id": name} for name in "abc"]
-    return {"info": info, "tasks": tasks, "simulations": list(simulations)} | more
 
 
 def test_tau2_user_calls_have_their_own_agent_and_cost_nothing():

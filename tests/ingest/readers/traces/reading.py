@@ -65,3 +65,9 @@ def span(number, parent=None, attributes=None, **fields):
 def only_span(attributes=None, **fields):
     (found,) = read([span(1, None, attributes, **fields)]).spans
     return found
+
+
+def observation(id="a", **fields):
+    start = "2025-05-01T08:00:01Z"
+    common = {"traceId": TRACE, "type": "SPAN", "level": "DEFAULT", "startTime": start}
+    return {"id": id, "name": "step"} | common | fields

@@ -3,17 +3,11 @@ import json
 import pyarrow as pa
 import pytest
 
-from tests.ingest.readers.traces.reading import TRACE, read
+from tests.ingest.readers.traces.reading import TRACE, observation, read
 from tests.ingest.readers.traces.writers import as_parquet
 from tracemart.ingest.options import Lookup
 
 HEADER = {"id": TRACE, "timestamp": "2025-05-01T08:00:00Z", "htmlPath": "/t"}
-
-
-def observation(id="a", **fields):
-    start = "2025-05-01T08:00:01Z"
-    common = {"traceId": TRACE, "type": "SPAN", "level": "DEFAULT", "startTime": start}
-    return {"id": id, "name": "step"} | common | fields
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,8 @@ from dataclasses import replace
 import pytest
 
 from tests.ingest.readers.traces.reading import format_of, read, source_of
-from tests.outside_data import REPOSITORY, outside
+from tests.outside_data import outside
+from tests.paths import REPOSITORY
 
 
 def read_folder(name, format, pattern="*.json"):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tests.outside_data import REPOSITORY
+from tests.paths import REPOSITORY
 
 HOSTILE = "x'); drop table fct_answers; -- {{ 1/0 }} \x1b[31m"
 SETTINGS = """\

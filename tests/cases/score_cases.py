@@ -2,7 +2,7 @@
 
 import random
 
-from tests.models.cases import HOSTILE, answers, llm, session, span, tools, truth
+from tests.cases.worked_cases import HOSTILE, answers, llm, session, span, tools, truth
 
 RANDOM = random.Random(19)
 ODD_NAME = "a_b & 100% #1 {x} ~^\\ <i>|`[l](u) @me --- é 東京 😀"

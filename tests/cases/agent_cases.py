@@ -3,7 +3,7 @@
 import json
 import tarfile
 
-from tests.outside_data import REPOSITORY
+from tests.paths import REPOSITORY
 
 RECORDINGS = REPOSITORY / "tests" / "ingest" / "readers" / "agents" / "recordings.tar.xz"
 

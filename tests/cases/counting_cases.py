@@ -3,10 +3,10 @@
 import json
 from datetime import datetime, timedelta
 
+from tests.cases.worked_cases import answers, truth
 from tests.ingest.readers.conversations.conversation_samples import USER, call, reply, say
-from tests.ingest.readers.conversations.test_inspect_logs import log, sample
-from tests.ingest.readers.conversations.test_tau_results import RESET, results, simulation
-from tests.models.cases import answers, truth
+from tests.ingest.readers.conversations.inspect_samples import log, sample
+from tests.ingest.readers.conversations.tau_samples import RESET, results, simulation
 
 SETTINGS = """\
 infrastructure_errors: [RateLimitError]

@@ -4,8 +4,8 @@ import json
 import random
 
 from tests.ingest.readers.conversations.conversation_samples import USER, call, reply, say
-from tests.ingest.readers.conversations.test_inspect_logs import log, sample
-from tests.ingest.readers.conversations.test_tau_results import RESET, results, simulation, trial
+from tests.ingest.readers.conversations.inspect_samples import log, sample
+from tests.ingest.readers.conversations.tau_samples import RESET, results, simulation, trial
 from tests.ingest.readers.traces import talking
 from tests.ingest.readers.traces.talking import llm, said, timed, tool
 

@@ -1,7 +1,7 @@
 """Synthetic sessions whose findings can be worked out by hand, a project for each subject."""
 
+from tests.cases import worked_cases
 from tests.ingest.readers.conversations.conversation_samples import USER, say
-from tests.models import cases
 
 TOOLS = {"reads": ["sync_*"], "writes": ["get_lock", "sync_all"]}
 LOOK = ("get_order", {"id": 1})
@@ -95,7 +95,9 @@ def _trees():
     }
     files = {}
     for name, (tools, reports) in steps.items():
-        files |= cases.session(f"tree/M/Desk/test_results/{name}", cases.tools(*tools), reports)
+        files |= worked_cases.session(
+            f"tree/M/Desk/test_results/{name}", worked_cases.tools(*tools), reports
+        )
     return files
 
 
@@ -119,7 +121,7 @@ def files():
         "classed.json": results("classed", _classed()),
         "hotel/good.json": results("hotel", near, "good"),
         "hotel/bad.json": results("hotel", failing, "bad"),
-        "asked/metadata.jsonl": cases.truth(far="17"),
+        "asked/metadata.jsonl": worked_cases.truth(far="17"),
         "asked/chat.jsonl": [{"task_id": "far", "messages": said}],
         "own-ids.jsonl": [
             {"project": project, "task_id": 1, "success": project == "one", "messages": [say()]}

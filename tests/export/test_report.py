@@ -4,8 +4,8 @@ from html.parser import HTMLParser
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.cli.test_commands import run
-from tests.models.score_cases import ODD_NAME, chat
+from tests.cases.score_cases import ODD_NAME, chat
+from tests.cli.invoking import run
 from tests.tools import require
 from tests.workspaces import write
 
