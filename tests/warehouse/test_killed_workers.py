@@ -13,7 +13,8 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals")
 
 REFERENCE = "m/p/reference_trajectory.yaml"
 # The worker is killed once it has begun to hand back a large result, which its parent isn't
-# reading: that was stopped.
+# reading: that was stopped. The outcome must be the same whenever the kill lands, so a slow
+# machine can't fail this test.
 KILLED_WHILE_ANSWERING = """
 import os, signal, threading, time
 from tracemart.ingest.workers import WorkerKilled, map_in_workers
