@@ -4,7 +4,7 @@ PEERS ?= .venv-peers
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test test-slow test-spark lint docs phoenix-server bench
+.PHONY: demo test test-slow test-spark test-install lint docs phoenix-server bench
 
 demo: $(VENV)/.installed
 	@$(BIN)/tracemart build examples/demo
@@ -19,6 +19,9 @@ test-slow: $(VENV)/.installed-dev
 # Needs Java 17 or later. One test may wait for several builds on Spark.
 test-spark: $(VENV)/.installed-spark
 	$(BIN)/pytest -q tests/spark -o faulthandler_timeout=2400 $(PYTEST_ARGS)
+
+test-install: | $(BIN)/python
+	$(BIN)/python .ci/check_install.py
 
 lint: $(VENV)/.installed-spark
 	$(BIN)/ruff check .
