@@ -61,6 +61,12 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def visit(page, url):
+    """Streamlit may draw a link before it has run our script. That link would load a new page."""
+    page.goto(url)
+    page.wait_for_function("window.tracemartIsReady")
+
+
 def download(page, name):
     with page.expect_download() as started:
         page.locator(f".st-key-download_{name} button").click()
@@ -75,7 +81,7 @@ def test_from_the_overview_to_a_failing_span_and_through_a_rebuild(page, demo, t
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     with dashboard(tmp_path) as address:
-        page.goto(address)
+        visit(page, address)
         run = page.locator("#table-success_rates tr", has_text="trips/kestrel-v1/trip-planner")
         run.get_by_role("link", name="5", exact=True).click()
         sessions = page.locator("#table-fct_sessions tbody tr")
@@ -113,7 +119,7 @@ def address(demo):
 
 
 def test_from_a_rate_to_a_cause_a_session_and_a_message_and_back(page, address):
-    page.goto(address)
+    visit(page, address)
     run = page.locator("#table-success_rates tr", has_text="help-desk/wren-mini")
     run.get_by_role("link", name="Why?").click()
     cause = page.locator("#table-cause_rates tr", has_text="wrong argument").get_by_role("link")
@@ -136,21 +142,21 @@ def test_from_a_rate_to_a_cause_a_session_and_a_message_and_back(page, address):
 
 def test_a_link_to_a_span_opens_it_and_the_tab_leads_back_to_the_list(page, address, demo):
     span = demo.row("from fct_spans order by position desc, session_id limit 1")
-    page.goto(f"{address}/session?id={span['session_id']}&span={span['span_id']}")
+    visit(page, f"{address}/session?id={span['session_id']}&span={span['span_id']}")
     expect(page.locator(f"#span-{span['position']} details[open] dl")).to_be_in_viewport()
     page.get_by_role("link", name="Sessions", exact=True).click()
     expect(page.locator("#table-fct_sessions")).to_be_visible()
 
 
 def test_the_csv_follows_a_search_that_was_not_entered(page, address):
-    page.goto(f"{address}/answers?run=quiz/answers/heron")
+    visit(page, f"{address}/answers?run=quiz/answers/heron")
     expect(page.locator(".tm-footer")).to_be_attached()
     page.get_by_role("textbox", name="Search").fill("quiz-001")
     assert [row["task_id"] for row in download(page, "fct_answers")] == ["quiz-001"]
 
 
 def test_flipped_answers_are_plain_text_in_the_csv(page, address, demo):
-    page.goto(f"{address}/compare?a=quiz/traces/kestrel-v1&b=quiz/traces/kestrel-v2&winner=a")
+    visit(page, f"{address}/compare?a=quiz/traces/kestrel-v1&b=quiz/traces/kestrel-v2&winner=a")
     rows = download(page, "flipped_tasks")
     query = "select task_id, predicted_answer from fct_answers where run = 'quiz/traces/kestrel-v1'"
     answers = dict(demo.tuples(query))
@@ -158,7 +164,7 @@ def test_flipped_answers_are_plain_text_in_the_csv(page, address, demo):
 
 
 def test_dark_mode_lasts_through_links_and_a_reload(page, address):
-    page.goto(address)
+    visit(page, address)
     app = page.get_by_test_id("stApp")
     page.get_by_test_id("stMainMenu").get_by_role("button").click()
     page.get_by_role("menuitemradio", name="Dark").click()
@@ -190,7 +196,7 @@ BROKEN_WORDS = r"""() => {
 
 
 def test_nothing_leaves_or_breaks_in_a_narrow_window(page, address):
-    page.goto(address)
+    visit(page, address)
     for tab, name in enumerate(PAGES):
         page.locator(".tm-nav a").nth(tab).click()
         expect(page.locator(f".tm-footer[data-page={name}]")).to_be_attached()
@@ -218,7 +224,7 @@ def test_hostile_text_is_shown_and_not_obeyed(page, hostile):
             "session",
             f"session?id={session}",
         ]:
-            page.goto(f"{address}/{path}")
+            visit(page, f"{address}/{path}")
             expect(page.locator(".tm-footer")).to_be_visible()
             main = page.get_by_test_id("stMain")
             expect(main).to_contain_text(HOSTILE_MODEL if path in ("", "session") else HOSTILE)
