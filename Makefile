@@ -12,9 +12,9 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -q -n 2 --dist loadfile -m 'not slow' $(PYTEST_ARGS)
 
-# Faults and odd folders, each of which starts dbt or waits for a time limit.
+# The tests that start dbt, a browser or a Phoenix server, or take long for another reason.
 test-slow: $(VENV)/.installed-dev
-	$(BIN)/pytest -q -n 2 -m slow $(PYTEST_ARGS)
+	$(BIN)/pytest -q -n 2 --dist loadfile -m slow $(PYTEST_ARGS)
 
 # Needs Java 17 or later. One test may wait for several builds on Spark.
 test-spark: $(VENV)/.installed-spark

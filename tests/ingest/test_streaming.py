@@ -139,6 +139,7 @@ def rows_in(tables):
     return {name: Counter(map(repr, table.to_pylist())) for name, table in tables.items()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 @settings(max_examples=25)
 @given(seed=st.integers(), chunk_bytes=st.sampled_from([1, 400, 900]))

@@ -26,6 +26,7 @@ def test_the_dbt_unit_tests_pass(copy_of_demo):
     assert len(re.findall(r"\d+ of \d+ PASS ", done.stdout)) == count, done.stdout
 
 
+@pytest.mark.slow
 def test_docs_generate_and_every_mart_has_a_contract_a_key_and_descriptions(copy_of_demo):
     done = dbt(copy_of_demo, "docs", "generate")
     assert done.returncode == 0, done.stdout

@@ -11,6 +11,11 @@ from tests.phoenix.phoenix_server import PYTHON, dead_endpoint, running_server
 from tests.workspaces import tracemart, write
 
 
+def pytest_itemcollected(item):
+    if "shared_server" in item.fixturenames:
+        item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="module", autouse=True)
 def no_phoenix_variables():
     with pytest.MonkeyPatch.context() as patch:

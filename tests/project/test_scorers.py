@@ -6,6 +6,8 @@ from tests.cases.worked_cases import answers
 from tests.manual import blocks
 from tests.workspaces import build, tracemart, write
 
+pytestmark = pytest.mark.slow
+
 FILES = {
     "metadata.jsonl": [
         {"task_id": task, "Final answer": truth, "Annotator Metadata": {"Tools": tool}}

@@ -23,6 +23,8 @@ from tracemart import TracemartError
 from tracemart.settings.workspace import Workspace
 from tracemart.warehouse.publishing import Node, publish
 
+pytestmark = pytest.mark.slow
+
 
 def answers(*pairs):
     return [{"task_id": task, "model_answer": answer} for task, answer in pairs]
@@ -104,7 +106,6 @@ def test_the_marts_stay_put_and_the_projects_files_are_not_inputs(project):
     ]
 
 
-@pytest.mark.slow
 def test_tracemart_build_follows_changes_in_a_moved_clone(moved):
     for folder in ("dbt_packages", ".tracemart-package"):
         shutil.rmtree(moved.root / folder)
@@ -129,7 +130,6 @@ def test_tracemart_build_follows_changes_in_a_moved_clone(moved):
     assert published(moved) == before
 
 
-@pytest.mark.slow
 def test_plain_dbt_refuses_what_would_give_stale_or_altered_figures(moved):
     before = published(moved)
     assert shell(moved.root, "dbt deps").returncode == 0

@@ -12,6 +12,8 @@ from tests.paths import REPOSITORY
 from tests.phoenix.phoenix_server import clean_environment
 from tests.workspaces import SCRIPTS, Built
 
+pytestmark = pytest.mark.slow
+
 EXAMPLE = REPOSITORY / "examples/ci_gate"
 
 

@@ -84,7 +84,8 @@ def with_plain_dbt(root):
     assert (done.returncode, "Published" in done.stdout) == (0, True), done.stdout
 
 
-@pytest.mark.parametrize("rebuild", [build, pytest.param(with_plain_dbt, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("rebuild", [build, with_plain_dbt])
 def test_it_rebuilds_whole(archive, released, tmp_path, rebuild):
     rebuilt = unpack(archive, tmp_path)
     rebuild(tmp_path)

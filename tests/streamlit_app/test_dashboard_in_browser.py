@@ -19,6 +19,8 @@ from tests.streamlit_app.screens import HOSTILE, HOSTILE_MODEL, PAGES
 from tests.tools import require
 from tests.workspaces import build, copy_tree, write
 
+pytestmark = pytest.mark.slow
+
 PATIENCE_MS = 90_000
 QUIET = [
     "--disable-gpu",

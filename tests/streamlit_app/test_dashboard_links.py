@@ -16,6 +16,7 @@ LISTS = {
 TRIPS, DESK = {"group": "trip-planner"}, {"group": "tau2-help-desk"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("page", "selection"),
     [

@@ -26,6 +26,7 @@ def started_dbt(root):
     return (root / ".tracemart" / "dbt.log").exists()
 
 
+@pytest.mark.slow
 def test_the_plan_and_plain_dbt_publish_the_same(tmp_path, plan):
     ours, theirs = (write(tmp_path / name, worked_cases.files()) for name in ("plan", "dbt"))
     changes = {

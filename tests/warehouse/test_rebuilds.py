@@ -114,6 +114,7 @@ def stop_part_way(root, steps):
         run_plan(connection, load_plan()[:steps])
 
 
+@pytest.mark.slow
 def test_any_edits_and_kills_give_the_marts_of_a_fresh_build(tmp_path):
     """A build takes seconds, so one workspace holds many projects, each with edits of its own."""
     rng = random.Random(1)
