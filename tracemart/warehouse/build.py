@@ -15,7 +15,7 @@ from .dbt_child import BUILD_AND_PLAN
 from .dbt_process import BuildFailed, run_dbt
 from .fingerprints import build_fingerprint, is_up_to_date, mark_up_to_date
 from .ingestion import find_inputs, ingest
-from .plan import PlanFailed, load_plan, run_plan
+from .plan import PlanFailed, load_plan, run_plan, steps_for
 from .previous import check_format
 from .publishing import publish
 from .reader import Row, fetch_rows
@@ -27,6 +27,8 @@ from .working_file import (
     lock_workspace,
     open_working_file,
 )
+
+_INPUT_FILES = "select * from input_files order by path"
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,10 @@ def preview(workspace: Workspace) -> list[Row]:
         scratch.private_folder.mkdir()
         with open_working_file(scratch) as connection:
             ingest(connection, scratch, inputs)
+            if plan := load_plan():
+                with suppress(PlanFailed):
+                    run_plan(connection, steps_for("input_files", plan))
+                    return fetch_rows(connection, _INPUT_FILES)
         run_dbt(scratch, ["run", "--select", "+input_files"], ours_alone=True)
         with duckdb.connect(scratch.working_file, read_only=True) as connection:
-            return fetch_rows(connection, "select * from input_files order by path")
+            return fetch_rows(connection, _INPUT_FILES)

@@ -29,6 +29,7 @@ class Step:
     """A model or a data test. An incremental model has other SQL for when its table exists."""
 
     node: Node
+    parents: list[str]
     sql: str
     incremental_sql: str | None = None
     pre_hook: str | None = None
@@ -63,6 +64,15 @@ def save_plan(steps: list[Step]) -> None:
         plans = sorted(file.parent.glob("plan-*.json"), key=lambda plan: -plan.stat().st_mtime)
         for old in plans[_PLANS_KEPT:]:
             old.unlink()
+
+
+def steps_for(model: str, steps: list[Step]) -> list[Step]:
+    """The model's step and those that it needs, like dbt's `--select +model`."""
+    needed = {model}
+    for step in reversed(steps):
+        if step.node.name in needed:
+            needed.update(step.parents)
+    return [step for step in steps if step.node.name in needed]
 
 
 def run_plan(connection: duckdb.DuckDBPyConnection, steps: list[Step]) -> None:

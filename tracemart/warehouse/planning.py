@@ -37,8 +37,18 @@ def build_and_plan(options: list[str]) -> bool:
     afresh, incremental, inline = compiled
     sql, hooks = sql | afresh, json.loads(inline["inline_query"])
     nodes = {result.node.name: Node.from_result(result) for result in results}
-    save_plan([Step(nodes[n], sql[n], incremental.get(n), hooks.get(n)) for n in nodes])
+    parents = _parents(results)
+    save_plan([Step(nodes[n], parents[n], sql[n], incremental.get(n), hooks.get(n)) for n in nodes])
     return True
+
+
+def _parents(results: list[Any]) -> dict[str, list[str]]:
+    """Sources are left out, as no step makes them."""
+    names = {result.node.unique_id: result.node.alias for result in results}
+    return {
+        result.node.name: [names[key] for key in result.node.depends_on_nodes if key in names]
+        for result in results
+    }
 
 
 def _compiled_sql(results: Any) -> dict[str, str]:
