@@ -29,7 +29,8 @@ def measure(scratch: Scratch) -> Iterator[Figure]:
     work = f"Build of {sessions:,} sessions that need peers, {sessions // _TASKS:,} trials a task"
     yield Figure(work, "a tenth of the trials", seconds[1], seconds[0], "s", 11)
     yield Figure("Its peak memory", "2 GB", usage.peak_mb, 2000, "MB", 1)
-    words = {"a word in none of them": "zeppelin", "a word in all of them": "cancel_order"}
+    # The demo too lacks the one and has the other, so that both sides draw the same page.
+    words = {"a word in none of them": "zeppelin", "a word in all of them": "order"}
     yield from compare_searches(scratch, warehouse, words)
 
 

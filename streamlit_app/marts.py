@@ -50,6 +50,9 @@ class Marts:
     def rows(self, sql: str, /, **parameters: object) -> list[Row]:
         return rows_of(Query(sql, parameters).run(self.connection))
 
+    def page(self, query: Query, size: int, skipped: int) -> list[Row]:
+        return self.rows(f"{query.ordered_sql} limit {size} offset {skipped}", **query.parameters)
+
     def values(self, sql: str, /, **parameters: object) -> list[str]:
         return [value for (value,) in Query(sql, parameters).run(self.connection).fetchall()]
 

@@ -39,8 +39,8 @@ class Table:
 
     def show(self, marts: Marts, key: str | None = None) -> None:
         key = key or self.mart
-        rows = self._page(marts, skipped=0)
-        total = len(rows) if len(rows) < self.page_size else self._count(marts)
+        rows = self.page(marts, skipped=0)
+        total = len(rows) if len(rows) < self.page_size else self.count(marts)
         with st.container(gap="xsmall"):
             if self.title:
                 st.html(heading(self.title, self.note))
@@ -50,7 +50,7 @@ class Table:
             pages = -(-total // self.page_size)
             page = current_page(key, pages, self.first_page)
             if skipped := (page - 1) * self.page_size:
-                rows = self._page(marts, skipped)
+                rows = self.page(marts, skipped)
             st.html(self._html(marts, self.with_details(rows), key))
             with st.container(horizontal=True, gap="small", key=f"tm-tools-{key}"):
                 st.html(self._help(marts))
@@ -60,11 +60,10 @@ class Table:
                     pager(key, page, pages)
                 download_button(marts, self.download or self.query, key)
 
-    def _page(self, marts: Marts, skipped: int) -> list[Row]:
-        sql = f"{self.query.ordered_sql} limit {self.page_size} offset {skipped}"
-        return marts.rows(sql, **self.query.parameters)
+    def page(self, marts: Marts, skipped: int) -> list[Row]:
+        return marts.page(self.query, self.page_size, skipped)
 
-    def _count(self, marts: Marts) -> int:
+    def count(self, marts: Marts) -> int:
         sql = f"select count(*) as total from ({self.query.sql})"
         return int(marts.rows(sql, **self.query.parameters)[0]["total"])
 

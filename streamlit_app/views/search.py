@@ -1,8 +1,10 @@
 """Where was this said?"""
 
+from dataclasses import dataclass, replace
+
 from tracemart.terminal import one_line
 from tracemart.warehouse.reader import Row, require_record
-from tracemart.warehouse.text_search import MATCHES, excerpt, why_not_found
+from tracemart.warehouse.text_search import MATCHES, PLACES, excerpt, why_not_found
 
 from .. import columns, selection
 from ..columns import Column
@@ -17,6 +19,27 @@ _SPEAKERS = {"all": "Anyone"} | {
     role: role.title() for role in ("assistant", "user", "tool", "system")
 }
 _NONE_FITS = "No message of those chosen holds that text."
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Results(Table):
+    """All the text is read once, for `counts`. A page then reads only the runs that it shows."""
+
+    counts: dict[str, int]  # by run, in the order of the rows
+
+    def count(self, marts: Marts) -> int:
+        return sum(self.counts.values())
+
+    def page(self, marts: Marts, skipped: int) -> list[Row]:
+        runs, before, start = [], 0, 0
+        for run, count in self.counts.items():
+            if start + count <= skipped:
+                before += count
+            elif start < skipped + self.page_size:
+                runs.append(run)
+            start += count
+        query = replace(self.query, parameters={**self.query.parameters, "runs": runs})
+        return marts.page(query, self.page_size, skipped - before) if runs else []
 
 
 def show(marts: Marts) -> None:
@@ -43,12 +66,21 @@ def show(marts: Marts) -> None:
         return join([opened, tag("small", one_line(row["session"], 48))])
 
     has_outcome = OUTCOMES[shown][1].format(succeeded=marts.succeeded)
-    Table(
+    has_role = "($role = 'all' or role = $role)"
+    chosen = {"text": text, "runs": scope.runs, "role": role}
+    # Looking up each match's session takes as long as finding it, so it is done only if need be.
+    counted = f"({PLACES}) where" if shown == "all" else f"({MATCHES}) where {has_outcome} and"
+    counts = marts.rows(
+        f"select run, count(*) as places from {counted} {has_role} group by run order by run",
+        **chosen,
+    )
+    is_narrowed = (role, shown) != ("all", "all")
+    _Results(
         "",
         "fct_messages",
         Query(
-            f"from ({MATCHES}) where {has_outcome} and ($role = 'all' or role = $role)",
-            {"text": text, "runs": scope.runs, "role": role},
+            f"from ({MATCHES}) where {has_outcome} and {has_role}",
+            chosen,
             "run, session, session_id, place, label",
         ),
         [
@@ -62,5 +94,6 @@ def show(marts: Marts) -> None:
                 "tm-widest",
             ),
         ],
-        empty=why_not_found(marts.connection) if role == shown == "all" else _NONE_FITS,
+        empty=_NONE_FITS if counts or is_narrowed else why_not_found(marts.connection),
+        counts={row["run"]: row["places"] for row in counts},
     ).show(marts)

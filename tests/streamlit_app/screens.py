@@ -7,6 +7,7 @@ from unittest.mock import patch
 from urllib.parse import parse_qs, urlsplit
 from xml.etree.ElementTree import TreeBuilder
 
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 from tracemart.streamlit_app import WAREHOUSE_VARIABLE, navigation
@@ -40,7 +41,11 @@ class Screen:
         self.draw()
 
     def draw(self):
-        with patch.dict(os.environ, {WAREHOUSE_VARIABLE: str(self.warehouse)}):
+        with (
+            patch.dict(os.environ, {WAREHOUSE_VARIABLE: str(self.warehouse)}),
+            # Each AppTest would search every installed package for components. We use none.
+            patch.object(BidiComponentManager, "discover_and_register_components"),
+        ):
             self.app.run()
         assert not self.app.exception, self.app.exception[0].message
         bodies = (element.proto.body for element in self.app.get("html"))
@@ -79,7 +84,10 @@ class Screen:
         paged = re.fullmatch(r"[\d,]+–[\d,]+ of ([\d,]+)", shown)
         return int(paged[1].replace(",", "")) if paged else len(self.rows(table))
 
+    def choices_in(self, cell):
+        return parse_qs(urlsplit(next(cell.iter("a")).get("href")).query)
+
     def follow(self, cell):
         address = urlsplit(next(cell.iter("a")).get("href"))
         page = address.path.removeprefix("./") or ("overview" if address.path else self.page)
-        return Screen(self.warehouse, page, **parse_qs(address.query))
+        return Screen(self.warehouse, page, **self.choices_in(cell))

@@ -1,5 +1,7 @@
 """A session's page, comparisons, filters, and what empty pages say."""
 
+import math
+
 import pytest
 
 from tests.paths import DEMO
@@ -142,6 +144,32 @@ def test_a_search_is_filtered_by_speaker_and_outcome(demo):
     assert screen.total("fct_messages") == 13
     screen = Screen(demo.warehouse, "search", search="please hold", role="tool")
     assert "No message of those chosen" in screen.text
+
+
+@pytest.mark.parametrize(
+    ("word", "show"), [("please", "all"), ("hold", "all"), ("hold", "failed"), ("e", "failed")]
+)
+def test_the_pages_of_a_search_hold_every_match_once_and_in_order(demo, word, show):
+    messages = demo.rows("""
+        select fct_messages.*, counted_success
+        from fct_messages join fct_sessions using (run, session_id)
+        where run like 'help-desk/%'
+        order by run, session, session_id, message_index
+    """)
+    expected = [
+        (row["session_id"], str(row["message_index"]))
+        for row in messages
+        if word in f"{row['content'] or ''} {row['tool_calls'] or ''}".lower()
+        and (show == "all" or row["counted_success"] is False)
+    ]
+    choices = {"search": word, "show": show, "run": sorted({row["run"] for row in messages})}
+    found = []
+    for page in range(1, math.ceil(len(expected) / 25) + 1):
+        screen = Screen(demo.warehouse, "search", fct_messages_page=str(page), **choices)
+        links = (screen.choices_in(row["Place"]) for row in screen.rows("fct_messages"))
+        found += [(*link["id"], *link["message"]) for link in links]
+        assert screen.total("fct_messages") == len(expected)
+    assert found == expected != []
 
 
 @pytest.fixture(scope="module")

@@ -6,29 +6,37 @@ import unicodedata
 import duckdb
 
 NO_TEXT = "The warehouse holds no text, as under the setting 'content: false'."
-# It takes $text and $runs. `place` is a message's index, and NULL for another span's text.
-MATCHES = """
-    with texts as (
-        select
-            session_id,
-            span_id,
-            message_index as place,
-            role,
-            'message ' || message_index || ', ' || concat_ws(' ', role, tool_name) as label,
-            concat_ws(chr(10), content, tool_calls) as text
-        from fct_messages
-        where run in $runs
-        union all
-        select
-            session_id, span_id, null, null, kind || ': ' || name, concat_ws(chr(10), input, output)
-        from fct_spans
-        where run in $runs and (input is not null or output is not null)
-    )
-    select run, session, is_success, counted_success, matches.*
-    from (
-        from texts where contains(lower(nfc_normalize(text)), lower(nfc_normalize($text)))
-    ) as matches
-    join fct_sessions using (session_id)
+
+
+def _holds_text(*columns: str) -> str:
+    wanted = "lower(nfc_normalize($text))"
+    return " or ".join(f"contains(lower(nfc_normalize({name})), {wanted})" for name in columns)
+
+
+# Both take $text and $runs. `place` is a message's index, and NULL for another span's text.
+PLACES = f"""
+    select
+        run,
+        session_id,
+        span_id,
+        message_index as place,
+        role,
+        'message ' || message_index || ', ' || concat_ws(' ', role, tool_name) as label,
+        concat_ws(chr(10), content, tool_calls) as text
+    from fct_messages
+    where run in $runs and ({_holds_text("content", "tool_calls")})
+    union all
+    select
+        run, session_id, span_id, null, null, kind || ': ' || name,
+        concat_ws(chr(10), input, output)
+    from fct_spans
+    where run in $runs and (input is not null or output is not null)
+        and ({_holds_text("input", "output")})
+"""
+MATCHES = f"""
+    select places.run, session, is_success, counted_success, places.* exclude (run)
+    from ({PLACES}) as places
+    join (from fct_sessions where run in $runs) using (session_id)
 """
 
 
