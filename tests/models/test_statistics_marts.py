@@ -37,10 +37,11 @@ RUNS = {
 SUCCESSES = {"A": (12, 12), "B": (8, 12), "C": (3, 20)}
 
 
-def fill(root):
-    files = {"tracemart.yml": "comparisons: {baselines: r050}"}
+def answer_files(*families):
+    files = {}
     for run, tasks in RUNS.items():
-        family = run.split("/")[0]
+        if (family := run.split("/")[0]) not in families:
+            continue
         files[f"{run}.csv"] = "task_id,trial,answer\n" + "".join(
             f"{family}{task},{trial},{int(is_right)}\n"
             for task, results in tasks.items()
@@ -48,6 +49,12 @@ def fill(root):
         )
         rows = "".join(f"{family}{task},1\n" for task in tasks)
         files.setdefault(f"{family}/metadata.csv", f"task_id,answer\n{rows}")
+    return files
+
+
+def fill(root):
+    files = answer_files("single", "trials", "many")
+    files["tracemart.yml"] = "comparisons: {baselines: r050}"
     for model, (successes, sessions) in SUCCESSES.items():
         for n in range(sessions):
             for report in range(2 if n < successes else 1):
@@ -58,6 +65,11 @@ def fill(root):
 @pytest.fixture(scope="module")
 def built(build_once):
     return build_once("statistics", fill)
+
+
+@pytest.fixture(scope="module")
+def huge(build_once):
+    return build_once("statistics-huge", lambda root: write(root, answer_files("huge")))
 
 
 def comparison(built, a, b):
@@ -82,9 +94,15 @@ def test_wilson_intervals_use_the_effective_sample_size(built, run):
 
 
 @pytest.mark.parametrize(
-    "runs", [("single/a", "single/b"), ("single/c", "single/a"), ("huge/a", "huge/b")]
+    ("workspace", "runs"),
+    [
+        ("built", ("single/a", "single/b")),
+        ("built", ("single/c", "single/a")),
+        pytest.param("huge", ("huge/a", "huge/b"), marks=pytest.mark.slow),
+    ],
 )
-def test_mcnemar(built, runs):
+def test_mcnemar(request, workspace, runs):
+    built = request.getfixturevalue(workspace)
     pairs = list(zip(*means(*runs), strict=True))
     only_a, only_b = pairs.count((1, 0)), pairs.count((0, 1))
     row = comparison(built, *runs)
@@ -98,8 +116,9 @@ def test_mcnemar(built, runs):
     assert built.value(query, *runs) == only_a
 
 
-def test_with_many_tasks_the_paired_interval_is_the_normal_one(built):
-    row = comparison(built, "huge/a", "huge/b")
+@pytest.mark.slow
+def test_with_many_tasks_the_paired_interval_is_the_normal_one(huge):
+    row = comparison(huge, "huge/a", "huge/b")
     expected = stats.ttest_rel(*means("huge/a", "huge/b")).confidence_interval()
     assert (row["difference_low"], row["difference_high"]) == pytest.approx(expected, abs=1e-6)
 
