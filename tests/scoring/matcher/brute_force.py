@@ -6,7 +6,7 @@ Here a step is (name pattern, arguments, mode) and a call is (name, arguments); 
 import json
 from fnmatch import fnmatchcase
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from itertools import permutations, product
 
 
@@ -88,6 +88,7 @@ def fits(step, call):
     ]
 
 
+@lru_cache(maxsize=1000)
 def maximum_matching(variant, path):
     owner = {}
 
@@ -117,7 +118,8 @@ def score(variant, path):
     """(exact, in order, any order, F1, recall, precision); the best variant has the greatest."""
     if not variant and not path:
         return (True, True, True, 1, 1, 1)
-    matched = maximum_matching(variant, path)
+    # Order has no bearing on it, and many variants differ only in order.
+    matched = maximum_matching(tuple(sorted(variant)), tuple(path))
     calls = iter(path)
     return (
         len(variant) == len(path) and all(map(fits, variant, path)),
