@@ -3,14 +3,14 @@
 import yaml
 
 # With data this small, compiling queries and the JVM's own optimiser cost more than they save.
-_QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=256m"
+QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=256m"
 SMALL = {
     "spark.ui.enabled": "false",
     "spark.sql.shuffle.partitions": 2,
     "spark.sql.codegen.wholeStage": "false",
     "spark.locality.wait": "0",
-    "spark.driver.extraJavaOptions": _QUICK_JVM,
-    "spark.executor.extraJavaOptions": _QUICK_JVM,
+    "spark.driver.extraJavaOptions": QUICK_JVM,
+    "spark.executor.extraJavaOptions": QUICK_JVM,
 }
 
 

@@ -10,6 +10,7 @@ import sys
 from tests.comparing import differences, mart_names
 from tests.manual import blocks
 from tests.paths import DEMO
+from tests.spark.engines import QUICK_JVM
 from tests.workspaces import Built, copy_tree, tracemart, write
 
 
@@ -18,6 +19,7 @@ def test_the_manual_s_command_builds_the_demo(demo, tmp_path):
     on_spark = Built(tmp_path / "examples" / "demo")
     copy_tree(DEMO, on_spark.root)
     environment = {k: v for k, v in os.environ.items() if "SPARK" not in k}
+    environment["JAVA_TOOL_OPTIONS"] = QUICK_JVM
     done = tracemart(*shlex.split(line, comments=True)[1:], cwd=tmp_path, env=environment)
     assert done.returncode == 0, done.stderr
     assert (on_spark.root / ".tracemart" / "spark.log").exists()
