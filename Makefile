@@ -10,7 +10,7 @@ demo: $(VENV)/.installed
 	@$(BIN)/tracemart build examples/demo
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -q -n 2 --dist loadfile -m 'not slow' $(PYTEST_ARGS)
+	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder -m 'not slow' $(PYTEST_ARGS)
 
 # The tests that start dbt, a browser or a Phoenix server, or take long for another reason.
 test-slow: $(VENV)/.installed-dev

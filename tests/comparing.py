@@ -2,8 +2,6 @@
 
 import math
 
-import duckdb
-
 
 def mart_names(built):
     query = "select table_name from duckdb_tables() where table_name != 'build_info' order by 1"
@@ -32,11 +30,7 @@ def differences(ours, theirs, mart, *, may_add_columns=False, left_out=()):
 def marts_that_differ(ours, theirs, **options):
     """The first differences in each of our marts but the history, which depends on past builds."""
     marts = [name for name in mart_names(ours) if name != "run_history"]
-    # While one connection holds a file open, each further one costs next to nothing.
-    with (
-        duckdb.connect(ours.warehouse, read_only=True),
-        duckdb.connect(theirs.warehouse, read_only=True),
-    ):
+    with ours.connect(), theirs.connect():
         found = {name: differences(ours, theirs, name, **options) for name in marts}
     return {name: cells[:2] for name, cells in found.items() if cells}
 

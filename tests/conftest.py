@@ -3,6 +3,7 @@
 import os
 import secrets
 import signal
+from contextlib import ExitStack
 
 import pytest
 from filelock import FileLock
@@ -30,6 +31,14 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # Builds share one plan, as on a user's machine, but it stays out of the developer's own cache.
 os.environ["TRACEMART_CACHE_DIR"] = str(REPOSITORY / ".pytest_cache" / "tracemart")
 
+# The first build has to start dbt for that plan. While one worker waits for it, the other runs
+# tests that need no warehouse.
+FIRST_TESTS = ("tests/models/test_dbt_project.py", "tests/scoring/", "tests/ingest/readers/")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: [not item.nodeid.startswith(start) for start in FIRST_TESTS])
+
 
 @pytest.fixture(scope="session")
 def build_once(tmp_path_factory):
@@ -44,9 +53,12 @@ def build_once(tmp_path_factory):
                 root.mkdir(exist_ok=True)
                 fill(root)
                 log.write_text(builder(root).output, "utf-8")
-        return Built(root, log.read_text("utf-8"))
+        result = Built(root, log.read_text("utf-8"))
+        kept_open.enter_context(result.connect())
+        return result
 
-    return built
+    with ExitStack() as kept_open:
+        yield built
 
 
 @pytest.fixture(scope="session")

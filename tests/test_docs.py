@@ -25,12 +25,12 @@ def test_each_recipe_finds_rows_in_the_demo(demo, query):
 
 @pytest.mark.parametrize(
     "line",
-    [
+    dict.fromkeys(
         line
         for page in ("cli.md", "scores.md", "report.md", "gaia.md", "paper.md", "findings.md")
         for block in blocks(page, "console")
         for line in block.splitlines()
-    ],
+    ),
 )
 def test_each_command_runs(demo, tmp_path, line):
     arguments = shlex.split(line.replace("--out ", f"--out {tmp_path}/"))[2:]

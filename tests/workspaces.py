@@ -10,6 +10,7 @@ from pathlib import Path
 
 import duckdb
 
+from tests import forking
 from tests.paths import REPOSITORY
 
 SCRIPTS = Path(sys.executable).parent
@@ -19,9 +20,13 @@ DBT_TARGET = REPOSITORY / ".pytest_cache" / f"dbt-{os.environ.get('PYTEST_XDIST_
 ONE_ANSWER = {"run.jsonl": [{"task_id": "a", "model_answer": "1", "ground_truth": "1"}]}
 
 
-def tracemart(*arguments, **options):
-    command = [sys.executable, "-m", "tracemart", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+def tracemart(*arguments, cwd=None, **options):
+    """The command in a process of its own. `options` go to subprocess, and start a new Python."""
+    arguments = list(map(str, arguments))
+    if forking.IS_POSSIBLE and not options:
+        return forking.run_tracemart(arguments, cwd)
+    command = [sys.executable, "-m", "tracemart", *arguments]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", cwd=cwd, **options)
 
 
 def dbt_command(workspace, *arguments):
@@ -72,16 +77,21 @@ class Built:
     def warehouse(self):
         return self.root / "tracemart.duckdb"
 
+    @property
+    def working(self):
+        """The private file that dbt builds in, which holds the raw tables too."""
+        return Built(self.root / ".tracemart")
+
+    def connect(self):
+        """Opening the file takes longer than most queries, but not while a connection is open."""
+        return duckdb.connect(self.warehouse, read_only=True)
+
     def tuples(self, query, *parameters):
-        with duckdb.connect(self.warehouse, read_only=True) as connection:
+        with self.connect() as connection:
             return connection.execute(query, parameters).fetchall()
 
-    def working_tuples(self, query, *parameters):
-        """From the private file that dbt builds in, which holds the raw tables too."""
-        return Built(self.root / ".tracemart").tuples(query, *parameters)
-
     def rows(self, query, *parameters):
-        with duckdb.connect(self.warehouse, read_only=True) as connection:
+        with self.connect() as connection:
             return connection.sql(query, params=parameters).to_arrow_table().to_pylist()
 
     def row(self, query, *parameters):

@@ -43,7 +43,7 @@ def test_docs_generate_and_every_mart_has_a_contract_a_key_and_descriptions(copy
 
 
 def test_each_distinct_path_is_matched_once(demo):
-    [(matches,)] = demo.working_tuples("select count(*) from main_internal.int_paths__matched")
+    [(matches,)] = demo.working.tuples("select count(*) from main_internal.int_paths__matched")
     query = "select count(distinct (steps, variant)), count(*) from fct_trajectory_scores"
     [(distinct_paths, sessions)] = demo.tuples(query)
     assert matches == distinct_paths < sessions

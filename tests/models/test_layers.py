@@ -36,7 +36,7 @@ def test_per_session_models_know_nothing_of_runs(demo):
         select table_name, list(column_name) from duckdb_columns()
         where list_contains(?, table_name) group by all
     """
-    columns = dict(demo.working_tuples(query, names))
+    columns = dict(demo.working.tuples(query, names))
     assert sorted(columns) == sorted(names)
     for found in columns.values():
         assert ("session_id" in found, {"run", "project", "model"} & set(found)) == (True, set())

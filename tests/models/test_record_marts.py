@@ -106,11 +106,12 @@ def files_with_canary(built):
     }
 
 
-def tables_with_canary(tuples):
+def tables_with_canary(built):
     """DuckDB compresses text, so its absence from a file's bytes doesn't prove enough."""
-    tables = tuples("select schema_name || '.' || table_name from duckdb_tables()")
     query = "select count(*) from {} as whole where contains(whole::text, ?)"
-    return {name for (name,) in tables if tuples(query.format(name), CANARY) != [(0,)]}
+    with built.connect():
+        tables = built.tuples("select schema_name || '.' || table_name from duckdb_tables()")
+        return {name for (name,) in tables if built.value(query.format(name), CANARY)}
 
 
 @pytest.fixture(scope="module")
@@ -123,14 +124,16 @@ def silent(record, tmp_path_factory):
 
 
 def test_without_content_no_text_is_stored_anywhere(record, silent):
-    assert tables_with_canary(record.tuples) == {f"main.{mart}" for mart in TEXT_COLUMNS}
-    assert tables_with_canary(silent.tuples) == tables_with_canary(silent.working_tuples) == set()
+    assert tables_with_canary(record) == {f"main.{mart}" for mart in TEXT_COLUMNS}
+    assert tables_with_canary(silent) == tables_with_canary(silent.working) == set()
     assert files_with_canary(silent) == set()
 
 
 def test_without_content_everything_else_is_the_same(record, silent):
-    for mart in set(mart_names(record)) - {"run_history"}:
-        assert differences(silent, record, mart, left_out=TEXT_COLUMNS.get(mart, ())) == [], mart
+    with silent.connect():
+        for mart in set(mart_names(record)) - {"run_history"}:
+            left_out = TEXT_COLUMNS.get(mart, ())
+            assert differences(silent, record, mart, left_out=left_out) == [], mart
 
 
 @pytest.mark.parametrize("command", [["search", "signal"], ["explain", "odd", "--transcript"]])

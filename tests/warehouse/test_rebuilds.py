@@ -161,7 +161,7 @@ def test_a_rebuild_works_only_on_what_changed_and_leaves_no_deleted_text(tmp_pat
     def rebuilt(files):
         build(write(tmp_path, files))
         kinds = ("int_sessions", "int_paths")
-        return [built.working_tuples(redone.format(kind))[0][0] for kind in kinds]
+        return [built.working.tuples(redone.format(kind))[0][0] for kind in kinds]
 
     assert rebuilt({"M/P/test_results/s1/execution_path.md": tools("y")}) == [1, 1]
     assert built.value("select count(*) from fct_spans where project = 'P' and kind = 'TOOL'") == 17
