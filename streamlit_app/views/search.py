@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from tracemart.terminal import one_line
 from tracemart.warehouse.reader import Row, require_record
-from tracemart.warehouse.text_search import MATCHES, PLACES, excerpt, why_not_found
+from tracemart.warehouse.text_search import MATCH_ORDER, MATCHES, PLACES, excerpt, why_not_found
 
 from .. import columns, selection
 from ..columns import Column
@@ -78,11 +78,7 @@ def show(marts: Marts) -> None:
     _Results(
         "",
         "fct_messages",
-        Query(
-            f"from ({MATCHES}) where {has_outcome} and {has_role}",
-            chosen,
-            "run, session, session_id, place, label",
-        ),
+        Query(f"from ({MATCHES}) where {has_outcome} and {has_role}", chosen, MATCH_ORDER),
         [
             Column("Place", place, "message_index", "tm-run"),
             columns.run(marts, in_full=True),

@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+from tests.cases.counting_cases import span, trace
 from tests.paths import DEMO
 from tests.streamlit_app.screens import PAGES, Screen, words
 from tests.workspaces import write
@@ -170,6 +171,18 @@ def test_the_pages_of_a_search_hold_every_match_once_and_in_order(demo, word, sh
         found += [(*link["id"], *link["message"]) for link in links]
         assert screen.total("fct_messages") == len(expected)
     assert found == expected != []
+
+
+def test_the_pages_of_a_search_hold_each_of_many_like_spans_once(build_once):
+    numbers = [2 + n * 7 % 60 for n in range(60)]  # 2 to 61, out of order
+    like = (span(n, 1, "RETRIEVER", n / 2, **{"input.value": "bees"}) for n in numbers)
+    files = {"run/spans.jsonl": trace("one", span(1, None, "AGENT"), *like)}
+    built = build_once("like-spans", lambda root: write(root, files))
+    found = []
+    for page in "123":
+        screen = Screen(built.warehouse, "search", search="bees", fct_messages_page=page)
+        found += [screen.choices_in(row["Place"])["span"][0] for row in screen.rows("fct_messages")]
+    assert (len(set(found)), found) == (60, sorted(found))
 
 
 @pytest.fixture(scope="module")

@@ -7,12 +7,12 @@ import duckdb
 
 from tracemart.terminal import one_line, plural, printable
 from tracemart.warehouse.reader import Row, fetch_rows, require_record
-from tracemart.warehouse.text_search import MATCHES, NO_TEXT, excerpt, why_not_found
+from tracemart.warehouse.text_search import MATCH_ORDER, MATCHES, NO_TEXT, excerpt, why_not_found
 
 _MATCHES = f"""
     select *, count(*) over () as matches, count(distinct session_id) over () as sessions
     from ({MATCHES})
-    order by run, session, session_id, place nulls last, label
+    order by {MATCH_ORDER}
     limit $limit
 """
 

@@ -38,6 +38,8 @@ MATCHES = f"""
     from ({PLACES}) as places
     join (from fct_sessions where run in $runs) using (session_id)
 """
+# Spans may share a label, and so may the parts of one message.
+MATCH_ORDER = "run, session, session_id, place nulls last, label, span_id, text"
 
 
 def why_not_found(connection: duckdb.DuckDBPyConnection) -> str:
