@@ -19,11 +19,17 @@ _SPEAKERS = {"all": "Anyone"} | {
     role: role.title() for role in ("assistant", "user", "tool", "system")
 }
 _NONE_FITS = "No message of those chosen holds that text."
+_AMONG_FIRST = """session_id in (
+    select session_id from fct_sessions where run in $runs
+    order by run, session, session_id limit {}
+)"""
+# How many times more sessions are read than would fill a page if matches were spread evenly.
+_MARGIN = 4
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Results(Table):
-    """All the text is read once, for `counts`. A page then reads only the runs that it shows."""
+    """All the text is read once, for `counts`. A page then reads little more than it shows."""
 
     counts: dict[str, int]  # by run, in the order of the rows
 
@@ -38,8 +44,19 @@ class _Results(Table):
             elif start < skipped + self.page_size:
                 runs.append(run)
             start += count
+        if not runs:
+            return []
         query = replace(self.query, parameters={**self.query.parameters, "runs": runs})
-        return marts.page(query, self.page_size, skipped - before) if runs else []
+        skipped -= before
+        # A common word fills the page from the first sessions, and then the rest need no reading.
+        sessions = sum(marts.runs[run].sessions for run in runs)
+        matches = sum(self.counts[run] for run in runs)
+        likely_enough = _MARGIN * (skipped + self.page_size) * sessions // matches
+        if likely_enough < sessions / 2:
+            first = replace(query, sql=f"{query.sql} and {_AMONG_FIRST.format(likely_enough)}")
+            if len(rows := marts.page(first, self.page_size, skipped)) == self.page_size:
+                return rows
+        return marts.page(query, self.page_size, skipped)
 
 
 def show(marts: Marts) -> None:

@@ -173,16 +173,35 @@ def test_the_pages_of_a_search_hold_every_match_once_and_in_order(demo, word, sh
     assert found == expected != []
 
 
-def test_the_pages_of_a_search_hold_each_of_many_like_spans_once(build_once):
-    numbers = [2 + n * 7 % 60 for n in range(60)]  # 2 to 61, out of order
-    like = (span(n, 1, "RETRIEVER", n / 2, **{"input.value": "bees"}) for n in numbers)
-    files = {"run/spans.jsonl": trace("one", span(1, None, "AGENT"), *like)}
-    built = build_once("like-spans", lambda root: write(root, files))
-    found = []
-    for page in "123":
-        screen = Screen(built.warehouse, "search", search="bees", fct_messages_page=page)
-        found += [screen.choices_in(row["Place"])["span"][0] for row in screen.rows("fct_messages")]
-    assert (len(set(found)), found) == (60, sorted(found))
+@pytest.fixture(scope="module")
+def like_spans(build_once):
+    """100 sessions of 20 spans of one name. All say "bees", and from session 40 on "wasps" too."""
+
+    def session(number):
+        text = {"input.value": "bees" if number < 40 else "bees and wasps"}
+        shuffled = (2 + n * 7 % 20 for n in range(20))
+        spans = (span(n, 1, "RETRIEVER", n, **text) for n in shuffled)
+        return trace(f"s{number:02}", span(1, None, "AGENT"), *spans)
+
+    files = {"run/spans.jsonl": [row for number in range(100) for row in session(number)]}
+    return build_once("like-spans", lambda root: write(root, files))
+
+
+@pytest.mark.parametrize(("word", "first_session"), [("bees", 0), ("wasps", 40)])
+def test_a_common_word_is_found_once_in_each_span_wherever_it_starts(
+    like_spans, word, first_session
+):
+    spans = like_spans.tuples(f"""
+        select session_id, span_id
+        from fct_spans join fct_sessions using (session_id)
+        where kind = 'RETRIEVER' and session >= 's{first_session:02}'
+        order by session, span_id
+    """)
+    assert len(spans) == 20 * (100 - first_session)
+    for page in (1, 2, 3, len(spans) // 25):
+        screen = Screen(like_spans.warehouse, "search", search=word, fct_messages_page=str(page))
+        links = (screen.choices_in(row["Place"]) for row in screen.rows("fct_messages"))
+        assert [(*link["id"], *link["span"]) for link in links] == spans[25 * page - 25 : 25 * page]
 
 
 @pytest.fixture(scope="module")
