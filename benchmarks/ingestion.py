@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from time import perf_counter
 
+from tracemart.build.ingestion import find_inputs, ingest
+from tracemart.build.working_file import open_working_file
 from tracemart.settings.workspace import Workspace
-from tracemart.warehouse.ingestion import find_inputs, ingest
-from tracemart.warehouse.working_file import open_working_file
 
 from .figures import Figure, require_equal
 from .scratch import Scratch

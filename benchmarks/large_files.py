@@ -10,9 +10,9 @@ from time import process_time
 
 import msgspec
 
+from tracemart.build.ingestion import find_inputs, ingest
+from tracemart.build.working_file import open_working_file
 from tracemart.settings.workspace import Workspace
-from tracemart.warehouse.ingestion import find_inputs, ingest
-from tracemart.warehouse.working_file import open_working_file
 
 from . import exports
 from .figures import Figure, require_equal

@@ -21,9 +21,9 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from tracemart.build.udfs.path_matching import match_paths
 from tracemart.scoring.matcher import Matcher, PlainMatch
 from tracemart.scoring.reference import Reference, compile_document
-from tracemart.warehouse.udfs.path_matching import match_paths
 
 from . import workload
 from .figures import Figure

@@ -5,31 +5,31 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .decode.text import decode_text, is_known_encoding
+    from .decode.values import as_answer, as_label, squash
     from .decode.yaml_document import Location, YamlDocument, parse_yaml
+    from .discovery.inputs import Input
     from .discovery.lister import Lister, discover
     from .discovery.listing import EXPORT_MANIFEST
+    from .discovery.recordings import MarkKind, mark_name, recording_of, spans_file_name
     from .discovery.walking import Folder, WalkUpdate, walk
-    from .inputs import Input
-    from .loader import Changes, load, read_job, replace_rows, split_into_jobs
+    from .loading.loader import Changes, load, read_job, replace_rows, split_into_jobs
+    from .loading.raw_tables import schema_of, to_arrow
+    from .loading.reading import may_be_read, read_input
     from .masking.masks import mask_texts, masked_like
     from .masking.tables import mask_tables
     from .normalising.arranging import arrange_spans
     from .normalising.merging import merge_messages
     from .normalising.names import name_cleaner
+    from .normalising.patterns import user_pattern
     from .options import ReadOptions, Replacement, Strict
-    from .patterns import user_pattern
-    from .plugins import installed_plugins
-    from .raw_tables import schema_of, to_arrow
     from .readers.answer_files.layout import ANSWER_KEYS, OTHER_KEYS
     from .readers.answer_files.truth import id_from_question
-    from .reading import may_be_read, read_input
-    from .recordings import MarkKind, mark_name, recording_of, spans_file_name
-    from .remote_storage import open_storage
+    from .readers.plugins import installed_plugins
     from .rows import Answer, InputError, Message, Problem, Reference, Row, Session, Span, Task
     from .source import Format, Source
-    from .trust import how_to_trust, is_trusted, why_off_limits
-    from .values import as_answer, as_label, squash
-    from .workers import KILLED_FOR_MEMORY, WORKERS, map_in_workers
+    from .storage.remote import open_storage
+    from .storage.trust import how_to_trust, is_trusted, why_off_limits
+    from .workers.pool import KILLED_FOR_MEMORY, WORKERS, map_in_workers
 
 __all__ = [
     "ANSWER_KEYS",
@@ -96,11 +96,12 @@ __all__ = [
 
 # Lightest first: scoring one file must not wait for DuckDB and Arrow to be imported.
 _MODULES = (
-    "trust", "patterns", "rows", "recordings", "options", "values", "normalising.names",
-    "decode.text", "source", "decode.yaml_document", "readers.answer_files.layout",
-    "readers.answer_files.truth", "inputs", "discovery.walking", "discovery.listing",
-    "discovery.lister", "reading", "normalising.arranging", "normalising.merging", "plugins",
-    "workers", "raw_tables", "masking.masks", "masking.tables", "loader", "remote_storage",
+    "storage.trust", "normalising.patterns", "rows", "discovery.recordings", "options",
+    "decode.values", "normalising.names", "decode.text", "source", "decode.yaml_document",
+    "readers.answer_files.layout", "readers.answer_files.truth", "discovery.inputs",
+    "discovery.walking", "discovery.listing", "discovery.lister", "loading.reading",
+    "normalising.arranging", "normalising.merging", "readers.plugins", "workers.pool",
+    "loading.raw_tables", "masking.masks", "masking.tables", "loading.loader", "storage.remote",
 )  # fmt: skip
 
 

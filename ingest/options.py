@@ -3,7 +3,7 @@
 from dataclasses import Field, dataclass, field, fields
 from typing import Any, ClassVar, get_origin
 
-from .patterns import user_pattern
+from .normalising.patterns import user_pattern
 
 
 class Strict:

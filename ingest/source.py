@@ -15,11 +15,11 @@ from .decode.parquet import parse_parquet
 from .decode.record import Record
 from .decode.strict_json import strict_records
 from .decode.text import decode_text
+from .decode.values import squash
 from .decode.workbook import parse_workbook
 from .options import ReadOptions
-from .parts import WHOLE, Part
 from .rows import Problem, Row
-from .values import squash
+from .streaming.parts import WHOLE, Part
 
 Derived = TypeVar("Derived")
 

@@ -4,14 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tracemart.terminal import NOT_AVAILABLE, interval, percent
+from tracemart.formatting import NOT_AVAILABLE, interval, number, percent
 from tracemart.warehouse.reader import Row
 
 from .markup import Html, badge, folded, join, link, muted, tag
 from .marts import Marts
 from .runs import Run
 from .targets import Target
-from .units import number
 
 
 @dataclass(frozen=True)

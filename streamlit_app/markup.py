@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from html import escape
 from urllib.parse import urlencode
 
-from tracemart.terminal import printable
+from tracemart.formatting import printable
 
 _LONGEST_TEXT = 20_000
 _SHOWN_LINES = 8

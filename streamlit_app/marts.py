@@ -8,7 +8,7 @@ from functools import cached_property
 
 import duckdb
 
-from tracemart.export.formats import write_csv
+from tracemart.formatting.csv_and_json import write_csv
 from tracemart.warehouse.reader import Row, Warehouse, has_record, header_of, rows_of
 
 from .runs import Run, describe_runs, short_labels

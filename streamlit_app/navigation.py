@@ -8,8 +8,7 @@ import duckdb
 import streamlit as st
 
 from tracemart.errors import TracemartError
-from tracemart.warehouse.fingerprints import stamp_of
-from tracemart.warehouse.reader import Warehouse, sample_note
+from tracemart.warehouse.reader import Warehouse, sample_note, stamp_of
 
 from . import WAREHOUSE_VARIABLE, selection
 from .layout import notice

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from os.path import commonprefix
 
-from tracemart.terminal import without_middle
+from tracemart.formatting import without_middle
 from tracemart.warehouse.reader import Row
 
 # Runs are ranked and shown together only within a dataset, or without one, within a project.

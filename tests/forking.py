@@ -13,11 +13,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tracemart.ingest.workers import stop_workers
+from tracemart.ingest.workers.pool import stop_workers
 
 IS_POSSIBLE = "forkserver" in multiprocessing.get_all_start_methods()
 _IMPORTED = [
-    *("pandas", "tracemart.cli", "tracemart.warehouse.build", "tracemart.reports.summary"),
+    *("pandas", "tracemart.cli", "tracemart.build.pipeline", "tracemart.reports.summary"),
     *("tracemart.phoenix.push", "tracemart.recording.server", "tracemart.export.report.html"),
 ]
 

@@ -13,7 +13,8 @@ import yaml
 import tracemart
 from tests.paths import REPOSITORY
 from tracemart.cli import main
-from tracemart.ingest import plugins, rows, source
+from tracemart.ingest import rows, source
+from tracemart.ingest.readers import plugins
 from tracemart.scoring.matcher import AlignedStep
 from tracemart.settings import Settings
 from tracemart.warehouse.catalog import declared_marts

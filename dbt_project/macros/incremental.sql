@@ -61,7 +61,7 @@
 {%- endmacro %}
 
 
-{# dbt compiles no hooks, so tracemart/warehouse/planning.py asks for them here. #}
+{# dbt compiles no hooks, so tracemart/build/planning.py asks for them here. #}
 {% macro all_pre_hooks() -%}
     {%- set hooks = {} -%}
     {%- for node in (graph.nodes.values() if execute else [])

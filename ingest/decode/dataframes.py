@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ..values import as_label, squash
 from .tables import is_content_column, is_known_column, is_task_column
+from .values import as_label, squash
 
 _SPLIT_KEYS = frozenset({"columns", "index", "data", "index_names", "column_names"})
 _OWN_IDS = ("taskid", "contextspanid")

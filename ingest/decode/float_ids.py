@@ -2,8 +2,8 @@
 
 import re
 
-from ..values import squash
 from .record import Record
+from .values import squash
 
 _WHOLE = re.compile(r"\s*(?:(-?\d+)(?:\.0)?)?\s*")
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from ..limits import MAX_BAD_RECORDS
 from ..rows import Problem
-from ..values import JSON_DECODER
 from .holes import NUL, describe_hole
 from .json_recovery import Damage, next_record
 from .line_chunks import NotStreamable
 from .record import Record
+from .values import JSON_DECODER
 
 # Between records: separators, stray byte-order marks, comment lines and Markdown fences.
 _FILLER = re.compile(r"(?:[\s,\ufeff\x1a\x1e]+|(?://|#|```)[^\n\0]*)*+")

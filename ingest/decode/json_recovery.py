@@ -3,8 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
-from ..values import JSON_DECODER
 from .holes import NUL
+from .values import JSON_DECODER
 
 _OBJECT_START = re.compile(r'\{\s*"')
 _INDENT = re.compile(r"[ \t\[]*")

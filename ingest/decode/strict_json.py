@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from ..values import JSON_DECODER, WrittenFloat
 from .record import Record
+from .values import JSON_DECODER, WrittenFloat
 
 NOT_STRICT = (msgspec.DecodeError, ValueError, RecursionError)
 

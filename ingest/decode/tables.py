@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..rows import Problem
-from ..values import as_label, squash
 from .record import Record
+from .values import as_label, squash
 
 ROWS_SEARCHED_FOR_HEADER = 30
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from ..limits import require_table_size
 from ..rows import InputError, Problem
-from ..values import as_label
 from .cell_formats import Shown, shown
 from .record import Record
 from .tables import (
@@ -19,6 +18,7 @@ from .tables import (
     is_task_column,
     to_records,
 )
+from .values import as_label
 
 
 class SheetRow(dict[str, Any]):

@@ -7,15 +7,15 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from ..inputs import Input, Role
 from ..options import ReadOptions, SuccessRule
-from ..plugins import installed_plugins
 from ..readers import suffixes
+from ..readers.plugins import installed_plugins
 from ..readers.results_tree.session import SessionFolder
 from ..rows import Problem
 from ..source import suffix_of
-from ..storage import LOCAL, Entry, Storage
+from ..storage.local import LOCAL, Entry, Storage
 from .bundles import bundles_in
+from .inputs import Input, Role
 from .listing import Entries, Listing, clean_name, is_folder
 from .walking import LINKED, ORDINARY, UNCLEAR, Folder, WalkUpdate, walk
 

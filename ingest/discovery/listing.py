@@ -12,8 +12,8 @@ from pathlib import Path
 from ..readers import suffixes
 from ..rows import InputError, Problem
 from ..source import suffix_of
-from ..storage import Entry, Storage, cause_of
-from ..trust import why_off_limits
+from ..storage.local import Entry, Storage, cause_of
+from ..storage.trust import why_off_limits
 
 EXPORT_MANIFEST = ".tracemart-export"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..table_transfer import Tables
+from ..workers.table_transfer import Tables
 from .masks import Masked, find_secrets
 
 # These are paths or our own digests. Rows are found, and runs are named, by them as they are.

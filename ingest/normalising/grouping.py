@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
+from ..decode.values import squash
 from ..options import RunRule
 from ..readers.toolkit.ids import TRACE_KEY
 from ..rows import Answer, Row, RunMember, Session
-from ..values import squash
 
 _RANDOM_ID = re.compile(r"[0-9a-f]{16}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}", re.IGNORECASE)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from ..options import Replacement
-from ..patterns import UserPattern
+from .patterns import UserPattern
 
 _BUILT_IN_RULES = (
     Replacement(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}", "*"),

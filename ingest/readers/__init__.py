@@ -2,10 +2,10 @@
 
 from functools import cache
 
-from ..plugins import claims, installed_plugins
 from ..rows import Problem
 from ..source import Format, Source
 from . import agents, answer_files, conversations, harnesses, traces
+from .plugins import claims, installed_plugins
 
 # The first format that recognises a file reads it, so specific ones come first.
 FORMATS: tuple[Format, ...] = (

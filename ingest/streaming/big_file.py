@@ -14,11 +14,11 @@ from ..decode.line_chunks import Chunk, NotStreamable, cut_into_chunks
 from ..decode.record import Record
 from ..decode.strict_json import strict_records
 from ..decode.text import unix_lines
-from ..inputs import Input
+from ..discovery.inputs import Input
 from ..limits import MAX_ARCHIVE_BYTES
 from ..options import ReadOptions
-from ..parts import Part
 from ..source import JSON_SUFFIXES, Source, suffix_of
+from .parts import Part
 
 # Like `map`. The results come in order.
 MapJobs = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]

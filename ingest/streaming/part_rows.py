@@ -9,13 +9,13 @@ import pyarrow.compute as pc
 
 from ..decode.line_chunks import NotStreamable
 from ..limits import MAX_BAD_RECORDS
+from ..loading.raw_tables import NUMBERED_TABLES, Batch
+from ..loading.reading import finish_rows
 from ..normalising.grouping import assign_runs, subjects_of
 from ..normalising.names import name_cleaner
-from ..raw_tables import NUMBERED_TABLES, Batch
-from ..reading import finish_rows
 from ..rows import Problem, Recurrence, Row
 from ..source import Source
-from ..table_transfer import PackedTables, Tables, pack_tables, unpack_tables
+from ..workers.table_transfer import PackedTables, Tables, pack_tables, unpack_tables
 
 
 class PartRows(NamedTuple):

@@ -6,7 +6,6 @@ from functools import partial
 from typing import NamedTuple
 
 from ..decode.line_chunks import Chunk, NotStreamable
-from ..parts import KeySurvey, Part
 from ..readers.answer_files import answers, truth
 from ..readers.answer_files.layout import survey_keys
 from ..readers.conversations import chat
@@ -16,6 +15,7 @@ from ..rows import Session
 from ..source import Format, Source
 from .big_file import BigFile, MapJobs
 from .part_rows import PartRows, part_rows
+from .parts import KeySurvey, Part
 
 # Only all the records can tell these formats apart.
 FORMATS = (chat.FORMAT, truth.FORMAT, answers.FORMAT)

@@ -5,17 +5,17 @@ from pathlib import Path
 
 from .. import readers
 from ..decode.line_chunks import Chunk, NotStreamable
-from ..inputs import Input, NotStreamed
+from ..discovery.inputs import Input, NotStreamed
 from ..limits import MAX_CHUNK_BYTES, MAX_FILE_BYTES
+from ..loading.raw_tables import Batch, file_row
+from ..normalising.patterns import PatternTooSlow
 from ..options import ReadOptions
-from ..patterns import PatternTooSlow
-from ..plugins import installed_plugins
-from ..raw_tables import Batch, file_row
+from ..readers.plugins import installed_plugins
 from ..readers.traces import langfuse, otlp
 from ..rows import InputError, Problem
 from ..source import Format, Source, suffix_of
-from ..table_transfer import Tables
-from ..workers import WorkerKilled
+from ..workers.pool import WorkerKilled
+from ..workers.table_transfer import Tables
 from . import records, traces
 from .big_file import BigFile, MapJobs, open_big_file
 from .part_rows import PartJoiner

@@ -13,7 +13,6 @@ from itertools import groupby
 from pathlib import Path
 
 from ..decode.line_chunks import Chunk, NotStreamable
-from ..parts import Part
 from ..readers.traces import jaeger, langfuse, otel_sdk, otlp, phoenix, span_tree
 from ..readers.traces.raw import Item
 from ..readers.traces.sessions import Trace, group_by_trace, sessions_of, summarise
@@ -22,6 +21,7 @@ from ..rows import Problem
 from ..source import Format, Source
 from .big_file import BigFile, MapJobs
 from .part_rows import PartRows, part_rows
+from .parts import Part
 
 # Where one chunk's spans of one trace are saved: the chunk's start, an offset and a size.
 _Piece = tuple[int, int, int]

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from tracemart.terminal import interval, percent, plural
+from tracemart.formatting import dollars, interval, number, percent, plural
 from tracemart.warehouse.reader import Row
 
 from .. import columns
@@ -11,7 +11,6 @@ from ..layout import heading
 from ..markup import muted
 from ..marts import Marts, Query
 from ..paged_table import Table
-from ..units import dollars, number
 
 _RUNS = """
     with costed as (

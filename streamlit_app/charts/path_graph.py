@@ -4,7 +4,7 @@ import textwrap
 
 import streamlit as st
 
-from tracemart.terminal import one_line, plural
+from tracemart.formatting import one_line, plural
 from tracemart.warehouse.reader import Row
 
 from .. import selection

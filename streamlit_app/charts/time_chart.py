@@ -4,7 +4,7 @@ from collections import Counter
 
 import streamlit as st
 
-from tracemart.terminal import interval, percent
+from tracemart.formatting import interval, percent
 
 from ..layout import heading, notice
 from ..marts import Marts, Query

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from tracemart.terminal import NOT_AVAILABLE, amount, decimal
+from tracemart.formatting import NOT_AVAILABLE, amount, decimal
 from tracemart.warehouse.reader import Row
 
 from .. import columns, selection

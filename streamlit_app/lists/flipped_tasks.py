@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from tracemart.formatting import number
 from tracemart.warehouse.reader import Row
 
 from .. import columns, selection
@@ -10,7 +11,6 @@ from ..layout import heading
 from ..markup import Html, folded, join, link, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
-from ..units import number
 
 _TRIALS = {
     "answers": """

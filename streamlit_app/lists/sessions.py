@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from tracemart.reports.findings import describe_finding
-from tracemart.terminal import amount, one_line
+from tracemart.formatting import amount, dollars, duration, one_line
+from tracemart.formatting.findings import describe_finding
 from tracemart.warehouse.reader import Row
 
 from .. import columns, selection
@@ -15,7 +15,6 @@ from ..markup import Html, dotted, join, link, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import ALL, choose_scope
-from ..units import dollars, duration
 from . import narrowing
 from .narrowing import FINDINGS, SPAN_KEYS, asked, equal
 

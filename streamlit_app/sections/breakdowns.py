@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from tracemart.reports.differences import mean_interval
-from tracemart.terminal import amount
+from tracemart.formatting import amount, p_value
+from tracemart.formatting.comparisons import mean_interval
 from tracemart.warehouse.on_demand import slice_means
 from tracemart.warehouse.reader import Row
 
@@ -12,7 +12,6 @@ from ..columns import Column
 from ..markup import Html, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
-from ..units import p_value
 
 
 @dataclass(frozen=True)

@@ -2,20 +2,20 @@
 
 import streamlit as st
 
-from tracemart.reports.differences import (
+from tracemart.formatting import p_value, plural
+from tracemart.formatting.comparisons import (
     METHODS,
     both_figures,
     describe_difference,
     describe_interval,
     describe_sensitivity,
     describe_verdict,
+    is_of_verdicts,
     signed_difference,
     what_is_compared,
 )
 from tracemart.scoring.statistics import ALPHA
-from tracemart.terminal import plural
 from tracemart.warehouse.reader import Row
-from tracemart.warehouse.run_pair import is_of_verdicts
 
 from .. import columns
 from ..columns import Column
@@ -23,7 +23,6 @@ from ..layout import Figure, figures, notice
 from ..markup import Html, badge, folded, join, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
-from ..units import p_value
 
 
 def show_verdict(marts: Marts, pair: Row) -> None:

@@ -1,6 +1,6 @@
 """Where runs spend their time, tokens and money."""
 
-from tracemart.terminal import percent
+from tracemart.formatting import dollars, duration, percent
 from tracemart.warehouse.reader import Row
 
 from .. import columns
@@ -9,7 +9,6 @@ from ..markup import Html, join, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..targets import Target
-from ..units import dollars, duration
 
 _TIME_PARTS = {"llm_ms": "LLM", "tool_ms": "tools", "other_ms": "other"}
 

@@ -1,6 +1,6 @@
 """A session's path beside its reference."""
 
-from tracemart.terminal import first_few
+from tracemart.formatting import first_few
 from tracemart.warehouse.reader import Row
 
 from .. import columns

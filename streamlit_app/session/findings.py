@@ -5,8 +5,8 @@ from difflib import SequenceMatcher
 
 import streamlit as st
 
-from tracemart.reports.findings import describe_finding
-from tracemart.terminal import amount, plural
+from tracemart.formatting import amount, plural
+from tracemart.formatting.findings import describe_finding
 from tracemart.warehouse.reader import Row
 
 from .. import columns

@@ -6,8 +6,8 @@ from itertools import zip_longest
 
 import streamlit as st
 
+from tracemart.formatting import one_line
 from tracemart.reports.session_pair import COMPARED_STEPS
-from tracemart.terminal import one_line
 from tracemart.warehouse.reader import Row
 
 from .. import columns

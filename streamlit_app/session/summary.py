@@ -1,6 +1,6 @@
 """A session's task, its headline figures, and how it ended."""
 
-from tracemart.terminal import NOT_AVAILABLE, one_line, plural
+from tracemart.formatting import NOT_AVAILABLE, dollars, duration, number, one_line, plural
 from tracemart.warehouse.problems import WORST_FIRST
 from tracemart.warehouse.reader import Row
 
@@ -8,7 +8,6 @@ from .. import columns
 from ..layout import Figure, figures, notice
 from ..markup import fact_list, folded, tag
 from ..marts import Marts
-from ..units import dollars, duration, number
 
 _SHOWN_ANSWERS = 3
 

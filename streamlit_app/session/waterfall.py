@@ -1,6 +1,6 @@
 """A session's span tree against time."""
 
-from tracemart.terminal import one_line
+from tracemart.formatting import dollars, duration, number, one_line
 from tracemart.warehouse.reader import Row
 
 from .. import columns
@@ -8,7 +8,6 @@ from ..columns import Column
 from ..markup import Html, address, badge, fact_list, folded, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
-from ..units import dollars, duration, number
 from .places import Place, to_message
 from .span_starts import assumed_starts, clock_starts
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from tracemart.terminal import decimal, percent
+from tracemart.formatting import decimal, number, percent
 from tracemart.warehouse.reader import Row
 
 from .. import columns, selection, targets
@@ -15,7 +15,6 @@ from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import Scope, choose_scope
 from ..sections.breakdowns import Breakdown, choose_breakdown, show_breakdown
-from ..units import number
 
 # Each task that a run left without a scored answer counts as one attempt.
 ACCURACY = "select *, scored + tasks - tasks_scored as attempts from answer_accuracy"

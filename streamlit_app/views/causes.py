@@ -1,6 +1,6 @@
 """Why do sessions fail?"""
 
-from tracemart.terminal import percent
+from tracemart.formatting import number, percent
 from tracemart.warehouse.reader import Row, require_record
 
 from .. import columns, selection, targets
@@ -11,7 +11,6 @@ from ..markup import Html, join, link, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import Scope, choose_scope
-from ..units import number
 
 _TOTALS = """
     select

@@ -3,9 +3,10 @@
 import streamlit as st
 
 from tracemart.errors import TracemartError
-from tracemart.terminal import NOT_AVAILABLE
+from tracemart.formatting import NOT_AVAILABLE, p_value, points
+from tracemart.formatting.comparisons import is_of_verdicts
 from tracemart.warehouse.reader import Row
-from tracemart.warehouse.run_pair import RunPair, is_of_verdicts
+from tracemart.warehouse.run_pair import RunPair
 
 from .. import columns, selection
 from ..columns import Column
@@ -18,7 +19,6 @@ from ..paged_table import Table
 from ..runs import short_labels
 from ..sections.breakdowns import Breakdown, choose_breakdown
 from ..sections.differences import differences_table, show_verdict
-from ..units import p_value, points
 from .causes import causes_by_run
 
 _NAMED = 3

@@ -1,6 +1,6 @@
 """Which runs do best, and can the inputs be trusted?"""
 
-from tracemart.terminal import plural
+from tracemart.formatting import number, plural
 from tracemart.warehouse.reader import Row
 
 from .. import columns, selection, targets
@@ -14,7 +14,6 @@ from ..paged_table import Table
 from ..runs import GROUP
 from ..scope import ALL, Scope, choose_scope
 from ..sections.breakdowns import choose_breakdown, show_breakdown
-from ..units import number
 from .answers import ACCURACY, accuracy_columns
 
 _RANK = Column(

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from tracemart.formatting import duration, number
 from tracemart.warehouse.reader import Row
 
 from .. import columns, selection
@@ -14,7 +15,6 @@ from ..paged_table import Table
 from ..scope import Scope, choose_scope, choose_totals
 from ..sections.spending import calls_table, costs_table
 from ..targets import sessions, spans
-from ..units import duration, number
 
 _ERROR_KEYS = {
     "agent": {"agent": "Agent", "kind": "Kind"},

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from tracemart.terminal import one_line
+from tracemart.formatting import one_line
 from tracemart.warehouse.reader import Row, require_record
 from tracemart.warehouse.text_search import MATCH_ORDER, MATCHES, PLACES, excerpt, why_not_found
 

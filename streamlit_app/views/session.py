@@ -3,7 +3,7 @@
 import streamlit as st
 
 from tracemart.errors import TracemartError
-from tracemart.terminal import decimal, one_line
+from tracemart.formatting import decimal, one_line
 from tracemart.warehouse.lookup import SeveralSessions, find_session
 from tracemart.warehouse.reader import Row
 

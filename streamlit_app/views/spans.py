@@ -1,6 +1,6 @@
 """Which calls and errors stand behind a number?"""
 
-from tracemart.terminal import one_line
+from tracemart.formatting import dollars, duration, one_line
 from tracemart.warehouse.reader import Row
 
 from .. import columns, selection
@@ -14,7 +14,6 @@ from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import ALL, choose_scope
 from ..session.waterfall import span_marks
-from ..units import dollars, duration
 
 _SHOWN = {
     "origins": ("Error origins", "is_error_origin"),

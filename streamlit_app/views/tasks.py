@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from tracemart.terminal import plural
+from tracemart.formatting import plural
 from tracemart.warehouse.reader import Row
 
 from .. import selection, targets

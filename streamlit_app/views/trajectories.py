@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from tracemart.terminal import decimal
+from tracemart.formatting import decimal
 from tracemart.warehouse.reader import Row
 
 from .. import columns, selection

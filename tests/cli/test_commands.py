@@ -45,7 +45,7 @@ def test_a_dry_run_shows_each_file_and_writes_nothing(
 ):
     """Building the demo has left a plan. Without one, dbt runs."""
     if has_plan:
-        monkeypatch.delattr("tracemart.warehouse.build.run_dbt")
+        monkeypatch.delattr("tracemart.build.pipeline.run_dbt")
     else:
         monkeypatch.setenv("TRACEMART_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
     files = {"metadata.csv": "id,answer\n1,1", "a/run.csv": "id,answer\n1,1", "notes.txt": ""}

@@ -8,8 +8,8 @@ import pytest
 
 from tests.cases.worked_cases import answers, truth
 from tests.workspaces import Built, assert_exit, build, tracemart, write
+from tracemart.build.watching import Watcher
 from tracemart.settings.workspace import Workspace
-from tracemart.warehouse.watching import Watcher
 
 
 @pytest.mark.slow

@@ -2,7 +2,7 @@ import csv
 import io
 import random
 
-from tracemart.export.formats import write_csv
+from tracemart.formatting.csv_and_json import write_csv
 
 
 def test_any_text_stays_in_its_own_cell_of_a_csv_file():

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tests.ingest.helpers import read_folder
 from tracemart.ingest import Problem
 from tracemart.ingest.decode.json_records import parse_json_records
-from tracemart.ingest.raw_tables import Batch
+from tracemart.ingest.loading.raw_tables import Batch
 
 PIECES = {
     "a.jsonl": ['{"task_id":', '"answer":', '"trial":', '"trace_id":', '"\\ud800"', "1e999", "NaN"],

@@ -9,7 +9,7 @@ from tests.cases.secret_cases import KEYS
 from tests.paths import DEMO
 from tests.workspaces import copy_tree, write
 from tracemart.ingest import ReadOptions, discover, load
-from tracemart.ingest.portions import USUAL_PORTIONS, Portions
+from tracemart.ingest.loading.batch_sizes import USUAL_PORTIONS, Portions
 from tracemart.scoring.reference.files import REFERENCE_FORMAT
 
 SMALL = Portions(job_bytes=20_000, insert_bytes=100_000)

@@ -12,8 +12,8 @@ from tests.ingest.readers.conversations.conversation_samples import call, reply
 from tests.outside_data import ROOT
 from tests.workspaces import write
 from tracemart.ingest import ReadOptions, discover, load, mask_texts, read_job
+from tracemart.ingest.loading.batch_sizes import Portions
 from tracemart.ingest.masking.tables import mask_tables
-from tracemart.ingest.portions import Portions
 
 KEY = bytes(32)
 SECRET = KEYS["github"]

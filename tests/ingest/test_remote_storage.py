@@ -2,7 +2,7 @@ from pyarrow import fs
 
 from tests.paths import DEMO
 from tracemart.ingest import Lister, ReadOptions, discover, read_input, walk
-from tracemart.ingest.remote_storage import RemoteStorage
+from tracemart.ingest.storage.remote import RemoteStorage
 
 
 def test_an_arrow_file_system_gives_the_same_rows_as_the_disk():

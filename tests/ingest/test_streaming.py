@@ -20,10 +20,10 @@ from tracemart.ingest import ReadOptions, discover, load, read_job
 from tracemart.ingest.decode.json_records import parse_json_records
 from tracemart.ingest.decode.strict_json import decode_json, strict_records
 from tracemart.ingest.decode.text import decode_text
+from tracemart.ingest.decode.values import JSON_DECODER, WrittenFloat
+from tracemart.ingest.loading.batch_sizes import Portions
 from tracemart.ingest.options import Lookup, RunRule, TraceLookups
-from tracemart.ingest.portions import Portions
 from tracemart.ingest.streaming import stream
-from tracemart.ingest.values import JSON_DECODER, WrittenFloat
 
 DAMAGE = (
     *("", "oops", "// a comment", "17", '"text', '{"a":', '{"a": [', "{}", '{"a": "raw\nbreak"}'),

@@ -5,11 +5,11 @@ import yaml
 
 from tests.workspaces import assert_exit, tracemart, write
 from tracemart import TracemartError
+from tracemart.build.ingestion import find_inputs
 from tracemart.project.layout import UserProject
 from tracemart.project.package import install_package
 from tracemart.project.starter import missing_files, write_files
 from tracemart.settings.workspace import Workspace
-from tracemart.warehouse.ingestion import find_inputs
 
 
 def start(root, files=None):

@@ -20,8 +20,8 @@ from tests.workspaces import (
     write,
 )
 from tracemart import TracemartError
+from tracemart.build.publishing import Node, publish
 from tracemart.settings.workspace import Workspace
-from tracemart.warehouse.publishing import Node, publish
 
 pytestmark = pytest.mark.slow
 

@@ -11,8 +11,8 @@ import pytest
 from tests.comparing import marts_that_differ
 from tests.streamlit_app.screens import PAGES, Screen
 from tests.workspaces import SCRIPTS, Built, assert_exit, build, published, tracemart
+from tracemart.build.working_file import renew_if_outdated
 from tracemart.settings.workspace import Workspace
-from tracemart.warehouse.working_file import renew_if_outdated
 
 ARCHIVES = sorted(Path(__file__).parent.glob("format_*.tar.xz"))
 

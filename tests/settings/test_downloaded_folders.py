@@ -11,14 +11,14 @@ from tests.ingest.helpers import read_folder
 from tests.manual import blocks
 from tests.workspaces import ONE_ANSWER, assert_exit, tracemart, write
 from tracemart import TracemartError
+from tracemart.build.ingestion import find_inputs
+from tracemart.build.working_file import lock_workspace, open_working_file
 from tracemart.project.layout import UserProject
 from tracemart.project.package import install_package
 from tracemart.project.starter import missing_files
 from tracemart.project.vetting import why_not_plain
 from tracemart.settings.reach import require_harmless_spark
 from tracemart.settings.workspace import Workspace
-from tracemart.warehouse.ingestion import find_inputs
-from tracemart.warehouse.working_file import lock_workspace, open_working_file
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses POSIX links and permissions")
 

@@ -5,9 +5,9 @@ import duckdb
 from tests.paths import DEMO
 from tests.spark.engines import NO_COMPILING, QUICK_JVM
 from tests.workspaces import copy_tree
+from tracemart.build.context import load_context
 from tracemart.settings.workspace import Workspace
 from tracemart.spark import ingestion, modelling, session
-from tracemart.warehouse.context import load_context
 
 
 def test_the_demo_s_answers_get_the_verdicts_that_they_get_on_duckdb(demo, tmp_path, monkeypatch):

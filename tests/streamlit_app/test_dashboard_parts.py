@@ -7,7 +7,7 @@ import pytest
 
 from tests.paths import REPOSITORY
 from tests.workspaces import tracemart
-from tracemart.streamlit_app import units
+from tracemart.formatting import numbers as units
 from tracemart.streamlit_app.runs import describe_runs, short_labels
 from tracemart.streamlit_app.session.span_starts import assumed_starts, clock_starts
 

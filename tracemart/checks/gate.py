@@ -5,20 +5,19 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 import duckdb
 
+from tracemart.build.ingestion import NoResults, find_inputs
+from tracemart.build.pipeline import build
+from tracemart.formatting import first_few
 from tracemart.ingest import recording_of
 from tracemart.settings import CheckRule
 from tracemart.settings.workspace import Workspace
-from tracemart.terminal import first_few
-from tracemart.warehouse.build import build
-from tracemart.warehouse.ingestion import NoResults, find_inputs
 from tracemart.warehouse.lookup import IS_FILE_OF_RUN, matching_runs
 from tracemart.warehouse.reader import Warehouse
 
-from .rules import Outcome, run_checks
+from .rules import Judgement, Outcome, run_checks
 
 _RECORDINGS_NAMED = 10
 _NO_INPUTS = (
@@ -29,13 +28,6 @@ _NO_RESULTS = "It has no results for this rule."
 
 # For each run, the files of each of its recordings.
 Recordings = dict[str, dict[str, list[str]]]
-
-
-class Judgement(NamedTuple):
-    """`notes` say which recordings the outcomes rest on."""
-
-    outcomes: list[Outcome]
-    notes: list[str]
 
 
 def judge(

@@ -5,18 +5,19 @@ from collections.abc import Iterator
 import duckdb
 
 from tracemart.errors import TracemartError
-from tracemart.reports.differences import (
+from tracemart.formatting import first_few, one_line, plural
+from tracemart.formatting.comparisons import (
     both_figures,
     describe_difference,
     describe_verdict,
     has_changed,
+    is_of_verdicts,
     relative_change,
     with_unit,
 )
 from tracemart.settings import CheckRule
-from tracemart.terminal import first_few, one_line, plural
 from tracemart.warehouse.reader import Row, fetch_rows
-from tracemart.warehouse.run_pair import RunPair, is_of_verdicts
+from tracemart.warehouse.run_pair import RunPair
 
 Result = tuple[str | None, bool, str]
 

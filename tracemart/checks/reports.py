@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
-from tracemart.terminal import one_line
-from tracemart.terminal.markup import markdown_text
+from tracemart.formatting import one_line
+from tracemart.formatting.markup import markdown_text
 
 from .rules import Outcome
 

@@ -3,12 +3,13 @@
 import difflib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import duckdb
 
 from tracemart.errors import TracemartError
+from tracemart.formatting import cell, plural
 from tracemart.settings import CheckRule
-from tracemart.terminal import cell, plural
 from tracemart.warehouse.lookup import IS_FILE_OF_RUN, find_run, matching_runs
 from tracemart.warehouse.reader import quote_name, sampled_marts
 
@@ -33,6 +34,13 @@ class Outcome:
     run: str | None
     passed: bool
     detail: str
+
+
+class Judgement(NamedTuple):
+    """`notes` say which recordings the outcomes rest on."""
+
+    outcomes: list[Outcome]
+    notes: list[str]
 
 
 def run_checks(connection: duckdb.DuckDBPyConnection, rules: Sequence[CheckRule]) -> list[Outcome]:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import click
 
 from tracemart.errors import TracemartError
-from tracemart.terminal import one_line, short_path, table
+from tracemart.formatting import one_line, short_path, table
 
 from . import notices, options
 from .phoenix import push_after_build
@@ -90,7 +90,7 @@ def _is_on_spark(workspace: "Workspace", engine: str | None) -> bool:
 
 
 def _preview(workspace: "Workspace") -> None:
-    from tracemart.warehouse.build import preview
+    from tracemart.build.pipeline import preview
 
     rows = (
         (row["path"], row["format"] or "(not read)", row["runs"] or "", row["datasets"] or "")
@@ -102,7 +102,7 @@ def _preview(workspace: "Workspace") -> None:
 def _watch(
     open_workspace: Callable[[], "Workspace"], engine: str | None, full_refresh: bool, no_push: bool
 ) -> None:
-    from tracemart.warehouse.watching import SETTLED_AFTER_SECONDS, Watcher
+    from tracemart.build.watching import SETTLED_AFTER_SECONDS, Watcher
 
     def build_again(history_takes: "HistoryTakes", full_refresh: bool = False) -> None:
         try:
@@ -130,8 +130,8 @@ def _watch(
 def _build(
     workspace: "Workspace", engine: str | None, full_refresh: bool, no_push: bool, strict: bool
 ) -> None:
+    from tracemart.build import pipeline as building
     from tracemart.reports.summary import summarize
-    from tracemart.warehouse import build as building
     from tracemart.warehouse.problems import count_problems
     from tracemart.warehouse.reader import Warehouse, sample_note
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from tracemart.errors import TracemartError
-from tracemart.terminal import one_line, table
+from tracemart.formatting import one_line, table
 
 from . import options
 from .results import current_results
@@ -30,10 +30,10 @@ def check(
     It builds first if the inputs have changed. Exits 1 if any rule fails, as one does that matches
     no data. Where a run was recorded several times, its newest recording must also pass alone.
     """
+    from tracemart.build.freshness import UNKNOWN_AGE
     from tracemart.checks.gate import judge
     from tracemart.checks.reports import to_junit, to_markdown
     from tracemart.settings.workspace import Workspace
-    from tracemart.warehouse.freshness import UNKNOWN_AGE
     from tracemart.warehouse.reader import Warehouse
 
     workspace = Workspace.open(directory, warehouse_dir=warehouse_dir)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from tracemart.terminal import one_line, plural
+from tracemart.formatting import one_line, plural
 
 from . import notices, options
 from .results import current_results

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from tracemart.terminal import one_line
+from tracemart.formatting import one_line
 
 from . import options
 
@@ -17,6 +17,8 @@ def init(directory: Path) -> None:
     It first says what DIR holds. No file of yours is overwritten. Run it again to restore what is
     missing.
     """
+    from tracemart.build.ingestion import NoResults
+    from tracemart.build.pipeline import preview
     from tracemart.project.layout import PROJECT_FILE
     from tracemart.project.package import install_package
     from tracemart.project.starter import missing_files, write_files
@@ -24,8 +26,6 @@ def init(directory: Path) -> None:
     from tracemart.reports.inputs import describe_inputs
     from tracemart.settings.user_state import remember_own_project
     from tracemart.settings.workspace import Workspace
-    from tracemart.warehouse.build import preview
-    from tracemart.warehouse.ingestion import NoResults
 
     workspace = Workspace.open(directory)
     files = missing_files(workspace.root)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from tracemart.errors import TracemartError
-from tracemart.terminal import one_line, printable
+from tracemart.formatting import one_line, printable
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

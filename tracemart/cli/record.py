@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from tracemart.errors import TracemartError
-from tracemart.terminal import one_line, plural, short_path
+from tracemart.formatting import one_line, plural, short_path
 
 from . import notices, options
 

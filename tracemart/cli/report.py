@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from tracemart.errors import TracemartError
-from tracemart.terminal import one_line
+from tracemart.formatting import one_line
 
 from . import options
 from .results import current_results
@@ -42,6 +42,8 @@ def report(
     the inputs. LaTeX gets the tables of models by projects, and the comparisons. It builds first
     if the inputs have changed.
     """
+    from tracemart.build.freshness import UNKNOWN_AGE
+    from tracemart.checks.gate import judge
     from tracemart.export.report.contents import Report
     from tracemart.export.report.html import to_html
     from tracemart.export.report.latex import to_latex
@@ -60,6 +62,10 @@ def report(
         require_record(connection)
         baselines = [find_run(connection, name) for name in baseline]
         title = f"Evaluation report: {workspace.root.name}"
-        contents = Report(connection, title, workspace, has_inputs, baselines, transcripts)
+        checks = judge(connection, workspace, has_inputs)
+        warning = None if has_inputs else UNKNOWN_AGE
+        contents = Report(
+            connection, title, workspace.settings, checks, warning, baselines, transcripts
+        )
         options.write_file(out, write(contents))
     click.echo(one_line(f"Wrote {out}."))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tracemart.terminal import one_line
+from tracemart.formatting import one_line
 
 from . import notices
 
@@ -25,7 +25,7 @@ def current_results(
 
     Files that are written meanwhile are no more open than the warehouse.
     """
-    from tracemart.warehouse.freshness import UNKNOWN_AGE, Freshness, bring_up_to_date
+    from tracemart.build.freshness import UNKNOWN_AGE, Freshness, bring_up_to_date
     from tracemart.warehouse.permissions import bits_withheld_by, withholding
 
     has_inputs, rebuilt = bring_up_to_date(workspace) if workspace else Freshness(has_inputs=False)

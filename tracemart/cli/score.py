@@ -21,9 +21,9 @@ def score(answers: Path, truth: Path | None, strict: bool) -> None:
     ANSWERS is JSONL, JSON, CSV, Excel or Parquet, or a folder with a JSON file for each task.
     A tracemart.yml beside it applies.
     """
+    from tracemart.formatting.accuracy import describe_accuracy
+    from tracemart.formatting.problems import describe_problems
     from tracemart.ground_truth.quick_score import score_answers
-    from tracemart.ground_truth.summary import describe_accuracy
-    from tracemart.terminal.problems import describe_problems
 
     runs, problems = score_answers(answers, truth)
     click.echo("\n\n".join(describe_accuracy(figures, run) for run, figures in runs.items()))

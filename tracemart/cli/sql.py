@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from tracemart.errors import TracemartError
-from tracemart.terminal import printable, table
-from tracemart.terminal.markup import latex_table, markdown_table
+from tracemart.formatting import printable, table
+from tracemart.formatting.markup import latex_table, markdown_table
 
 from . import notices, options
 
@@ -37,7 +37,7 @@ def sql(query: str, directory: Path, layout: str, warehouse_dir: Path | None) ->
     """
     import duckdb
 
-    from tracemart.export.formats import to_json, write_csv
+    from tracemart.formatting.csv_and_json import to_json, write_csv
     from tracemart.warehouse.reader import Warehouse, header_of, sampled_marts
 
     query = sys.stdin.read() if query == "-" else query

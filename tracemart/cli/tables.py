@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from tracemart.errors import TracemartError
-from tracemart.terminal import one_line, table
+from tracemart.formatting import one_line, table
 
 from . import options
 

@@ -5,8 +5,8 @@ import json
 import duckdb
 
 from tracemart.errors import TracemartError
+from tracemart.formatting import one_line
 from tracemart.scoring.reference import DEFAULT_KINDS
-from tracemart.terminal import one_line
 from tracemart.warehouse.reader import Row, fetch_rows
 
 

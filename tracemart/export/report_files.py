@@ -5,11 +5,10 @@ from pathlib import Path
 import duckdb
 
 from tracemart.errors import TracemartError
+from tracemart.formatting.csv_and_json import to_json, write_csv
 from tracemart.ingest import EXPORT_MANIFEST
 from tracemart.warehouse.permissions import open_output
 from tracemart.warehouse.reader import fetch_rows, header_of, sample_note
-
-from .formats import to_json, write_csv
 
 _CSV_FILES = {
     "answer_results.csv": "from fct_answers order by run, task_id, trial, attempt",

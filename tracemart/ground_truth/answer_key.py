@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from tracemart.errors import TracemartError
+from tracemart.formatting.problems import describe_problem
 from tracemart.ingest import Input, Problem, Task, as_answer, as_label, id_from_question, read_input
 from tracemart.scoring.answers import delete_characters, fold_text, gaia_verdict, similarity
 from tracemart.settings import AnswerRules, Settings
-from tracemart.terminal.problems import describe_problem
 
 
 @dataclass(frozen=True)

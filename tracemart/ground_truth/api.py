@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from tracemart.formatting import NOT_AVAILABLE
+from tracemart.formatting.accuracy import describe_accuracy
+from tracemart.formatting.problems import describe_problem
 from tracemart.settings import AnswerRules, Settings, load_settings
-from tracemart.terminal import NOT_AVAILABLE
-from tracemart.terminal.problems import describe_problem
 
 from .answer_key import AnswerKey, Comparison, read_answer_key
 from .dataframes import answers_in
-from .summary import describe_accuracy
 
 if TYPE_CHECKING:
     import pandas as pd

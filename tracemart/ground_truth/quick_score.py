@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from tracemart.errors import TracemartError
+from tracemart.formatting.problems import describe_problem
 from tracemart.ingest import Answer, Input, Problem, discover, read_input
 from tracemart.settings import Settings, load_settings
-from tracemart.terminal.problems import describe_problem
 
 from .answer_key import AnswerKey, read_answer_key
 

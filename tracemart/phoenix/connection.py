@@ -10,7 +10,7 @@ import httpx
 from phoenix.client import Client
 
 from tracemart.errors import TracemartError
-from tracemart.terminal import one_line
+from tracemart.formatting import one_line
 
 from .endpoint import Endpoint
 from .values import Json, batches

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from tracemart.reports.findings import describe_finding
+from tracemart.formatting.findings import describe_finding
 
 from .values import Json, storable
 

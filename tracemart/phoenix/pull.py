@@ -15,8 +15,8 @@ from itertools import chain
 from pathlib import Path
 
 from tracemart.errors import TracemartError
+from tracemart.formatting.progress import progress_bar
 from tracemart.settings.workspace import Workspace
-from tracemart.terminal.progress import progress_bar
 from tracemart.warehouse.reader import Warehouse
 
 from .connection import Connection

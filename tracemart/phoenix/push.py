@@ -6,8 +6,8 @@ from datetime import UTC, timedelta
 from urllib.parse import quote, urlencode
 
 from tracemart.errors import TracemartError
+from tracemart.formatting.progress import progress_bar
 from tracemart.settings.schema import PhoenixOptions
-from tracemart.terminal.progress import progress_bar
 from tracemart.warehouse.reader import Warehouse, sample_note
 
 from .connection import Connection

@@ -1,6 +1,6 @@
 """What a push or a pull prints."""
 
-from tracemart.terminal import one_line, plural, short_path
+from tracemart.formatting import one_line, plural, short_path
 
 from .pull import Pulled
 from .push import Pushed

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from tracemart.terminal import one_line
+from tracemart.formatting import one_line
 from tracemart.warehouse.reader import Row
 
 from .marts import Subject

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import timedelta
 
-from tracemart.terminal import percent, plural, share
+from tracemart.formatting import percent, plural, share
 from tracemart.warehouse.reader import Row
 
 from . import evaluations

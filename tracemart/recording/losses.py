@@ -4,7 +4,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterator
 
-from tracemart.terminal import plural
+from tracemart.formatting import plural
 
 from .exports import Export
 

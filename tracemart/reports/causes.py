@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 import duckdb
 
-from tracemart.terminal import first_few, one_line, plural, share, table
+from tracemart.formatting import first_few, one_line, plural, share, table
+from tracemart.formatting.findings import describe_finding, describe_miss
 from tracemart.warehouse.reader import Row, fetch_rows, require_record
-
-from .findings import describe_finding, describe_miss
 
 # Each follows a number of sessions.
 _WHAT_THEY_DID = {

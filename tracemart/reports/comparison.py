@@ -4,13 +4,8 @@ from collections.abc import Iterator
 
 import duckdb
 
-from tracemart.scoring.statistics import ALPHA
-from tracemart.terminal import first_few, one_line, plural, table
-from tracemart.warehouse.reader import Row, fetch_rows, has_record
-from tracemart.warehouse.run_pair import RunPair, is_of_verdicts
-
-from .causes import compare_causes
-from .differences import (
+from tracemart.formatting import first_few, one_line, plural, table
+from tracemart.formatting.comparisons import (
     METHODS,
     both_figures,
     describe_difference,
@@ -18,10 +13,16 @@ from .differences import (
     describe_sensitivity,
     describe_verdict,
     has_changed,
+    is_of_verdicts,
     relative_change,
     signed_difference,
     what_is_compared,
 )
+from tracemart.scoring.statistics import ALPHA
+from tracemart.warehouse.reader import Row, fetch_rows, has_record
+from tracemart.warehouse.run_pair import RunPair
+
+from .causes import compare_causes
 
 _MOST_ROWS = 15
 _HEADER = ("First", "Second", "Difference", "95% interval", "p", "Corrected p")

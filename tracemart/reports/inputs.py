@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from tracemart.terminal import table
+from tracemart.formatting import table
 from tracemart.warehouse.reader import Row
 
 _MOST_LINES = 40

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tracemart.errors import TracemartError, read_file
+from tracemart.formatting import one_line, plural
+from tracemart.formatting.problems import describe_problem
 from tracemart.ingest import InputError, Source
 from tracemart.scoring.reference import Call, ReferenceDocument, Step
 from tracemart.scoring.reference.files import compile_file
 from tracemart.settings.workspace import Workspace
-from tracemart.terminal import one_line, plural
-from tracemart.terminal.problems import describe_problem
 from tracemart.warehouse.reader import Warehouse
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import duckdb
 
+from tracemart.formatting import NOT_AVAILABLE, cell, one_line, plural, printable
 from tracemart.scoring.matcher import AlignedStep, TrajectoryMatch
 from tracemart.scoring.matcher.result import diff_lines
-from tracemart.terminal import NOT_AVAILABLE, cell, one_line, plural, printable
 from tracemart.warehouse.reader import Row, fetch_rows, has_record
 
 from .findings import list_findings

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import duckdb
 
+from tracemart.formatting import one_line, plural
 from tracemart.scoring.findings.arguments import as_json, comparable_arguments, wrong_values
-from tracemart.terminal import one_line, plural
 from tracemart.warehouse.reader import Row, fetch_rows, require_record
 
 from .session import describe_outcome

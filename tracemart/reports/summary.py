@@ -7,9 +7,7 @@ from operator import itemgetter
 
 import duckdb
 
-from tracemart.ground_truth.summary import describe_accuracy, describe_repeats
-from tracemart.ingest import Problem
-from tracemart.terminal import (
+from tracemart.formatting import (
     NOT_AVAILABLE,
     amount,
     decimal,
@@ -21,11 +19,12 @@ from tracemart.terminal import (
     table,
     without_middle,
 )
-from tracemart.terminal.problems import SHOWN_PROBLEMS, describe_problems
+from tracemart.formatting.accuracy import describe_accuracy, describe_repeats
+from tracemart.formatting.comparisons import mean_interval
+from tracemart.formatting.problems import SHOWN_PROBLEMS, describe_problems
+from tracemart.ingest import Problem
 from tracemart.warehouse.problems import WORST_FIRST, count_totals, describe_masking
 from tracemart.warehouse.reader import Row, fetch_rows
-
-from .differences import mean_interval
 
 _SHOWN_RUNS = 30
 _RUNS_IN_FULL = 6

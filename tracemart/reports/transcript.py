@@ -5,7 +5,7 @@ from textwrap import indent
 
 import duckdb
 
-from tracemart.terminal import one_line, plural, printable
+from tracemart.formatting import one_line, plural, printable
 from tracemart.warehouse.reader import Row, fetch_rows, require_record
 from tracemart.warehouse.text_search import MATCH_ORDER, MATCHES, NO_TEXT, excerpt, why_not_found
 

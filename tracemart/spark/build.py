@@ -4,18 +4,19 @@ from importlib.util import find_spec
 
 import duckdb
 
+from tracemart.build.context import load_context
+from tracemart.build.fingerprints import build_fingerprint
+from tracemart.build.ingestion import list_inputs
+from tracemart.build.permissions import bits_to_withhold
+from tracemart.build.pipeline import BuildResult, writing_to
+from tracemart.build.publishing import publish
+from tracemart.build.working_file import open_working_file, renew_working_file
 from tracemart.errors import TracemartError
 from tracemart.ingest import Changes
 from tracemart.project.layout import UserProject
 from tracemart.settings.reach import require_harmless_spark
 from tracemart.settings.workspace import Workspace
-from tracemart.warehouse.build import BuildResult, writing_to
-from tracemart.warehouse.context import load_context
-from tracemart.warehouse.fingerprints import build_fingerprint
-from tracemart.warehouse.ingestion import list_inputs
-from tracemart.warehouse.permissions import ALL_BUT_OWNER, bits_to_withhold
-from tracemart.warehouse.publishing import publish
-from tracemart.warehouse.working_file import open_working_file, renew_working_file
+from tracemart.warehouse.permissions import ALL_BUT_OWNER
 
 _EXTRA = ("pyspark", "dbt.adapters.spark", "pandas")
 

@@ -9,14 +9,14 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as sql
 from pyspark.sql.pandas.types import from_arrow_schema
 
+from tracemart.build.context import CONTEXT_TABLES
+from tracemart.build.final_replies import NOT_STORED, is_unscored_reply, keeps_all_replies
+from tracemart.build.ingestion import missing_file, require_results
 from tracemart.errors import TracemartError
 from tracemart.ingest import Folder, WalkUpdate, walk
 from tracemart.project.layout import UserProject
 from tracemart.settings.user_state import mask_key
 from tracemart.settings.workspace import Workspace
-from tracemart.warehouse.context import CONTEXT_TABLES
-from tracemart.warehouse.final_replies import NOT_STORED, is_unscored_reply, keeps_all_replies
-from tracemart.warehouse.ingestion import missing_file, require_results
 
 from . import tasks
 

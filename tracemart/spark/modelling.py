@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from dbt.cli.main import dbtRunner
 from pyspark.sql import SparkSession
 
+from tracemart.build.dbt_process import dbt_failure
+from tracemart.build.publishing import Node
+from tracemart.formatting.progress import progress_bar
 from tracemart.settings.workspace import DBT_PROJECT, Workspace
-from tracemart.terminal.progress import progress_bar
-from tracemart.warehouse.dbt_process import dbt_failure
-from tracemart.warehouse.publishing import Node
 
 from .session import summary_of
 from .udfs import register_functions

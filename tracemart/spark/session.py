@@ -18,10 +18,10 @@ from pyspark.logger import PySparkLogger
 from pyspark.sql import SparkSession
 from pyspark.sql.functions import udf
 
+from tracemart.build.dbt_process import BuildFailed
 from tracemart.errors import TracemartError
 from tracemart.settings.workspace import Workspace
 from tracemart.version import __version__
-from tracemart.warehouse.dbt_process import BuildFailed
 
 SPARK_ERRORS = (PySparkException, Py4JError)
 

@@ -9,7 +9,7 @@ from pyspark.sql import SparkSession
 from pyspark.sql.functions import arrow_udf  # type: ignore[attr-defined]  # not in the stubs
 from pyspark.sql.pandas.types import from_arrow_type
 
-from tracemart.warehouse.udfs.registry import functions
+from tracemart.build.udfs.registry import functions
 
 # Spark already gives each core a process.
 _FUNCTIONS = functions(may_start_workers=False)

@@ -13,23 +13,15 @@ from dbt.adapters.duckdb.plugins import BasePlugin
 from dbt.flags import get_flags
 from dbt_common.exceptions import DbtRuntimeError
 
-from tracemart.errors import TracemartError
-from tracemart.project.layout import UserProject
-from tracemart.project.package import install_package
-from tracemart.settings.user_state import remember_own_project
-from tracemart.settings.workspace import Workspace
-from tracemart.terminal import printable
-
-from .dbt_process import PREPARED_BUILD
-from .erasure import erase_deleted_rows, may_hold_deleted_rows, noting_deletions
-from .fingerprints import build_fingerprint
-from .ingestion import find_inputs, ingest
-from .permissions import bits_to_withhold, withhold_from_new_files, withhold_from_outputs
-from .previous import check_format
-from .problems import count_problems, describe_masking
-from .publishing import Node, publish, why_incomplete
-from .udfs.registry import register_functions
-from .working_file import (
+from tracemart.build.dbt_process import PREPARED_BUILD
+from tracemart.build.erasure import erase_deleted_rows, may_hold_deleted_rows, noting_deletions
+from tracemart.build.fingerprints import build_fingerprint
+from tracemart.build.ingestion import find_inputs, ingest
+from tracemart.build.permissions import bits_to_withhold, withhold_from_outputs
+from tracemart.build.publishing import Node, publish, why_incomplete
+from tracemart.build.udfs.registry import register_functions
+from tracemart.build.user_data_backup import check_format
+from tracemart.build.working_file import (
     confine_build,
     describe_write_failure,
     engine_config,
@@ -37,6 +29,15 @@ from .working_file import (
     open_working_file,
     renew_if_outdated,
 )
+from tracemart.errors import TracemartError
+from tracemart.formatting import printable
+from tracemart.project.layout import UserProject
+from tracemart.project.package import install_package
+from tracemart.settings.user_state import remember_own_project
+from tracemart.settings.workspace import Workspace
+
+from .permissions import withhold_from_new_files
+from .problems import count_problems, describe_masking
 
 Hook = Callable[[duckdb.DuckDBPyConnection, dict[str, Any]], list[str]]
 

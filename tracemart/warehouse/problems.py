@@ -2,7 +2,7 @@
 
 import duckdb
 
-from tracemart.terminal import first_few, one_line, plural
+from tracemart.formatting import first_few, one_line, plural
 
 # The order in which the rows of ingest_problems are shown.
 WORST_FIRST = "severity != 'error', severity != 'warning', problem_number"

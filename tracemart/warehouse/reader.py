@@ -1,5 +1,7 @@
 """Read the published warehouse without ever standing in a build's way."""
 
+import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,7 +15,6 @@ from tracemart.ingest import is_trusted
 from tracemart.settings.workspace import Workspace
 
 from .old_formats import add_missing_columns
-from .paths import duckdb_path
 
 FORMAT_VERSION = 3
 
@@ -34,8 +35,28 @@ def quote_text(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
+def duckdb_path(file: Path) -> str:
+    """Absolute, since DuckDB gives a meaning to a leading `md:`, `:memory:` or `~`."""
+    path = str(file.resolve())
+    if os.sep == "/" and "\\" in path:
+        cause = "a backslash"  # it would open a/b for a\b
+    elif re.search("[\ud800-\udfff]", path):
+        cause = "a name that is not UTF-8"
+    else:
+        return path
+    raise TracemartError(
+        f"DuckDB can't open a path that has {cause}: {file}. Rename the folder, or keep the "
+        "warehouse elsewhere with --warehouse-dir, or with 'warehouse_dir' in tracemart.yml."
+    )
+
+
 def quote_path(file: Path) -> str:
     return quote_text(duckdb_path(file))
+
+
+def stamp_of(file: Path) -> str:
+    stat = file.stat() if file.exists() else None
+    return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}" if stat else "missing"
 
 
 def is_lock_conflict(error: duckdb.Error) -> bool:

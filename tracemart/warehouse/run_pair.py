@@ -55,11 +55,6 @@ _SHARED_TASKS = """
 _WORDS = {"higher": "better", "lower": "worse"}
 
 
-def is_of_verdicts(comparison: Row) -> bool:
-    """Whether the row compares two rates of success, and not two means of a score."""
-    return "rate_a" in comparison
-
-
 class RunPair:
     def __init__(self, connection: duckdb.DuckDBPyConnection, run_a: str, run_b: str) -> None:
         if run_a == run_b:

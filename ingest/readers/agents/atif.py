@@ -3,9 +3,9 @@
 import posixpath
 from collections.abc import Iterator
 
+from ...decode.values import as_label, as_text, as_time
 from ...rows import Row, Span
 from ...source import Source
-from ...values import as_label, as_text, as_time
 from ..toolkit.fields import Object, as_object, dig, find, objects_in
 from ..toolkit.messages import Call, reply_in
 from ..toolkit.metadata import attributes_in

@@ -4,9 +4,9 @@ import posixpath
 from collections.abc import Iterator
 from datetime import datetime
 
+from ...decode.values import as_label, as_time
 from ...rows import Row, Session, Span
 from ...source import Format, Source
-from ...values import as_label, as_time
 from ..toolkit.errors import mark_error
 from ..toolkit.fields import Object, as_object, dig, find, objects_in, unpacked
 from ..toolkit.messages import parse_message

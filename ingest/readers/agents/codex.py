@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
+from ...decode.values import as_int, as_label, as_time
 from ...rows import Row, Session, Span
 from ...source import Format, Source
-from ...values import as_int, as_label, as_time
 from ..toolkit.errors import failure_of_exit
 from ..toolkit.fields import Object, as_object, dig, find
 from ..toolkit.messages import Reply, parse_message, reply_in

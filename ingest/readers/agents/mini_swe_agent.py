@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import PurePosixPath
 
+from ...decode.values import as_float, as_int, as_label, as_time
 from ...rows import EndReason, Row
-from ...values import as_float, as_int, as_label, as_time
 from ..toolkit.errors import Failure, failure_of_exit
 from ..toolkit.fields import Object, as_object, dig, find, objects_in
 from ..toolkit.messages import ParsedMessage, merged, parse_message, reply_in

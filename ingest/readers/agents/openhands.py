@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from ...decode.values import as_answer, as_label, as_text
 from ...rows import EndReason, Problem, Row, Session
 from ...source import Format, Source
-from ...values import as_answer, as_label, as_text
 from ..toolkit.errors import error_type_of
 from ..toolkit.fields import Object, as_object, dig, find, objects_in
 from ..toolkit.metadata import attributes_in

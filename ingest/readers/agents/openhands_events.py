@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
+from ...decode.values import as_label, as_text, as_time
 from ...rows import Span
-from ...values import as_label, as_text, as_time
 from ..toolkit.content import rendered
 from ..toolkit.errors import MALFORMED_CALL, Failure, failure_of_exit
 from ..toolkit.fields import Object, as_object, dig, find, objects_in

@@ -1,7 +1,7 @@
 """OpenHands keeps each call's tokens and cost in lists of their own, apart from its events."""
 
+from ...decode.values import as_float, as_int, as_label
 from ...rows import Span
-from ...values import as_float, as_int, as_label
 from ..toolkit.fields import Object, as_object, objects_in
 from ..toolkit.timeline import Timeline, reply_of
 from ..toolkit.totals import state_usage

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from ...decode.values import as_float, as_label, as_text
 from ...rows import EndReason, Row
-from ...values import as_float, as_label, as_text
 from ..toolkit.fields import Object, as_object, dig, find, objects_in, unpacked
 from ..toolkit.messages import Call, parse_message, reply_in
 from ..toolkit.metadata import attributes_in

@@ -5,10 +5,10 @@ from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Any
 
+from ...decode.values import as_int, as_label, as_start_time, squash
 from ...limits import MAX_ANSWER_CHARACTERS, MAX_TRUTH_CHARACTERS, within_length
 from ...rows import Answer, Problem, Recurrence, Row
 from ...source import RECORD_SUFFIXES, Format, Source
-from ...values import as_int, as_label, as_start_time, squash
 from ..toolkit.ids import trace_key_of
 from ..toolkit.placeholders import is_hidden
 from ..toolkit.runs import file_as_run, folder_as_run

@@ -1,8 +1,8 @@
 """What the rows of an answers or truth file hold beside the task and the answer."""
 
+from ...decode.values import squash
 from ...rows import Score
 from ...source import Source
-from ...values import squash
 from ..toolkit.fields import as_object
 from ..toolkit.metadata import attributes_in
 from ..toolkit.scores import scores_in_row, without_scores

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Container, Iterator
 from dataclasses import asdict
 
+from ...decode.values import as_float_or_infinity, as_int, as_label, as_text, squash
 from ...rows import Judgement, Problem, Row, Score
 from ...source import RECORD_SUFFIXES, Format, Source
-from ...values import as_float_or_infinity, as_int, as_label, as_text, squash
 from ..toolkit.fields import Object, as_object, fields_of, first
 from ..toolkit.ids import trace_key_of
 from ..toolkit.placeholders import is_blank

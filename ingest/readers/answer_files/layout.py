@@ -7,12 +7,12 @@ from typing import Any
 
 from ...decode.dataframes import FrameRow, name_in_index
 from ...decode.record import Record
+from ...decode.values import as_answer, as_float, squash
 from ...decode.workbook import SheetRow
-from ...parts import KeySurvey, Part
+from ...loading.zipped_source import ZippedSource
 from ...rows import Problem
 from ...source import Source, once_per_source
-from ...values import as_answer, as_float, squash
-from ...zipped_source import ZippedSource
+from ...streaming.parts import KeySurvey, Part
 from ..toolkit.verdicts import verdict_word
 from .warnings import decomposed_accents, rounded_ids, total_row, unsure_cells
 

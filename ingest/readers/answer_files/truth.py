@@ -6,10 +6,10 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
+from ...decode.values import as_label
 from ...limits import MAX_TRUTH_CHARACTERS, within_length
 from ...rows import Problem, Row, Task
 from ...source import RECORD_SUFFIXES, Format, Source
-from ...values import as_label
 from ..toolkit.fields import dig, unpacked
 from .details import RowDetails
 from .layout import NAMES_NO_TASK, Layout, layout_of

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
 from ...decode.record import Record
+from ...decode.values import as_answer
 from ...rows import Problem, Recurrence
-from ...values import as_answer
 
 _SCIENTIFIC = re.compile(r"\d(\.\d+)?e\+\d+", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from ...decode.line_chunks import NotStreamable
+from ...decode.values import as_float, as_int, as_label, squash
 from ...rows import Answer, Message, Problem, Row, Session
 from ...source import RECORD_SUFFIXES, Format, Source
-from ...values import as_float, as_int, as_label, squash
 from ..answer_files import answers, truth
 from ..answer_files.layout import ANSWER_KEYS, layout_of
 from ..toolkit.content import rendered

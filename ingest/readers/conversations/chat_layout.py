@@ -4,8 +4,8 @@ from bisect import bisect_right
 from typing import Any, NamedTuple
 
 from ...decode.dataframes import name_in_index
+from ...decode.values import as_label, snake_case
 from ...source import JSON_SUFFIXES, Source, once_per_source
-from ...values import as_label, snake_case
 from ..answer_files.layout import ENVELOPE_KEYS
 from ..toolkit.fields import Object, as_list, as_object, dig, find, objects_in, unpacked
 from ..toolkit.roles import role_of, unwrap

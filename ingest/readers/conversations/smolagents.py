@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from ...decode.values import as_text, as_time
 from ...rows import Session
-from ...values import as_text, as_time
 from ..toolkit.content import rendered
 from ..toolkit.fields import Object, as_list, as_object, dig, find, objects_in, unpacked
 from ..toolkit.reprs import object_in_repr

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from ...decode.values import as_float, as_label
 from ...rows import EndReason, Problem, Row, Score, Session, Task
 from ...source import Format, Source
-from ...values import as_float, as_label
 from ..toolkit.content import text_of
 from ..toolkit.dialogue import Dialogue
 from ..toolkit.fields import Object, as_list, as_object, dig, find, objects_in

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from ...decode.values import as_float, as_int, as_label, as_time
 from ...rows import EndReason, Problem, Row, Session, Task
 from ...source import Format, Source
-from ...values import as_float, as_int, as_label, as_time
 from ..toolkit.errors import mark_error
 from ..toolkit.fields import Object, as_list, as_object, dig, find, objects_in
 from ..toolkit.metadata import attributes_in

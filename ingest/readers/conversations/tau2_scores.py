@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from ...decode.values import as_text
 from ...rows import Score
-from ...values import as_text
 from ..toolkit.fields import Object, as_object, find, objects_in
 from ..toolkit.scores import scores_of
 

@@ -4,9 +4,9 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from ...decode.values import as_int, as_label, as_time, snake_case
 from ...rows import Problem, Row, Session, Task
 from ...source import Format, Source
-from ...values import as_int, as_label, as_time, snake_case
 from ..toolkit.errors import mark_error
 from ..toolkit.fields import Object, as_object, dig, objects_in, unpacked
 from ..toolkit.messages import parse_message

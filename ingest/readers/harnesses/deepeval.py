@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from ...decode.values import as_float, as_label, as_text, as_time
 from ...rows import Problem, Row, Session, Span
 from ...source import Format, Source
-from ...values import as_float, as_label, as_text, as_time
 from ..toolkit.errors import mark_error
 from ..toolkit.fields import Object, as_object, fields_of, first, objects_in
 from ..toolkit.ids import UNNAMED

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from ...decode.values import as_float, as_int, as_label, as_time
 from ...rows import EndReason, Problem, Row, Session
 from ...source import Format, Source
-from ...values import as_float, as_int, as_label, as_time
 from ..agents import atif
 from ..toolkit.fields import Object, as_object, dig, find, objects_in
 from ..toolkit.metadata import attributes_in

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ...decode.values import as_float, as_int, as_label, as_text
 from ...rows import Problem, Row, Session
 from ...source import Format, Source
-from ...values import as_float, as_int, as_label, as_text
 from ..toolkit.errors import error_type_of, mark_error
 from ..toolkit.fields import Object, as_object, dig, find, objects_in, unpacked
 from ..toolkit.messages import ParsedMessage, parse_message

@@ -7,9 +7,9 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from ...decode.values import as_label
 from ...rows import Row, Session
 from ...source import Format, Source
-from ...values import as_label
 from ..agents.instances import SWE_BENCH, run_folder, set_instance
 from ..toolkit.fields import Object, as_list, as_object, dig, first
 from ..toolkit.runs import folder_as_run, without_last

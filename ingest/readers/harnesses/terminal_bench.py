@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from ...decode.values import as_label, as_time
 from ...rows import EndReason, Row, Session
 from ...source import Format, Source
-from ...values import as_label, as_time
 from ..toolkit.fields import Object, as_object, dig, objects_in
 from ..toolkit.messages import reply_in
 from ..toolkit.metadata import attributes_in

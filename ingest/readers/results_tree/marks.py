@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from ...decode.values import as_int
+from ...normalising.patterns import UserPattern
 from ...options import Markers
-from ...patterns import UserPattern
-from ...values import as_int
 from ..toolkit.errors import error_type_of
 
 _COUNT = r"\d(?:[\d,]{0,14}\d)?"

@@ -2,7 +2,7 @@
 
 import re
 
-from ...values import as_text
+from ...decode.values import as_text
 from .fields import Object, as_object, find, first
 
 _TEXT_TYPES = ("", "text", "input_text", "output_text", "summary_text", "reasoning_text", "refusal")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+from ...decode.values import as_float, as_label
 from ...rows import Message
-from ...values import as_float, as_label
 from .errors import MALFORMED_CALL, Failure
 from .fields import Object, as_object, find, unpacked
 from .messages import HINTS_AT_CALL, Call, ParsedMessage, Reply, parse_message

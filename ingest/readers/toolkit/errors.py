@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
+from ...decode.values import as_float, as_int, as_label, as_text
 from ...limits import MAX_ERROR_CHARACTERS
 from ...rows import Span
-from ...values import as_float, as_int, as_label, as_text
 from .content import text_of
 from .fields import Object, as_object, find, first, is_true, unpacked
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...decode.strict_json import decode_json
-from ...values import JSON_DECODER, squash
+from ...decode.values import JSON_DECODER, squash
 from .placeholders import is_blank, is_missing
 
 Object = dict[str, Any]

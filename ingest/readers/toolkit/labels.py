@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from ...decode.values import as_answer, as_int, as_label, as_text
 from ...rows import Session, Warn
 from ...source import Source
-from ...values import as_answer, as_int, as_label, as_text
 from .content import text_of
 from .fields import objects_in
 from .placeholders import is_missing

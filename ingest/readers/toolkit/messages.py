@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ...decode.values import as_label, as_text
 from ...rows import Message
-from ...values import as_label, as_text
 from .content import known_text, reasoning_in, rendered, text_of, type_of
 from .errors import MALFORMED_CALL, Failure, failure_in
 from .fields import Object, as_list, as_object, dig, find, first, objects_in, unpacked

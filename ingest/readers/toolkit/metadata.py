@@ -5,8 +5,8 @@ from collections.abc import Container
 from functools import lru_cache
 from itertools import islice
 
+from ...decode.values import as_text, squash
 from ...limits import MAX_ATTRIBUTE_CHARACTERS, MAX_ATTRIBUTES
-from ...values import as_text, squash
 from .fields import as_object, flatten
 
 _SECRET = re.compile(

@@ -4,7 +4,7 @@ import math
 import re
 from datetime import datetime
 
-from ...values import is_real_time
+from ...decode.values import is_real_time
 
 # The words of OpenInference, Strands, Google ADK, LiteLLM and Langfuse.
 _HIDDEN = frozenset(

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ...decode.values import as_float_or_infinity, as_label, as_text, squash
 from ...limits import MAX_LABEL_CHARACTERS
 from ...rows import Score
-from ...values import as_float_or_infinity, as_label, as_text, squash
 from .fields import Object, as_object, dig, first, unpacked
 from .verdicts import verdict_word
 

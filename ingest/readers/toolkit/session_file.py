@@ -4,9 +4,9 @@ import json
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from ...decode.values import as_int, as_label, as_start_time
 from ...rows import Problem, Recurrence, Session, Severity, Warn
 from ...source import Source
-from ...values import as_int, as_label, as_start_time
 from .dialogue import Dialogue
 from .dialogue_spans import spans_of
 from .fields import Object, dig

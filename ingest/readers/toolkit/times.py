@@ -4,8 +4,8 @@ import re
 from datetime import datetime, timedelta
 from typing import Any
 
+from ...decode.values import EPOCH, as_float, as_int, as_time, end_of, is_real_time
 from ...rows import Span
-from ...values import EPOCH, as_float, as_int, as_time, end_of, is_real_time
 
 _NUMBER = r"(\d+(?:\.\d+)?)"
 _ISO_DURATION = re.compile(

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import cast
 
+from ...decode.values import as_float, as_int, as_text
 from ...rows import Measure, Session, Total
-from ...values import as_float, as_int, as_text
 from .usage import Usage, set_usage
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
+from ...decode.values import as_float, as_int, snake_case
 from ...rows import Span, Warn
-from ...values import as_float, as_int, snake_case
 from .fields import Object, first, flatten, objects_in
 
 Keys = tuple[str, ...]

@@ -1,7 +1,7 @@
 """What counts as a success, the same in traces, conversations and benchmark logs."""
 
+from ...decode.values import as_float, as_text
 from ...rows import Session, Warn
-from ...values import as_float, as_text
 
 _PARTIAL_SCORE = (
     "The score is neither 0 nor 1, so its mean in score_summaries is not a success rate. On a "

@@ -3,7 +3,7 @@
 import json
 import re
 
-from ...values import JSON_DECODER
+from ...decode.values import JSON_DECODER
 from .fields import as_object, objects_in
 from .messages import Call
 

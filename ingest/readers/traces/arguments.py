@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from ...values import as_text
+from ...decode.values import as_text
 from ..toolkit.fields import below, first, unpacked
 from ..toolkit.placeholders import is_hidden
 from .raw import RawSpan

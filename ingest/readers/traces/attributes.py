@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...values import as_int
+from ...decode.values import as_int
 from ..toolkit.fields import MAX_DEPTH, fields_of, first, flatten, from_json, unpacked
 from ..toolkit.placeholders import is_missing
 from .raw import Attributes

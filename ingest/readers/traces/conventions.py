@@ -1,7 +1,7 @@
 """From a raw span to a row, by the OpenInference, `gen_ai.*` and vendors' conventions."""
 
+from ...decode.values import as_label
 from ...rows import Problem, Span
-from ...values import as_label
 from ..toolkit.errors import mark_error
 from ..toolkit.fields import first, unpacked
 from ..toolkit.times import ENDS_BEFORE_START, set_times

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...values import as_text
+from ...decode.values import as_text
 from ..toolkit.fields import (
     Object,
     as_list,

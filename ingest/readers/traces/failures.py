@@ -2,7 +2,7 @@
 
 import re
 
-from ...values import as_int, as_label, as_text
+from ...decode.values import as_int, as_label, as_text
 from ..toolkit.fields import first, is_true
 from .raw import RawSpan
 

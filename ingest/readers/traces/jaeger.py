@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ...decode.values import as_float, as_label, as_text, end_of
 from ...rows import Problem, Row
 from ...source import Format, Source
-from ...values import as_float, as_label, as_text, end_of
 from ..toolkit.fields import fields_of, first, is_true
 from ..toolkit.ids import UNNAMED, identify
 from ..toolkit.placeholders import is_unset_time

@@ -1,6 +1,6 @@
 """A span's kind and name, by the conventions that instrumentation libraries follow."""
 
-from ...values import as_label
+from ...decode.values import as_label
 from ..toolkit.fields import first
 from .raw import RawSpan
 

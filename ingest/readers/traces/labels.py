@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from operator import methodcaller
 from typing import Any
 
+from ...decode.values import as_label
 from ...rows import Problem, Session
 from ...source import Source
-from ...values import as_label
 from ..toolkit.fields import first, flatten, unpacked
 from ..toolkit.labels import Labeller
 from ..toolkit.placeholders import is_hidden, is_missing

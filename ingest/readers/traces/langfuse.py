@@ -5,10 +5,10 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from ...decode.record import Record
-from ...parts import Part
+from ...decode.values import as_int, as_label, as_text
 from ...rows import Problem, Row
 from ...source import RECORD_SUFFIXES, Format, Source
-from ...values import as_int, as_label, as_text
+from ...streaming.parts import Part
 from ..toolkit.fields import below, fields_of, first, from_json, is_true, objects_in, unpacked
 from ..toolkit.ids import UNNAMED, identify, trace_id_of
 from ..toolkit.placeholders import is_missing, is_unset_time

@@ -1,6 +1,6 @@
 """An observation's tokens and cost, which each version of Langfuse has put somewhere else."""
 
-from ...values import as_float, as_int
+from ...decode.values import as_float, as_int
 from ..toolkit.fields import Object, fields_of, first, unpacked
 from .attributes import attributes_of
 

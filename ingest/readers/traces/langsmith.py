@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from ...decode.values import as_label, as_text
 from ...rows import Problem, Row
 from ...source import RECORD_SUFFIXES, Format, Source
-from ...values import as_label, as_text
 from ..toolkit.fields import Object, as_object, dig, find, flatten, objects_in, unpacked
 from ..toolkit.ids import TRACE_KEY, UNNAMED, identify
 from ..toolkit.placeholders import is_missing

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from ...decode.values import as_label
 from ...decode.yaml_document import parse_yaml
 from ...rows import Problem, Row, Session
 from ...source import RECORD_SUFFIXES, Format, Source
-from ...values import as_label
 from ..toolkit.fields import Object, as_list, as_object, dig, find, from_json, objects_in, unpacked
 from ..toolkit.ids import TRACE_KEY, trace_id_of
 from ..toolkit.runs import folder_as_run, move_to

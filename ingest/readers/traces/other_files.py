@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ...values import squash
+from ...decode.values import squash
 from ..answer_files.layout import ANSWER_KEYS, TRUTH_KEYS
 
 _KEYS_OF_OTHER_FILES = frozenset(

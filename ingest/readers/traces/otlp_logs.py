@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from ...values import as_int, as_label
+from ...decode.values import as_int, as_label
 from ..toolkit.fields import as_object, fields_of, first, objects_in, unpacked
 from ..toolkit.ids import span_id_of, trace_id_of
 from .attributes import any_value, attributes_of

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from ...decode.values import as_float, as_int, as_text
 from ...rows import EndReason, Message, Span
-from ...values import as_float, as_int, as_text
 from ..toolkit.fields import as_object, dig, first, from_json, unpacked
 from ..toolkit.messages import parse_message
 from .exchanges import messages_in

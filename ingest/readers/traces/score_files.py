@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from ...decode.record import Record
+from ...decode.values import as_int, as_label, as_text
 from ...rows import Problem, Row, Score
 from ...source import RECORD_SUFFIXES, Format, Source
-from ...values import as_int, as_label, as_text
 from ..toolkit.fields import Object, as_object, fields_of, first, unpacked
 from ..toolkit.ids import TRACE_KEY, span_id_of, trace_id_of
 from ..toolkit.scores import scores_of

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
+from ...decode.values import as_float, as_label, as_text, end_of
 from ...rows import Problem
-from ...values import as_float, as_label, as_text, end_of
 from ..toolkit.fields import below, fields_of, first, flatten, unpacked
 from ..toolkit.ids import UNNAMED, identify
 from ..toolkit.placeholders import is_missing, is_unset_time

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from ...decode.values import as_label
 from ...rows import Score
-from ...values import as_label
 from ..toolkit.fields import Object, as_object, below, first, nested, objects_in, unpacked
 from ..toolkit.scores import scores_of
 from .raw import RawSpan

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...values import as_text
+from ...decode.values import as_text
 from ..toolkit.fields import MAX_DEPTH, first, unpacked
 from ..toolkit.roles import role_of, unwrap
 from .raw import DETAILS_EVENT, RawSpan

@@ -4,9 +4,9 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from datetime import datetime
 
+from ...decode.values import as_label
 from ...normalising.merging import FALLBACK, INSIDE, RESULT, STARTED, merge_messages
 from ...rows import Message, Span
-from ...values import as_label
 from ..toolkit.fields import as_object, first, unpacked
 from ..toolkit.messages import Call, ParsedMessage, Reply, parse_message
 from .exchanges import Entries, messages_in, request_of, response_of

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from html import escape
 from itertools import count, takewhile
 
-from tracemart.terminal import one_line, without_middle
+from tracemart.formatting import one_line, without_middle
 
 from .blocks import Scatter
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import duckdb
 
-from tracemart.reports.causes import cause_lists, example_sessions
-from tracemart.reports.differences import (
+from tracemart.formatting import share
+from tracemart.formatting.comparisons import (
     both_figures,
     describe_interval,
     has_changed,
@@ -14,8 +14,8 @@ from tracemart.reports.differences import (
     signed_difference,
     with_unit,
 )
+from tracemart.reports.causes import cause_lists, example_sessions
 from tracemart.reports.transcript import transcript
-from tracemart.terminal import share
 from tracemart.warehouse.reader import Row, fetch_rows
 from tracemart.warehouse.run_pair import RunPair
 

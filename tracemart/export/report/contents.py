@@ -7,10 +7,9 @@ from operator import itemgetter
 
 import duckdb
 
-from tracemart.checks.gate import judge
-from tracemart.settings.workspace import Workspace
-from tracemart.terminal import percent, plural
-from tracemart.warehouse.freshness import UNKNOWN_AGE
+from tracemart.checks.rules import Judgement
+from tracemart.formatting import percent, plural
+from tracemart.settings import Settings
 from tracemart.warehouse.lookup import matching_runs
 from tracemart.warehouse.problems import WORST_FIRST, count_totals
 from tracemart.warehouse.reader import Row, fetch_rows, sample_note
@@ -32,8 +31,9 @@ class Report:
 
     connection: duckdb.DuckDBPyConnection
     title: str
-    workspace: Workspace
-    has_inputs: bool
+    settings: Settings
+    checks: Judgement
+    warning: str | None = None
     baselines: Sequence[str] = ()
     with_transcripts: bool = False
 
@@ -43,7 +43,7 @@ class Report:
         return {name: list(runs) for name, runs in groupby(rows, itemgetter("benchmark"))}
 
     def against_baseline(self, runs: list[Row]) -> comparisons.BaselineComparison | None:
-        settings = self.workspace.settings
+        settings = self.settings
         named = [check.no_regression_against for check in settings.checks]
         names = [*filter(None, named), *settings.comparisons.baselines]
         wanted = [*self.baselines, *(r for n in names for r in matching_runs(self.connection, n))]
@@ -83,7 +83,7 @@ class Report:
         """
         [row] = fetch_rows(self.connection, query)
         held = [plural(row[f"{noun}s"], noun) for noun in ("answer", "session") if row[f"{noun}s"]]
-        notes = [None if self.has_inputs else UNKNOWN_AGE, sample_note(self.connection)]
+        notes = [self.warning, sample_note(self.connection)]
         return (
             f"{plural(row['runs'], 'run')} with {' and '.join(held) or 'no results'}, as built on "
             f"{row['built_at']:%Y-%m-%d at %H:%M} UTC by tracemart {row['tracemart_version']}. "
@@ -91,7 +91,7 @@ class Report:
         ).strip()
 
     def _checks(self) -> Iterator[Block]:
-        outcomes, notes = judge(self.connection, self.workspace, self.has_inputs)
+        outcomes, notes = self.checks
         if outcomes:
             passed = sum(outcome.passed for outcome in outcomes)
             yield Heading(f"Checks: {passed} of {len(outcomes)} passed")

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 
-from tracemart.terminal import one_line, printable
-from tracemart.terminal.tables import numeric_columns
+from tracemart.formatting import one_line, printable
+from tracemart.formatting.tables import numeric_columns
 
 from .blocks import Block, Bullets, Estimate, Heading, Paragraph, Scatter, Table, Transcript
 from .chart import scatter_chart

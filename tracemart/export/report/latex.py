@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from tracemart.terminal import plural
-from tracemart.terminal.markup import latex_table, latex_text
+from tracemart.formatting import plural
+from tracemart.formatting.markup import latex_table, latex_text
 from tracemart.warehouse.problems import count_problems
 
 from .blocks import Table

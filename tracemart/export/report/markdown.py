@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from tracemart.terminal import printable
-from tracemart.terminal.markup import markdown_table, markdown_text
+from tracemart.formatting import printable
+from tracemart.formatting.markup import markdown_table, markdown_text
 
 from .blocks import Block, Bullets, Heading, Paragraph, Table, Transcript
 from .contents import Report

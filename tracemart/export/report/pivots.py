@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import duckdb
 
-from tracemart.terminal import amount, decimal, percent
+from tracemart.formatting import amount, decimal, percent
 from tracemart.warehouse.reader import Row, fetch_rows
 
 from .blocks import Table

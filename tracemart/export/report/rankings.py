@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import duckdb
 
-from tracemart.reports.differences import mean_interval
+from tracemart.formatting import NOT_AVAILABLE, amount, first_few, interval, percent, plural
+from tracemart.formatting.comparisons import mean_interval
 from tracemart.scoring.statistics import ALPHA
-from tracemart.terminal import NOT_AVAILABLE, amount, first_few, interval, percent, plural
 from tracemart.warehouse.reader import Row, fetch_rows
 
 from .blocks import Block, Estimate, Heading, Paragraph, Scatter, Table

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ....values import as_int
+from ....decode.values import as_int
 from ...toolkit.fields import Object, as_list, as_object, find
 
 _ATTACHMENT_SCHEMES = ("attachment", "tc")

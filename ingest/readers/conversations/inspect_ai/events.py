@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 
+from ....decode.values import as_label, as_text, as_time
 from ....rows import Span, Warn
-from ....values import as_label, as_text, as_time
 from ...toolkit.dialogue import Dialogue, Turn
 from ...toolkit.dialogue_spans import SpanTree
 from ...toolkit.errors import mark_error

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+from ....decode.values import as_int, as_label, as_text, as_time
 from ....rows import EndReason, Problem, Row, Session, Task
 from ....source import Format, Source
-from ....values import as_int, as_label, as_text, as_time
 from ...toolkit.content import text_of
 from ...toolkit.dialogue import Dialogue
 from ...toolkit.errors import error_type_of, mark_error

@@ -3,8 +3,8 @@
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterable, Iterator
 
+from ....decode.values import as_label
 from ....rows import Message, Span
-from ....values import as_label
 from ...toolkit.fields import Object, as_list, dig, objects_in
 from ...toolkit.messages import Call, ParsedMessage, parse_message
 from ...toolkit.timeline import ROOT_ID

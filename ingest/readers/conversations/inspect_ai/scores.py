@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from ....decode.values import as_float, as_label, as_text
 from ....rows import Problem, Score
-from ....values import as_float, as_label, as_text
 from ...toolkit.fields import Object, as_object, dig, find
 from ...toolkit.scores import scores_of
 from .attachments import resolve

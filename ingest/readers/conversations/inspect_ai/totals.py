@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from ....decode.values import as_float, as_int, as_label
 from ....rows import Measure, Total
-from ....values import as_float, as_int, as_label
 from ...toolkit.fields import Object, as_list, as_object, dig, find, objects_in
 from ...toolkit.totals import total_of
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.ingest.helpers import read_file
 from tests.ingest.readers.traces.reading import only_span, read, span
-from tracemart.ingest.values import as_start_time
+from tracemart.ingest.decode.values import as_start_time
 
 
 @pytest.mark.parametrize("hidden", ["__REDACTED__", "[REDACTED]", "redacted-by-litellm"])

@@ -7,7 +7,7 @@ import pytest
 
 from tests.ingest.readers.traces import writers
 from tests.ingest.readers.traces.reading import format_of, read, source_of
-from tracemart.ingest.plugins import mistakes_in
+from tracemart.ingest.readers.plugins import mistakes_in
 
 JUNK = [None, True, -1, 1e300, 10**40, "", "x", "{", "9" * 5000, [], [[]], [1, "a"], {}, {"a": {}}]
 

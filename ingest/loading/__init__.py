@@ -1,0 +1,1 @@
+"""Read the inputs that changed, and insert their rows into the raw tables."""

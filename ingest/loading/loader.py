@@ -1,0 +1,250 @@
+"""Bring the raw tables up to date with a workspace, reading only what changed."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from ..discovery.inputs import Input
+from ..masking.tables import mask_tables
+from ..normalising.names import name_cleaner
+from ..options import ReadOptions
+from ..readers.plugins import installed_plugins
+from ..source import Format
+from ..storage.local import LOCAL, Storage
+from ..streaming.big_file import is_big
+from ..streaming.stream import StreamFailed, stream_file
+from ..workers.pool import (
+    map_in_workers,
+    stop_workers,
+    temporary_folder,
+    without_garbage_collection,
+)
+from ..workers.table_transfer import Tables, map_tables_in_workers
+from .batch_sizes import USUAL_PORTIONS, Portions
+from .raw_tables import Batch, file_row, schema_of, to_arrow
+from .reading import Reading, failed_reading, read_input
+
+if TYPE_CHECKING:  # the workers have no use for it
+    from duckdb import DuckDBPyConnection
+
+_BYTES_PER_INPUT = 1000
+_UNSTORABLE = (TypeError, ValueError, OverflowError)
+
+
+@dataclass(frozen=True)
+class Changes:
+    read: int
+    unchanged: int
+    removed: list[str]
+    # Inputs that failed for a reason that may pass. The next build reads them again.
+    to_retry: int = 0
+    has_deleted_rows: bool = False
+
+    def __str__(self) -> str:
+        parts = [f"{self.read:,} input{'' if self.read == 1 else 's'} read"]
+        if self.unchanged:
+            parts.append(f"{self.unchanged:,} unchanged")
+        if self.removed:
+            more = ", …" if len(self.removed) > 3 else ""
+            parts.append(f"{len(self.removed):,} removed ({', '.join(self.removed[:3])}{more})")
+        return ", ".join(parts)
+
+
+def load(
+    connection: "DuckDBPyConnection",
+    inputs: list[Input],
+    options: ReadOptions,
+    *,
+    reader_version: str,
+    reference_format: Format | None,
+    mask_key: bytes,
+    on_progress: Callable[[int, int], object],
+    portions: Portions = USUAL_PORTIONS,
+) -> Changes:
+    """The caller owns the transaction. Other options or another `reader_version` re-read all.
+
+    `on_progress` is told how many more inputs have been read, and how many there are to read.
+    """
+    read_with = f"{reader_version} {installed_plugins().version} {options!a}"
+    last_read_with, stamps = _last_load(connection)
+    removed = sorted(stamps.keys() - {found.path for found in inputs})
+    empty_tables = Batch().tables()
+    has_deleted_rows = bool(stamps) and read_with != last_read_with
+    if read_with != last_read_with:
+        for name, table in (
+            empty_tables | {"last_load": pa.table({"read_with": [read_with]})}
+        ).items():
+            _replace_table(connection, name, table)
+        stamps = {}
+    changed = [found for found in inputs if stamps.get(found.path) != found.stamp]
+    outdated = removed + [found.path for found in changed if found.path in stamps]
+    has_deleted_rows |= _delete(connection, outdated)
+    insert = partial(_insert, connection, mask_key if options.mask_secrets else None)
+
+    def on_read(more: int) -> None:
+        on_progress(more, len(changed))
+
+    try:
+        left = [_stream(connection, insert, found, options, portions, on_read) for found in changed]
+        jobs = list(split_into_jobs(filter(None, left), portions))
+        read = partial(read_job, options=options, reference_format=reference_format)
+        batches = (map_tables_in_workers if len(jobs) >= portions.jobs_for_workers else map)(
+            read, jobs
+        )
+        _insert_while_reading(insert, batches, portions, on_read)
+    finally:
+        stop_workers()
+    pa.default_memory_pool().release_unused()  # this process lives on while dbt runs
+    query = "select count(*) from raw.files where stamp is null"
+    [(to_retry,)] = connection.execute(query).fetchall()
+    return Changes(len(changed), len(inputs) - len(changed), removed, to_retry, has_deleted_rows)
+
+
+def replace_rows(
+    connection: "DuckDBPyConnection", name: str, row_class: type, rows: Sequence[object]
+) -> None:
+    _replace_table(connection, name, to_arrow(rows, schema_of(row_class)))
+
+
+def split_into_jobs(
+    inputs: Iterable[Input], portions: Portions = USUAL_PORTIONS
+) -> Iterator[list[Input]]:
+    job: list[Input] = []
+    size = 0
+    for found in inputs:
+        job.append(found)
+        size += found.size + _BYTES_PER_INPUT
+        if size >= portions.job_bytes:
+            yield job
+            job, size = [], 0
+    if job:
+        yield job
+
+
+@without_garbage_collection()
+def read_job(
+    inputs: list[Input],
+    options: ReadOptions,
+    reference_format: Format | None,
+    storage: Storage = LOCAL,
+) -> dict[str, pa.Table]:
+    clean_name = name_cleaner(options.name_rules)
+    readings = [(found, read_input(found, options, reference_format, storage)) for found in inputs]
+    try:
+        return _to_tables(readings, clean_name)
+    except _UNSTORABLE:
+        # A value that its column can't hold must cost only the file that it came from.
+        for place, (found, reading) in enumerate(readings):
+            try:
+                _to_tables([(found, reading)], clean_name)
+            except _UNSTORABLE as error:
+                readings[place] = (found, failed_reading(error))
+        return _to_tables(readings, clean_name)
+
+
+def _to_tables(
+    readings: list[tuple[Input, Reading]], clean_name: Callable[[str], str]
+) -> dict[str, pa.Table]:
+    batch = Batch(clean_name)
+    for found, reading in readings:
+        stamp = None if reading.should_retry else found.stamp
+        batch.add(found.path, [file_row(found.path, stamp, reading.format), *reading.rows])
+    return batch.tables()
+
+
+def _stream(
+    connection: "DuckDBPyConnection",
+    insert: Callable[[list[Tables]], None],
+    found: Input,
+    options: ReadOptions,
+    portions: Portions,
+    on_read: Callable[[int], object],
+) -> Input | None:
+    """Insert a big file's rows. A file that is to be read whole is returned instead."""
+    if not is_big(found, portions.chunk_bytes):
+        return found
+    try:
+        with temporary_folder() as folder:
+            batches = stream_file(
+                found, options, Path(folder), map_in_workers, portions.chunk_bytes
+            )
+            _insert_while_reading(insert, batches, portions, on_read)
+    except StreamFailed as failure:
+        _delete(connection, [found.path])
+        return found._replace(not_streamed=failure.reason)
+    return None
+
+
+def _delete(connection: "DuckDBPyConnection", paths: list[str]) -> bool:
+    """Returns whether anything had been read from these files."""
+    if not paths:
+        return False
+    gone = pa.table({"path": paths})
+    counts = {
+        name: _execute_on(connection, f"delete from raw.{name} where path in", gone)
+        for name in Batch().tables()
+    }
+    return any(count for name, count in counts.items() if name != "files")
+
+
+def _last_load(connection: "DuckDBPyConnection") -> tuple[str | None, dict[str, str]]:
+    query = "select 1 from duckdb_tables() where schema_name = 'raw' and table_name = 'last_load'"
+    if not connection.execute(query).fetchall():
+        return None, {}
+    [(read_with,)] = connection.execute("select read_with from raw.last_load").fetchall()
+    return read_with, dict(connection.execute("select path, stamp from raw.files").fetchall())
+
+
+def _insert_while_reading(
+    insert: Callable[[list[Tables]], None],
+    batches: Iterable[dict[str, pa.Table]],
+    portions: Portions,
+    on_read: Callable[[int], object],
+) -> None:
+    """Inserts run in a thread, one at a time, so that the workers never stand idle for one."""
+    waiting: list[dict[str, pa.Table]] = []
+    waiting_bytes = 0
+    with ThreadPoolExecutor(1) as inserter:
+        inserting: Future[None] | None = None
+        for tables in batches:
+            on_read(len(tables["files"]))
+            waiting.append(tables)
+            waiting_bytes += sum(table.get_total_buffer_size() for table in tables.values())
+            if waiting_bytes > portions.insert_bytes:
+                if inserting:
+                    inserting.result()
+                inserting = inserter.submit(insert, waiting)
+                waiting, waiting_bytes = [], 0
+    if inserting:
+        inserting.result()
+    insert(waiting)
+
+
+def _insert(
+    connection: "DuckDBPyConnection", mask_key: bytes | None, batches: list[Tables]
+) -> None:
+    if not batches:
+        return
+    tables = {name: pa.concat_tables(batch[name] for batch in batches) for name in batches[0]}
+    for name, rows in (mask_tables(tables, mask_key) if mask_key else tables).items():
+        if len(rows):
+            # A registered table would stay in memory until the transaction ends.
+            connection.from_arrow(rows).insert_into(f"raw.{name}")
+
+
+def _replace_table(connection: "DuckDBPyConnection", name: str, content: pa.Table) -> None:
+    connection.execute("create schema if not exists raw")
+    _execute_on(connection, f"create or replace table raw.{name} as", content)
+
+
+def _execute_on(connection: "DuckDBPyConnection", statement: str, content: pa.Table) -> int:
+    """Returns the number of rows that it wrote or deleted."""
+    connection.register("batch", content)
+    [(count,)] = connection.execute(f"{statement} (select * from batch)").fetchall()
+    connection.unregister("batch")
+    return int(count)

@@ -1,0 +1,229 @@
+"""The raw tables: their columns, taken from the row classes, and rows as Arrow batches."""
+
+import hashlib
+import re
+import types
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from itertools import accumulate, starmap
+from operator import attrgetter
+from typing import Any, Literal, Union, cast, get_args, get_origin, get_type_hints
+
+import pyarrow as pa
+
+from ..discovery.recordings import recording_of
+from ..normalising.arranging import TOOL_USAGE_ERROR, arrange_spans
+from ..normalising.merging import number_messages
+from ..normalising.programs import SHELL_TOOLS, program_of
+from ..rows import (
+    Answer,
+    Judgement,
+    Measure,
+    Message,
+    Problem,
+    Reference,
+    Row,
+    Score,
+    Session,
+    Span,
+    Task,
+    Total,
+)
+
+_ARROW_TYPES = {
+    str: pa.string(),
+    int: pa.int64(),
+    float: pa.float64(),
+    bool: pa.bool_(),
+    datetime: pa.timestamp("us"),
+    list[str]: pa.list_(pa.string()),
+}
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(slots=True)
+class File:
+    """`folders` are the paths of the folders above it, for finding the nearest of two files.
+
+    A file without a `stamp` is read again by the next build.
+    """
+
+    stamp: str | None
+    format: str | None
+    folders: list[str]
+    is_recorded: bool
+
+
+def file_row(path: str, stamp: str | None, format: str | None) -> File:
+    folders = list(accumulate(f"{name}/" for name in path.split("/")[:-1]))
+    return File(stamp, format, folders, recording_of(path) is not None)
+
+
+@dataclass(slots=True)
+class Attribute:
+    name: str
+    value: str
+
+
+@dataclass(slots=True)
+class Mask:
+    """What was written in the place of one of a file's secrets."""
+
+    mask: str
+
+
+# What a score or an attribute belongs to: a session, or an answer or a task of the same file.
+_OWNER = {"session_id": pa.string(), "answer_index": pa.int64(), "task_id": pa.string()}
+# Each row class's table, and the columns that it has beside `path` and the class's own.
+_TABLES: dict[type, tuple[str, dict[str, pa.DataType]]] = {
+    File: ("files", {}),
+    Problem: ("problems", {}),
+    Task: ("tasks", {}),
+    Answer: ("answers", {}),
+    Reference: ("reference_trajectories", {}),
+    Session: ("sessions", {"session_id": pa.string(), "conversation_id": pa.string()}),
+    Total: ("totals", {"session_id": pa.string()}),
+    Span: ("spans", {"session_id": pa.string(), "row_index": pa.int64()}),
+    Message: ("messages", {"session_id": pa.string(), "row_index": pa.int64()}),
+    Score: ("scores", {**_OWNER, "row_index": pa.int64()}),
+    Judgement: ("judgements", {"row_index": pa.int64()}),
+    Attribute: ("attributes", _OWNER),
+    Mask: ("masks", {}),
+}
+# A batch counts these tables' `row_index` from 0 in each file.
+NUMBERED_TABLES = tuple(name for name, added in _TABLES.values() if "row_index" in added)
+
+
+class Batch:
+    """The rows of some files, on their way to the raw tables."""
+
+    def __init__(self, clean_name: Callable[[str], str] = str) -> None:
+        self._clean_name = clean_name
+        self._rows: dict[type, list[Any]] = {row_class: [] for row_class in _TABLES}
+        self._added: dict[type, dict[str, list[Any]]] = {
+            row_class: {name: [] for name in ("path", *added)}
+            for row_class, (_, added) in _TABLES.items()
+        }
+
+    def add(self, path: str, rows: Sequence[Row | File]) -> None:
+        self._path = path
+        self._rows_in_file: Counter[type] = Counter()
+        for row in rows:
+            if isinstance(row, Session):
+                self._add_session(row)
+            elif type(row) is Score:
+                self._extend(Score, [row], session_id=row.session_key and id_of(row.session_key))
+            else:
+                self._extend(type(row), [row])
+            if isinstance(row, Answer):
+                self._add_details(row.scores, row.attributes, answer_index=row.row_index)
+            elif isinstance(row, Task):
+                self._add_details([], row.attributes, task_id=row.task_id)
+
+    def tables(self) -> dict[str, pa.Table]:
+        tables = {}
+        for row_class, (name, added) in _TABLES.items():
+            schema = pa.schema([("path", pa.string()), *added.items(), *schema_of(row_class)])
+            tables[name] = to_arrow(self._rows[row_class], schema, **self._added[row_class])
+        return tables
+
+    def _add_session(self, session: Session) -> None:
+        """The models arrange the spans again where other files hold more of the session."""
+        session_id = id_of(session.key)
+        clean_name = self._clean_name
+        for span in session.spans:
+            span.kind = span.kind.upper() or "SPAN"
+            span.clean_name = name = clean_name(span.name)
+            if name == TOOL_USAGE_ERROR:
+                span.is_error = True
+            elif span.arguments and name.lower() in SHELL_TOOLS:
+                span.program = program_of(span.arguments)
+        self._extend(
+            Session, [session], session_id=session_id, conversation_id=_conversation_id(session)
+        )
+        if session.stated_totals:
+            totals = [
+                Total(
+                    cast(Measure, measure),
+                    total,
+                    reason=session.totals_reason,
+                    is_partial=session.are_totals_partial,
+                )
+                for measure, total in session.stated_totals.items()
+            ]
+            self._extend(Total, totals, session_id=session_id)
+        self._extend(Span, arrange_spans(session.spans), session_id=session_id)
+        if session.messages:
+            number_messages(session.messages)
+            self._extend(Message, session.messages, session_id=session_id)
+        self._add_details(session.scores, session.attributes, session_id=session_id)
+
+    def _add_details(
+        self, scores: list[Score], attributes: dict[str, str], **owner: object
+    ) -> None:
+        if scores:
+            self._extend(Score, scores, **owner)
+        if attributes:
+            self._extend(Attribute, list(starmap(Attribute, attributes.items())), **owner)
+
+    def _extend(self, row_class: type, rows: Sequence[object], **shared: object) -> None:
+        """`shared` has the added columns' values, which are the same for all these rows."""
+        self._rows[row_class] += rows
+        shared["path"] = self._path
+        for name, values in self._added[row_class].items():
+            if name == "row_index":
+                start = self._rows_in_file[row_class]
+                self._rows_in_file[row_class] += len(rows)
+                values += range(start, start + len(rows))
+            else:
+                values += [shared.get(name)] * len(rows)
+
+
+def _conversation_id(session: Session) -> str | None:
+    """Harnesses name a conversation after its task, so the name is unique only within a run."""
+    source = session.wider_source if session.is_named_by_task else session.run_source
+    return id_of(f"conversation:{source}#{session.conversation}") if session.is_turn else None
+
+
+def id_of(session_key: str) -> str:
+    return hashlib.sha256(session_key.encode(errors="backslashreplace")).hexdigest()[:20]
+
+
+@cache
+def schema_of(row_class: type) -> pa.Schema:
+    hints = {name: _plain_type(hint) for name, hint in get_type_hints(row_class).items()}
+    return pa.schema(
+        (name, _ARROW_TYPES[hint]) for name, hint in hints.items() if hint in _ARROW_TYPES
+    )
+
+
+def to_arrow(rows: Sequence[object], schema: pa.Schema, **added: list[Any]) -> pa.Table:
+    """Each column comes from `added`, or else from the rows' attribute of that name."""
+    own = pa.struct(field for field in schema if field.name not in added)
+    own_columns = _array(list(map(attrgetter(*own.names), rows)), own).flatten()
+    columns = {field.name: column for field, column in zip(own, own_columns, strict=True)}
+    columns |= {name: _array(values, schema.field(name).type) for name, values in added.items()}
+    return pa.table(columns, schema=schema)
+
+
+def _array(values: list[Any], arrow_type: pa.DataType) -> pa.Array:
+    try:
+        return pa.array(values, arrow_type)
+    except UnicodeEncodeError:
+        return pa.array(_encodable(values), arrow_type)
+
+
+def _plain_type(hint: Any) -> Any:
+    if get_origin(hint) in (Union, types.UnionType):
+        hint = get_args(hint)[0]
+    return str if get_origin(hint) is Literal else hint
+
+
+def _encodable(value: Any) -> Any:
+    """JSON can spell half of a surrogate pair, which UTF-8 can't hold."""
+    if isinstance(value, list | tuple):
+        return type(value)(map(_encodable, value))
+    return _LONE_SURROGATE.sub("\ufffd", value) if isinstance(value, str) else value

@@ -1,0 +1,168 @@
+"""Read one input into rows. A file that fails becomes a problem, never an exception."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from .. import readers
+from ..decode.archives import ZIP, unread_archive
+from ..discovery.inputs import Input
+from ..discovery.recordings import MARK_FORMAT, is_mark, problem_of_mark
+from ..limits import TOO_LARGE
+from ..normalising.grouping import assign_runs
+from ..normalising.patterns import PatternTooSlow
+from ..normalising.plausibility import drop_implausible
+from ..normalising.texts import prepare_texts
+from ..options import ReadOptions
+from ..readers.answer_files import answers, truth
+from ..readers.results_tree.session import FORMAT_NAME, read_session
+from ..rows import InputError, Problem, Row
+from ..source import RECORD_SUFFIXES, Format, Source, suffix_of
+from ..storage.local import LOCAL, Storage, cause_of
+from .companions import Companions
+from .zipped_source import unzipped
+
+_NOT_TRUTH = (
+    "No ground truth was found in this file. Each row needs a task_id and a 'Final answer', "
+    "'ground_truth' or 'answer'; for other names, set 'keys' in tracemart.yml."
+)
+_OUT_OF_MEMORY = (
+    "The file was skipped: there was not enough memory to read it. Free some memory and build "
+    "again, or split the file."
+)
+
+
+class Reading(NamedTuple):
+    """`format` is None for a file that no reader recognises."""
+
+    format: str | None
+    rows: list[Row]
+    # The file failed for a reason that may pass although the file stays as it is.
+    should_retry: bool = False
+
+
+def read_input(
+    found: Input, options: ReadOptions, reference_format: Format | None, storage: Storage = LOCAL
+) -> Reading:
+    try:
+        reading = _read(found, options, reference_format, storage)
+    except InputError as error:
+        if found.not_streamed and TOO_LARGE in str(error):
+            cause, may_pass = found.not_streamed
+            message = f"{error} It can't be read line by line instead ({cause})."
+            return Reading(None, [Problem(message)], may_pass)
+        return Reading(None, [error.problem], _may_pass(error))
+    except MemoryError:
+        return Reading(None, [Problem(_OUT_OF_MEMORY)], should_retry=True)
+    except PatternTooSlow:
+        raise
+    except Exception as error:  # one odd file must not cost the user all the others
+        return failed_reading(error)
+    if not found.session or options.runs:
+        assign_runs(found.path, reading.rows, options.runs)
+    finish_rows(reading.rows, options)
+    return reading
+
+
+def may_be_read(found: Input) -> bool:
+    """Of any other input, only the name is known."""
+    if found.file is None:
+        return False
+    is_known = found.session or found.declared_as or found.bundle or _is_reference(found)
+    return bool(is_known) or suffix_of(found.path) in (*readers.suffixes(), ZIP)
+
+
+def finish_rows(rows: list[Row], options: ReadOptions) -> None:
+    """Do what every reader's rows need before they are stored."""
+    rows.extend(drop_implausible(rows))
+    prepare_texts(rows, keep_content=options.content)
+
+
+def failed_reading(error: Exception) -> Reading:
+    message = (
+        f"The file was skipped: reading it failed unexpectedly ({type(error).__name__}: "
+        f"{error}). Check that it is complete, or add it to 'exclude' in tracemart.yml."
+    )
+    return Reading(None, [Problem(message)])
+
+
+def _read(
+    found: Input, options: ReadOptions, reference_format: Format | None, storage: Storage
+) -> Reading:
+    if found.problem:
+        return Reading(None, [found.problem])
+    if found.session:
+        trace: Source | InputError | None
+        try:
+            trace = _open(found, found.file, options, storage) if found.file else None
+        except InputError as error:
+            trace = error
+        return Reading(FORMAT_NAME, list(read_session(found.session, trace)), _may_pass(trace))
+    if archive := unread_archive(found.path):
+        return Reading(None, [archive])
+    if found.file and is_mark(found.path):
+        mark = _open(found, found.file, options, storage)
+        return Reading(MARK_FORMAT, [problem_of_mark(found.path, mark.text)])
+    if found.file is None or not may_be_read(found):
+        return Reading(None, [])
+    source = unzipped(_open(found, found.file, options, storage))
+    if isinstance(source, Problem):
+        return Reading(None, [replace(source, severity="error") if found.declared_as else source])
+    failures: list[Problem] = []
+    companions = Companions(
+        found, lambda path, file: _open(Input(path, file), file, options, storage)
+    )
+    source.companions = companions.below()
+    if _is_reference(found):
+        format = reference_format
+    elif found.declared_as == "truth":
+        format = truth.FORMAT
+        if not format.recognises(source):
+            return Reading(None, [*source.decoding_problems, Problem(_NOT_TRUTH)])
+    else:
+        format = readers.recognise(source, failures, found.bundle)
+    if found.hidden_members and (format is None or format.name != found.bundle):
+        failures.append(_not_a_bundle(found))
+    if format is None:
+        return Reading(None, [*failures, *_why_unrecognised(source)])
+    rows = list(format.read(source))
+    problems = [*failures, *source.decoding_problems, *companions.problems()]
+    return Reading(format.name, [*problems, *rows])
+
+
+def _not_a_bundle(found: Input) -> Problem:
+    message = (
+        f"The names here are those that {found.bundle} writes, but this file is not of its form, "
+        f"so these were not read: {', '.join(found.hidden_members[:5])}. Mend or rename this file."
+    )
+    return Problem(message, severity="warning")
+
+
+def _may_pass(error: object) -> bool:
+    return isinstance(error, InputError) and isinstance(error.__cause__, OSError | MemoryError)
+
+
+def _why_unrecognised(source: Source) -> list[Problem]:
+    """A file with no records may well be a broken input. Most others are someone else's."""
+    if not any(source.suffix in format.suffixes for format in readers.FORMATS):
+        return []  # only another package's reader had a look at it
+    if source.suffix not in RECORD_SUFFIXES:
+        return [Problem("The file is not what its extension says. Write it again, or remove it.")]
+    if source.sample():
+        return list(filter(None, [answers.why_not_answers(source)]))
+    empty = Problem("The file holds no records. Write it again, or delete it.", severity="warning")
+    return source.decoding_problems or ([] if source.records else [empty])
+
+
+def _is_reference(found: Input) -> bool:
+    name = found.path.rpartition("/")[2].casefold()
+    is_so_named = name.startswith("reference_trajectory") and name.endswith((".yaml", ".yml"))
+    return is_so_named or found.declared_as == "reference"
+
+
+def _open(found: Input, file: str, options: ReadOptions, storage: Storage) -> Source:
+    try:
+        data = storage.read(file)
+    except OSError as error:
+        remedy = "Check that it exists and that you may read it."
+        raise InputError(f"The file can't be read ({cause_of(error)}). {remedy}") from error
+    return Source(found.path, data, options, is_declared=found.declared_as is not None)

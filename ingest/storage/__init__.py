@@ -1,0 +1,1 @@
+"""Access to input files, on local disks or in remote stores, and the rules on what may be read."""

@@ -1,0 +1,58 @@
+"""Where inputs are kept: this machine's disks, or a store that a URI names."""
+
+import io
+import os
+import stat
+from collections.abc import Sequence
+from typing import Protocol
+
+from ..limits import MAX_FILE_BYTES, TOO_LARGE
+from ..rows import InputError
+
+
+class Entry(Protocol):
+    """The part of os.DirEntry that discovery uses."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def path(self) -> str: ...
+    def is_dir(self) -> bool: ...
+    def is_symlink(self) -> bool: ...
+    def __fspath__(self) -> str: ...
+
+
+class Storage:
+    """The local file system. A method that can't reach its path raises OSError."""
+
+    def scan(self, folder: os.PathLike[str]) -> Sequence[Entry]:
+        with os.scandir(folder) as listing:
+            return list(listing)
+
+    def real_path(self, folder: os.PathLike[str]) -> str:
+        return os.path.realpath(folder)
+
+    def stamp(self, file: os.PathLike[str]) -> tuple[str, int]:
+        """Text that changes with the content, and the size."""
+        status = os.stat(file)  # noqa: PTH116  # pathlib costs more than a small file's reading
+        return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}", status.st_size
+
+    def read(self, file: str) -> bytes:
+        status = os.stat(file)  # noqa: PTH116
+        check_readable(status.st_size, stat.S_ISREG(status.st_mode))
+        with io.FileIO(file) as stream:
+            return stream.read()
+
+
+LOCAL = Storage()
+
+
+def check_readable(size: int, is_ordinary: bool) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"The file {TOO_LARGE}")
+    if not is_ordinary:
+        raise InputError("This is not an ordinary file. Point at a file, or remove it.")
+
+
+def cause_of(error: OSError) -> str:
+    return error.strerror or str(error)

@@ -1,0 +1,1 @@
+"""Build the warehouse: ingest the inputs, run the models, and publish the result."""

@@ -1,0 +1,64 @@
+"""Make sure that a gate or a report sees the inputs as they are now, and not an earlier build."""
+
+import shlex
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from tracemart.errors import TracemartError
+from tracemart.ingest import Input
+from tracemart.settings.workspace import Workspace
+from tracemart.warehouse.reader import Warehouse
+
+from .fingerprints import build_fingerprint
+from .ingestion import has_results, list_inputs
+from .pipeline import BuildResult, build
+
+UNKNOWN_AGE = (
+    "The inputs aren't here, so tracemart couldn't tell whether the warehouse is up to date."
+)
+
+
+class Freshness(NamedTuple):
+    """`rebuilt` is the build that it took, if it took one."""
+
+    has_inputs: bool
+    rebuilt: BuildResult | None = None
+
+
+def bring_up_to_date(workspace: Workspace) -> Freshness:
+    """Build first if anything has changed. Raises where a plain build would be another build."""
+    warehouse = Warehouse(workspace.warehouse)
+    [info] = warehouse.rows("select fingerprint, build_flags from build_info")
+    read = warehouse.rows("select path, runs from input_files where format is not null")
+    flags: list[str] = info["build_flags"]
+    if workspace.settings.spark.inputs and "--engine=spark" in flags:
+        return Freshness(has_inputs=False)
+    as_built = workspace.with_flags(flags)
+    inputs = list_inputs(as_built)
+    if info["fingerprint"] == build_fingerprint(as_built, inputs):
+        return Freshness(has_inputs=True)
+    paths = {found.path for found in inputs if _exists(found)}
+    if not any(row["runs"] and row["path"] in paths for row in read):
+        if not has_results(as_built, inputs):
+            return Freshness(has_inputs=False)
+        raise _out_of_date(workspace, "was built from other files than these", flags)
+    if flags:
+        raise _out_of_date(workspace, "is older than its inputs", flags)
+    if outside := [
+        r["path"] for r in read if Path(r["path"]).is_absolute() and r["path"] not in paths
+    ]:
+        raise _out_of_date(workspace, f"was built with {outside[0]}, and is out of date", flags)
+    # Nobody asked for this build, so it may come in the middle of a run.
+    return Freshness(True, build(replace(workspace, history_takes="complete runs")))
+
+
+def _exists(found: Input) -> bool:
+    return not found.declared_as or Path(str(found.file)).exists()
+
+
+def _out_of_date(workspace: Workspace, how: str, flags: list[str]) -> TracemartError:
+    place = ["--warehouse-dir", str(workspace.warehouse_dir)]
+    options = flags if workspace.warehouse_dir == workspace.root else [*flags, *place]
+    command = shlex.join(["tracemart", "build", str(workspace.root), *options])
+    return TracemartError(f"{workspace.warehouse} {how}. Build it again, as with: {command}")

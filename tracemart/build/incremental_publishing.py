@@ -1,0 +1,66 @@
+"""What the working file remembers of the last complete build, so that the next can build on it."""
+
+import duckdb
+
+from tracemart.settings.workspace import Workspace
+from tracemart.warehouse.reader import stamp_of
+
+from .database_files import wal_of
+from .erasure import may_hold_deleted_rows
+
+
+def completed_builds(connection: duckdb.DuckDBPyConnection) -> int:
+    connection.execute("""
+        create schema if not exists raw;
+        create table if not exists raw.last_build as select 0 as number, '' as warehouse_stamp
+    """)
+    [(number,)] = connection.execute("select number from raw.last_build").fetchall()
+    return int(number)
+
+
+def can_update_warehouse(
+    connection: duckdb.DuckDBPyConnection, workspace: Workspace, editions: str
+) -> bool:
+    """Whether to publish by changing a copy of the last build's file, as when most of it stays.
+
+    Deleted rows linger in a file's free space, so where an input has changed or gone, never.
+    """
+    [(stamp,)] = connection.execute("select warehouse_stamp from raw.last_build").fetchall()
+    if stamp != stamp_of(workspace.warehouse) or wal_of(workspace.warehouse).exists():
+        return False
+    [(stale, published)] = connection.execute(f"""
+        select count(*) filter (where present.edition is null), count(*)
+        from raw.published_sessions left join {editions} as present using (edition)
+    """).fetchall()
+    return stale * 2 < published and not may_hold_deleted_rows(workspace)
+
+
+def replace_changed_sessions(
+    connection: duckdb.DuckDBPyConnection, target: str, source: str, editions: str
+) -> None:
+    published = "raw.published_sessions"
+    connection.execute(f"""
+        delete from {target}
+        where session_id in (
+            select session_id from {published} anti join {editions} using (edition)
+        );
+        insert into {target} from {source}
+        where session_id in (
+            select session_id from {editions} anti join {published} using (edition)
+        )
+    """)
+
+
+def record_build(
+    connection: duckdb.DuckDBPyConnection, workspace: Workspace, editions: str, can_be_updated: bool
+) -> None:
+    connection.begin()
+    connection.execute(
+        "create or replace table raw.published_sessions as "
+        f"select session_id, edition from {editions}"
+    )
+    connection.execute(
+        "update raw.last_build set number = number + 1, warehouse_stamp = ?",
+        [stamp_of(workspace.warehouse) if can_be_updated else ""],
+    )
+    connection.commit()

@@ -1,0 +1,118 @@
+"""A whole build: ingest, dbt, publish."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import duckdb
+
+from tracemart.ingest import Changes, Input
+from tracemart.project.layout import UserProject
+from tracemart.settings.workspace import Workspace
+from tracemart.warehouse.permissions import withholding
+from tracemart.warehouse.reader import Row, fetch_rows, is_damage
+
+from .dbt_child import BUILD_AND_PLAN
+from .dbt_process import BuildFailed, run_dbt
+from .erasure import erase_deleted_rows, may_hold_deleted_rows, noting_deletions
+from .fingerprints import build_fingerprint, is_up_to_date, mark_up_to_date
+from .ingestion import find_inputs, ingest
+from .permissions import bits_to_withhold, withhold_from_outputs
+from .plan import PlanFailed, load_plan, run_plan, steps_for
+from .publishing import publish
+from .user_data_backup import check_format
+from .working_file import (
+    describe_write_failure,
+    lock_workspace,
+    open_working_file,
+    renew_if_outdated,
+    renew_working_file,
+)
+
+_INPUT_FILES = "select * from input_files order by path"
+
+
+@dataclass(frozen=True)
+class BuildResult:
+    """`changes` is None when the warehouse was already up to date."""
+
+    changes: Changes | None
+    warnings: list[str]
+
+
+def build(
+    workspace: Workspace, *, full_refresh: bool = False, inputs: list[Input] | None = None
+) -> BuildResult:
+    """Without `inputs`, it builds all that the workspace holds."""
+    inputs = find_inputs(workspace) if inputs is None else inputs
+    with writing_to(workspace, bits_to_withhold(workspace, inputs)):
+        fingerprint = build_fingerprint(workspace, inputs)
+        if not full_refresh and is_up_to_date(workspace, fingerprint):
+            return BuildResult(None, [])
+        renew_if_outdated(workspace)
+        if full_refresh:
+            renew_working_file(workspace)
+        try:
+            return _ingest_and_model(workspace, inputs, fingerprint, full_refresh)
+        except (duckdb.Error, BuildFailed) as error:
+            if not is_damage(error):
+                raise
+        renew_working_file(workspace)
+        return _ingest_and_model(workspace, inputs, fingerprint, full_refresh)
+
+
+@contextmanager
+def writing_to(workspace: Workspace, withheld: int) -> Iterator[None]:
+    """Hold the workspace's lock, and keep the `withheld` permissions from all of its outputs."""
+    with withholding(withheld):
+        lock = lock_workspace(workspace)
+        try:
+            check_format(workspace)
+            withhold_from_outputs(workspace, withheld)
+            yield
+        except (OSError, duckdb.Error) as error:
+            raise BuildFailed(describe_write_failure(workspace, error)) from error
+        finally:
+            lock.release()
+
+
+def _ingest_and_model(
+    workspace: Workspace, inputs: list[Input], fingerprint: str, full_refresh: bool
+) -> BuildResult:
+    is_ours_alone = UserProject.find(workspace.root) is None
+    plan = load_plan() if is_ours_alone else None
+    warnings = None
+    with open_working_file(workspace) as connection:
+        changes = noting_deletions(workspace, partial(ingest, connection, workspace, inputs))
+        if plan and not full_refresh:
+            with suppress(PlanFailed):
+                run_plan(connection, plan)
+                warnings = publish(connection, workspace, [step.node for step in plan], fingerprint)
+    if warnings is None:
+        wants_plan = is_ours_alone and not plan
+        warnings = run_dbt(workspace, [BUILD_AND_PLAN if wants_plan else "build"], fingerprint)
+    if may_hold_deleted_rows(workspace):
+        erase_deleted_rows(open_working_file(workspace), workspace)
+    if not changes.to_retry:
+        mark_up_to_date(workspace, fingerprint)
+    return BuildResult(changes, warnings)
+
+
+def preview(workspace: Workspace) -> list[Row]:
+    """Each file's format, runs and datasets. The models decide those, so they run in a scratch."""
+    inputs = find_inputs(workspace)
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = replace(workspace, warehouse_dir=Path(folder))
+        scratch.private_folder.mkdir()
+        with open_working_file(scratch) as connection:
+            ingest(connection, scratch, inputs)
+            if plan := load_plan():
+                with suppress(PlanFailed):
+                    run_plan(connection, steps_for("input_files", plan))
+                    return fetch_rows(connection, _INPUT_FILES)
+        run_dbt(scratch, ["run", "--select", "+input_files"], ours_alone=True)
+        with duckdb.connect(scratch.working_file, read_only=True) as connection:
+            return fetch_rows(connection, _INPUT_FILES)

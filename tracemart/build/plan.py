@@ -1,0 +1,114 @@
+"""The SQL that dbt compiled, kept so that later builds on this machine can run it without dbt.
+
+Settings reach the models as data, so one plan serves every workspace.
+"""
+
+import hashlib
+import json
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+import duckdb
+
+from tracemart.formatting.progress import progress_bar
+from tracemart.settings.user_state import cache_folder
+from tracemart.warehouse.reader import quote_name
+
+from .dbt_process import raise_if_udf_stopped
+from .fingerprints import code_fingerprint
+from .publishing import Node
+from .udfs.registry import register_functions
+
+_PLANS_KEPT = 20
+
+
+@dataclass(frozen=True)
+class Step:
+    """A model or a data test. An incremental model has other SQL for when its table exists."""
+
+    node: Node
+    parents: list[str]
+    sql: str
+    incremental_sql: str | None = None
+    pre_hook: str | None = None
+
+
+class PlanFailed(Exception):
+    """A model or a data test failed. dbt then runs, and reports it in its own way."""
+
+
+def plan_file() -> Path:
+    made_by = [code_fingerprint(), duckdb.__version__, *map(version, ("dbt-core", "dbt-duckdb"))]
+    return cache_folder() / f"plan-{hashlib.sha256(repr(made_by).encode()).hexdigest()[:20]}.json"
+
+
+def load_plan() -> list[Step] | None:
+    """None if there is no plan, or if its file is not exactly as it was saved."""
+    try:
+        checksum, content = plan_file().read_bytes().split(b"\n", 1)
+    except (OSError, ValueError):
+        return None
+    if checksum != _checksum(content):
+        return None
+    return [Step(**step | {"node": Node(**step["node"])}) for step in json.loads(content)]
+
+
+def save_plan(steps: list[Step]) -> None:
+    """Where the cache can't be written, every build starts dbt."""
+    file, content = plan_file(), json.dumps(list(map(asdict, steps))).encode()
+    with suppress(OSError):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(_checksum(content) + b"\n" + content)
+        plans = sorted(file.parent.glob("plan-*.json"), key=lambda plan: -plan.stat().st_mtime)
+        for old in plans[_PLANS_KEPT:]:
+            old.unlink()
+
+
+def steps_for(model: str, steps: list[Step]) -> list[Step]:
+    """The model's step and those that it needs, like dbt's `--select +model`."""
+    needed = {model}
+    for step in reversed(steps):
+        if step.node.name in needed:
+            needed.update(step.parents)
+    return [step for step in steps if step.node.name in needed]
+
+
+def run_plan(connection: duckdb.DuckDBPyConnection, steps: list[Step]) -> None:
+    register_functions(connection)
+    tables = set(connection.sql("select schema_name, table_name from duckdb_tables()").fetchall())
+    for schema in {step.node.schema for step in steps if step.node.type == "model"}:
+        connection.execute(f"create schema if not exists {quote_name(schema)}")
+    with progress_bar("Building", len(steps)) as bar:
+        for step in steps:
+            try:
+                _run(connection, step, (step.node.schema, step.node.name) in tables)
+            except duckdb.Error as error:
+                # DuckDB wraps a Ctrl-C that arrives while it runs one of our functions.
+                if "KeyboardInterrupt" in str(error):
+                    raise KeyboardInterrupt from error
+                raise_if_udf_stopped(str(error))
+                raise PlanFailed(step.node.name) from error
+            except RuntimeError as error:
+                if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
+                    raise KeyboardInterrupt from error
+                raise
+            bar.update()
+
+
+def _run(connection: duckdb.DuckDBPyConnection, step: Step, has_table: bool) -> None:
+    node = step.node
+    relation = node.relation
+    if node.type == "test":
+        if connection.execute(f"select 1 from ({step.sql}\n) limit 1").fetchall():
+            raise PlanFailed(node.name)
+    elif step.incremental_sql and has_table:
+        connection.execute(f"{step.pre_hook}; insert into {relation} ({step.incremental_sql}\n)")
+    else:
+        kind = "view" if node.materialized == "view" else "table"
+        connection.execute(f"create or replace {kind} {relation} as ({step.sql}\n)")
+
+
+def _checksum(content: bytes) -> bytes:
+    return hashlib.sha256(content).hexdigest().encode()

@@ -1,0 +1,187 @@
+"""Replace the published warehouse with a finished build, in one step."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import duckdb
+
+from tracemart.errors import TracemartError
+from tracemart.settings.workspace import Workspace
+from tracemart.version import __version__
+from tracemart.warehouse.reader import FORMAT_VERSION, quote_name, quote_path, quote_text
+
+from .database_files import beside_warehouse, remove_database, wal_of
+from .history import append_new_entries
+from .incremental_publishing import can_update_warehouse, record_build, replace_changed_sessions
+from .user_data_backup import preserve_user_data
+
+_EDITIONS = "int_sessions__editions"
+_PASSED = ("success", "pass", "warn", "no-op")
+
+
+@dataclass(frozen=True)
+class Node:
+    """A node of dbt's graph. `status` is None if this invocation didn't run it."""
+
+    name: str
+    schema: str
+    type: str
+    fqn: list[str]
+    materialized: str | None
+    description: str
+    columns: dict[str, str]
+    status: str | None
+    is_published_by_session: bool = False
+
+    @classmethod
+    def from_result(cls, result: Any) -> "Node":
+        """From what dbt's Python API returns for a node that it ran."""
+        node = result.node
+        return cls(
+            name=node.alias,
+            schema=node.schema,
+            type=str(node.resource_type),
+            fqn=node.fqn,
+            materialized=node.config.get("materialized"),
+            description=node.description,
+            columns={name: column.description for name, column in node.columns.items()},
+            status=str(result.status),
+            is_published_by_session=node.config.meta.get("is_published_by_session", False),
+        )
+
+    @property
+    def relation(self) -> str:
+        return f"{quote_name(self.schema)}.{quote_name(self.name)}"
+
+    @property
+    def plain_name(self) -> str:
+        return f"{self.schema}.{self.name}"
+
+    @property
+    def is_original(self) -> bool:
+        """Whether it keeps rows from earlier builds, which the inputs may no longer give."""
+        return self.fqn[0] != "tracemart" and self.materialized in ("snapshot", "incremental")
+
+    @property
+    def must_run(self) -> bool:
+        return self.type == "test" or self._is_relation
+
+    @property
+    def is_published(self) -> bool:
+        return self._is_relation and (self.fqn[0] != "tracemart" or self.fqn[1] == "marts")
+
+    @property
+    def _is_relation(self) -> bool:
+        return self.type in ("model", "seed", "snapshot") and self.materialized != "ephemeral"
+
+
+def why_incomplete(invocation: dict[str, Any], nodes: list[Node]) -> str | None:
+    """That nothing failed isn't enough: a partial run would publish a mix of old and new."""
+    if invocation["command"] != "build":
+        return f"only 'dbt build' publishes, and this was 'dbt {invocation['command']}'"
+    if invocation["is_sampled"]:
+        return "--empty and --sample leave out data"
+    if failed := [node.name for node in nodes if node.status in ("error", "fail")]:
+        return f"{', '.join(failed[:5])} failed"
+    if any(status not in _PASSED for status in invocation["statuses"]):
+        return "part of the build failed or was skipped"
+    if left_out := [node.name for node in nodes if node.must_run and node.status is None]:
+        return f"{len(left_out)} models or tests were not selected, such as {min(left_out)}"
+    return None
+
+
+def publish(
+    connection: duckdb.DuckDBPyConnection,
+    workspace: Workspace,
+    nodes: list[Node],
+    fingerprint: str,
+    sampled: Sequence[str] = (),
+) -> list[str]:
+    """Returns warnings. `fingerprint` stands for everything that the build was made from.
+
+    `sampled` names the marts that have only some of the sessions.
+    """
+    draft = workspace.draft_file
+    remove_database(draft)
+    published = [node for node in nodes if node.is_published]
+    editions = next((node.relation for node in nodes if node.name == _EDITIONS), None)
+    # A user's project may drop or rename its own models, and only a new file is rid of those.
+    is_ours_alone = all(node.fqn[0] == "tracemart" for node in published)
+    is_update = editions and is_ours_alone and can_update_warehouse(connection, workspace, editions)
+    if is_update:
+        shutil.copyfile(workspace.warehouse, draft)
+    connection.execute(f"attach {quote_path(draft)} as draft")
+    try:
+        connection.begin()
+        for node in published:
+            if editions and is_update and node.is_published_by_session:
+                replace_changed_sessions(
+                    connection, f"draft.{node.relation}", node.relation, editions
+                )
+            else:
+                _copy_as_table(connection, node)
+        _stamp(connection, published, fingerprint, sampled)
+        connection.commit()
+        connection.execute("checkpoint draft")
+    except TracemartError:
+        connection.rollback()
+        raise
+    finally:
+        connection.cursor().execute("detach draft")
+    draft = beside_warehouse(draft, workspace)
+    warnings = preserve_user_data(workspace, {node.plain_name for node in published})
+    append_new_entries(connection, workspace.history_file, workspace.private_folder)
+    # The old file's log would be replayed onto the new one, and make it unopenable.
+    wal_of(workspace.warehouse).unlink(missing_ok=True)
+    draft.replace(workspace.warehouse)
+    if editions:
+        record_build(connection, workspace, editions, is_ours_alone)
+    return warnings
+
+
+def _copy_as_table(connection: duckdb.DuckDBPyConnection, node: Node) -> None:
+    """Views become tables too, so that the file opens without our functions."""
+    relation = node.relation
+    connection.execute(f"create schema if not exists draft.{quote_name(node.schema)}")
+    try:
+        connection.execute(f"create or replace table draft.{relation} as select * from {relation}")
+    except (duckdb.DataError, duckdb.ProgrammingError) as error:
+        # dbt only defines a view, so this is the first time that its query runs.
+        raise TracemartError(
+            f"Nothing was published: the model {node.name} failed when it was read. Mend its "
+            f"SQL.\n{error}"
+        ) from error
+    present = connection.sql(f"select * from draft.{relation}").columns
+    comments = [f"comment on table draft.{relation} is {quote_text(node.description.strip())}"]
+    comments += [
+        f"comment on column draft.{relation}.{quote_name(name)} is {quote_text(text.strip())}"
+        for name, text in node.columns.items()
+        if name in present
+    ]
+    connection.execute(";".join(comments))
+
+
+def _stamp(
+    connection: duckdb.DuckDBPyConnection,
+    published: list[Node],
+    fingerprint: str,
+    sampled: Sequence[str],
+) -> None:
+    relations = ["main.build_info", *(node.plain_name for node in published)]
+    originals = sorted(node.plain_name for node in published if node.is_original)
+    connection.execute(
+        """
+        create or replace table draft.main.build_info as
+        select ? as format_version, ? as tracemart_version, built_at, ? as fingerprint,
+            ? as relations, cast(? as string[]) as sampled_marts, build_flags,
+            cast(? as string[]) as original_relations
+        from raw.settings
+        """,
+        [FORMAT_VERSION, __version__, fingerprint, sorted(relations), sorted(sampled), originals],
+    )
+    connection.execute(
+        "comment on table draft.main.build_info is "
+        "'When was this warehouse built (UTC), by which version, and in which format?'"
+    )

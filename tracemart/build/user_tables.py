@@ -1,0 +1,77 @@
+"""Carry the user's dbt tables into a new working file. Snapshots can't be built a second time."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+import duckdb
+
+from tracemart.settings.workspace import DBT_PROJECT
+from tracemart.warehouse.reader import confine, is_damage, quote_name, quote_path
+
+_INTERNAL = re.compile(r"raw\..*|main_internal\.(int_.*|stg_raw__.*|question_type_words)")
+_TABLES = "select schema_name, table_name from duckdb_tables() where database_name = ?"
+
+
+def copy_user_tables(target: Path, working_file: Path, warehouse: Path) -> None:
+    """The working file is the newer of the two, since `dbt snapshot` publishes nothing.
+
+    The warehouse has what a deleted or damaged working file had at the last build.
+    """
+    with duckdb.connect(target) as connection:
+        files = {"working": working_file, "published": warehouse}
+        sources = [name for name, file in files.items() if _attach(connection, file, name)]
+        confine(connection)
+        published = _published_relations(connection)
+        copied = set()
+        for source in sources:
+            for schema, name in connection.execute(_TABLES, [source]).fetchall():
+                relation = f"{schema}.{name}"
+                is_unpublished = source == "working" and not _INTERNAL.fullmatch(relation)
+                is_wanted = (relation in published or is_unpublished) and not is_ours(relation)
+                if is_wanted and relation not in copied and _copy(connection, source, schema, name):
+                    copied.add(relation)
+
+
+def is_ours(relation: str) -> bool:
+    """Whether a published `schema.name` is tracemart's. No user's model may have such a name."""
+    return relation in _our_relations()
+
+
+@cache
+def _our_relations() -> Iterable[str]:
+    marts = (DBT_PROJECT / "models" / "marts").glob("*/*.sql")
+    return {"main.build_info", *(f"main.{file.stem}" for file in marts)}
+
+
+def _attach(connection: duckdb.DuckDBPyConnection, file: Path, name: str) -> bool:
+    """A program may hold the warehouse open, and then the working file alone has to do."""
+    try:
+        if file.exists():
+            connection.execute(f"attach {quote_path(file)} as {name} (read_only)")
+            return True
+    except duckdb.Error:
+        pass
+    return False
+
+
+def _published_relations(connection: duckdb.DuckDBPyConnection) -> set[str]:
+    try:
+        rows = connection.execute("select unnest(relations) from published.build_info").fetchall()
+    except duckdb.Error:
+        return set()
+    return {relation for (relation,) in rows}
+
+
+def _copy(connection: duckdb.DuckDBPyConnection, source: str, schema: str, name: str) -> bool:
+    """Any failure but damage, such as a full disk, must stop the build with the old file whole."""
+    table = f"{quote_name(schema)}.{quote_name(name)}"
+    try:
+        connection.execute(f"create schema if not exists {quote_name(schema)}")
+        connection.execute(f"create table {table} as from {source}.{table}")
+    except duckdb.Error as error:
+        if not is_damage(error):
+            raise
+        return False
+    return True

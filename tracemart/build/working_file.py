@@ -1,0 +1,116 @@
+"""The private database that dbt builds in, and the lock that keeps builds apart."""
+
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import filelock
+
+from tracemart.errors import TracemartError
+from tracemart.ingest import how_to_trust, is_trusted
+from tracemart.settings.user_state import signature
+from tracemart.settings.workspace import Workspace
+from tracemart.warehouse.reader import confine, is_lock_conflict
+
+from .database_files import (
+    logs_of,
+    prepare_database_folder,
+    remove_database,
+    remove_leftovers,
+    wal_of,
+)
+from .fingerprints import code_fingerprint
+from .user_tables import copy_user_tables
+
+
+def lock_workspace(workspace: Workspace) -> filelock.BaseFileLock:
+    """The system releases the lock when its process ends, however that happens."""
+    prepare_database_folder(workspace)
+    try:
+        workspace.private_folder.mkdir(parents=True, exist_ok=True)
+        _remove_links(workspace)
+        (workspace.private_folder / ".gitignore").write_text("*\n")
+        lock = filelock.FileLock(workspace.private_folder / "build.lock", thread_local=False)
+        lock.acquire(timeout=0)
+    except filelock.Timeout as error:
+        raise _busy(workspace) from error
+    except OSError as error:
+        raise TracemartError(
+            f"Can't write to {workspace.warehouse_dir} ({error.strerror}). Keep the warehouse "
+            "elsewhere with --warehouse-dir, or with 'warehouse_dir' in tracemart.yml."
+        ) from error
+    return lock
+
+
+def engine_config(workspace: Workspace) -> dict[str, Any]:
+    return {
+        "memory_limit": workspace.settings.memory_limit,
+        "preserve_insertion_order": False,  # keeping it would stop large steps from spilling
+        "autoinstall_known_extensions": False,
+    }
+
+
+def open_working_file(workspace: Workspace) -> duckdb.DuckDBPyConnection:
+    """The caller holds the lock. A file that is missing or damaged is started afresh."""
+    if not workspace.working_file.exists():
+        renew_working_file(workspace)
+    try:
+        connection = duckdb.connect(workspace.working_file, config=engine_config(workspace))
+    except duckdb.Error as error:
+        if is_lock_conflict(error):
+            raise _busy(workspace) from error
+        renew_working_file(workspace)
+        connection = duckdb.connect(workspace.working_file, config=engine_config(workspace))
+    confine_build(connection, workspace)
+    return connection
+
+
+def confine_build(
+    connection: duckdb.DuckDBPyConnection, workspace: Workspace, seeds: Iterable[Path] = ()
+) -> None:
+    confine(connection, [workspace.draft_file, *logs_of(workspace.draft_file), *seeds])
+
+
+def renew_working_file(workspace: Workspace) -> None:
+    """Start it afresh, with none of our tables and all of the user's."""
+    remove_database(workspace.draft_file)
+    copy_user_tables(workspace.draft_file, workspace.working_file, workspace.warehouse)
+    wal_of(workspace.working_file).unlink(missing_ok=True)
+    workspace.draft_file.replace(workspace.working_file)
+
+
+def renew_if_outdated(workspace: Workspace) -> None:
+    """Another version's working file may be laid out differently, and another user's is theirs.
+
+    It has other masks, and it and dbt's saved parse could hold any code.
+    """
+    made_by, wanted = workspace.private_folder / "made_by", signature(code_fingerprint()).hex()
+    if not made_by.exists() or made_by.read_bytes() != wanted.encode():
+        renew_working_file(workspace)
+        remove_leftovers(workspace)
+        shutil.rmtree(workspace.private_folder / "target", ignore_errors=True)
+        made_by.write_text(wanted)
+
+
+def _remove_links(workspace: Workspace) -> None:
+    """We make none, and one in a downloaded folder would have us write wherever it leads."""
+    folder = workspace.private_folder
+    if folder.is_symlink() and not is_trusted(workspace.root):
+        raise TracemartError(f"{folder} is a link. Remove it. {how_to_trust(workspace.root)}")
+    for path in filter(Path.is_symlink, list(folder.rglob("*"))):
+        path.unlink()
+
+
+def describe_write_failure(workspace: Workspace, error: Exception) -> str:
+    return (
+        f"Writing to {workspace.warehouse_dir} failed, and the published warehouse is unchanged "
+        f"({error}). Check that the disk has room and that no program holds the files."
+    )
+
+
+def _busy(workspace: Workspace) -> TracemartError:
+    return TracemartError(
+        f"Another build is running in {workspace.warehouse_dir}. Try again when it has ended."
+    )

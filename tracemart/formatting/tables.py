@@ -1,0 +1,30 @@
+"""Rows as a table."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from .numbers import cell
+from .text import one_line
+
+_NUMERIC = re.compile(r"[-+$]?\d(?:[\d.,/%e+ ()–-]|to |times|by task|judged)*|N/A|NULL|")
+
+
+def table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], max_width: int | None = None
+) -> str:
+    """Columns that hold only numbers are aligned to the right."""
+    from tabulate import tabulate  # slow to import, and `score` prints no table
+
+    body = [[one_line(cell(value), max_width) for value in row] for row in rows]
+    sides = ["right" if is_numeric else "left" for is_numeric in numeric_columns(header, body)]
+    return tabulate(
+        body,
+        list(map(one_line, header)),
+        colalign=sides if body else None,
+        disable_numparse=True,
+        preserve_whitespace=True,
+    )
+
+
+def numeric_columns(header: Sequence[str], body: Sequence[Sequence[str]]) -> list[bool]:
+    return [all(_NUMERIC.fullmatch(row[place]) for row in body) for place in range(len(header))]
