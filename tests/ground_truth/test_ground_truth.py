@@ -1,6 +1,7 @@
 """The in-app API, alone and held equal to the SQL."""
 
 import random
+import re
 import subprocess
 import sys
 
@@ -151,3 +152,38 @@ def test_the_api_imports_no_database():
     code = "import sys, tracemart.cli, tracemart.ground_truth.quick_score; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"dbt", "duckdb", "pyarrow", "pandas", "streamlit", "phoenix"} & set(modules)
+
+
+JUDGED = [{"task_id": "a", "model_answer": "In Paris", "ground_truth": "Paris", "judge_score": 1}]
+
+
+@pytest.mark.parametrize(
+    ("settings", "has_truth_file", "unapplied"),
+    [
+        ("verdict: {score: judge_score}", True, "verdict"),
+        ("verdict: {score: judge_score}", False, "verdict"),
+        ("datasets: {metadata: {verdict: {score: judge_score}}}", True, "verdict"),
+        ("datasets: {run: {correct_by: contains_answer}}", False, "datasets"),
+        ("truth: [metadata.jsonl]", False, "truth"),
+        ("runs: [{match: '*', name: all}]", True, "runs"),
+        ("datasets: {other: {verdict: {score: judge_score}}}", True, None),
+        ("answers: {correct_by: contains_answer}", False, None),
+    ],
+)
+def test_score_names_the_settings_that_only_a_build_applies(
+    tmp_path, settings, has_truth_file, unapplied
+):
+    truths = [{"task_id": "a", "Final answer": "Paris"}]
+    write(tmp_path, {"tracemart.yml": settings, "metadata.jsonl": truths, "run.jsonl": JUDGED})
+    flags = ["--truth", tmp_path / "metadata.jsonl"] if has_truth_file else []
+    done = tracemart("score", tmp_path / "run.jsonl", *flags)
+    assert (done.returncode, "GAIA accuracy: 0/1" in done.stdout) == (0, True)
+    assert re.findall(r"Not applied: (.*) in tracemart.yml", done.stdout) == [
+        *filter(None, [unapplied])
+    ]
+
+
+def test_the_api_s_summary_says_that_it_applied_no_verdict(tmp_path):
+    write(tmp_path, {"tracemart.yml": "verdict: {score: judge_score}", "metadata.jsonl": JUDGED})
+    truth = GroundTruth.load(tmp_path / "metadata.jsonl", workspace=tmp_path)
+    assert "Not applied: verdict" in truth.summary([truth.compare("a", "In Paris")])

@@ -31,6 +31,11 @@ def describe_accuracy(figures: Mapping[str, Any], run: str | None = None) -> str
         lines.append(f"Unscored: {plural(figures['unscored'], 'answer')} with no ground truth")
     if figures["uncounted_attempts"]:
         lines.append(describe_repeats(figures["counted_attempt"], figures["uncounted_attempts"]))
+    if unapplied := figures.get("unapplied_settings"):
+        lines.append(
+            f"Not applied: {', '.join(unapplied)} in tracemart.yml. Only `tracemart build` applies "
+            f"{'that' if len(unapplied) == 1 else 'those'}, so its accuracy may differ"
+        )
     heading = "Ground Truth Comparison:" + (f" {one_line(run)}" if run else "")
     return "\n  ".join([heading, *lines])
 

@@ -32,11 +32,20 @@ class Comparison:
 
 
 class AnswerKey:
-    """One dataset's tasks and its rules. If any tasks are `listed`, figures cover only those."""
+    """One dataset's tasks, and the rules that its answers are scored by.
+
+    If any tasks are `listed`, the figures cover only those. `unapplied` names the settings that a
+    build would apply to these answers, and that this can't.
+    """
 
     def __init__(
-        self, tasks: Iterable[Task], rules: AnswerRules, listed: Iterable[str] = ()
+        self,
+        tasks: Iterable[Task],
+        rules: AnswerRules,
+        listed: Iterable[str] = (),
+        unapplied: Sequence[str] = (),
     ) -> None:
+        self.unapplied = unapplied
         self._rules = rules
         self._listed = set(listed)
         self._tasks = {task.task_id: task for task in tasks}
@@ -110,6 +119,7 @@ class AnswerKey:
             "accuracy": solved / len(verdicts) if scored else None,
             "accuracy_over_all_tasks": solved / tasks if scored else None,
             "counted_attempt": rules.counted_attempt,
+            "unapplied_settings": self.unapplied,
         }
 
     def _find(self, task_id: str | None, question: str | None) -> Task | None:
@@ -134,7 +144,9 @@ def read_answer_key(file: Path, root: Path, settings: Settings) -> tuple[AnswerK
     rules = settings.answers
     if own := settings.datasets.get(tasks[0].dataset):
         rules = replace(rules, correct_by=own.correct_by or rules.correct_by)
-    return AnswerKey(tasks, rules, own.tasks if own else ()), problems
+    # The score that decides a verdict may stand in any file of the workspace, or in a dbt model.
+    unapplied = ["verdict"] if settings.verdict or (own and own.verdict) else []
+    return AnswerKey(tasks, rules, own.tasks if own else (), unapplied), problems
 
 
 def normalize(answer: str, truth: str, rules: AnswerRules) -> tuple[str, str]:

@@ -26,10 +26,14 @@ def score_answers(
 ) -> tuple[dict[str, Mapping[str, Any]], Problems]:
     """Each run's figures, and the problems with both files."""
     root = place.resolve().parent
-    settings = replace(load_settings(root), runs=(), truth=(), references=())
+    written = load_settings(root)
+    settings = replace(written, runs=(), truth=(), references=())
     key, truth_problems = AnswerKey((), settings.answers), list[Problem]()
     if truth_file:
         key, truth_problems = read_answer_key(truth_file, root, settings)
+    # Only a build pools files, and finds the truth and the dataset of a file that names none.
+    build_only = ["runs"] if truth_file else ["verdict", "datasets", "truth", "runs"]
+    key.unapplied = [*key.unapplied, *(name for name in build_only if getattr(written, name))]
     answers, problems = _read_answers(place, settings)
     problems += [(str(truth_file), problem) for problem in truth_problems]
     figures = {run: _figures(key, rows) for run, rows in _by_run(answers).items()}
