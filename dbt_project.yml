@@ -42,6 +42,8 @@ models:
       answers:
         fct_answers: &view
           +materialized: "{{ 'view' if target.type == 'duckdb' else 'table' }}"
+      comparisons:
+        comparison_inputs: *view
       record:
         fct_messages: &by_session
           <<: *view

@@ -9,7 +9,8 @@ from functools import cached_property
 import duckdb
 
 from tracemart.formatting.csv_and_json import write_csv
-from tracemart.warehouse.reader import Row, Warehouse, has_record, header_of, rows_of
+from tracemart.warehouse.catalog import stored_marts
+from tracemart.warehouse.reader import Row, Warehouse, header_of, rows_of
 
 from .runs import Run, describe_runs, short_labels
 
@@ -60,15 +61,6 @@ class Marts:
     def runs(self) -> dict[str, Run]:
         return describe_runs(self.rows("from dim_runs"))
 
-    @cached_property
-    def has_record(self) -> bool:
-        return has_record(self.connection)
-
-    @property
-    def succeeded(self) -> str:
-        """The column of fct_sessions that rankings go by. Format 1 didn't count crashes."""
-        return "counted_success" if self.has_record else "is_success"
-
     def labels(self, runs: Iterable[str], width: int = 44) -> dict[str, str]:
         """Names for a picker or a chart, each different from the others."""
         named = {run: self.runs[run].label for run in runs}
@@ -76,7 +68,7 @@ class Marts:
         return short_labels({run: run for run in named} if is_mixed else named, width)
 
     def meaning(self, mart: str, column: str) -> str:
-        return self._meanings.get((mart, column)) or ""
+        return self._meanings.get((mart, column), "")
 
     def describe_build(self) -> str:
         [build] = self.rows("select built_at, tracemart_version from build_info")
@@ -84,12 +76,9 @@ class Marts:
         return f"Built {when} UTC by tracemart {build['tracemart_version']}"
 
     @cached_property
-    def _meanings(self) -> dict[tuple[str, str], str | None]:
-        rows = self.rows(
-            "select table_name, column_name, comment from duckdb_columns() "
-            "where database_name = current_database() and schema_name = 'main'"
-        )
-        return {(row["table_name"], row["column_name"]): row["comment"] for row in rows}
+    def _meanings(self) -> dict[tuple[str, str], str]:
+        marts = stored_marts(self.connection).values()
+        return {(mart.name, name): meaning for mart in marts for name, _, meaning in mart.columns}
 
 
 def to_csv(warehouse: Warehouse, query: Query) -> str:

@@ -8,7 +8,8 @@ import duckdb
 import streamlit as st
 
 from tracemart.errors import TracemartError
-from tracemart.warehouse.reader import Warehouse, sample_note, stamp_of
+from tracemart.warehouse.migrations import missing_marts
+from tracemart.warehouse.reader import Warehouse, missing_note, sample_note, stamp_of
 
 from . import WAREHOUSE_VARIABLE, selection
 from .layout import notice
@@ -39,6 +40,8 @@ PAGES = {
     "spans": spans.show,
     "search": search.show,
 }
+# These pages would have nothing to show without these marts.
+_NEEDS = {"causes": ["cause_rates"], "search": ["fct_messages"]}
 _FOLDER = Path(__file__).parent
 _SECONDS_BETWEEN_LOOKS = 2
 
@@ -70,9 +73,10 @@ def show_page(name: str) -> None:
     try:
         warehouse = _warehouse()
         # One connection a drawing: a page never mixes two builds, and nothing stays open after it.
-        with warehouse.connect() as connection:
+        with warehouse.connect(needs=_NEEDS.get(name, ())) as connection:
             marts = Marts(warehouse, connection)
-            if note := sample_note(connection):
+            notes = sample_note(connection), missing_note(connection, missing_marts(connection))
+            for note in filter(None, notes):
                 notice(note)
             PAGES[name](marts)
             st.html(_footer(marts, name))

@@ -38,7 +38,7 @@ class Run:
         """
         digest = hashlib.sha256(self.model.encode(errors="replace")).digest()
         hue = 0.11 + 0.82 * int.from_bytes(digest[2:4]) / 0xFFFF
-        lightness = 0.36 + 0.14 * digest[0] / 0xFF + 0.15 * (hue > 0.58)
+        lightness = 0.36 + 0.14 * digest[0] / 0xFF + (0.15 if hue > 0.58 else 0)
         return "#" + bytes(int(255 * x) for x in colorsys.hls_to_rgb(hue, lightness, 0.6)).hex()
 
 
@@ -67,7 +67,7 @@ def short_labels(labels: Mapping[str, str], width: int = 44) -> dict[str, str]:
     for shared in (label for label, count in uses.items() if count > 1):
         alike = {key: labels[key] for key, label in short.items() if label == shared}
         start = max(len(commonprefix(list(alike.values()))) - head, 0)  # noqa: RUF071
-        ends = {key: "…" * bool(start) + label[start:] for key, label in alike.items()}
+        ends = {key: f"…{label[start:]}" if start else label for key, label in alike.items()}
         shorter = {key: without_middle(end, 2 * head, width) for key, end in ends.items()}
         short |= shorter if len(set(shorter.values())) == len(ends) else ends
     return short if len(set(short.values())) == len(short) else dict(labels)

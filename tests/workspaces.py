@@ -109,6 +109,16 @@ def build(root, *arguments):
     return Built(Path(root), done.stdout + done.stderr)
 
 
+def without_comparisons(built, folder):
+    """The warehouse as if every pair lay beyond comparisons.all_pairs_up_to."""
+    shutil.copy(built.warehouse, folder)
+    with duckdb.connect(Built(folder).warehouse) as connection:
+        tables = {name for (name,) in connection.execute("show tables").fetchall()}
+        for mart in tables & {"run_comparisons", "score_comparisons", "flipped_tasks"}:
+            connection.execute(f"delete from {mart}")
+    return Built(folder)
+
+
 def published(built):
     return built.warehouse.read_bytes(), (built.root / "tracemart_history.jsonl").read_bytes()
 

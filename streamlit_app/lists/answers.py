@@ -51,7 +51,8 @@ def show_answer_list(marts: Marts, scope: Scope) -> None:
             query = f"select distinct coalesce({column}, '{NONE}') from {mart} where run in $runs"
             options = marts.values(f"{query} order by 1", runs=scope.runs)
             chosen[key] = selection.choose_several(label, key, options)
-            conditions += [condition] * bool(chosen[key])
+            if chosen[key]:
+                conditions.append(condition)
     narrowing.show_narrowing("task_id", "attribute", "value", "scored")
     conditions += [
         f"(run, task_id, trial) in (select (run, task_id, trial) from {mart} where {where})"

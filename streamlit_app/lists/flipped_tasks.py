@@ -18,8 +18,8 @@ _TRIALS = {
         from fct_answers where is_counted and is_correct is not null
     """,
     "sessions": """
-        select run, task_id, trial, session_id, {succeeded} as solved, null::varchar as answer
-        from fct_sessions where {succeeded} is not null
+        select run, task_id, trial, session_id, counted_success as solved, null::varchar as answer
+        from fct_sessions where counted_success is not null
     """,
 }
 _SHOWN_TRIALS = 8
@@ -33,7 +33,7 @@ def show_flipped_tasks(marts: Marts, pair: Row) -> None:
         "b": f"B ({number(pair['only_b'])})",
     }
     winner = selection.switch("Better run", "winner", options)
-    judged = _TRIALS[pair["basis"]].format(succeeded=marts.succeeded)
+    judged = _TRIALS[pair["basis"]]
     won = "true" if winner == "all" else f"winner = $run_{winner}"
     flips = f"""
         select flipped_tasks.*, question, actual_answer

@@ -1,5 +1,6 @@
 """What the build found wrong with the inputs."""
 
+from tracemart.warehouse.lookup import IS_FILE_OF_RUN
 from tracemart.warehouse.problems import WORST_FIRST
 from tracemart.warehouse.reader import Row
 
@@ -10,13 +11,13 @@ from ..marts import Query
 from ..paged_table import Table
 
 # A problem concerns a run if it stands in one of the run's files or its truth's, or names the run.
-OF_RUNS = """
+OF_RUNS = f"""
     from ingest_problems
     where severity != 'info' and exists (
         from dim_runs left join input_files on input_files.path = ingest_problems.path
         where run in $runs and (
-            contains(message, '''' || run || '''')
-            or contains(', ' || runs || ', ', ', ' || run || ', ')
+            run = named_run
+            or {IS_FILE_OF_RUN}
             or (runs is null and datasets = dataset)
             or (runs is null and starts_with(input_files.path, source || '/'))
         )

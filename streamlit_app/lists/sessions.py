@@ -26,9 +26,9 @@ WITH_SESSIONS = "(from dim_runs where sessions > 0)"
 
 OUTCOMES = {
     "all": ("All", "true"),
-    "succeeded": ("Succeeded", "{succeeded}"),
-    "failed": ("Failed", "not {succeeded}"),
-    "unscored": ("No verdict", "{succeeded} is null"),
+    "succeeded": ("Succeeded", "counted_success"),
+    "failed": ("Failed", "not counted_success"),
+    "unscored": ("No verdict", "counted_success is null"),
 }
 _SHOWN = OUTCOMES | {
     "errors": ("With errors", "error_count > 0"),
@@ -83,7 +83,7 @@ def show_session_list(marts: Marts) -> None:
         order = selection.choose("Sort by", "sort", list(_ORDERS), describe=lambda k: _ORDERS[k][0])
     narrowing.show_narrowing(*(key for tests in _NARROWINGS.values() for key in tests))
     of_runs = ["run in $runs"]
-    conditions = [*of_runs, _SHOWN[shown][1].format(succeeded=marts.succeeded)]
+    conditions = [*of_runs, _SHOWN[shown][1]]
     conditions += [
         f"session_id in (select session_id from {rows} where {' and '.join([*of_runs, *tests])})"
         for rows, all_tests in _NARROWINGS.items()
@@ -111,7 +111,7 @@ def show_session_list(marts: Marts) -> None:
             Column("Session", _session, "session", "tm-run"),
             columns.run(marts, in_full=True),
             Column("Outcome", outcome, "is_success", "tm-tight"),
-            *([finding] if marts.has_record else []),
+            finding,
             *scores,
             columns.value("Error origins", "error_origin_count"),
             columns.value("Retries", "retry_count"),
@@ -121,16 +121,13 @@ def show_session_list(marts: Marts) -> None:
         ],
         empty="No session fits. Clear the search, or show all.",
         with_details=partial(_with_places, marts),
-        download=Query(f"from ({rows}) left join {causes}", parameters, order_by)
-        if marts.has_record
-        else None,
+        download=Query(f"from ({rows}) left join {causes}", parameters, order_by),
     ).show(marts)
 
 
 def outcome(session: Row) -> Html:
     ending = (session.get("end_reason") or "completed").replace("_", " ")
-    succeeded = session.get("counted_success", session["is_success"])
-    verdict = columns.verdict(succeeded, "succeeded", "failed", "no verdict")
+    verdict = columns.verdict(session["counted_success"], "succeeded", "failed", "no verdict")
     return join([verdict, tag("small", ending) if ending != "completed" else None])
 
 
@@ -145,7 +142,7 @@ def _with_places(marts: Marts, rows: list[Row]) -> list[Row]:
             for row in marts.rows(f"{query} order by {order} desc", **parameters)
         }
 
-    findings = first_in(FINDINGS, asked(_FINDING), "rank") if marts.has_record else {}
+    findings = first_in(FINDINGS, asked(_FINDING), "rank")
     spans: dict[str, Row] = {}
     for relation, tests in _SPANS.items():
         order = "step_number" if relation == "fct_alignments" else "is_error_origin, position"

@@ -24,8 +24,6 @@ class Breakdown:
 
 def choose_breakdown(marts: Marts, runs: list[str], *, shared_by: int = 1) -> Breakdown:
     """Among the scores and attributes that at least `shared_by` of the runs have."""
-    if not marts.has_record:
-        return Breakdown()
     rows = "where run in $runs group by 1 having count(distinct run) >= $shared_by order by"
     values = {"runs": runs, "shared_by": shared_by}
     scores = marts.values(f"select name from score_summaries {rows} min(is_measure), 1", **values)

@@ -63,9 +63,8 @@ def differences_table(title: str, label: str, rows: list[Row]) -> Table:
     """The rows are like those of score_comparisons, each for a score or for a slice."""
 
     def name(row: Row) -> Html:
-        return join(
-            [row["name"], tag("small", folded(row["caveat"], 80)) if row["caveat"] else None]
-        )
+        caveat = row.get("caveat")  # A slice has only that of the whole comparison.
+        return join([row["name"], tag("small", folded(caveat, 80)) if caveat else None])
 
     def verdict(row: Row) -> Html:
         if row["p_value_holm"] >= ALPHA:

@@ -29,9 +29,7 @@ class Place:
 
 def find_place(marts: Marts, session: Row) -> Place:
     query = "select message_index, span_id from fct_messages where session_id = $session_id"
-    rows = (
-        marts.rows(f"{query} order by message_index, part", **session) if marts.has_record else []
-    )
+    rows = marts.rows(f"{query} order by message_index, part", **session)
     messages = {row["span_id"]: row["message_index"] for row in reversed(rows)}
     span_id, index = st.query_params.get("span"), st.query_params.get("message")
     asked = "message" if index else "span" if span_id else None
@@ -60,3 +58,13 @@ def to_message(index: int) -> Html:
 
 def to_span(content: object, span_id: str) -> Html:
     return here(content, span=span_id, message=None, against=None)
+
+
+def row_classes(*, is_failed: bool, is_chosen: bool, is_asked_for: bool) -> str:
+    """Return the CSS classes of a span's or a message's row. The page scrolls to `tm-target`."""
+    classes = {
+        "tm-origin": is_failed,
+        "tm-chosen": is_chosen,
+        "tm-target": is_chosen and is_asked_for,
+    }
+    return " ".join(name for name, applies in classes.items() if applies)

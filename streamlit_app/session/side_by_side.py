@@ -1,13 +1,12 @@
 """Two sessions in two columns, with what they have in common on one line."""
 
 from collections.abc import Callable, Hashable, Iterator
-from difflib import SequenceMatcher
 from itertools import zip_longest
 
 import streamlit as st
 
 from tracemart.formatting import one_line
-from tracemart.reports.session_pair import COMPARED_STEPS
+from tracemart.reports.session_pair import COMPARED_STEPS, line_up
 from tracemart.warehouse.reader import Row
 
 from .. import columns
@@ -33,7 +32,7 @@ def show_side_by_side(marts: Marts, first: Row, second: Row) -> None:
         notice("These two sessions are not of the same task.", tone="warning")
     header = tag("tr", *(tag("th", _name(marts, row), scope="col") for row in (first, second)))
     steps = both(COMPARED_STEPS)
-    said = both(f"{MESSAGES} order by message_index, part") if marts.has_record else []
+    said = both(f"{MESSAGES} order by message_index, part")
     if not any(steps) and not any(said):
         notice("Neither session has steps or messages to compare.")
     if any(steps):
@@ -73,18 +72,9 @@ def _name(marts: Marts, session: Row) -> Html:
 def _lined_up(
     sides: list[list[Row]], kind: Callable[[Row], Hashable], content: Callable[[Row], Hashable]
 ) -> Iterator[Pair]:
-    """Equal rows are lined up first, and then rows of one kind among those left between them."""
-
-    def blocks(
-        a: list[Row], b: list[Row], key: Callable[[Row], Hashable]
-    ) -> Iterator[tuple[list[Row], list[Row]]]:
-        matcher = SequenceMatcher(None, list(map(key, a)), list(map(key, b)), autojunk=False)
-        return ((a[i:i_end], b[j:j_end]) for _, i, i_end, j, j_end in matcher.get_opcodes())
-
     first, second = (side[:_MOST_ROWS] for side in sides)
-    for a, b in blocks(first, second, lambda row: (kind(row), content(row))):
-        for left, right in blocks(a, b, kind):
-            yield from zip_longest(left, right)
+    for left, right, _ in line_up(first, second, lambda row: (kind(row), content(row)), kind):
+        yield from zip_longest(left, right)
 
 
 def _said(message: Row) -> Hashable:

@@ -41,7 +41,7 @@ def _task(marts: Marts, session: Row) -> dict[str, str]:
         where session_id = $session_id and role = 'user' and content is not null
         order by message_index, part limit 1
     """
-    requests = marts.values(query, **session) if marts.has_record else []
+    requests = marts.values(query, **session)
     return {"First request": requests[0]} if requests else {}
 
 
@@ -50,16 +50,16 @@ def show_figures(marts: Marts, session: Row) -> None:
         return Figure(label, value, marts.meaning("fct_sessions", column), detail)
 
     errors, origins = session["error_count"], session["error_origin_count"]
-    verdict = columns.verdict(session[marts.succeeded], "succeeded", "failed", "no verdict")
-    ending = (session.get("end_reason") or NOT_AVAILABLE).replace("_", " ")
-    cost = "Estimated cost" if session.get("estimated_calls") else "Cost"
+    verdict = columns.verdict(session["counted_success"], "succeeded", "failed", "no verdict")
+    ending = (session["end_reason"] or NOT_AVAILABLE).replace("_", " ")
+    cost = "Estimated cost" if session["estimated_calls"] else "Cost"
     figures(
         figure("Outcome", "is_success", verdict, _basis(session)),
         figure(
             "Ending",
             "end_reason",
             tag("span", ending),
-            one_line(session.get("end_detail") or "", 80),
+            one_line(session["end_detail"] or "", 80),
         ),
         figure(
             "Error origins",
@@ -77,7 +77,7 @@ def show_figures(marts: Marts, session: Row) -> None:
 def _basis(session: Row) -> str | None:
     if session["success_basis"] == "reports":
         return f"judged by reports: {plural(session['report_count'] or 0, 'report')} found"
-    if session["is_success"] is None and session.get("counted_success") is False:
+    if session["is_success"] is None and session["counted_success"] is False:
         return "it ended before it was judged"
     return f"judged by {session['success_basis']}" if session["success_basis"] else None
 

@@ -9,7 +9,7 @@ from ..columns import Column
 from ..markup import Html, badge, dotted, folded, join, muted, tag
 from ..marts import Query
 from ..paged_table import Table
-from .places import Place, to_message, to_span
+from .places import Place, row_classes, to_message, to_span
 
 MESSAGES = """
     select
@@ -39,9 +39,12 @@ def transcript_table(session: Row, place: Place, findings: list[Row]) -> Table:
         return message_block(message, [*dict.fromkeys(marks), links], is_open=is_open)
 
     def attributes(message: Row) -> dict[str, str]:
-        looks = ["tm-origin"] * bool(message["is_failed"]) + ["tm-chosen"] * is_chosen(message)
-        looks += ["tm-target"] * (is_chosen(message) and place.asked == "message")
-        return {"class_": " ".join(looks), "id": f"message-{message['message_index']}"}
+        classes = row_classes(
+            is_failed=message["is_failed"],
+            is_chosen=is_chosen(message),
+            is_asked_for=place.asked == "message",
+        )
+        return {"class_": classes, "id": f"message-{message['message_index']}"}
 
     return Table(
         "Transcript",

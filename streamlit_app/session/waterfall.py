@@ -1,5 +1,7 @@
 """A session's span tree against time."""
 
+from collections import defaultdict
+
 from tracemart.formatting import dollars, duration, number, one_line
 from tracemart.warehouse.reader import Row
 
@@ -8,8 +10,10 @@ from ..columns import Column
 from ..markup import Html, address, badge, fact_list, folded, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
-from .places import Place, to_message
-from .span_starts import assumed_starts, clock_starts
+from .places import Place, row_classes, to_message
+
+# Durations in text traces are rounded, so children may add up to a little more than their parent.
+_ROUNDING = 1.1
 
 PAGE_SIZE = 150
 _DEEPEST_INDENT = 12
@@ -41,9 +45,12 @@ def spans_table(marts: Marts, session: Row, place: Place) -> Table:
         return _span(span, index, is_open=is_chosen(span) and place.asked == "span")
 
     def attributes(span: Row) -> dict[str, str]:
-        looks = ["tm-origin"] * span["is_error_origin"] + ["tm-chosen"] * is_chosen(span)
-        looks += ["tm-target"] * (is_chosen(span) and place.asked == "span")
-        return {"class_": " ".join(looks), "id": f"span-{span['position']}"}
+        classes = row_classes(
+            is_failed=span["is_error_origin"],
+            is_chosen=is_chosen(span),
+            is_asked_for=place.asked == "span",
+        )
+        return {"class_": classes, "id": f"span-{span['position']}"}
 
     shown = [
         Column("#", lambda span: muted(span["position"]), "position", "tm-tight"),
@@ -83,8 +90,8 @@ def span_facts(span: Row) -> Html:
         "Agent": span["agent"],
         "Model": span["llm_model"],
         "Arguments": span["arguments"],
-        "Input": span.get("input"),
-        "Output": span.get("output"),
+        "Input": span["input"],
+        "Output": span["output"],
         "Retry": span["is_retry"] and f"number {span['retry_attempt']}, {span['retry_basis']}",
         "Tokens": span["total_tokens"] and number(span["total_tokens"]),
         "Cost": span["cost_usd"] and dollars(span["cost_usd"]),
@@ -121,3 +128,33 @@ def _span(span: Row, message_index: int | None, *, is_open: bool) -> Html:
         open="open" if is_open else None,
         data_address=address("session", id=span["session_id"], span=span["span_id"]),
     )
+
+
+def clock_starts(spans: list[Row]) -> dict[str, float] | None:
+    """Milliseconds from the first start, or None unless every timed span has one."""
+    dated = [span for span in spans if span["started_at"]]
+    if not dated or any(span["duration_ms"] and not span["started_at"] for span in spans):
+        return None
+    first = min(span["started_at"] for span in dated)
+    return {s["span_id"]: (s["started_at"] - first).total_seconds() * 1000 for s in dated}
+
+
+def assumed_starts(spans: list[Row]) -> dict[str, float]:
+    """Siblings end to end, or all at once if they wouldn't fit in their parent that way.
+
+    The spans are in tree order.
+    """
+    lengths: dict[str, float] = {}
+    inside: defaultdict[str | None, float] = defaultdict(float)
+    for span in reversed(spans):
+        own, duration = span["span_id"], span["duration_ms"]
+        lengths[own] = inside[own] if duration is None else duration
+        inside[span["parent_span_id"]] += lengths[own]
+    starts: dict[str, float] = {}
+    next_start: defaultdict[str | None, float] = defaultdict(float)
+    for span in spans:
+        own, parent = span["span_id"], span["parent_span_id"]
+        starts[own] = next_start[own] = next_start[parent]
+        if parent is None or inside[parent] <= lengths[parent] * _ROUNDING:
+            next_start[parent] += lengths[own]
+    return {s["span_id"]: starts[s["span_id"]] for s in spans if s["duration_ms"] is not None}

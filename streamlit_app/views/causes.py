@@ -1,7 +1,7 @@
 """Why do sessions fail?"""
 
 from tracemart.formatting import number, percent
-from tracemart.warehouse.reader import Row, require_record
+from tracemart.warehouse.reader import Row
 
 from .. import columns, selection, targets
 from ..columns import Column
@@ -22,7 +22,6 @@ _TOTALS = """
 
 def show(marts: Marts) -> None:
     title("Causes", "Why sessions failed. Trust the causes that successes seldom have.")
-    require_record(marts.connection)
     with selection.controls():
         prefer = "(from cause_rates where failed_sessions > 0 and cause != 'wrong_answer')"
         scope = choose_scope(marts, WITH_SESSIONS, "sessions", prefer=prefer)

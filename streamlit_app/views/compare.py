@@ -45,7 +45,7 @@ def show(marts: Marts) -> None:
     if not verdicts:
         return
     query = "select distinct cause from cause_rates where run in $runs and failed_sessions > 0"
-    if marts.has_record and (causes := marts.values(f"{query} order by 1", runs=runs)):
+    if causes := marts.values(f"{query} order by 1", runs=runs):
         causes_by_run(marts, runs, causes, "Causes of failure").show(marts)
     if verdicts["tasks"] and pair.run_b in partners:
         show_flipped_tasks(marts, verdicts)
@@ -142,7 +142,7 @@ def _others(marts: Marts, pair: RunPair, left_out: list[str]) -> Table:
             columns.value("p after Holm", "p_value_holm", p_value),
             Column("Verdict after Holm", verdict, "verdict_holm", "tm-prose"),
         ],
-        row_attributes=lambda row: {"class_": "tm-chosen" * (row["run_b"] == pair.run_b)},
+        row_attributes=lambda row: {"class_": "tm-chosen" if row["run_b"] == pair.run_b else ""},
         note=_about_left_out(left_out),
         empty="The build compared A with no other run.",
         page_size=10,

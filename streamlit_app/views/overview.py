@@ -70,8 +70,7 @@ def show(marts: Marts) -> None:
             _answers(marts, scope).show(marts)
         if any(marts.runs[run].sessions for run in scope.runs):
             _sessions(marts, scope).show(marts)
-        if marts.has_record:
-            show_success_against_cost(marts, scope.runs)
+        show_success_against_cost(marts, scope.runs)
     else:
         notice("There are no runs. Put answers or traces in the folder, then run: tracemart build")
     problems_table("Input problems").show(marts)
@@ -152,10 +151,7 @@ def _sessions(marts: Marts, scope: Scope) -> Table:
             erring.meaning_is(
                 "Sessions with an error in any span, even if they went on to succeed."
             ),
-            *(
-                [Column("Causes", why, style="tm-tight", meaning="Why it failed.")]
-                * marts.has_record
-            ),
+            Column("Causes", why, style="tm-tight", meaning="Why it failed."),
         ],
         page_size=15,
         note="Ranked by success rate, with crashes as failures. Click a count for its sessions.",

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from tracemart.formatting import one_line
-from tracemart.warehouse.reader import Row, require_record
+from tracemart.warehouse.reader import Row
 from tracemart.warehouse.text_search import MATCH_ORDER, MATCHES, PLACES, excerpt, why_not_found
 
 from .. import columns, selection
@@ -61,7 +61,6 @@ class _Results(Table):
 
 def show(marts: Marts) -> None:
     title("Search", "Find text in messages, tool calls and other spans' input and output.")
-    require_record(marts.connection)
     with selection.controls():
         scope = choose_scope(marts, WITH_SESSIONS, "sessions", default=ALL)
         if scope is None:
@@ -82,7 +81,7 @@ def show(marts: Marts) -> None:
         )
         return join([opened, tag("small", one_line(row["session"], 48))])
 
-    has_outcome = OUTCOMES[shown][1].format(succeeded=marts.succeeded)
+    has_outcome = OUTCOMES[shown][1]
     has_role = "($role = 'all' or role = $role)"
     chosen = {"text": text, "runs": scope.runs, "role": role}
     # Looking up each match's session takes as long as finding it, so it is done only if need be.

@@ -51,7 +51,7 @@ def _show_session(marts: Marts, session: Row) -> None:
     _show_title(marts, session)
     show_task(marts, session)
     query = "from fct_explanations where session_id = $session_id"
-    explained = next(iter(marts.rows(query, **session)), None) if marts.has_record else None
+    explained = next(iter(marts.rows(query, **session)), None)
     if explained:
         show_findings(marts, session, explained)
     show_figures(marts, session)
@@ -83,7 +83,7 @@ def _show_title(marts: Marts, session: Row) -> None:
 def _choose_other(marts: Marts, session: Row, peer: str | None) -> Row | None:
     others = marts.rows(
         f"""
-        select session_id, session, run, {marts.succeeded} as succeeded from fct_sessions
+        select session_id, session, run, counted_success as succeeded from fct_sessions
         where session_id != $session_id and has_trace
             and (session_id = $peer or (dataset = $dataset and task_id = $task_id))
         order by session_id = $peer desc, succeeded desc, run != $run, run, trial limit {_SUGGESTED}

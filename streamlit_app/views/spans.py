@@ -24,8 +24,8 @@ _SHOWN = {
     "all": ("All", "true"),
 }
 _ORDERS = {
-    # Any other order has to look at every span that fits.
-    "stored": ("Nothing", "rowid"),
+    # DuckDB keeps the stored order, and any other has to look at every span that fits.
+    "stored": ("Nothing", ""),
     "time": ("Slowest", "duration_ms desc, session_id, position"),
     "tokens": ("Most tokens", "total_tokens desc, session_id, position"),
     "cost": ("Most costly", "cost_usd desc, session_id, position"),

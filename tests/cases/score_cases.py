@@ -39,6 +39,11 @@ TOOL_CALLS = {
     "arch/M/deep": [RANDOM.randint(5, 12) for _ in range(11)],
 }
 DEEP_SUCCESSES = 4
+# The tasks differ far more than the runs do, so only a paired test finds the gain.
+STEADY_GAIN = {
+    "steady/new": [5 * n + 1 + n % 3 / 4 for n in range(20)],
+    "steady/old": [5 * n for n in range(20)],
+}
 
 
 def chat(task, tokens=100, tool=None, **fields):
@@ -71,6 +76,16 @@ def files():
         for n, count in enumerate(calls):
             reports = 0 if run.endswith("deep") and n >= DEEP_SUCCESSES else 2
             found |= session(f"{run}/test_results/{n}", tools(*"abcdefghijkl"[:count]), reports)
+    for run, values in STEADY_GAIN.items():
+        found[f"{run}.jsonl"] = [
+            {
+                "task_id": f"y{n}",
+                "answer": "x",
+                "judge_score": value,
+                "topic": ("even", "odd")[n % 2],
+            }
+            for n, value in enumerate(values)
+        ]
     gate = [f"g{n}" for n in range(20)]
     questions = [
         ("1. Web browser\n2. PDF access", "a.PDF"),

@@ -45,3 +45,16 @@ def test_the_grid_of_tasks_has_it(counting, other, has_it):
     screen = Screen(counting.warehouse, "tasks", run=["users/first", other])
     assert "task_outcomes" in screen.tables
     assert (USERS_DIFFER in screen.text) == has_it
+
+
+def test_a_problem_has_the_run_that_it_names(scores):
+    query = "select named_run from ingest_problems where message like '%have no verdict, for want%'"
+    assert ("judged/one",) in scores.tuples(query)
+    named = scores.tuples("select named_run, message from ingest_problems where named_run != ''")
+    assert [run for run, message in named if f"'{run}'" not in message] == []
+
+
+@pytest.mark.parametrize(("run", "has_it"), [("judged/one", True), ("sliced/a", False)])
+def test_the_page_that_compares_a_run_has_its_problems_with_the_settings(scores, run, has_it):
+    screen = Screen(scores.warehouse, "compare", a=run, b="sliced/b")
+    assert ("of run 'judged/one' have no verdict" in screen.text) == has_it

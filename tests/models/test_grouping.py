@@ -1,12 +1,10 @@
 """What makes a run, a session and a dataset."""
 
-import duckdb
 import pytest
 
 from tests.cases import counting_cases
 from tests.cases.counting_cases import span, trace
 from tests.workspaces import write
-from tracemart.warehouse.lookup import matching_runs
 
 
 def said_of(built, folder):
@@ -45,12 +43,6 @@ def test_a_doubtful_grouping_is_reported(counting, folder, words):
 def test_runs_whose_truths_differ_are_not_chained_by_a_third(counting):
     query = "select run_a, run_b from run_comparisons where run_a like 'chain%' and run_a < run_b"
     assert counting.tuples(query) == [("chain/a", "chain/b")]
-
-
-def test_the_name_that_a_run_had_when_it_was_split_still_finds_it(counting):
-    with duckdb.connect(counting.warehouse, read_only=True) as connection:
-        assert matching_runs(connection, "crash/steady (plain)") == ["crash/steady"]
-        assert matching_runs(connection, "crash/steady (other)") == []
 
 
 def test_each_task_weighs_the_same_however_many_trials_it_has(counting):

@@ -6,15 +6,28 @@ import subprocess
 import tarfile
 from pathlib import Path
 
+import duckdb
 import pytest
 
-from tests.comparing import marts_that_differ
+from tests.comparing import mart_names, marts_that_differ
+from tests.models.checking import checked
 from tests.streamlit_app.screens import PAGES, Screen
-from tests.workspaces import SCRIPTS, Built, assert_exit, build, published, tracemart
+from tests.workspaces import (
+    SCRIPTS,
+    Built,
+    assert_exit,
+    build,
+    published,
+    tracemart,
+    without_comparisons,
+)
 from tracemart.build.working_file import renew_if_outdated
 from tracemart.settings.workspace import Workspace
+from tracemart.warehouse.catalog import stored_marts
+from tracemart.warehouse.reader import Warehouse
 
 ARCHIVES = sorted(Path(__file__).parent.glob("format_*.tar.xz"))
+ASKS_FOR_A_BUILD = ("An earlier tracemart built this warehouse", "Run: tracemart build")
 
 
 def unpack(archive, folder):
@@ -31,6 +44,14 @@ def archive(request):
 @pytest.fixture(scope="module")
 def released(archive, tmp_path_factory):
     return unpack(archive, tmp_path_factory.mktemp("released"))
+
+
+@pytest.fixture(scope="module")
+def first_format(tmp_path_factory):
+    """A warehouse of format 1, with its inputs gone."""
+    folder = tmp_path_factory.mktemp("warehouse_alone")
+    shutil.copy(unpack(ARCHIVES[0], tmp_path_factory.mktemp("released")).warehouse, folder)
+    return Built(folder)
 
 
 @pytest.mark.parametrize(
@@ -51,11 +72,74 @@ def test_a_command_reads_it_and_changes_nothing(released, command, words):
 
 
 @pytest.mark.parametrize(
-    "command", [["search", "a"], ["explain", "bad", "--transcript"], ["why", "quiz/new"]]
+    "command",
+    [
+        ["search", "a"],
+        ["explain", "bad", "--transcript"],
+        ["explain", "bad", "--against", "good"],
+        ["why", "quiz/new"],
+        ["compare", "quiz/new", "quiz/old", "--by", "level"],
+        ["compare", "quiz/new", "quiz/old", "--score", "cost_usd"],
+        ["report", "--out", "report.md"],
+    ],
 )
-def test_format_1_has_no_messages_and_the_remedy_is_given(tmp_path, command):
-    unpack(Path(__file__).with_name("format_1.tar.xz"), tmp_path)
-    assert_exit(tracemart(*command, tmp_path), 2, "kept no messages", "tracemart build")
+def test_a_command_that_needs_a_newer_mart_asks_for_a_build(first_format, command):
+    done = tracemart(*command, first_format.root, cwd=first_format.root)
+    assert_exit(done, 2, *ASKS_FOR_A_BUILD)
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"metric": "score_summaries.mean", "min": 0},
+        {"no_regression_against": "quiz/old", "score": "cost_usd"},
+    ],
+)
+def test_a_rule_that_needs_a_newer_mart_fails_and_asks_for_a_build(first_format, rule):
+    [outcome] = checked(first_format, **rule).values()
+    assert (outcome.passed, ASKS_FOR_A_BUILD[0] in outcome.detail) == (False, True)
+
+
+def test_a_mart_that_it_never_had_is_empty_and_sql_says_why(first_format):
+    query = "select count(content) as messages from fct_messages"
+    done = tracemart("sql", query, first_format.root, "--format", "csv")
+    assert done.stdout == "messages\n0\n"
+    assert_exit(done, 0, *ASKS_FOR_A_BUILD)
+    assert tracemart("sql", "from dim_runs", first_format.root).stderr == ""
+
+
+def test_it_opens_with_today_s_marts_and_columns(released, demo):
+    with Warehouse(released.warehouse).connect() as old, demo.connect() as new:
+        old_marts, new_marts = stored_marts(old), stored_marts(new)
+    for name, mart in new_marts.items():
+        assert [c[:2] for c in old_marts[name].columns] == [c[:2] for c in mart.columns], name
+    assert old_marts["input_files"].columns == new_marts["input_files"].columns
+
+
+def test_every_stored_cell_is_read_as_it_was_written(released):
+    with Warehouse(released.warehouse).connect() as connection:
+        for name in mart_names(released):
+            stored = released.rows(f"from {name} order by all")
+            columns = ", ".join(f'"{c}"' for c, *_ in released.tuples(f"describe {name}"))
+            query = f"select {columns} from {name} order by all"
+            assert connection.sql(query).to_arrow_table().to_pylist() == stored
+
+
+def test_a_model_of_the_user_s_keeps_a_name_that_a_later_mart_has(tmp_path):
+    built = unpack(ARCHIVES[0], tmp_path)
+    with duckdb.connect(built.warehouse) as connection:
+        connection.execute("create table slice_rates as select 7 as mine")
+        connection.execute("create table fct_attributes as select 8 as mine")
+    warehouse = Warehouse(built.warehouse)
+    assert warehouse.rows("from slice_rates union all from fct_attributes") == [
+        {"mine": 7},
+        {"mine": 8},
+    ]
+
+
+def test_a_pair_that_it_doesn_t_hold_is_compared_on_request(released, tmp_path):
+    built = without_comparisons(released, tmp_path)
+    assert_exit(tracemart("compare", "quiz/new", "quiz/old", built.root), 0, "100.0% against 50.0%")
 
 
 def test_without_its_inputs_it_can_be_checked_and_exported(released, tmp_path):
@@ -72,9 +156,8 @@ def test_without_its_inputs_it_can_be_checked_and_exported(released, tmp_path):
 def test_the_dashboard_shows_it(archive, released, page):
     screen = Screen(released.warehouse, page, **({"search": "gone"} if page == "search" else {}))
     is_refused = archive == ARCHIVES[0] and page in ("causes", "search")
-    assert (
-        "kept no messages" in screen.text if is_refused else screen.tables or "gone" in screen.text
-    )
+    assert (ASKS_FOR_A_BUILD[0] in screen.text) == (archive == ARCHIVES[0])
+    assert bool(screen.tables or "gone" in screen.text) != is_refused
 
 
 def test_the_dashboard_opens_its_sessions(released):

@@ -9,7 +9,7 @@ from tests.paths import REPOSITORY
 from tests.workspaces import tracemart
 from tracemart.formatting import numbers as units
 from tracemart.streamlit_app.runs import describe_runs, short_labels
-from tracemart.streamlit_app.session.span_starts import assumed_starts, clock_starts
+from tracemart.streamlit_app.session.waterfall import assumed_starts, clock_starts
 
 APP = REPOSITORY / "streamlit_app"
 

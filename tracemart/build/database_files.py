@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tracemart.errors import TracemartError
 from tracemart.settings.workspace import Workspace
-from tracemart.warehouse.reader import duckdb_path
+from tracemart.warehouse.quoting import duckdb_path
 
 
 def wal_of(file: Path) -> Path:

@@ -7,7 +7,7 @@ import duckdb
 
 from tracemart.ingest import Changes
 from tracemart.settings.workspace import Workspace
-from tracemart.warehouse.reader import quote_name, quote_path
+from tracemart.warehouse.quoting import quote_name, quote_path
 
 from .database_files import remove_database, remove_leftovers, wal_of
 

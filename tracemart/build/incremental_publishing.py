@@ -19,7 +19,7 @@ def completed_builds(connection: duckdb.DuckDBPyConnection) -> int:
 
 
 def can_update_warehouse(
-    connection: duckdb.DuckDBPyConnection, workspace: Workspace, editions: str
+    connection: duckdb.DuckDBPyConnection, workspace: Workspace, row_hashes: str
 ) -> bool:
     """Whether to publish by changing a copy of the last build's file, as when most of it stays.
 
@@ -29,35 +29,38 @@ def can_update_warehouse(
     if stamp != stamp_of(workspace.warehouse) or wal_of(workspace.warehouse).exists():
         return False
     [(stale, published)] = connection.execute(f"""
-        select count(*) filter (where present.edition is null), count(*)
-        from raw.published_sessions left join {editions} as present using (edition)
+        select count(*) filter (where present.row_hash is null), count(*)
+        from raw.published_sessions left join {row_hashes} as present using (row_hash)
     """).fetchall()
     return stale * 2 < published and not may_hold_deleted_rows(workspace)
 
 
 def replace_changed_sessions(
-    connection: duckdb.DuckDBPyConnection, target: str, source: str, editions: str
+    connection: duckdb.DuckDBPyConnection, target: str, source: str, row_hashes: str
 ) -> None:
     published = "raw.published_sessions"
     connection.execute(f"""
         delete from {target}
         where session_id in (
-            select session_id from {published} anti join {editions} using (edition)
+            select session_id from {published} anti join {row_hashes} using (row_hash)
         );
         insert into {target} from {source}
         where session_id in (
-            select session_id from {editions} anti join {published} using (edition)
+            select session_id from {row_hashes} anti join {published} using (row_hash)
         )
     """)
 
 
 def record_build(
-    connection: duckdb.DuckDBPyConnection, workspace: Workspace, editions: str, can_be_updated: bool
+    connection: duckdb.DuckDBPyConnection,
+    workspace: Workspace,
+    row_hashes: str,
+    can_be_updated: bool,
 ) -> None:
     connection.begin()
     connection.execute(
         "create or replace table raw.published_sessions as "
-        f"select session_id, edition from {editions}"
+        f"select session_id, row_hash from {row_hashes}"
     )
     connection.execute(
         "update raw.last_build set number = number + 1, warehouse_stamp = ?",

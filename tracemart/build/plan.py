@@ -14,7 +14,7 @@ import duckdb
 
 from tracemart.formatting.progress import progress_bar
 from tracemart.settings.user_state import cache_folder
-from tracemart.warehouse.reader import quote_name
+from tracemart.warehouse.quoting import quote_name
 
 from .dbt_process import raise_if_udf_stopped
 from .fingerprints import code_fingerprint

@@ -5,7 +5,7 @@ from typing import Any
 
 from dbt.cli.main import dbtRunner
 
-from tracemart.warehouse.reader import quote_text
+from tracemart.warehouse.quoting import quote_text
 
 from .plan import Step, save_plan
 from .publishing import Node

@@ -10,14 +10,16 @@ import duckdb
 from tracemart.errors import TracemartError
 from tracemart.settings.workspace import Workspace
 from tracemart.version import __version__
-from tracemart.warehouse.reader import FORMAT_VERSION, quote_name, quote_path, quote_text
+from tracemart.warehouse.catalog import BUILD_INFO
+from tracemart.warehouse.migrations import FORMAT_VERSION
+from tracemart.warehouse.quoting import quote_name, quote_path, quote_text
 
 from .database_files import beside_warehouse, remove_database, wal_of
 from .history import append_new_entries
 from .incremental_publishing import can_update_warehouse, record_build, replace_changed_sessions
 from .user_data_backup import preserve_user_data
 
-_EDITIONS = "int_sessions__editions"
+_ROW_HASHES = "int_sessions__row_hashes"
 _PASSED = ("success", "pass", "warn", "no-op")
 
 
@@ -106,19 +108,21 @@ def publish(
     draft = workspace.draft_file
     remove_database(draft)
     published = [node for node in nodes if node.is_published]
-    editions = next((node.relation for node in nodes if node.name == _EDITIONS), None)
+    row_hashes = next((node.relation for node in nodes if node.name == _ROW_HASHES), None)
     # A user's project may drop or rename its own models, and only a new file is rid of those.
     is_ours_alone = all(node.fqn[0] == "tracemart" for node in published)
-    is_update = editions and is_ours_alone and can_update_warehouse(connection, workspace, editions)
+    is_update = (
+        row_hashes and is_ours_alone and can_update_warehouse(connection, workspace, row_hashes)
+    )
     if is_update:
         shutil.copyfile(workspace.warehouse, draft)
     connection.execute(f"attach {quote_path(draft)} as draft")
     try:
         connection.begin()
         for node in published:
-            if editions and is_update and node.is_published_by_session:
+            if row_hashes and is_update and node.is_published_by_session:
                 replace_changed_sessions(
-                    connection, f"draft.{node.relation}", node.relation, editions
+                    connection, f"draft.{node.relation}", node.relation, row_hashes
                 )
             else:
                 _copy_as_table(connection, node)
@@ -136,8 +140,8 @@ def publish(
     # The old file's log would be replayed onto the new one, and make it unopenable.
     wal_of(workspace.warehouse).unlink(missing_ok=True)
     draft.replace(workspace.warehouse)
-    if editions:
-        record_build(connection, workspace, editions, is_ours_alone)
+    if row_hashes:
+        record_build(connection, workspace, row_hashes, is_ours_alone)
     return warnings
 
 
@@ -181,7 +185,5 @@ def _stamp(
         """,
         [FORMAT_VERSION, __version__, fingerprint, sorted(relations), sorted(sampled), originals],
     )
-    connection.execute(
-        "comment on table draft.main.build_info is "
-        "'When was this warehouse built (UTC), by which version, and in which format?'"
-    )
+    description = quote_text(BUILD_INFO.description)
+    connection.execute(f"comment on table draft.main.build_info is {description}")

@@ -9,14 +9,9 @@ from pathlib import Path
 import duckdb
 
 from tracemart.settings.workspace import Workspace
-from tracemart.warehouse.reader import (
-    confine,
-    fetch_rows,
-    is_lock_conflict,
-    quote_name,
-    quote_path,
-    require_known_format,
-)
+from tracemart.warehouse.migrations import migrate, stored_format
+from tracemart.warehouse.quoting import quote_name, quote_path
+from tracemart.warehouse.reader import confine, is_lock_conflict
 
 from .database_files import logs_of, remove_database, wal_of
 from .user_tables import is_ours
@@ -45,7 +40,7 @@ def check_format(workspace: Workspace) -> None:
     if workspace.warehouse.exists():
         try:
             with _attached(workspace) as (connection, _):
-                require_known_format(connection, "previous", workspace.warehouse)
+                stored_format(connection, workspace.warehouse)
         except duckdb.Error:
             return  # unreadable: publishing keeps a copy
 
@@ -57,7 +52,7 @@ def preserve_user_data(workspace: Workspace, published_next: Collection[str]) ->
     kept = workspace.warehouse.with_suffix(f".duckdb.kept-{datetime.now(UTC):%Y%m%d-%H%M%S}.duckdb")
     try:
         with _attached(workspace) as (connection, is_held):
-            require_known_format(connection, "previous", workspace.warehouse)
+            migrate(connection, workspace.warehouse)
             added = [name for (name,) in connection.sql(_ADDED_OBJECTS).fetchall()]
             leaving = [name for name in _originals(connection) if name not in published_next]
             if added or leaving:
@@ -85,9 +80,8 @@ def preserve_user_data(workspace: Workspace, published_next: Collection[str]) ->
 
 
 def _originals(connection: duckdb.DuckDBPyConnection) -> list[str]:
-    """Before format 3, a file didn't say which of the user's models kept rows between builds."""
-    [info] = fetch_rows(connection, "from previous.build_info")
-    names = info["original_relations" if "original_relations" in info else "relations"]
+    """Return the user's tables that keep rows between builds, such as snapshots."""
+    [(names,)] = connection.execute("select original_relations from build_info").fetchall()
     return [name for name in names if not is_ours(name)]
 
 
@@ -129,6 +123,7 @@ def _attached(workspace: Workspace) -> Iterator[tuple[duckdb.DuckDBPyConnection,
                 connection.execute(f"attach {quote_path(snapshot)} as previous (read_only)")
                 is_held = True
             confine(connection, [_extract_file(workspace), *logs_of(_extract_file(workspace))])
+            connection.execute("use previous")
             yield connection, is_held
     finally:
         remove_database(snapshot)

@@ -8,7 +8,8 @@ from pathlib import Path
 import duckdb
 
 from tracemart.settings.workspace import DBT_PROJECT
-from tracemart.warehouse.reader import confine, is_damage, quote_name, quote_path
+from tracemart.warehouse.quoting import quote_name, quote_path
+from tracemart.warehouse.reader import confine, is_damage
 
 _INTERNAL = re.compile(r"raw\..*|main_internal\.(int_.*|stg_raw__.*|question_type_words)")
 _TABLES = "select schema_name, table_name from duckdb_tables() where database_name = ?"

@@ -11,7 +11,7 @@ from .ingestion import find_inputs
 
 _POLL_SECONDS = 1.0
 # Files that never rest, as during a recording, are built this often all the same.
-_PATIENCE_SECONDS = 15.0
+_LONGEST_WAIT_SECONDS = 15.0
 SETTLED_AFTER_SECONDS = 60.0
 
 
@@ -40,7 +40,7 @@ class Watcher:
             pause = 3 * (time.monotonic() - start)
             if state == self._built:
                 changed_at = 0.0
-            elif state == previous or (changed_at and start - changed_at > _PATIENCE_SECONDS):
+            elif state == previous or (changed_at and start - changed_at > _LONGEST_WAIT_SECONDS):
                 self._built = state
                 return True
             else:

@@ -16,7 +16,7 @@ from tracemart.formatting.comparisons import (
     with_unit,
 )
 from tracemart.settings import CheckRule
-from tracemart.warehouse.reader import Row, fetch_rows
+from tracemart.warehouse.reader import Row, fetch_rows, require_marts
 from tracemart.warehouse.run_pair import RunPair
 
 Result = tuple[str | None, bool, str]
@@ -42,6 +42,8 @@ _RIVALS = """
 def check_regressions(
     connection: duckdb.DuckDBPyConnection, rule: CheckRule, baseline: str, runs: list[str] | None
 ) -> Iterator[Result]:
+    if rule.score:
+        require_marts(connection, ["score_comparisons"])
     if runs is None:
         runs = [run for (run,) in connection.execute(_RIVALS, [baseline]).fetchall()]
     for run in (run for run in runs if run != baseline):

@@ -10,8 +10,10 @@ import duckdb
 from tracemart.errors import TracemartError
 from tracemart.formatting import cell, plural
 from tracemart.settings import CheckRule
+from tracemart.warehouse.catalog import stored_marts
 from tracemart.warehouse.lookup import IS_FILE_OF_RUN, find_run, matching_runs
-from tracemart.warehouse.reader import quote_name, sampled_marts
+from tracemart.warehouse.quoting import quote_name
+from tracemart.warehouse.reader import require_marts, sampled_marts
 
 from .regressions import Result, check_regressions
 
@@ -157,15 +159,13 @@ def _judge(values: list[float | None], metric: str, rule: CheckRule) -> tuple[bo
 
 
 def _columns(connection: duckdb.DuckDBPyConnection, mart: str, wanted: list[str]) -> list[str]:
-    query = """
-        select table_name, list(column_name) from duckdb_columns()
-        where database_name = current_database() and not internal group by 1
-    """
-    marts: dict[str, list[str]] = dict(connection.execute(query).fetchall())
+    marts = stored_marts(connection)
     _require(mart, list(marts), "mart")
+    require_marts(connection, [mart])
+    columns = [column.name for column in marts[mart].columns]
     for name in wanted:
-        _require(name, marts[mart], f"column of {mart}")
-    return marts[mart]
+        _require(name, columns, f"column of {mart}")
+    return columns
 
 
 def _require(name: str, known: list[str], kind: str) -> None:
@@ -179,7 +179,8 @@ def _title(rule: CheckRule) -> str:
         limits = {"max_drop": rule.max_drop, "max_increase": rule.max_increase}
         terms = [rule.score, *(f"{key} {cell(n)}" for key, n in limits.items() if n is not None)]
         details = ", ".join(filter(None, terms))
-        return f"no regression against {rule.no_regression_against}" + f" ({details})" * any(terms)
+        title = f"no regression against {rule.no_regression_against}"
+        return f"{title} ({details})" if details else title
     if rule.min_coverage is not None:
         return f"coverage >= {cell(rule.min_coverage)}"
     bounds = [

@@ -40,7 +40,8 @@ def compare(
     from tracemart.warehouse.reader import Warehouse
     from tracemart.warehouse.run_pair import RunPair
 
-    with Warehouse.find(directory, warehouse_dir).connect() as connection:
+    needs = [] if score is None and attribute is None else ["fct_measures", "fct_slices"]
+    with Warehouse.find(directory, warehouse_dir).connect(needs=needs) as connection:
         pair = RunPair(connection, find_run(connection, run_a), find_run(connection, run_b))
         if attribute is None:
             click.echo(describe_comparison(pair, score, tasks))

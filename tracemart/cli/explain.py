@@ -31,7 +31,8 @@ def explain(
 
     if transcript and against is not None:
         raise click.UsageError("Give either --transcript or --against.")
-    with Warehouse.find(directory, warehouse_dir).connect() as connection:
+    needs = ["fct_messages"] if transcript or against is not None else []
+    with Warehouse.find(directory, warehouse_dir).connect(needs=needs) as connection:
         found = find_session(connection, session)
         if against is None:
             click.echo(explain_session(connection, found, with_transcript=transcript))

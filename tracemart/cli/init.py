@@ -1,12 +1,16 @@
 """tracemart init"""
 
+from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 import click
 
-from tracemart.formatting import one_line
+from tracemart.formatting import one_line, table
 
 from . import options
+
+_MOST_LINES = 40
 
 
 @click.command()
@@ -23,14 +27,13 @@ def init(directory: Path) -> None:
     from tracemart.project.package import install_package
     from tracemart.project.starter import missing_files, write_files
     from tracemart.project.vetting import why_not_plain
-    from tracemart.reports.inputs import describe_inputs
     from tracemart.settings.user_state import remember_own_project
     from tracemart.settings.workspace import Workspace
 
     workspace = Workspace.open(directory)
     files = missing_files(workspace.root)
     try:
-        click.echo(describe_inputs(preview(workspace)))
+        click.echo(_describe_inputs(preview(workspace)))
     except NoResults as nothing:
         click.echo("\n".join(map(one_line, str(nothing).splitlines())))
     project = write_files(workspace.root, files)
@@ -43,3 +46,19 @@ def init(directory: Path) -> None:
     click.echo(one_line(f"Next, run `dbt build` or `tracemart build` {place}."))
     if project.models:
         click.echo(one_line(f"For a metric of your own, add a SQL file to {project.models}/."))
+
+
+def _describe_inputs(files: list[dict[str, Any]]) -> str:
+    """`files` are rows of `input_files`. Those of one format, run and dataset share a line."""
+    groups = defaultdict(list)
+    for file in files:
+        key = file["format"] or "(not read)", file["runs"] or "", file["datasets"] or ""
+        groups[key].append(file["path"])
+    lines = [
+        (first + (f" and {len(rest):,} more" if rest else ""), *key)
+        for key, (first, *rest) in groups.items()
+    ]
+    text = table(["Found", "Format", "Run", "Dataset"], lines[:_MOST_LINES])
+    if len(lines) > _MOST_LINES:
+        text += "\n… `tracemart build --dry-run` lists every file."
+    return text

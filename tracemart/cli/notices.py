@@ -1,5 +1,6 @@
 """What commands write to standard error, beside their results."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import click
@@ -25,3 +26,10 @@ def note_if_sampled(connection: "DuckDBPyConnection") -> None:
 
     if note := sample_note(connection):
         click.echo(f"Note: {printable(note)}", err=True)
+
+
+def note_if_missing(connection: "DuckDBPyConnection", marts: Iterable[str]) -> None:
+    from tracemart.warehouse.reader import missing_note
+
+    if note := missing_note(connection, marts):
+        click.echo(f"Note: {note}", err=True)

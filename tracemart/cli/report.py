@@ -50,7 +50,7 @@ def report(
     from tracemart.export.report.markdown import to_markdown
     from tracemart.settings.workspace import Workspace
     from tracemart.warehouse.lookup import find_run
-    from tracemart.warehouse.reader import Warehouse, require_record
+    from tracemart.warehouse.reader import Warehouse, require_marts
 
     writers = {".html": to_html, ".htm": to_html, ".md": to_markdown, ".tex": to_latex}
     if (write := writers.get(out.suffix.lower())) is None:
@@ -59,7 +59,7 @@ def report(
         raise TracemartError("LaTeX gets only tables. Use --transcripts with .html or .md.")
     workspace = Workspace.open(directory, warehouse_dir=warehouse_dir)
     with current_results(Warehouse(workspace.warehouse), workspace) as (connection, has_inputs):
-        require_record(connection)
+        require_marts(connection, ["run_rankings"])
         baselines = [find_run(connection, name) for name in baseline]
         title = f"Evaluation report: {workspace.root.name}"
         checks = judge(connection, workspace, has_inputs)

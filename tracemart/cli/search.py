@@ -32,7 +32,7 @@ def search(text: str, directory: Path, run: str, limit: int, warehouse_dir: Path
         raise click.UsageError("Give some text to look for.")
     if not text.isprintable():  # bytes that the terminal's encoding doesn't have
         text = text.encode(errors="replace").decode()
-    with Warehouse.find(directory, warehouse_dir).connect() as connection:
+    with Warehouse.find(directory, warehouse_dir).connect(needs=["fct_messages"]) as connection:
         runs = find_runs(connection, run)
         click.echo(transcript.search(connection, text, runs, limit))
         notices.note_if_sampled(connection)

@@ -1,6 +1,7 @@
 """tracemart sql"""
 
 import io
+import re
 import sys
 from pathlib import Path
 
@@ -42,8 +43,10 @@ def sql(query: str, directory: Path, layout: str, warehouse_dir: Path | None) ->
 
     query = sys.stdin.read() if query == "-" else query
     with Warehouse.find(directory, warehouse_dir).connect(with_files=True) as connection:
-        if any(mart in query.lower() for mart in sampled_marts(connection)):
+        words = set(re.findall(r"\w+", query.lower()))
+        if not words.isdisjoint(sampled_marts(connection)):
             notices.note_if_sampled(connection)
+        notices.note_if_missing(connection, words)
         try:
             if not connection.extract_statements(query):
                 raise TracemartError("The query is empty. Try: select * from dim_runs")

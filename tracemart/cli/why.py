@@ -20,6 +20,6 @@ def why(run: str, directory: Path, warehouse_dir: Path | None) -> None:
     from tracemart.warehouse.lookup import find_run
     from tracemart.warehouse.reader import Warehouse
 
-    with Warehouse.find(directory, warehouse_dir).connect() as connection:
+    with Warehouse.find(directory, warehouse_dir).connect(needs=["cause_rates"]) as connection:
         click.echo(explain_run(connection, find_run(connection, run)))
         notices.note_if_sampled(connection)

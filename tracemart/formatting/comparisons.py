@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .numbers import NOT_AVAILABLE, amount, percent
+from .numbers import NOT_AVAILABLE, amount, amount_interval, percent
 from .text import one_line
 
 Row = Mapping[str, Any]
@@ -66,8 +66,7 @@ def describe_sensitivity(comparison: Row) -> str:
 
 def mean_interval(summary: Row) -> str:
     """`summary` is a row of `score_summaries`."""
-    ends = summary["mean_low"], summary["mean_high"]
-    return NOT_AVAILABLE if None in ends else " to ".join(map(amount, ends))
+    return amount_interval(summary["mean_low"], summary["mean_high"])
 
 
 def both_figures(comparison: Row) -> tuple[str, str]:
@@ -77,7 +76,8 @@ def both_figures(comparison: Row) -> tuple[str, str]:
 
 
 def with_unit(comparison: Row, difference: float, sign: str = "") -> str:
-    return _size(comparison, difference, sign) + " points" * is_of_verdicts(comparison)
+    size = _size(comparison, difference, sign)
+    return f"{size} points" if is_of_verdicts(comparison) else size
 
 
 def relative_change(comparison: Row) -> str:

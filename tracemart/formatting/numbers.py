@@ -26,9 +26,18 @@ def share(count: int | None, total: int | None, rate: float | None = None) -> st
     """Such as `15/50 (30.0%)`. Where tasks have unequal trials, `rate` is their mean instead."""
     if not total or count is None:
         return NOT_AVAILABLE
-    if rate is not None and abs(rate - count / total) > 1e-9:
+    if is_mean_by_task(count, total, rate):
         return f"{count}/{total} ({percent(rate)} by task)"
     return f"{count}/{total} ({percent(count / total)})"
+
+
+def is_mean_by_task(count: int | None, total: int | None, rate: float | None) -> bool:
+    """Return whether a rate differs from its counts' ratio, as where tasks have unequal trials."""
+    return count is not None and rate is not None and abs(rate - count / (total or 1)) > 1e-9
+
+
+def amount_interval(low: float | None, high: float | None) -> str:
+    return NOT_AVAILABLE if low is None or high is None else f"{amount(low)} to {amount(high)}"
 
 
 def interval(low: float | None, high: float | None) -> str:

@@ -9,7 +9,7 @@ import duckdb
 
 from tracemart.errors import TracemartError
 from tracemart.warehouse.lookup import find_runs
-from tracemart.warehouse.reader import Row, fetch_rows, has_record, require_record
+from tracemart.warehouse.reader import Row, fetch_rows, require_marts
 
 from . import evaluations
 from .content import content_attributes
@@ -86,7 +86,7 @@ class Marts:
         """By the subject's key, in tree order. `with_content` adds the text as `content`."""
         found = self._by_session("fct_spans", "position", subjects)
         if with_content:
-            require_record(self._connection)
+            require_marts(self._connection, ["fct_messages"])
             messages = self._by_session("fct_messages", "message_index, part", subjects)
             for key, spans in found.items():
                 attributes = content_attributes(spans, messages[key])
@@ -126,8 +126,7 @@ class Marts:
             union all by name
             select run, model, session_id, cause from fct_explanations where cause = 'unexplained'
         """
-        rows = self.rows(query) if has_record(self._connection) else []
-        return {row["session_id"]: row for row in rows}
+        return {row["session_id"]: row for row in self.rows(query)}
 
 
 def _spellings(trace_id: str | None) -> list[str]:

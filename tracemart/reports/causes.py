@@ -1,12 +1,13 @@
 """Why a run failed, and how two runs' causes differ."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import duckdb
 
 from tracemart.formatting import first_few, one_line, plural, share, table
 from tracemart.formatting.findings import describe_finding, describe_miss
-from tracemart.warehouse.reader import Row, fetch_rows, require_record
+from tracemart.warehouse.reader import Row, fetch_rows
 
 # Each follows a number of sessions.
 _WHAT_THEY_DID = {
@@ -73,17 +74,28 @@ _MISSES = """
 """
 
 
+class CauseList(NamedTuple):
+    """A run's failures: a title that counts them, and a phrase for each cause with an example."""
+
+    title: str
+    causes: list[str]
+    note: str | None = None
+
+
 def explain_run(connection: duckdb.DuckDBPyConnection, run: str) -> str:
-    require_record(connection)
-    sections = [*_sessions(connection, run), *map("\n".join, _answers(connection, run))]
+    """Return the text of `tracemart why`."""
+    sections = list(map(_as_text, _session_causes(connection, run)))
+    if causes := fetch_rows(connection, _CAUSES, [run]):
+        sections += [_every_finding(connection, run, causes), "\n".join(_method(connection, run))]
+    sections += map(_as_text, _answer_causes(connection, run))
+    if reasons := [row["miss_reason"] for row in fetch_rows(connection, _MISSES, [run])]:
+        sections.append(f"In the mart fct_answers, their miss_reason is: {', '.join(reasons)}.")
     return "\n\n".join(sections)
 
 
-def cause_lists(connection: duckdb.DuckDBPyConnection, run: str) -> Iterator[list[str]]:
-    """For the run's sessions and for its answers: a title, and a line for each cause."""
-    for rates in fetch_rows(connection, "from success_rates where run = ?", [run]):
-        yield list(_headline(connection, rates, fetch_rows(connection, _CAUSES, [run])))
-    yield from _answers(connection, run)
+def cause_lists(connection: duckdb.DuckDBPyConnection, run: str) -> list[CauseList]:
+    """Return a list for the run's sessions and one for its answers, where it has those."""
+    return [*_session_causes(connection, run), *_answer_causes(connection, run)]
 
 
 def example_sessions(connection: duckdb.DuckDBPyConnection, run: str) -> list[Row]:
@@ -129,40 +141,39 @@ def _change(difference: float) -> str:
     return f"{'grew' if difference > 0 else 'shrank'} by {abs(difference) * 100:.1f} points"
 
 
-def _sessions(connection: duckdb.DuckDBPyConnection, run: str) -> Iterator[str]:
-    rates = fetch_rows(connection, "from success_rates where run = ?", [run])
-    if not rates:
-        return
+def _as_text(listed: CauseList) -> str:
+    lines = [listed.title + (":" if listed.causes else "."), *(f"- {c}" for c in listed.causes)]
+    return "\n".join([*lines, listed.note] if listed.note else lines)
+
+
+def _session_causes(connection: duckdb.DuckDBPyConnection, run: str) -> Iterator[CauseList]:
+    for rates in fetch_rows(connection, "from success_rates where run = ?", [run]):
+        name, sessions, counted = one_line(run), rates["sessions"], rates["sessions_counted"]
+        if not counted:
+            yield CauseList(f"{name}: none of its {plural(sessions, 'session')} has a verdict", [])
+            continue
+        left_out = f"Left out for want of a verdict: {plural(sessions - counted, 'session')}."
+        yield CauseList(
+            f"{name}: {counted - rates['successes']:,} of {plural(counted, 'session')} failed",
+            list(_first_findings(connection, run)),
+            left_out if sessions > counted else None,
+        )
+
+
+def _first_findings(connection: duckdb.DuckDBPyConnection, run: str) -> Iterator[str]:
     causes = fetch_rows(connection, _CAUSES, [run])
-    yield "\n".join(_headline(connection, rates[0], causes))
-    if causes:
-        yield _every_finding(connection, run, causes)
-        yield "\n".join(_method(connection, run))
-
-
-def _headline(
-    connection: duckdb.DuckDBPyConnection, rates: Row, causes: list[Row]
-) -> Iterator[str]:
-    run, counted = one_line(rates["run"]), rates["sessions_counted"]
-    if not counted:
-        yield f"{run}: none of its {plural(rates['sessions'], 'session')} has a verdict."
-        return
-    failures = counted - rates["successes"]
-    yield f"{run}: {failures:,} of {plural(counted, 'session')} failed{':' if failures else '.'}"
     counts = {row["cause"]: row["first_in_failures"] - row["handovers"] for row in causes}
     counts["handover"] = sum(row["handovers"] for row in causes)
-    examples = {row["heading"]: row for row in fetch_rows(connection, _EXAMPLES, [rates["run"]])}
+    examples = {row["heading"]: row for row in fetch_rows(connection, _EXAMPLES, [run])}
     without_peer = sum(r["failures_without_peer"] for r in causes if r["cause"] == "unexplained")
     for heading in sorted(filter(counts.get, counts), key=lambda name: (-counts[name], name)):
-        line = f"- {counts[heading]:,} {_WHAT_THEY_DID[heading]}"
+        line = f"{counts[heading]:,} {_WHAT_THEY_DID[heading]}"
         if example := examples.get(heading):
             where = example["session"] if example["task_id"] is None else _task(example)
             line += f" ({one_line(where, 60)}: {describe_finding(_brief(example))})"
         elif heading == "unexplained" and without_peer:
             line += f" ({without_peer:,} had no peer and no expected actions to be compared with)"
         yield line
-    if unjudged := rates["sessions"] - counted:
-        yield f"Left out for want of a verdict: {plural(unjudged, 'session')}."
 
 
 def _brief(finding: Row) -> Row:
@@ -228,28 +239,24 @@ def _method(connection: duckdb.DuckDBPyConnection, run: str) -> Iterator[str]:
     yield "To open an example: tracemart explain ID"
 
 
-def _answers(connection: duckdb.DuckDBPyConnection, run: str) -> Iterator[list[str]]:
+def _answer_causes(connection: duckdb.DuckDBPyConnection, run: str) -> Iterator[CauseList]:
     query = """
         select answer_accuracy.* from answer_accuracy join run_rankings using (run)
         where run = ? and (scored > 0 or basis is distinct from 'sessions')
     """
     for totals in fetch_rows(connection, query, [run]):
-        wrong, scored = totals["scored"] - totals["correct"], totals["scored"]
+        name, scored = one_line(run), totals["scored"]
         if not scored:
-            yield [f"{one_line(run)}: none of its answers has a truth to be scored against."]
+            yield CauseList(f"{name}: none of its answers has a truth to be scored against", [])
             continue
-        headline = f"{one_line(run)}: {wrong:,} of {plural(scored, 'answer')} missed"
-        lines = [headline + (":" if wrong else ".")]
-        misses = fetch_rows(connection, _MISSES, [run])
-        for row in misses:
-            example = row["example"]
-            miss = describe_miss(example["predicted_answer"], example["actual_answer"])
-            reason = _MISSES_IN_WORDS[row["miss_reason"]]
-            lines.append(f"- {row['misses']:,} {reason} ({_task(example)}: {miss})")
-        if misses:
-            reasons = ", ".join(row["miss_reason"] for row in misses)
-            lines += ["", f"In the mart fct_answers, their miss_reason is: {reasons}."]
-        yield lines
+        title = f"{name}: {scored - totals['correct']:,} of {plural(scored, 'answer')} missed"
+        yield CauseList(title, list(map(_miss, fetch_rows(connection, _MISSES, [run]))))
+
+
+def _miss(row: Row) -> str:
+    example = row["example"]
+    miss = describe_miss(example["predicted_answer"], example["actual_answer"])
+    return f"{row['misses']:,} {_MISSES_IN_WORDS[row['miss_reason']]} ({_task(example)}: {miss})"
 
 
 def _task(row: Row) -> str:

@@ -19,7 +19,7 @@ from tracemart.formatting.comparisons import (
     what_is_compared,
 )
 from tracemart.scoring.statistics import ALPHA
-from tracemart.warehouse.reader import Row, fetch_rows, has_record
+from tracemart.warehouse.reader import Row, fetch_rows
 from tracemart.warehouse.run_pair import RunPair
 
 from .causes import compare_causes
@@ -35,12 +35,13 @@ def describe_comparison(pair: RunPair, score: str | None, shown_tasks: int) -> s
     if main is None and not pair.scores:
         raise pair.not_comparable()
     sections = [_headline(main) if main else "The two runs have no verdicts in common."]
+    if main is None and pair.caveat:
+        sections.append(f"Caveat: {one_line(pair.caveat)}")
     others = [row for row in pair.scores if row is not pair.main_score]
     sections += _changes("Scores and measures that changed:", "Score", others, pair)
     sections += _tools(pair)
     if main is not None and main is not pair.main_score:
-        if has_record(pair.connection):
-            sections += compare_causes(pair.connection, pair.run_a, pair.run_b)
+        sections += compare_causes(pair.connection, pair.run_a, pair.run_b)
         if main["tasks"] and main["p_value_holm"] is not None:
             sections += _flips(pair.connection, main, shown_tasks)
     return "\n\n".join(sections)
@@ -94,9 +95,11 @@ def _changes(title: str, kind: str, rows: list[Row], pair: RunPair) -> Iterator[
     lines = [title, _table(kind, changed)] if changed else []
     if same := [one_line(row["name"], 40) for row in rows if not has_changed(row)]:
         lines.append(f"No detectable change in {first_few(same, _MOST_ROWS)}.")
-    said = (pair.headline() or {}).get("caveat") or ""
-    caveats = {row["caveat"].removeprefix(said).strip() for row in changed if row["caveat"]}
-    lines += [f"Caveat: {one_line(caveat)}" for caveat in sorted(caveats - {""})]
+    # The headline already has the caveat that all scores share, and the main score's own.
+    own = pair.score_caveats if any(row["caveat"] for row in changed) else {}
+    in_headline = own.get(pair.main_score["name"]) if pair.main_score else None
+    caveats = {own.get(row["name"]) for row in changed} - {in_headline}
+    lines += [f"Caveat: {one_line(caveat)}" for caveat in sorted(filter(None, caveats))]
     if lines:
         yield "\n".join(lines)
 

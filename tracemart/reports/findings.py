@@ -13,11 +13,16 @@ _SHOWN = 12
 
 def list_findings(connection: duckdb.DuckDBPyConnection, session: Row) -> Iterator[str]:
     key = [session["session_id"]]
-    [explained] = fetch_rows(connection, "from fct_explanations where session_id = ?", key)
+    if not (rows := fetch_rows(connection, "from fct_explanations where session_id = ?", key)):
+        return
+    [explained] = rows
     query = f"from fct_findings where session_id = ? order by rank limit {_SHOWN}"
     findings = fetch_rows(connection, query, key)
     is_unexplained = explained["cause"] == "unexplained"
-    yield "Findings:" if findings else f"Findings: none{', so it is unexplained' * is_unexplained}."
+    if findings:
+        yield "Findings:"
+    else:
+        yield "Findings: none, so it is unexplained." if is_unexplained else "Findings: none."
     for finding in findings:
         index = finding["message_index"]
         place = "" if index is None else f" [message {index}]"

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import duckdb
 
-from tracemart.formatting import NOT_AVAILABLE, cell, one_line, plural, printable
+from tracemart.formatting import NOT_AVAILABLE, cell, duration, one_line, plural, printable
 from tracemart.scoring.matcher import AlignedStep, TrajectoryMatch
 from tracemart.scoring.matcher.result import diff_lines
-from tracemart.warehouse.reader import Row, fetch_rows, has_record
+from tracemart.warehouse.reader import Row, fetch_rows
 
 from .findings import list_findings
 from .transcript import transcript
@@ -30,13 +30,11 @@ def explain_session(
         f"Id {session['session_id']}, from {session['path']}",
         f"Outcome: {describe_outcome(session)}",
     ]
-    if has_record(connection):
-        lines += list_findings(connection, session)
+    lines += list_findings(connection, session)
     for answer in rows("fct_answers", "run, task_id, trial, attempt"):
         truth = answer["actual_answer"] or NOT_AVAILABLE
         lines.append(f"Answer: {one_line(answer['predicted_answer'] or '', 200)} (truth: {truth})")
-    if has_record(connection):
-        lines += [*_ending(session), *_scores(rows("fct_scores", "subject_id, score_number"))]
+    lines += [*_ending(session), *_scores(rows("fct_scores", "subject_id, score_number"))]
     if with_transcript:
         return "\n".join([*map(one_line, lines), "", transcript(connection, session)])
     if not session["has_trace"]:
@@ -94,8 +92,8 @@ def _tree(spans: list[Row]) -> Iterator[str]:
 
 def _remarks(span: Row) -> str:
     remarks = []
-    if (duration := span["duration_ms"]) is not None:
-        remarks.append(f"{duration / 1000:.1f} s" if duration >= 1000 else f"{duration:.0f} ms")
+    if span["duration_ms"] is not None:
+        remarks.append(duration(span["duration_ms"]))
     if span["total_tokens"]:
         remarks.append(plural(span["total_tokens"], "token"))
     if span["is_retry"]:

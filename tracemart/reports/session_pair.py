@@ -1,18 +1,20 @@
 """Where two sessions part: in their steps, their arguments and their messages."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import duckdb
 
 from tracemart.formatting import one_line, plural
 from tracemart.scoring.findings.arguments import as_json, comparable_arguments, wrong_values
-from tracemart.warehouse.reader import Row, fetch_rows, require_record
+from tracemart.warehouse.reader import Row, fetch_rows
 
 from .session import describe_outcome
+
+Item = TypeVar("Item")
 
 # Aligning costs more than the square of this, and nobody reads a longer diff.
 _MOST_STEPS = 300
@@ -34,7 +36,6 @@ class _Step(NamedTuple):
 
 
 def compare_sessions(connection: duckdb.DuckDBPyConnection, first: Row, second: Row) -> str:
-    require_record(connection)
     lines = [
         f"{mark}: {row['session']} of {row['run']}, {describe_outcome(row)} ({row['session_id']})"
         for mark, row in (("A", first), ("B", second))
@@ -66,26 +67,35 @@ def _steps_apart(a: list[_Step], b: list[_Step]) -> Iterator[str]:
         yield f"  … steps after the first {end:,} are not compared"
 
 
+def line_up(
+    a: Sequence[Item], b: Sequence[Item], *keys: Callable[[Item], Hashable]
+) -> Iterator[tuple[Sequence[Item], Sequence[Item], bool]]:
+    """Cut two lists into blocks that correspond, and yield each with whether its items match.
+
+    Items are matched by the first key, and those that are left between them by the next.
+    """
+    key, *others = keys
+    matcher = SequenceMatcher(None, list(map(key, a)), list(map(key, b)), autojunk=False)
+    for tag, i, i_end, j, j_end in matcher.get_opcodes():
+        if tag == "equal" or not others:
+            yield a[i:i_end], b[j:j_end], tag == "equal"
+        else:
+            yield from line_up(a[i:i_end], b[j:j_end], *others)
+
+
 def _aligned(a: list[_Step], b: list[_Step]) -> Iterator[str]:
-    """Equal steps are lined up first, and then steps of one name among those left between them."""
-    for tag, i, i_end, j, j_end in SequenceMatcher(None, a, b, autojunk=False).get_opcodes():
-        left, right = a[i:i_end], b[j:j_end]
-        if tag == "equal":
-            yield from (f"  {step.name}" for step in left)
-            continue
-        names = [step.name for step in left], [step.name for step in right]
-        for tag, k, k_end, m, m_end in SequenceMatcher(None, *names, autojunk=False).get_opcodes():
-            if tag == "equal":
-                for x, y in zip(left[k:k_end], right[m:m_end], strict=True):
-                    yield from _differences(x, y)
-            else:
-                yield from (_alone("A", step) for step in left[k:k_end])
-                yield from (_alone("B", step) for step in right[m:m_end])
+    for left, right, do_match in line_up(a, b, lambda step: step, lambda step: step.name):
+        if do_match:
+            for x, y in zip(left, right, strict=True):
+                yield from [f"  {x.name}"] if x == y else _differences(x, y)
+        else:
+            yield from (_alone("A", step) for step in left)
+            yield from (_alone("B", step) for step in right)
 
 
 def _alone(mark: str, step: _Step) -> str:
     arguments = "" if step.arguments == "{}" else f" {one_line(step.arguments, _LONGEST_VALUE)}"
-    return f"{mark} {step.name}{arguments}{' (failed)' * step.is_failed}"
+    return f"{mark} {step.name}{arguments}{' (failed)' if step.is_failed else ''}"
 
 
 def _differences(a: _Step, b: _Step) -> Iterator[str]:
@@ -115,7 +125,7 @@ def _messages_apart(a: list[Row], b: list[Row]) -> Iterator[str]:
         start = max(_length_alike(*texts) - _CONTEXT, 0)
         yield from ("", "Their first messages that differ:")
         for mark, message, text in zip("AB", pair, texts, strict=True):
-            said = "…" * bool(start) + one_line(text[start:], _LONGEST_VALUE)
+            said = ("…" if start else "") + one_line(text[start:], _LONGEST_VALUE)
             where = message and f"[{message['message_index']}] {message['role']}"
             yield f"{mark} {where}: {said}" if where else f"{mark} has no more messages."
         return

@@ -6,7 +6,7 @@ from textwrap import indent
 import duckdb
 
 from tracemart.formatting import one_line, plural, printable
-from tracemart.warehouse.reader import Row, fetch_rows, require_record
+from tracemart.warehouse.reader import Row, fetch_rows
 from tracemart.warehouse.text_search import MATCH_ORDER, MATCHES, NO_TEXT, excerpt, why_not_found
 
 _MATCHES = f"""
@@ -18,7 +18,6 @@ _MATCHES = f"""
 
 
 def transcript(connection: duckdb.DuckDBPyConnection, session: Row) -> str:
-    require_record(connection)
     query = """
         select messages.*, spans.is_failed
         from fct_messages as messages
@@ -51,7 +50,6 @@ def _message_lines(message: Row, has_agents: bool) -> Iterator[str]:
 
 
 def search(connection: duckdb.DuckDBPyConnection, text: str, runs: list[str], limit: int) -> str:
-    require_record(connection)
     rows = fetch_rows(connection, _MATCHES, {"text": text, "runs": runs, "limit": limit})
     if not rows:
         return why_not_found(connection)

@@ -10,7 +10,7 @@ from pyspark.sql.utils import is_remote
 from tracemart.errors import TracemartError
 from tracemart.settings import SessionDetail
 from tracemart.settings.workspace import Workspace
-from tracemart.warehouse.reader import quote_name
+from tracemart.warehouse.quoting import quote_name
 
 from .modelling import Mart
 

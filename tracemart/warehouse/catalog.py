@@ -1,13 +1,14 @@
-"""The marts and their columns: from the warehouse, or before any build from the dbt YAML."""
+"""List the marts and their columns, as a warehouse holds them or as the dbt YAML declares them."""
 
 import re
 from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
+import duckdb
 import yaml
 
 from tracemart.settings.workspace import DBT_PROJECT
-
-from .reader import Warehouse
 
 _MARTS = DBT_PROJECT / "models" / "marts"
 _DOC_BLOCK = re.compile(r"{% docs (\w+) %}\s*(.*?)\s*{% enddocs %}", re.DOTALL)
@@ -32,36 +33,64 @@ _TOPICS = {
 }
 
 
+# A migrated mart is a temporary view, which hides the stored table of its name.
+_STORED_MARTS = """
+    with relations as (
+        select database_name, schema_name, table_name, comment, estimated_size from duckdb_tables()
+        union all
+        select database_name, schema_name, view_name, comment, null from duckdb_views()
+        where not internal
+    )
+    select
+        if(schema_name = 'main', '', schema_name || '.') || table_name as name,
+        coalesce(relations.comment, ''),
+        list((column_name, lower(data_type), coalesce(columns.comment, '')) order by column_index),
+        max(estimated_size) over (partition by name)
+    from relations join duckdb_columns() as columns using (database_name, schema_name, table_name)
+    group by database_name, schema_name, table_name, relations.comment, estimated_size
+    qualify row_number() over (partition by name order by database_name != 'temp') = 1
+    order by name
+"""
+
+
+class Column(NamedTuple):
+    name: str
+    type: str
+    meaning: str
+
+
 @dataclass(frozen=True)
 class Mart:
-    """Each column is its name, type and meaning."""
+    """A mart's name, description and columns. `rows` is None unless it is a stored table."""
 
     name: str
     description: str
-    columns: list[tuple[str, str, str]]
+    columns: list[Column]
     rows: int | None = None
 
     @property
     def question(self) -> str:
-        return self.description.partition(" One row per")[0]
+        """The description's first sentence, which is the question that the mart answers."""
+        return re.split(r"(?<=[.?]) ", self.description)[0]
 
 
-def list_marts(warehouse: Warehouse) -> list[Mart]:
-    if not warehouse.file.exists():
-        return declared_marts()
-    query = """
-        select
-            if(schema_name = 'main', '', schema_name || '.') || table_name as name,
-            coalesce(tables.comment, '') as description,
-            list(
-                (column_name, lower(data_type), coalesce(columns.comment, '')) order by column_index
-            ) as columns,
-            estimated_size as rows
-        from duckdb_tables() as tables
-        join duckdb_columns() as columns using (database_name, schema_name, table_name)
-        group by all order by name
-    """
-    return [Mart(**row) for row in warehouse.rows(query)]
+# Publishing writes this table, so no model declares it.
+BUILD_INFO = Mart(
+    "build_info",
+    "When was this warehouse built (UTC), by which version, and in which format?",
+    [
+        Column("build_flags", "string[]", "The flags that chose the build's inputs or engine."),
+        Column("original_relations", "string[]", "Your tables that keep earlier builds' rows."),
+    ],
+)
+
+
+def stored_marts(connection: duckdb.DuckDBPyConnection) -> dict[str, Mart]:
+    """Return everything that a query on the warehouse can read, the user's own models too."""
+    return {
+        name: Mart(name, description, [Column(*column) for column in columns], rows)
+        for name, description, columns, rows in connection.execute(_STORED_MARTS).fetchall()
+    }
 
 
 def by_topic(marts: list[Mart]) -> dict[str, list[Mart]]:
@@ -76,16 +105,27 @@ def by_topic(marts: list[Mart]) -> dict[str, list[Mart]]:
 
 
 def declared_marts() -> list[Mart]:
-    blocks = "".join(file.read_text("utf-8") for file in _MARTS.rglob("*.md"))
-    docs = dict(_DOC_BLOCK.findall(blocks))
+    return list(map(declared_mart, sorted(file.stem for file in _MARTS.glob("*/*.sql"))))
 
-    def column(declared: dict[str, str]) -> tuple[str, str, str]:
-        meaning = _DOC_CALL.sub(lambda call: docs[call[1]], declared["description"])
-        return declared["name"], declared["data_type"], meaning
 
-    files = sorted(_MARTS.glob("*/[!_]*.yml"), key=lambda file: file.name)
-    return [
-        Mart(model["name"], model["description"], [column(item) for item in model["columns"]])
-        for file in files
-        for model in yaml.safe_load(file.read_text("utf-8"))["models"]
+@cache
+def declared_mart(name: str) -> Mart:
+    if name == BUILD_INFO.name:
+        return BUILD_INFO
+    [file] = _MARTS.glob(f"*/{name}.yml")
+    [model] = yaml.safe_load(file.read_text("utf-8"))["models"]
+    columns = [
+        Column(column["name"], column["data_type"], _with_doc_blocks(column["description"]))
+        for column in model["columns"]
     ]
+    return Mart(name, model["description"], columns)
+
+
+def _with_doc_blocks(text: str) -> str:
+    return _DOC_CALL.sub(lambda call: _doc_blocks()[call[1]], text)
+
+
+@cache
+def _doc_blocks() -> dict[str, str]:
+    blocks = "".join(file.read_text("utf-8") for file in _MARTS.rglob("*.md"))
+    return dict(_DOC_BLOCK.findall(blocks))

@@ -21,8 +21,7 @@ class SeveralSessions(TracemartError):
 
 def matching_runs(connection: duckdb.DuckDBPyConnection, text: str) -> list[str]:
     """The run of that name; else those with it as a folder or model; else those that contain it."""
-    rows = connection.execute("select run, project, model from dim_runs order by run").fetchall()
-    runs = {run: model for run, _, model in rows}
+    runs = dict(connection.execute("select run, model from dim_runs order by run").fetchall())
     text = unicodedata.normalize("NFC", text)
     folded = text.casefold().strip("/")
     return (
@@ -30,14 +29,7 @@ def matching_runs(connection: duckdb.DuckDBPyConnection, text: str) -> list[str]
         or [run for run in runs if f"/{folded}/" in f"/{run.casefold()}/"]
         or [run for run, model in runs.items() if folded == model.casefold()]
         or [run for run in runs if folded in run.casefold()]
-        or [run for run, project, model in rows if text in _names_if_split(run, project, model)]
     )
-
-
-def _names_if_split(run: str, project: str, model: str) -> list[str]:
-    """A run had such a name for as long as its source held a second model or project."""
-    source = run.removesuffix(f" ({project})").removesuffix(f" ({model})")
-    return [f"{source} ({labels})" for labels in (model, project, f"{project}, {model}")]
 
 
 def find_run(connection: duckdb.DuckDBPyConnection, text: str) -> str:
@@ -97,4 +89,5 @@ def find_name(text: str, known: list[str], kind: str) -> str:
 
 
 def _listed(names: list[str]) -> str:
-    return "".join(f"\n  {name}" for name in names[:_SHOWN]) + "\n  …" * (len(names) > _SHOWN)
+    shown = [*names[:_SHOWN], "…"] if len(names) > _SHOWN else names
+    return "".join(f"\n  {name}" for name in shown)

@@ -1,4 +1,4 @@
-"""Run the models' own tests of significance on the marts, for comparisons that no mart holds.
+"""Run the models' own macros on the marts, for comparisons and means that no mart holds.
 
 Every pair of runs by every slice and tool would be millions of rows, nearly all of them unread.
 """
@@ -9,7 +9,6 @@ from types import SimpleNamespace
 from typing import get_type_hints
 
 import duckdb
-import jinja2
 
 from tracemart.scoring.statistics import SQL_FUNCTIONS
 from tracemart.settings.workspace import DBT_PROJECT
@@ -26,20 +25,18 @@ def compare_values(
     *,
     by_task: bool,
 ) -> list[Row]:
-    """One test of run $a against run $b for each `name`, with Holm's correction over the names.
+    """Test run $a against run $b for each `name`, with Holm's correction over the names.
 
-    The query `values` gives run, name, task_id, subject_id, value and is_measure.
+    The query `values` gives run, name, task, subject_id, value and is_measure.
     """
     _register_functions(connection)
     measures = (
-        "select *, task_id as task from given"
+        "from given"
         if by_task
         # Trials of one task are not independent, so each task gives one value.
         else """
-            select
-                run, name, is_measure, cast(null as string) as task, avg(value) as value,
-                coalesce(task_id, subject_id) as subject
-            from given group by all
+            select run, name, is_measure, cast(null as string) as task, avg(value) as value
+            from given group by run, name, is_measure, coalesce(given.task, subject_id)
         """
     )
     macros = _macros()
@@ -58,6 +55,35 @@ def compare_values(
         order by name
     """
     return fetch_rows(connection, query, dict(parameters))
+
+
+def pair_caveat(
+    connection: duckdb.DuckDBPyConnection, outcomes: str, parameters: Mapping[str, object]
+) -> str | None:
+    """Return the caveat on pairing run $a with run $b by the rows of the query `outcomes`.
+
+    Those have the columns of comparison_inputs, and all have one basis and one dataset.
+    """
+    macros = _macros()
+    query = f"""
+        with outcomes as ({outcomes}),
+        pairs as (select distinct $a as run_a, $b as run_b, basis, dataset as family from outcomes),
+        pair_tasks as ({macros.pair_tasks("pairs", "outcomes")})
+        from ({macros.pair_caveats("pair_tasks", "outcomes")})
+    """
+    return next((row["caveat"] for row in fetch_rows(connection, query, dict(parameters))), None)
+
+
+def missing_scores_caveats(
+    connection: duckdb.DuckDBPyConnection, run_a: str, run_b: str
+) -> dict[str, str | None]:
+    """Return, for each score of both runs, the caveat on the crashes that its means leave out."""
+    query = f"""
+        select name, {_macros().missing_scores_caveat("a", "b")}
+        from score_summaries as a join score_summaries as b using (name)
+        where a.run = ? and b.run = ?
+    """
+    return dict(connection.execute(query, [run_a, run_b]).fetchall())
 
 
 def slice_means(
@@ -86,11 +112,16 @@ def slice_means(
 
 @cache
 def _macros() -> SimpleNamespace:
+    import jinja2  # It is slow to import, and the marts hold most comparisons.
+
     macros = SimpleNamespace()
+    # As under dbt, a macro that has no form of its own for an engine has its default one.
+    adapter = SimpleNamespace(dispatch=lambda name, _: getattr(macros, f"default__{name}"))
     environment = jinja2.Environment()
-    for name in ("rates", "means", "significance"):
+    for name in ("dialect", "rates", "means", "significance", "pairs"):
         text = (DBT_PROJECT / "dbt_project" / "macros" / f"{name}.sql").read_text("utf-8")
-        vars(macros).update(vars(environment.from_string(text, {"tracemart": macros}).module))
+        template = environment.from_string(text, {"tracemart": macros, "adapter": adapter})
+        vars(macros).update(vars(template.module))
     return macros
 
 

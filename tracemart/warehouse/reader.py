@@ -1,7 +1,5 @@
 """Read the published warehouse without ever standing in a build's way."""
 
-import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,12 +9,12 @@ from typing import Any
 import duckdb
 
 from tracemart.errors import TracemartError
+from tracemart.formatting import first_few
 from tracemart.ingest import is_trusted
 from tracemart.settings.workspace import Workspace
 
-from .old_formats import add_missing_columns
-
-FORMAT_VERSION = 3
+from .migrations import migrate, missing_marts
+from .quoting import quote_path
 
 Row = dict[str, Any]
 
@@ -25,33 +23,6 @@ _STORED_CODE = """
     union all
     select 1 from duckdb_functions() where database_name = 'tracemart' and not internal
 """
-
-
-def quote_name(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
-def quote_text(text: object) -> str:
-    return "'" + str(text).replace("'", "''") + "'"
-
-
-def duckdb_path(file: Path) -> str:
-    """Absolute, since DuckDB gives a meaning to a leading `md:`, `:memory:` or `~`."""
-    path = str(file.resolve())
-    if os.sep == "/" and "\\" in path:
-        cause = "a backslash"  # it would open a/b for a\b
-    elif re.search("[\ud800-\udfff]", path):
-        cause = "a name that is not UTF-8"
-    else:
-        return path
-    raise TracemartError(
-        f"DuckDB can't open a path that has {cause}: {file}. Rename the folder, or keep the "
-        "warehouse elsewhere with --warehouse-dir, or with 'warehouse_dir' in tracemart.yml."
-    )
-
-
-def quote_path(file: Path) -> str:
-    return quote_text(duckdb_path(file))
 
 
 def stamp_of(file: Path) -> str:
@@ -82,16 +53,6 @@ def confine(connection: duckdb.DuckDBPyConnection, allowed: Iterable[Path] = ())
     """)
 
 
-def require_known_format(connection: duckdb.DuckDBPyConnection, catalog: str, file: Path) -> int:
-    [(version,)] = connection.execute(f"select format_version from {catalog}.build_info").fetchall()
-    if version > FORMAT_VERSION:
-        raise TracemartError(
-            f"{file} has format {version}, and this tracemart knows formats up to "
-            f"{FORMAT_VERSION}. It was left untouched. Upgrade tracemart."
-        )
-    return int(version)
-
-
 @dataclass(frozen=True)
 class Warehouse:
     file: Path
@@ -104,14 +65,18 @@ class Warehouse:
         return cls(Workspace.open(place, warehouse_dir=warehouse_dir).warehouse)
 
     @contextmanager
-    def connect(self, *, with_files: bool = False) -> Iterator[duckdb.DuckDBPyConnection]:
-        """A fresh connection each time: duckdb.connect(file) would keep serving a replaced file.
+    def connect(
+        self, *, needs: Iterable[str] = (), with_files: bool = False
+    ) -> Iterator[duckdb.DuckDBPyConnection]:
+        """Open a read-only connection that shows today's marts, whatever format the file has.
 
-        `with_files` lets the user's own query read and write files, unless the warehouse holds
-        SQL that could do so in its name.
+        `needs` names the marts without which the caller's result would mislead. `with_files` lets
+        the user's own query read and write files, unless the warehouse holds SQL that could do so
+        in its name.
         """
         if not self.file.exists():
             raise TracemartError(f"There is no warehouse at {self.file}. Run: tracemart build")
+        # It is attached afresh, since duckdb.connect(file) would keep serving a replaced file.
         with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
             try:
                 connection.execute(f"attach {quote_path(self.file)} as tracemart (read_only)")
@@ -121,10 +86,10 @@ class Warehouse:
                 if not is_safe:
                     confine(connection)
                 connection.execute("use tracemart")
-                version = require_known_format(connection, "tracemart", self.file)
-                add_missing_columns(connection, version)
+                migrate(connection, self.file)
             except duckdb.Error as error:
                 raise TracemartError(self._why_unreadable(error)) from error
+            require_marts(connection, needs)
             yield connection
 
     def rows(self, query: str, parameters: Sequence[object] = ()) -> list[Row]:
@@ -140,16 +105,19 @@ class Warehouse:
         return f"{self.file} is not a readable warehouse ({error}). Run: tracemart build"
 
 
-def has_record(connection: duckdb.DuckDBPyConnection) -> bool:
-    """Format 1 holds no messages, scores, attributes or endings."""
-    return connection.execute("select format_version from build_info").fetchall() != [(1,)]
+def missing_note(connection: duckdb.DuckDBPyConnection, marts: Iterable[str]) -> str | None:
+    """Return a sentence that asks for a build, if the stored file never had one of these marts."""
+    if not (missing := sorted(set(marts) & set(missing_marts(connection)))):
+        return None
+    return (
+        f"An earlier tracemart built this warehouse, so it has nothing in {first_few(missing, 3)}. "
+        "Run: tracemart build"
+    )
 
 
-def require_record(connection: duckdb.DuckDBPyConnection) -> None:
-    if not has_record(connection):
-        raise TracemartError(
-            "An earlier tracemart built this warehouse, and kept no messages. Run: tracemart build"
-        )
+def require_marts(connection: duckdb.DuckDBPyConnection, marts: Iterable[str]) -> None:
+    if note := missing_note(connection, marts):
+        raise TracemartError(note)
 
 
 def sampled_marts(connection: duckdb.DuckDBPyConnection) -> list[str]:

@@ -1,17 +1,33 @@
-"""Two runs, and every comparison between them: from the marts, or computed on request."""
+"""Compare two runs: by the marts where they hold the comparison, and otherwise on request."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import duckdb
 
 from tracemart.errors import TracemartError
 
+from . import on_demand
 from .lookup import find_name
-from .reader import Row, fetch_rows, has_record, require_record, sampled_marts
+from .reader import Row, fetch_rows, sampled_marts
 
-_VERDICTS = """
+# Each run's verdicts by task. As in int_pairs, they are those of the first basis and dataset that
+# both runs have. Runs that share none go by their own first basis, and are paired by task id.
+_OUTCOMES = """
+    with own as (from comparison_inputs where run in ($a, $b)),
+    shared as (
+        select basis, dataset from own group by all having count(distinct run) = 2
+        order by all limit 1
+    )
+    from own semi join shared using (basis, dataset)
+    union all
+    select * replace (first(basis order by run != $a, basis) over () as basis, '' as dataset)
+    from (from own qualify basis = min(basis) over (partition by run))
+    where not exists (from shared)
+"""
+_VERDICTS = f"""
     select run, task_id, unnest(range(trials)) < successes as is_success, null as number
-    from task_outcomes
+    from ({_OUTCOMES})
     union all
     select
         run, null, unnest(range(sessions_counted)) < successes, unnest(range(sessions_counted))
@@ -32,27 +48,40 @@ _TOOL_CALLS = """
     ),
     tools as (select name from calls group by name order by sum(calls) desc, name limit 100)
     select
-        run, name, task_id, session_id as subject_id, coalesce(calls, 0) as value,
-        true as is_measure
+        run, name, dataset as benchmark, task_id, session_id as subject_id,
+        coalesce(calls, 0) as value, true as is_measure
     from (from fct_sessions where has_trace and run in ($a, $b))
     cross join tools left join calls using (session_id, name)
 """
 _SHARED_TASKS = """
     with tasks as (
-        select distinct run, task_id, question
+        select distinct run, dataset, task_id, question
         from (
             select run, dataset, task_id from task_outcomes
-            union select run, benchmark, task_id from fct_measures
+            union select run, benchmark, task_id from fct_measures where task_id is not null
         )
-        join dim_tasks using (dataset, task_id)
+        left join dim_tasks using (dataset, task_id)
     )
     select
         count(b.task_id) as shared,
         least(count(*), (select count(*) from tasks where run = $b)) as fewest,
-        bool_and(a.question = b.question) as are_alike
+        bool_and(a.question = b.question) as are_alike,
+        bool_or(a.dataset = b.dataset) as share_a_dataset
     from (from tasks where run = $a) as a left join (from tasks where run = $b) as b using (task_id)
 """
+_RUNS = """
+    select runs.*, score, coalesce(benchmark, dataset, runs.project) as benchmark
+    from dim_runs as runs left join run_rankings using (run)
+    where run in ($a, $b) order by run = $b
+"""
 _WORDS = {"higher": "better", "lower": "worse"}
+
+
+class _Pairing(NamedTuple):
+    """Whether two runs are compared task by task, and what that assumes across benchmarks."""
+
+    is_by_task: bool
+    assumption: str | None = None
 
 
 class RunPair:
@@ -63,52 +92,38 @@ class RunPair:
 
     @cached_property
     def verdicts(self) -> Row | None:
-        """As a row of `run_comparisons`. None if the two have no verdicts to compare."""
-        if rows := self._rows("from run_comparisons where run_a = $a and run_b = $b"):
-            return rows[0]
-        if not has_record(self.connection):
-            return None
-        return self._compare_verdicts(_VERDICTS)
+        """The pair's row of `run_comparisons`, or None if the two have no verdicts to compare."""
+        return self._stored_verdicts or self._compare_verdicts(_VERDICTS)
 
     @cached_property
     def tasks_missed(self) -> int:
         """How many of run_b's tasks run_a never tried. It is 0 unless they are paired by task."""
-        is_paired = has_record(self.connection) and self._pairing[0]
-        return len(self._rows(_MISSED_TASKS)) if is_paired else 0
+        return len(self._rows(_MISSED_TASKS)) if self._pairing.is_by_task else 0
 
     def verdicts_with_missed_as_failed(self) -> Row | None:
         missed = f"select $a, task_id, false, null from ({_MISSED_TASKS})"
         return self._compare_verdicts(f"{_VERDICTS} union all {missed}")
 
-    def _compare_verdicts(self, verdicts: str) -> Row | None:
-        values = f"""
-            select
-                run, '' as name, task_id, cast(number as string) as subject_id,
-                cast(is_success as double) as value, false as is_measure
-            from ({verdicts})
-        """
-        for row in self._compare(values):
-            return _with_rates(row) | {
-                "basis": self._rankings[0]["basis"],
-                "verdict": _WORDS.get(row["verdict"], row["verdict"]),
-                "p_value_holm": None,
-            }
-        return None
-
     @cached_property
     def scores(self) -> list[Row]:
-        """As rows of `score_comparisons`, with the sources' scores before our measures."""
-        if not has_record(self.connection):
-            return []
+        """The pair's rows of `score_comparisons`, with the sources' scores before our measures."""
         rows = self._rows("from score_comparisons where run_a = $a and run_b = $b")
         if not rows and not self.is_sampled:
             rows = self._compare("from fct_measures")
+        if not self._stored_verdicts:  # The build gives a caveat only with a test of verdicts.
+            for row in rows:
+                row["caveat"] = _joined(self.caveat, self.score_caveats.get(row["name"]))
         return sorted(rows, key=lambda row: (row["is_measure"], row["name"]))
 
     @cached_property
+    def score_caveats(self) -> dict[str, str | None]:
+        """For each score, the part of its caveat that holds for that score alone."""
+        return on_demand.missing_scores_caveats(self.connection, self.run_a, self.run_b)
+
+    @cached_property
     def main_score(self) -> Row | None:
-        """The score that stands for the runs, if their verdicts are absent or cut from it."""
-        names = {row["score"] for row in self._rankings} if has_record(self.connection) else set()
+        """The comparison of the score that ranks the runs, if their verdicts don't."""
+        names = {run["score"] for run in self._runs}
         return next((row for row in self.scores if row["name"] in names), None)
 
     @cached_property
@@ -116,22 +131,22 @@ class RunPair:
         return bool(sampled_marts(self.connection))
 
     def score(self, name: str) -> Row:
-        require_record(self.connection)
         by_name = {row["name"]: row for row in self.scores}
         return by_name[find_name(name, list(by_name), "score")]
 
     def headline(self, score: str | None = None) -> Row | None:
-        """The comparison to show first: of the score asked for, the main score, or the verdicts."""
+        """Return the comparison to show first: of this score, the main score, or the verdicts."""
         return self.main_score or self.verdicts if score is None else self.score(score)
 
     def tools(self) -> list[Row]:
-        """The calls of each tool in a session."""
-        is_possible = has_record(self.connection) and not self.is_sampled
-        return self._compare(_TOOL_CALLS) if is_possible else []
+        """Compare, for each tool, how often a session calls it."""
+        return [] if self.is_sampled else self._compare(_TOOL_CALLS)
 
     def slices(self, attribute: str, score: str | None) -> tuple[str, list[Row]]:
-        """The attribute's own name, and a row for each value. Without a `score`, of verdicts."""
-        require_record(self.connection)
+        """Compare a score, or else the verdicts, within each value of an attribute.
+
+        Returns the attribute's name as it is stored, and a row for each value.
+        """
         if self.is_sampled:
             raise TracemartError(
                 "Only some of the sessions are here. Query slice_rates, or widen spark.detail."
@@ -144,7 +159,7 @@ class RunPair:
         attribute = find_name(attribute, known, "attribute with few enough values")
         values = """
             select
-                slices.run, slices.value as name, slices.task_id, subject_id,
+                slices.run, slices.value as name, slices.benchmark, slices.task_id, subject_id,
                 if($score is null, cast(is_success as double), measures.value) as value,
                 coalesce(is_measure, false) as is_measure
             from fct_slices as slices
@@ -155,43 +170,66 @@ class RunPair:
         return attribute, list(map(_with_rates, rows)) if score is None else rows
 
     def not_comparable(self) -> TracemartError:
-        a, b = self._labels
-        key = "dataset" if a["dataset"] or b["dataset"] else "project"
+        a, b = (run["dataset"] or "none" for run in self._runs)
         cause = "they have no verdicts or scores on any task in common."
-        if a[key] != b[key] and (key == "dataset" or not has_record(self.connection)):
-            cause = f"their {key}s differ ({a[key] or 'none'} and {b[key] or 'none'})."
+        if a != b:
+            cause = f"their datasets differ ({a} and {b})."
         return TracemartError(f"'{self.run_a}' and '{self.run_b}' were not compared: {cause}")
 
-    def _compare(self, values: str, **parameters: object) -> list[Row]:
-        from .on_demand import compare_values  # slow to import, and most comparisons are marts
+    def _compare_verdicts(self, verdicts: str) -> Row | None:
+        values = f"""
+            select
+                run, '' as name, '' as benchmark, task_id, cast(number as string) as subject_id,
+                cast(is_success as double) as value, false as is_measure
+            from ({verdicts})
+        """
+        for row in self._compare(values):
+            bases = self._rows(f"select basis from ({_OUTCOMES}) where run = $a limit 1")
+            return _with_rates(row) | {
+                "basis": bases[0]["basis"] if bases else "sessions",
+                "verdict": _WORDS.get(row["verdict"], row["verdict"]),
+                "p_value_holm": None,
+                "caveat": self.caveat,
+            }
+        return None
 
-        by_task, caveat = self._pairing
+    def _compare(self, values: str, **parameters: object) -> list[Row]:
+        """Test the query's values, which are in rows like those of fct_measures."""
+        is_by_task, assumption = self._pairing
+        task = "task_id" if assumption else "benchmark || '|' || task_id"
         parameters |= {"a": self.run_a, "b": self.run_b}
-        rows = compare_values(self.connection, values, parameters, by_task=by_task)
-        return [row | {"caveat": caveat} for row in rows]
+        values = f"select *, {task} as task from ({values})"
+        return on_demand.compare_values(self.connection, values, parameters, by_task=is_by_task)
 
     @cached_property
-    def _pairing(self) -> tuple[bool, str | None]:
-        """Whether the runs are compared task by task, and what a reader should know of that."""
+    def caveat(self) -> str | None:
+        """The caveat that holds for every comparison of the two runs."""
+        is_by_task, assumption = self._pairing
+        runs = {"a": self.run_a, "b": self.run_b}
+        caveat = on_demand.pair_caveat(self.connection, _OUTCOMES, runs) if is_by_task else None
+        return _joined(assumption, caveat)
+
+    @cached_property
+    def _pairing(self) -> _Pairing:
         [tasks] = self._rows(_SHARED_TASKS)
-        a, b = self._rankings
-        if a["benchmark"] == b["benchmark"]:
-            return tasks["fewest"] > 0, None
+        a, b = self._runs
+        if a["benchmark"] == b["benchmark"] or tasks["share_a_dataset"]:
+            return _Pairing(tasks["fewest"] > 0)
         have_same_ids = tasks["shared"] * 2 > tasks["fewest"] and tasks["are_alike"] is not False
-        has_dataset = any(row["benchmark"] != row["project"] for row in (a, b))
+        has_dataset = any(run["benchmark"] != run["project"] for run in (a, b))
         if has_dataset and not (have_same_ids and tasks["are_alike"]):
             raise self.not_comparable()
         assumed = "one task id means one task in both" if have_same_ids else "they had like work"
         places = f"{a['benchmark']} and {b['benchmark']}"
-        return have_same_ids, f"The runs belong to {places}. This assumes that {assumed}."
+        return _Pairing(have_same_ids, f"The runs belong to {places}. This assumes that {assumed}.")
 
     @cached_property
-    def _rankings(self) -> list[Row]:
-        return self._rows("from run_rankings where run in ($a, $b) order by run = $b")
+    def _stored_verdicts(self) -> Row | None:
+        return next(iter(self._rows("from run_comparisons where run_a = $a and run_b = $b")), None)
 
     @cached_property
-    def _labels(self) -> list[Row]:
-        return self._rows("from dim_runs where run in ($a, $b) order by run = $b")
+    def _runs(self) -> list[Row]:
+        return self._rows(_RUNS)
 
     def _rows(self, query: str) -> list[Row]:
         return fetch_rows(self.connection, query, {"a": self.run_a, "b": self.run_b})
@@ -199,3 +237,7 @@ class RunPair:
 
 def _with_rates(comparison: Row) -> Row:
     return comparison | {"rate_a": comparison["mean_a"], "rate_b": comparison["mean_b"]}
+
+
+def _joined(*sentences: str | None) -> str | None:
+    return " ".join(filter(None, sentences)) or None

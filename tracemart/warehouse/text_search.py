@@ -58,4 +58,5 @@ def excerpt(text: str, wanted: str, context: int = 50) -> str:
     found = re.search(re.escape(wanted), text, re.IGNORECASE)
     start, end = found.span() if found else (0, 0)
     start, end = max(start - context, 0), end + context
-    return "…" * (start > 0) + " ".join(text[start:end].split()) + "…" * (end < len(text))
+    before, after = "…" if start > 0 else "", "…" if end < len(text) else ""
+    return before + " ".join(text[start:end].split()) + after

@@ -1,5 +1,5 @@
 with tests as (
-    select * from {{ ref('int_pairs__paired_tests') }}
+    select * from ({{ paired_tests(ref('int_pairs__tasks'), 'run_a, run_b') }}) as paired
     union all
     select * from {{ ref('int_pairs__unpaired_tests') }}
 ),

@@ -1,45 +1,35 @@
+{# Each relation's line, severity and run: its own column, or the value that stands for it. #}
+{% set no_line, no_run = 'cast(null as bigint)', 'cast(null as string)' %}
+{% set sources = [
+    (ref('stg_raw__problems'), 'line', 'severity', no_run),
+    (ref('int_problems__answers'), 'line', 'severity', 'run'),
+    (ref('int_problems__sessions'), 'line', 'severity', 'run'),
+    (ref('int_problems__datasets'), 'line', 'severity', 'run'),
+    (ref('int_problems__reports'), no_line, "'warning'", 'run'),
+    (ref('int_problems__scores'), 'line', "'warning'", 'run'),
+    (ref('int_problems__grouping'), no_line, 'severity', 'run'),
+    (ref('int_problems__figures'), no_line, 'severity', no_run),
+    (ref('int_problems__versions'), no_line, 'severity', 'run'),
+] %}
+
 with problems as (
-    {% for relation in [
-        ref('stg_raw__problems'), ref('int_problems__answers'), ref('int_problems__sessions'),
-        ref('int_problems__datasets')
-    ] %}
+    {% for relation, line, severity, run in sources %}
         select
             path,
-            line,
-            severity,
-            message
+            {{ line }} as problem_line,
+            {{ severity }} as problem_severity,
+            message,
+            {{ run }} as named_run
         from {{ relation }}
-        union all
-    {% endfor %}
-    select
-        path,
-        null as line,
-        'warning' as severity,
-        message
-    from {{ ref('int_problems__reports') }}
-    union all
-    select
-        path,
-        line,
-        'warning' as severity,
-        message
-    from {{ ref('int_problems__scores') }}
-    union all
-    {% for name in ['int_problems__grouping', 'int_problems__figures', 'int_problems__versions'] %}
-        select
-            path,
-            cast(null as bigint) as line,
-            severity,
-            message
-        from {{ ref(name) }}
         {% if not loop.last %}union all{% endif %}
     {% endfor %}
 )
 
 select
-    row_number() over (order by path, line nulls first, message) as problem_number,
+    row_number() over (order by path, problem_line nulls first, message) as problem_number,
     path,
-    cast(line as bigint) as line,
-    severity,
-    message
+    cast(problem_line as bigint) as line,
+    problem_severity as severity,
+    message,
+    named_run
 from problems

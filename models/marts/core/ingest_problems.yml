@@ -16,3 +16,6 @@ models:
       - name: message
         data_type: string
         description: The cause and the remedy.
+      - name: named_run
+        data_type: string
+        description: The run that the message names, if any. input_files has the runs of each file.

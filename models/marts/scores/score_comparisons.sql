@@ -1,5 +1,3 @@
-{% set lacks = "' crashed or hit a limit, and are missing from its mean.'" %}
-
 with means as (
     select * from {{ ref('int_measures__means') }}
 ),
@@ -27,18 +25,7 @@ select
     corrected.p_value,
     corrected.p_value_holm,
     {{ verdict('corrected.difference', 'corrected.p_value', 'higher', 'lower') }} as verdict,
-    nullif(concat_ws(
-        ' ',
-        caveats.caveat,
-        case
-            when a.missing_unfinished > 0
-                then concat(a.missing_unfinished, ' session(s) of ', a.run, {{ lacks }})
-        end,
-        case
-            when b.missing_unfinished > 0
-                then concat(b.missing_unfinished, ' session(s) of ', b.run, {{ lacks }})
-        end
-    ), '') as caveat
+    nullif(concat_ws(' ', caveats.caveat, {{ missing_scores_caveat('a', 'b') }}), '') as caveat
 from corrected
 inner join means as a on corrected.run_a = a.run and corrected.name = a.name
 inner join means as b on corrected.run_b = b.run and corrected.name = b.name

@@ -20,9 +20,15 @@ from tracemart.scoring.retries import Call, Retry, link_retries
 from tracemart.scoring.usage import Counted, Reported, count_usage
 
 from .folding import fold_texts, fold_texts_here
-from .message_places import MessageCopy, MessagePlace, place_messages
 from .path_matching import MATCH_TYPE, match_paths, match_paths_here
-from .span_places import Place, SpanCopy, place_spans
+from .session_merging import (
+    MessageCopy,
+    MessagePlace,
+    SpanCopy,
+    SpanPlace,
+    place_messages,
+    place_spans,
+)
 
 TEXT, WHOLE, REAL, FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
 
@@ -56,7 +62,7 @@ def functions(*, may_start_workers: bool) -> dict[str, Function]:
         "match_path": (match, [TEXT, pa.list_(TEXT), pa.list_(TEXT)], MATCH_TYPE),
         "comparable_arguments": _per_row(comparable_arguments, [TEXT], TEXT),
         "pair_actions": _per_row(_pair_actions, [pa.list_(TEXT)] * 2, differences),
-        "arrange_spans": _per_group(place_spans, SpanCopy, Place),
+        "arrange_spans": _per_group(place_spans, SpanCopy, SpanPlace),
         "merge_messages": _per_group(place_messages, MessageCopy, MessagePlace),
         "count_usage": _per_group(count_usage, Reported, Counted),
         "list_price": _per_row(list_price, [TEXT, *[WHOLE] * 4, pa.timestamp("us")], REAL),

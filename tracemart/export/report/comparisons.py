@@ -16,6 +16,7 @@ from tracemart.formatting.comparisons import (
 )
 from tracemart.reports.causes import cause_lists, example_sessions
 from tracemart.reports.transcript import transcript
+from tracemart.scoring.statistics import ALPHA
 from tracemart.warehouse.reader import Row, fetch_rows
 from tracemart.warehouse.run_pair import RunPair
 
@@ -48,11 +49,11 @@ def compare_with_baseline(
     is_corrected = not named and all(main.get("verdict_holm") for _, main in mains)
     verdict, p_value = ("verdict_holm", "p_value_holm") if is_corrected else ("verdict", "p_value")
     is_paired = any(main["tasks"] for _, main in mains)
-    header = ["Run", *["Tasks"] * is_paired, *_FIGURES, "95% interval", "p", "Verdict"]
+    header = ["Run", *(["Tasks"] if is_paired else []), *_FIGURES, "95% interval", "p", "Verdict"]
     lines = [
         [
             pair.run_a,
-            *[str(main["tasks"] or "")] * is_paired,
+            *([str(main["tasks"] or "")] if is_paired else []),
             *both_figures(main),
             signed_difference(main),
             describe_interval(main),
@@ -61,13 +62,15 @@ def compare_with_baseline(
         ]
         for pair, main in mains
     ]
-    stressed = {(n, len(header) - 1) for n, line in enumerate(lines) if line[-1][:3] != "no "}
+    stressed = {(n, len(header) - 1) for n, (_, main) in enumerate(mains) if main[p_value] < ALPHA}
     apart = sorted({pair.run_a for pair in pairs} - {pair.run_a for pair, _ in mains})
     method = (
         f"Each test is {'on the tasks that both runs share' if is_paired else 'unpaired'}, at the "
         f"5% level, {'with' if is_corrected else 'without'} Holm's correction for all pairs. A "
         "difference of rates is in percentage points."
-    ) + f" Not compared, for want of results in common: {', '.join(apart[:10])}." * bool(apart)
+    )
+    if apart:
+        method += f" Not compared, for want of results in common: {', '.join(apart[:10])}."
     caveats = [f"{pair.run_a}: {main['caveat']}" for pair, main in mains if main["caveat"]]
     changes = [line for pair, main in mains for line in _changes(pair, main)]
     return BaselineComparison(
@@ -118,10 +121,11 @@ def causes(
 def _causes_of(
     connection: duckdb.DuckDBPyConnection, run: str, with_transcripts: bool
 ) -> Iterator[Block]:
-    for title, *lines in cause_lists(connection, run):
-        if items := [line.removeprefix("- ") for line in lines]:
-            yield Heading(title.removesuffix(":"), 4)
-            yield Bullets(items)
+    for title, items, note in cause_lists(connection, run):
+        if items:
+            yield from (Heading(title, 4), Bullets(items))
+        if items and note:
+            yield Paragraph(note, is_note=True)
     query = """
         from cause_rates where run = ? and failed_sessions > 0 and cause != 'unexplained'
         order by failed_sessions desc, cause

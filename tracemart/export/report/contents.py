@@ -56,7 +56,8 @@ class Report:
         yield Heading(self.title, 1)
         yield Paragraph(self.origin())
         yield from self._checks()
-        for _, caption, table in list(pivots(self.connection))[: len(benchmarks) > 1]:
+        if len(benchmarks) > 1 and (pivot := next(pivots(self.connection), None)):
+            _, caption, table = pivot
             yield from (Heading("Models by project"), table, Paragraph(caption, is_note=True))
         for name, runs in benchmarks.items():
             yield Heading(name)

@@ -60,10 +60,10 @@ def _write(block: Block, number: int) -> str:
 
 def _rows(table: Table) -> Iterator[str]:
     are_numeric = numeric_columns(table.header, table.rows)
-    styles = [' class="number"' * is_numeric for is_numeric in are_numeric]
+    styles = [' class="number"' if is_numeric else "" for is_numeric in are_numeric]
     cells = [f"<th{s}>{_text(name)}</th>" for s, name in zip(styles, table.header, strict=True)]
     scale = '<th><div class="scale"><span>0</span><span>100%</span></div></th>'
-    yield f"<tr>{''.join(cells)}{scale * bool(table.bars)}</tr>"
+    yield f"<tr>{''.join(cells)}{scale if table.bars else ''}</tr>"
     for row, texts in enumerate(table.rows):
         cells = [
             f"<td{style}><b>{_text(text)}</b></td>"

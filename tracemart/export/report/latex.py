@@ -31,7 +31,7 @@ def to_latex(report: Report) -> str:
     parts = [
         _PREAMBLE,
         f"\\section*{{{latex_text(report.title)}}}",
-        latex_text(report.origin() + warning * bool(problems)),
+        latex_text(report.origin() + (warning if problems else "")),
     ]
     floats: list[str] = []
     for name, caption, table in pivots(report.connection):
@@ -39,12 +39,15 @@ def to_latex(report: Report) -> str:
     for number, (name, runs) in enumerate(report.benchmarks().items(), 1):
         if comparison := report.against_baseline(runs):
             baseline, table, method, caveats, _ = comparison
-            notes = [f"Caveat for {caveat}" for caveat in caveats[:3]] + ["…"] * (len(caveats) > 3)
+            notes = [f"Caveat for {caveat}" for caveat in caveats[:3]]
+            if len(caveats) > len(notes):
+                notes.append("…")
             caption = " ".join([f"{name}: each run against {baseline}.", method, *notes])
             floats += _floats(table, caption, f"comparison-{number}", len(table.header))
     for number, text in enumerate(floats, 1):
-        # LaTeX can hold back only so many floats.
-        parts += [text, *[r"\clearpage"] * (number % 12 == 0)]
+        parts.append(text)
+        if number % 12 == 0:  # LaTeX can hold back only so many floats.
+            parts.append(r"\clearpage")
     return "\n\n".join([*parts, r"\end{document}"]) + "\n"
 
 
@@ -65,12 +68,13 @@ def _floats(table: Table, caption: str, name: str, most_columns: int) -> Iterato
             for r, c in table.stressed
             if r >= row and column <= c < column + most_columns
         )
-        part = f" Part {number} of {len(starts)}." * (len(starts) > 1)
+        part = f" Part {number} of {len(starts)}." if len(starts) > 1 else ""
+        label = f"{name}-{number}" if number > 1 else name
         lines = [
             r"\begin{table}[!htbp]",
             r"\centering",
             f"\\caption[]{{{latex_text(caption + part)}}}",
-            f"\\label{{tab:{name}{f'-{number}' * (number > 1)}}}",
+            f"\\label{{tab:{label}}}",
             r"\medskip",
             _FIT,
             latex_table(header, rows, bold) + "}",

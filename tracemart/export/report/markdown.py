@@ -21,7 +21,7 @@ def to_markdown(report: Report) -> str:
     for attempt, (most_runs, most_rows) in enumerate(_ATTEMPTS):
         parts = [text for block in report.blocks(most_runs) for text in _write(block, most_rows)]
         if _size(parts) <= LARGEST_BYTES:
-            return "\n\n".join([*parts, *[_SHORTENED] * bool(attempt)]) + "\n"
+            return "\n\n".join([*parts, _SHORTENED] if attempt else parts) + "\n"
     while _size(parts) > LARGEST_BYTES:
         parts.pop()
     return "\n\n".join([*parts, _SHORTENED]) + "\n"

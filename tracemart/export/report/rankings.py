@@ -5,8 +5,17 @@ from collections.abc import Iterator
 
 import duckdb
 
-from tracemart.formatting import NOT_AVAILABLE, amount, first_few, interval, percent, plural
+from tracemart.formatting import (
+    NOT_AVAILABLE,
+    amount,
+    dollars,
+    first_few,
+    interval,
+    percent,
+    plural,
+)
 from tracemart.formatting.comparisons import mean_interval
+from tracemart.formatting.numbers import amount_interval, is_mean_by_task
 from tracemart.scoring.statistics import ALPHA
 from tracemart.warehouse.reader import Row, fetch_rows
 
@@ -31,8 +40,7 @@ def result_title(row: Row) -> str:
 def result_of(row: Row) -> tuple[str, str]:
     """The figure and its interval."""
     if row["basis"] == "score":
-        ends = {"mean_low": row["value_low"], "mean_high": row["value_high"]}
-        return amount(row["value"]), mean_interval(ends)
+        return amount(row["value"]), amount_interval(row["value_low"], row["value_high"])
     return percent(row["value"]), interval(row["value_low"], row["value_high"])
 
 
@@ -58,7 +66,7 @@ def ranking(runs: list[Row]) -> Iterator[Block]:
         "Count": [_count(row) for row in runs],
         "Coverage": [percent(row["coverage"]) for row in runs],
         "Tokens": [amount(row["mean_tokens"]) for row in runs],
-        "Cost": [_dollars(row["mean_cost_usd"]) for row in runs],
+        "Cost": [dollars(row["mean_cost_usd"]) for row in runs],
     }
     if all(row["model"] in row["run"] for row in runs):
         del columns["Model"]
@@ -69,7 +77,7 @@ def ranking(runs: list[Row]) -> Iterator[Block]:
     notes = [_BASES[basis] for basis in _BASES if any(row["basis"] == basis for row in runs)]
     if any(row["basis"] and not row["place"] for row in runs):
         notes.append("A run has no place if its mean leaves out sessions that crashed.")
-    if "by task" in "".join(columns["Count"]):
+    if any(is_mean_by_task(row["successes"], row["attempts"], row["value"]) for row in runs):
         notes.append("Tasks have unequal trials, so a rate is the mean of the tasks' own rates.")
     if columns.keys() & {"Tokens", "Cost"}:
         notes.append("Tokens and cost are means for one session.")
@@ -90,12 +98,10 @@ def _against_cost(runs: list[Row], title: str) -> Iterator[Block]:
         yield Scatter(points, f"{cost_title} a session", title, is_rate)
         best = [row for row in known if not any(_beats(other, row, cost) for other in known)]
         text = first_few([names[row["run"]] for row in best], 10)
-        more = f" {plural(len(ranked) - len(known), 'run')} can't be placed, for want of a cost."
-        yield Paragraph(
-            f"Best for their cost, in that no other run did as well for less: {text}."
-            + more * (len(known) < len(ranked)),
-            is_note=True,
-        )
+        note = f"Best for their cost, in that no other run did as well for less: {text}."
+        if unplaced := len(ranked) - len(known):
+            note += f" {plural(unplaced, 'run')} can't be placed, for want of a cost."
+        yield Paragraph(note, is_note=True)
         return
 
 
@@ -118,8 +124,10 @@ def scores(connection: duckdb.DuckDBPyConnection, runs: list[Row]) -> Iterator[B
         part = shown[start : start + _SCORES_SIDE_BY_SIDE]
         lines = [[row["run"], *(cells.get((row["run"], n), "") for n in part)] for row in runs]
         yield Table(["Run", *part], [line for line in lines if any(line[1:])])
-    more = f" score_summaries has {len(names) - len(shown):,} more." * (len(names) > len(shown))
-    yield Paragraph(f"Means over what was scored, with 95% intervals.{more}", is_note=True)
+    note = "Means over what was scored, with 95% intervals."
+    if more := len(names) - len(shown):
+        note += f" score_summaries has {more:,} more."
+    yield Paragraph(note, is_note=True)
 
 
 def slices(connection: duckdb.DuckDBPyConnection, runs: list[Row]) -> Iterator[Block]:
@@ -139,14 +147,13 @@ def slices(connection: duckdb.DuckDBPyConnection, runs: list[Row]) -> Iterator[B
     for attribute in attributes[:_MOST_ATTRIBUTES]:
         yield _slice_table(attribute, [r for r in rows if r["attribute"] == attribute], names)
     if attributes:
-        is_cut = len(runs) > len(names) or len(attributes) > _MOST_ATTRIBUTES
-        yield Paragraph(
+        note = (
             "Rates on the tasks with a verdict, with 95% intervals. Bold marks a slice that "
             "differs from the run's other tasks, after Holm's correction for all its slices."
-            + " The mart slice_rates has the other runs and attributes."
-            * is_cut,
-            is_note=True,
         )
+        if len(runs) > len(names) or len(attributes) > _MOST_ATTRIBUTES:
+            note += " The mart slice_rates has the other runs and attributes."
+        yield Paragraph(note, is_note=True)
 
 
 def _slice_table(attribute: str, rows: list[Row], names: dict[str, str]) -> Table:
@@ -165,12 +172,8 @@ def _slice_table(attribute: str, rows: list[Row], names: dict[str, str]) -> Tabl
 def _count(row: Row) -> str:
     if row["successes"] is None:
         return NOT_AVAILABLE if row["attempts"] is None else f"{row['attempts']:,}"
-    is_by_task = abs(row["successes"] / row["attempts"] - row["value"]) > 1e-9
+    is_by_task = is_mean_by_task(row["successes"], row["attempts"], row["value"])
     return f"{row['successes']:,}/{row['attempts']:,}" + (" (by task)" if is_by_task else "")
-
-
-def _dollars(value: float | None) -> str:
-    return NOT_AVAILABLE if value is None else f"${amount(value)}"
 
 
 def _estimate(row: Row) -> Estimate:

@@ -5,6 +5,16 @@ with logged as (
     select * from {{ ref('int_outcomes__logged') }}
 ),
 
+-- Sessions that failed before they named their task, as when only the lost root span held it.
+unplaced as (
+    select
+        run,
+        count(*) as crashes
+    from {{ ref('int_sessions') }}
+    where task_id is null and is_success is null and not counted_success
+    group by run
+),
+
 crashed_runs as (
     select distinct
         logged.run,
@@ -13,7 +23,7 @@ crashed_runs as (
         logged.dataset,
         unplaced.crashes
     from logged
-    inner join {{ ref('int_runs__unplaced_crashes') }} as unplaced on logged.run = unplaced.run
+    inner join unplaced on logged.run = unplaced.run
 ),
 
 known_tasks as (
@@ -47,22 +57,43 @@ missing as (
     left join tried_tasks
         on crashed_runs.run = tried_tasks.run and known_tasks.task_id = tried_tasks.task_id
     where tried_tasks.run is null
+),
+
+outcomes as (
+    select * from logged
+    union all
+    select
+        run,
+        basis,
+        is_main_basis,
+        dataset,
+        task_id,
+        1 as trials,
+        0 as successes,
+        0 as task_mean,
+        false as is_borrowed,
+        cast(null as string) as question_digest,
+        cast(null as string) as goal_digest,
+        false as is_doubtful
+    from missing
+    where missing_tasks <= crashes
+),
+
+-- One model may be reached through several providers, whose names stand before a slash.
+users as (
+    select
+        subjects.run,
+        {{ distinct_values(first_match('attributes.value', '[^/]*$')) }} as user_model
+    from {{ ref('int_attributes') }} as attributes
+    inner join {{ ref('int_subjects') }} as subjects on attributes.subject_id = subjects.subject_id
+    where attributes.name = 'user_model'
+    group by subjects.run
 )
 
-select * from logged
-union all
 select
-    run,
-    basis,
-    is_main_basis,
-    dataset,
-    task_id,
-    1 as trials,
-    0 as successes,
-    0 as task_mean,
-    false as is_borrowed,
-    cast(null as string) as question_digest,
-    cast(null as string) as goal,
-    false as is_doubtful
-from missing
-where missing_tasks <= crashes
+    outcomes.*,
+    users.user_model,
+    coalesce(unplaced.crashes, 0) as unplaced_crashes
+from outcomes
+left join users on outcomes.run = users.run
+left join unplaced on outcomes.run = unplaced.run

@@ -9,7 +9,7 @@ with trials as (
         is_correct as is_solved,
         false as is_borrowed,
         md5({{ collapse_spaces('question') }}) as question_digest,
-        actual_answer as goal,
+        md5(actual_answer) as goal_digest,
         false as is_doubtful
     from {{ ref('int_answers') }}
     where is_counted and is_correct is not null
@@ -22,7 +22,7 @@ with trials as (
         sessions.counted_success as is_solved,
         coalesce(sessions.success_basis = 'answer', false) as is_borrowed,
         logged.question_digest,
-        logged.goal_digest as goal,
+        logged.goal_digest,
         logged.has_doubtful_task as is_doubtful
     from {{ ref('int_sessions') }} as sessions
     inner join {{ ref('int_sessions__merged') }} as logged
@@ -41,7 +41,7 @@ select
     avg(cast(is_solved as int)) as task_mean,
     bool_and(is_borrowed) as is_borrowed,
     min(question_digest) as question_digest,
-    min(goal) as goal,
+    min(goal_digest) as goal_digest,
     bool_or(is_doubtful) as is_doubtful
 from trials
 group by run, basis, dataset, task_id

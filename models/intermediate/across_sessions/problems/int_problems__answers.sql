@@ -25,7 +25,8 @@ rival_truths as (
             'Run ''', answers.run, ''' is scored against ', chosen.path, ', but ', rival.path,
             ' has another truth for ', count(distinct answers.task_id), ' of its tasks, such as ''',
             min(answers.task_id), '''. To choose, use --truth or ''truth'' in tracemart.yml.'
-        ) as message
+        ) as message,
+        answers.run
     from answers
     inner join truth_files as chosen on answers.run = chosen.run and chosen.preference = 1
     inner join truth_files as rival on answers.run = rival.run and rival.preference > 1
@@ -47,7 +48,8 @@ pooled_truths as (
             'Run ''', answers.run, ''' pools files that belong with different truths, ',
             chosen.path, ' and ', rival.path, ', and all are scored against the first. Pool the ',
             'files of each benchmark under a name of their own.'
-        ) as message
+        ) as message,
+        answers.run
     from answers
     inner join truth_files as chosen on answers.run = chosen.run and chosen.preference = 1
     inner join truth_files as rival on answers.run = rival.run and rival.preference > 1
@@ -83,7 +85,8 @@ own_truths as (
         concat(
             count(*), ' task id(s) of run ''', run, ''' come with two different truths, such as ''',
             min(task_id), ''', and each counts as one task. Give different tasks different ids.'
-        ) as message
+        ) as message,
+        run
     from doubled_tasks
     group by run
 ),
@@ -97,7 +100,8 @@ overruled_rows as (
             count(*), ' row(s) of run ''', run, ''' carry a truth that differs from the one in ',
             truth_dataset, ', such as task ''', min(task_id),
             '''. The truth file was used; check that it is the right copy.'
-        ) as message
+        ) as message,
+        run
     from answers
     where trim(file_truth) != trim(row_truth) and not gaia_verdict(row_truth, file_truth)
     group by run, truth_dataset
@@ -111,7 +115,8 @@ missing_traces as (
         concat(
             count(trace_id) - count(session_id), ' answer(s) of run ''', run,
             ''' name a trace that was not found. Add those traces to link them.'
-        ) as message
+        ) as message,
+        run
     from answers
     group by run
     having count(trace_id) > count(session_id) and count(session_id) > 0

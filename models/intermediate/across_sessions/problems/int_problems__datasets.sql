@@ -37,7 +37,8 @@ unscored as (
                 min(task_id) filter (where actual_answer is null),
                 '''. Check the ids against the truth file.'
             )
-        end as message
+        end as message,
+        run
     from answers
     group by run
     having
@@ -79,7 +80,8 @@ select
     concat(
         'No run uses the dataset ''', dataset,
         ''', so its rule did nothing. The names are in run_rankings.benchmark.'
-    ) as message
+    ) as message,
+    cast(null as string) as run
 from rules
 where dataset not in (select used_datasets.benchmark from used_datasets)
 union all
@@ -98,5 +100,6 @@ select
                 )
             else ''
         end
-    ) as message
+    ) as message,
+    cast(null as string) as run
 from narrowed

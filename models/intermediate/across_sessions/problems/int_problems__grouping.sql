@@ -54,7 +54,8 @@ select
         count(distinct session_id), ' trace id(s) here stand for other traces in ', min(other_path),
         '. Traces with one id are one session, so those were mixed up. Give each its own id, or ',
         'build the files in separate workspaces.'
-    ) as message
+    ) as message,
+    cast(null as string) as run
 from clashes
 group by path
 union all
@@ -65,7 +66,8 @@ select
         count(*), ' conversation(s) have several traces of one task, and each counts as a trial. ',
         'If they are its turns, join them with the setting traces.session, as in ',
         'session: {attribute: session.id}. If they are trials, number them with traces.trial.'
-    ) as message
+    ) as message,
+    cast(null as string) as run
 from possible_turns
 group by run_source
 union all
@@ -75,7 +77,8 @@ select
     concat(
         'Some or all of run ''', run, ''' lacks the attribute that split_by names. ',
         'The mart fct_attributes has the names.'
-    ) as message
+    ) as message,
+    run
 from {{ ref('int_runs__named') }}
 group by run
 having max(given_variant) = ''

@@ -9,7 +9,8 @@ select
     concat(
         'These reports were taken to judge the run ''', run_name, ''', only because it has their ',
         'tasks. If they are another run''s, give them a name with the setting runs.'
-    ) as message
+    ) as message,
+    run_name as run
 from picks
 where is_joined and not is_named
 union all
@@ -19,7 +20,8 @@ select
         'These reports have the tasks of ', {{ distinct_values('run_name') }}, ', but it is not ',
         'clear that they judge it, so they are a run of their own. To join them, give ''',
         report_name, ''' and their run one name with the setting runs.'
-    ) as message
+    ) as message,
+    cast(null as string) as run
 from picks
 where not is_joined
 group by report_name, report_source
@@ -29,7 +31,8 @@ select
     concat(
         count(*), ' session(s) of run ''', run, ''' have a patch and no report, so they are in no ',
         'success rate. SWE-bench counts them as unresolved. Add its summary, or evaluate them.'
-    ) as message
+    ) as message,
+    run
 from {{ ref('int_sessions__named') }}
 where verdict is null and verdict_basis = 'harness'
 group by run

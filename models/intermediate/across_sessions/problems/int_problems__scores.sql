@@ -62,7 +62,8 @@ select
             when 'no' then 'Check the names against dim_runs and fct_answers or fct_sessions.'
             else 'Give each row its run''s whole name, and its trial.'
         end
-    ) as message
+    ) as message,
+    cast(null as string) as run
 from unmatched
 group by path, matches
 union all
@@ -72,7 +73,8 @@ select
     concat(
         count(*), ' score(s) name a trace or span that is in no file here, so they were left out. ',
         'Export their traces too.'
-    ) as message
+    ) as message,
+    cast(null as string) as run
 from {{ ref('int_scores__placed') }}
 where session_id is null and answer_id is null
 group by path
@@ -83,7 +85,8 @@ select
     concat(
         count(*), ' value(s) of the score ''', name, ''' are too large to be right, and are in no ',
         'mean. Check their unit.'
-    ) as message
+    ) as message,
+    cast(null as string) as run
 from {{ ref('int_scores__all') }}
 where not {{ is_sane('value') }}
 group by path, name
@@ -94,7 +97,8 @@ select
     concat(
         count(*), ' value(s) of the score ''', name, ''', such as ''', min(label), ''', are not ',
         'plain numbers, and are in no mean. Write them as in 4.5.'
-    ) as message
+    ) as message,
+    cast(null as string) as run
 from unread_numbers
 where has_digit and is_meant_as_number
 group by path, name
@@ -106,7 +110,8 @@ select
         count(*), ' session(s) of run ''', sessions.run, ''' have no score ''',
         settings.verdict_score,
         ''' that gives a verdict. Export their scores, or change the setting traces.verdict.'
-    ) as message
+    ) as message,
+    sessions.run
 from {{ ref('int_sessions__in_runs') }} as sessions
 inner join {{ ref('int_sessions__verdicts') }} as verdicts
     on sessions.session_id = verdicts.session_id
@@ -120,7 +125,8 @@ select
     concat(
         subjects, ' answer(s) or session(s) of run ''', run, ''' have no verdict, for want of a ',
         'score ''', name, ''' that the setting verdict can judge. Add their scores.'
-    ) as message
+    ) as message,
+    run
 from unjudged
 union all
 select
@@ -129,5 +135,6 @@ select
     concat(
         'No source gives the score ''', score, ''' that the setting verdict names. The mart ',
         'fct_scores has the names. A scorer of yours must be listed under verdict_models.'
-    ) as message
+    ) as message,
+    cast(null as string) as run
 from unusable_rules

@@ -46,7 +46,8 @@ problems as (
         concat(
             count(*), ' trace(s) here also stand in another folder, as in ', min(other_path),
             '. Each counts once, in this file''s run. Move the copies if that is wrong.'
-        ) as message
+        ) as message,
+        cast(null as string) as run
     from shared_traces
     group by path
 
@@ -57,7 +58,8 @@ problems as (
         concat(
             'The model ''', listed.model, ''' is listed under ''models'' but has no sessions. ',
             'Check its spelling.'
-        ) as message
+        ) as message,
+        cast(null as string) as run
     from listed_models as listed
     where
         not exists (
@@ -74,7 +76,8 @@ problems as (
         concat(
             'No session belongs to the project ''', files.project,
             ''', so this reference scores nothing. Check ''project_name''.'
-        ) as message
+        ) as message,
+        cast(null as string) as run
     from reference_files as files
     where
         files.project is not null
@@ -90,7 +93,8 @@ problems as (
         concat(
             'This reference was used for run ''', run, ''', but ', min(tied_path),
             ' fits it as well. Keep one, or tell them apart with ''project_name'' or ''models''.'
-        ) as message
+        ) as message,
+        run
     from assigned
     where tied_path is not null
     group by reference_path, run
@@ -102,7 +106,8 @@ problems as (
         concat(
             'Its ''tasks'' fit ids of several datasets (', {{ distinct_values('dataset') }},
             '), though ids are unique only within one. Add ''project_name''.'
-        ) as message
+        ) as message,
+        cast(null as string) as run
     from assigned
     where is_for_task
     group by reference_path
@@ -113,7 +118,8 @@ unscored as (
     select
         assigned.session_path as path,
         concat('Session ''', assigned.session, ''' has no trajectory score: ', matches.result.error)
-            as message
+            as message,
+        cast(null as string) as run
     from {{ ref('int_paths__matched') }} as matches
     inner join {{ ref('int_paths') }} as paths on matches.match_id = paths.match_id
     inner join assigned on paths.session_id = assigned.session_id
@@ -124,12 +130,14 @@ select
     path,
     cast(null as bigint) as line,
     'warning' as severity,
-    message
+    message,
+    run
 from problems
 union all
 select
     path,
     cast(null as bigint) as line,
     'error' as severity,
-    message
+    message,
+    run
 from unscored

@@ -25,7 +25,8 @@ select
         min(versions.one_version), ' and ', max(versions.other_version),
         '. To make a run of each, add the setting runs: [{match: ''', min(named.run_name),
         ''', split_by: ', versions.name, '}].'
-    ) as message
+    ) as message,
+    versions.run
 from versions
 inner join {{ ref('int_runs__named') }} as named on versions.run = named.run
 group by versions.run, versions.name

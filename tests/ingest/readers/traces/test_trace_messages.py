@@ -19,7 +19,7 @@ from tests.ingest.readers.traces.talking import (
     timed,
     tool,
 )
-from tracemart.build.udfs.message_places import MessageCopy, place_messages
+from tracemart.build.udfs.session_merging import MessageCopy, place_messages
 
 RECORDINGS = sorted((Path(__file__).parent / "recordings").glob("*.json.gz"))
 # These libraries record no reasoning, or record it as plain text.
