@@ -1,4 +1,4 @@
-"""The kinds of column that tables are made of, charts included."""
+"""The kinds of column that the dashboard's tables have, such as text, rates and bars."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -7,7 +7,7 @@ from typing import Any
 from tracemart.formatting import NOT_AVAILABLE, interval, number, percent
 from tracemart.warehouse.reader import Row
 
-from .markup import Html, badge, folded, join, link, muted, tag
+from .markup import Html, badge, collapsible, join, link, muted, tag
 from .marts import Marts
 from .runs import Run
 from .targets import Target
@@ -15,7 +15,7 @@ from .targets import Target
 
 @dataclass(frozen=True)
 class Column:
-    """`source` is the mart's column whose comment explains this one, unless `meaning` does."""
+    """A table's column. Its help is `meaning`, or else the comment on the mart's `source`."""
 
     label: str
     cell: Callable[[Row], object]
@@ -34,7 +34,7 @@ def text(
     def cell(row: Row) -> Html:
         if row[name] is None:
             return muted(absent) if absent else Html()
-        return folded(str(row[name]), shown)
+        return collapsible(str(row[name]), shown)
 
     return Column(label, cell, name, style)
 
@@ -42,7 +42,7 @@ def text(
 def value(
     label: str, name: str, write: Callable[[Any], str] = number, *, to: Target | None = None
 ) -> Column:
-    """`to` gives the page that lists what a count has counted."""
+    """Return a column of numbers. `to` links a count to the list of what it counts."""
 
     def cell(row: Row) -> object:
         if row[name] is None:
@@ -71,9 +71,9 @@ def rate(
     to: Target | None = None,
     stacked: bool = False,
 ) -> Column:
-    """A dot on a 0 to 100% axis, with its interval, beside the counts that it comes from.
+    """Return a column that has a rate as a dot on an axis, with its interval and its counts.
 
-    `to` gives the page that lists what the first of them has counted.
+    `to` links the counts to the list of what the first of them counts.
     """
 
     def cell(row: Row) -> Html:
@@ -104,7 +104,7 @@ def bar(
     full: str = "",
     to: Target | None = None,
 ) -> Column:
-    """A bar out of 1, or out of the column `full`."""
+    """Return a column of bars, which are full at 1 or at the value of the column `full`."""
 
     def cell(row: Row) -> Html:
         if row[name] is None:
@@ -143,13 +143,13 @@ def cause(name: str) -> Html:
 
 
 def step(name: str | None) -> Html:
-    """A path's step, written `KIND: name`."""
+    """Return the markup for a path's step, which is written `KIND: name`."""
     kind, colon, rest = (name or "").partition(": ")
     return join([tag("span", kind, class_="tm-kind"), " ", rest] if colon else [name])
 
 
 def whisker(middle: float, low: float | None, high: float | None) -> Html:
-    """Positions run from 0 to 1."""
+    """Return a dot with a line for its interval. Positions run from 0 to 1."""
     line = None
     if low is not None and high is not None:
         low, high = max(low, 0), min(high, 1)

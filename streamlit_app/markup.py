@@ -1,4 +1,4 @@
-"""HTML in which text is always escaped. Nothing from a warehouse may go through Markdown."""
+"""Build HTML in which text is always escaped. Nothing from a warehouse may go through Markdown."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -46,12 +46,12 @@ def address(page: str, /, **selection: object) -> str:
 
 
 def encode(selection: Mapping[str, object]) -> str:
-    """A list repeats its key, and None leaves it out."""
+    """Return a URL's query string. A list repeats its key, and None leaves the key out."""
     return urlencode({key: v for key, v in selection.items() if v is not None}, doseq=True)
 
 
-def folded(text: str, shown: int = 160, *, marking: str = "", is_open: bool = False) -> Html:
-    """Long text shows its start, and the rest on a click."""
+def collapsible(text: str, shown: int = 160, *, marking: str = "", is_open: bool = False) -> Html:
+    """Return the text as markup. Long text shows only its start until it is clicked."""
     start = "\n".join(text[:shown].split("\n")[:_SHOWN_LINES])
     if start == text:
         return tag("span", marked(text, marking), class_="tm-text")
@@ -67,12 +67,12 @@ def marked(text: str, wanted: str) -> Html:
 
 
 def dotted(*parts: object) -> Html:
-    """Those that are not empty, with a dot between each two."""
+    """Join the parts that are not empty, with a dot between each two."""
     return join([piece for part in parts if part for piece in (" · ", part)][1:])
 
 
 def fact_list(facts: Mapping[str, object]) -> Html:
-    """Those that are empty are left out."""
+    """Return a definition list of the facts that are not empty."""
     pairs = (join([tag("dt", name), tag("dd", fact)]) for name, fact in facts.items() if fact)
     return tag("dl", *pairs, class_="tm-facts")
 

@@ -1,4 +1,4 @@
-"""One build of the warehouse, as a page reads it."""
+"""Run a page's queries on one build of the warehouse, and export them as CSV."""
 
 import io
 import re
@@ -28,7 +28,7 @@ class Query:
 
     @classmethod
     def of_rows(cls, rows: list[Row]) -> "Query":
-        """For results that no mart holds. They keep their order."""
+        """Return a query for rows that Python holds, in their order."""
         sql = "select unnest($rows, max_depth := 2)" if rows else "select null where false"
         return cls(sql, {"rows": rows})
 
@@ -62,7 +62,7 @@ class Marts:
         return describe_runs(self.rows("from dim_runs"))
 
     def labels(self, runs: Iterable[str], width: int = 44) -> dict[str, str]:
-        """Names for a picker or a chart, each different from the others."""
+        """Return a short label for each run, for a picker or a chart. No two are the same."""
         named = {run: self.runs[run].label for run in runs}
         is_mixed = len({self.runs[run].group for run in named}) > 1
         return short_labels({run: run for run in named} if is_mixed else named, width)
@@ -82,7 +82,7 @@ class Marts:
 
 
 def to_csv(warehouse: Warehouse, query: Query) -> str:
-    """It runs when the button is clicked, after the page's own connection has closed."""
+    """Return the query's rows as CSV. It connects anew, since it runs at the click on a button."""
     stream = io.StringIO()
     stream.write("\N{BYTE ORDER MARK}")  # Without it, Excel reads UTF-8 as a local code page.
     with warehouse.connect() as connection:

@@ -95,7 +95,7 @@ def _title(page: str) -> str:
 
 
 def _tabs(current: str) -> Html:
-    """Each leads to its page's start, and takes the chosen dataset or project along."""
+    """Return the links to the pages, which keep the chosen dataset or project."""
     group = st.query_params.get("group")
     tabs = (
         tag(
@@ -110,7 +110,7 @@ def _tabs(current: str) -> Html:
 
 
 def _footer(marts: Marts, page: str) -> Html:
-    """Its attributes tell browser.js what has been drawn."""
+    """Return the footer, whose attributes tell browser.js which page and query have been drawn."""
     drawn = {"data_page": page, "data_query": encode(selection.current())}
     search = st.query_params.get("search")
     return tag("p", marts.describe_build(), class_="tm-footer", data_search=search, **drawn)

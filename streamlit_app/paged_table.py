@@ -1,4 +1,4 @@
-"""A query as a table: one page of it on screen, all of it as CSV."""
+"""Show a query as a table, with one page of it on screen and all of it as CSV."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -17,10 +17,11 @@ from .selection import current_page, pager
 
 @dataclass(frozen=True)
 class Table:
-    """`mart` names the download and supplies the help. The query must order its rows fully.
+    """A paged table. Its query must order the rows fully.
 
-    `with_details` adds to the rows on screen what would be slow to find for all. `style` is
-    `tm-pane` for a table that scrolls by itself, and `tm-grid` for one that may scroll sideways.
+    `mart` names the download and supplies the help. `with_details` adds to the rows on screen what
+    would be slow to find for all. `style` is `tm-pane` for a table that scrolls by itself, and `tm-
+    grid` for one that may scroll sideways.
     """
 
     title: str

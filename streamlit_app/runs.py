@@ -1,4 +1,4 @@
-"""What a run is called on screen, and its model's colour."""
+"""Choose each run's label on screen, and its model's colour."""
 
 import colorsys
 import hashlib
@@ -32,7 +32,7 @@ class Run:
 
     @property
     def colour(self) -> str:
-        """It comes from the model's name alone, so that no other run can change it.
+        """The model's colour, from a hash of its name, so that no other run can change it.
 
         The hues leave out red and orange, which mark errors, and suit both themes.
         """
@@ -58,7 +58,7 @@ def describe_runs(rows: list[Row]) -> dict[str, Run]:
 
 
 def short_labels(labels: Mapping[str, str], width: int = 44) -> dict[str, str]:
-    """Long labels lose their middles, or what they share, but never what sets one apart."""
+    """Shorten long labels by cutting their middles or shared start, and keep them distinct."""
     if all(len(label) <= width for label in labels.values()):
         return dict(labels)
     head = width // 3

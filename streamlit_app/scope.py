@@ -1,4 +1,4 @@
-"""The runs that a page shows: those of one dataset or project, or of all."""
+"""Let the user choose the runs that a page shows: those of one dataset or project, or of all."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ ALL = "*"
 
 @dataclass(frozen=True)
 class Scope:
-    """`chosen` is empty where the page shows all of the group's runs."""
+    """The runs that a page shows. `chosen` is empty if those are all of the group's runs."""
 
     group: str
     runs: list[str]
@@ -26,16 +26,17 @@ class Scope:
 
     @property
     def selection(self) -> dict[str, object]:
-        """The same runs, for a link to another page."""
+        """The URL parameters that select the same runs on another page."""
         return {"group": self.group, "run": self.chosen}
 
 
 def choose_scope(
     marts: Marts, candidates: str, lacking: str, *, prefer: str = "", default: str | None = None
 ) -> Scope | None:
-    """Among the runs in the relation `candidates`. Other runs have no `lacking`, such as answers.
+    """Show the pickers, and return the choice among the runs in the relation `candidates`.
 
-    By default, the group is that of the largest run, of those in the relation `prefer` if any are.
+    It is None if there are no such runs. `lacking` says what other runs lack, such as answers. The
+    default group is that of the largest run, preferring the runs in the relation `prefer`.
     """
     names = marts.values(
         f"""
@@ -68,7 +69,7 @@ def choose_scope(
 
 
 def choose_totals() -> bool:
-    """Whether a table adds up the runs, or has rows for each."""
+    """Show a switch, and return whether a table is to add up the runs."""
     return (
         selection.switch("Rows for", "per", {"run": "Each run", "all": "All runs together"})
         == "all"

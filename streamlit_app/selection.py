@@ -22,7 +22,10 @@ def choose(
     resets: Sequence[str] = (),
     asked: Sequence[str] | None = None,
 ) -> str:
-    """`asked` stands in for the URL's choice, where the caller has checked that itself."""
+    """Show a select box, and return its value.
+
+    `asked` replaces the URL's choice, where the caller has checked that itself.
+    """
     asked = _known(key, options) if asked is None else asked
     value = st.session_state[key] = [*asked, default or options[0]][0]
     st.selectbox(label, options, format_func=describe, key=key, on_change=_save, args=(key, resets))
@@ -32,7 +35,10 @@ def choose(
 def choose_optional(
     label: str, key: str, options: Sequence[str], neither: str, resets: Sequence[str] = ()
 ) -> str | None:
-    """`neither` says what no choice means. Without options there is no control."""
+    """Show a select box that may be empty, with `neither` as its placeholder, and return its value.
+
+    Without options, nothing is shown.
+    """
     value = st.session_state[key] = next(iter(_known(key, options)), None)
     if options:
         st.selectbox(
@@ -62,7 +68,7 @@ def choose_several(
 
 
 def switch(label: str, key: str, options: Mapping[str, str]) -> str:
-    """The labels are Markdown, so they must be ours and never the data's."""
+    """Show a row of buttons, and return the chosen key. Labels are Markdown, so never use data."""
     value = st.session_state[key] = (_known(key, list(options)) or list(options))[0]
     st.segmented_control(
         label,
@@ -102,15 +108,15 @@ def current() -> dict[str, list[str]]:
 
 
 def here(content: object, **changes: object) -> Html:
-    """A link to this view with some choices changed, which leaves the page scrolled as it is."""
+    """Return a link to this view with some choices changed, which keeps the scroll position."""
     kept = {name: v for name, v in current().items() if not name.endswith(_PAGE_SUFFIX)}
     return tag("a", content, href=f"?{encode(kept | changes)}", data_stay="true")
 
 
 def pin(key: str, value: str) -> None:
-    """A default enters the URL with the next choice, so that a link outlasts changes of the data.
+    """Have a default written to the URL with the user's next choice, so that links stay stable.
 
-    Entering it at once would add a step to the browser's history.
+    Writing it at once would add a step to the browser's history.
     """
     st.session_state[_DEFAULTS][key] = value
 
@@ -120,7 +126,7 @@ def forget_defaults() -> None:
 
 
 def controls() -> DeltaGenerator:
-    """A row of controls, which wraps where the window is narrow."""
+    """Return a container for a row of controls, which wraps in a narrow window."""
     return st.container(horizontal=True, vertical_alignment="bottom")
 
 

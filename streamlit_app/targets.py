@@ -1,4 +1,4 @@
-"""Where a number leads: the list of exactly the rows that it counts."""
+"""Link each count to the list of exactly the rows that it counts."""
 
 from collections.abc import Callable, Mapping
 
@@ -14,7 +14,7 @@ NONE = "(none)"
 
 
 def to(page: str, *keys: str, scope: Scope | None = None, **fixed: object) -> Target:
-    """The row's run, or for a row of several the scope's, narrowed by the row's `keys`."""
+    """Return a link to a page, for a row's run or else the scope's, filtered by its `keys`."""
 
     def target(row: Row) -> tuple[str, Mapping[str, object]]:
         runs = scope.selection if scope and "run" not in row else {"run": row["run"]}
@@ -38,7 +38,7 @@ def answers(*keys: str, scope: Scope | None = None, **fixed: object) -> Target:
 
 
 def subjects(marts: Marts, *keys: str, only_successes: bool = False, **fixed: object) -> Target:
-    """The run's answers, or its sessions if it has more of those."""
+    """Return a link to the run's answers, or to its sessions unless it has more answers."""
 
     def target(row: Row) -> tuple[str, Mapping[str, object]]:
         run = marts.runs[row["run"]]

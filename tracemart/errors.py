@@ -10,7 +10,7 @@ class TracemartError(Exception):
 
 
 def read_file(file: Path) -> bytes:
-    """For a file that the user named or keeps, whose failure is theirs to mend."""
+    """Return a user's file as bytes, or raise an error that names it and the cause."""
     try:
         return file.read_bytes()
     except OSError as error:

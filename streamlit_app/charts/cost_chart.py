@@ -1,4 +1,4 @@
-"""Results against what they cost."""
+"""The scatter chart of success against cost."""
 
 import streamlit as st
 
@@ -24,7 +24,7 @@ _RUNS = """
 
 
 def show_success_against_cost(marts: Marts, runs: list[str]) -> None:
-    """Of the benchmark that has most of the runs. Nothing is shown without two to compare."""
+    """Draw the chart for the benchmark that has most of the runs, if two or more have a cost."""
     rows = marts.rows(_RUNS, runs=runs)
     costs, tokens = (
         [row for row in rows if row[n] is not None] for n in ("mean_cost_usd", "mean_tokens")

@@ -1,4 +1,4 @@
-"""The paths that a run's sessions took, laid over each other."""
+"""The graph of the moves from step to step that a run's sessions made."""
 
 import textwrap
 
@@ -53,7 +53,7 @@ def show_path_graph(marts: Marts, runs: list[str]) -> None:
 
 
 def to_dot(moves: list[Row], colour: str) -> str:
-    """Colours that depend on the theme come from the style sheet, by class."""
+    """Return the graph in Graphviz's language. The style sheet sets theme colours by class."""
     names = (move[end] for move in moves for end in ("from_step", "to_step"))
     nodes = {name: f"n{i}" for i, name in enumerate(dict.fromkeys(names)) if name is not None}
     strays = {move["to_step"] for move in moves if move["is_always_extra"]}

@@ -1,4 +1,4 @@
-"""A rate from day to day."""
+"""The line chart of accuracy by day."""
 
 from collections import Counter
 

@@ -1,1 +1,1 @@
-"""The rows behind a number."""
+"""The lists that a count links to, such as of sessions, answers or problems."""

@@ -1,4 +1,4 @@
-"""The answers behind a number."""
+"""The list of answers, with its filters."""
 
 import streamlit as st
 
@@ -8,13 +8,13 @@ from tracemart.warehouse.reader import Row
 from .. import columns, selection
 from ..columns import Column
 from ..layout import heading
-from ..markup import Html, folded, join, link, muted, tag
+from ..markup import Html, collapsible, join, link, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import Scope
 from ..targets import NONE
-from . import narrowing
-from .narrowing import asked, equal
+from . import url_filters
+from .url_filters import asked, equal
 
 _VERDICTS = {
     "all": ("All", "is_counted"),
@@ -53,7 +53,7 @@ def show_answer_list(marts: Marts, scope: Scope) -> None:
             chosen[key] = selection.choose_several(label, key, options)
             if chosen[key]:
                 conditions.append(condition)
-    narrowing.show_narrowing("task_id", "attribute", "value", "scored")
+    url_filters.show_chips("task_id", "attribute", "value", "scored")
     conditions += [
         f"(run, task_id, trial) in (select (run, task_id, trial) from {mart} where {where})"
         for mart, tests in _OF_SUBJECTS.items()
@@ -76,7 +76,7 @@ def show_answer_list(marts: Marts, scope: Scope) -> None:
         rows = f"from ({rows}) join ({values}) using (run, task_id, trial)"
         score = columns.value(st.query_params["scored"], "value", amount)
         scores = [score.meaning_is("The answer's value of this score.")]
-    parameters = narrowing.parameters(runs=scope.runs, search=search, **chosen)
+    parameters = url_filters.parameters(runs=scope.runs, search=search, **chosen)
     Table(
         "",
         "fct_answers",
@@ -100,7 +100,7 @@ def _question(row: Row) -> Html:
         f" · {name} {row[name]}" for name in ("trial", "attempt") if row[name] not in (1, None)
     ]
     level = row["level"] and tag("span", f" · level {row['level']}")
-    return join([folded(row["question"] or ""), tag("small", row["task_id"], *again, level)])
+    return join([collapsible(row["question"] or ""), tag("small", row["task_id"], *again, level)])
 
 
 def _verdict(row: Row) -> Html:

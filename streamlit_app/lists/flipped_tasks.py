@@ -1,4 +1,4 @@
-"""The tasks on which one of two runs did better."""
+"""The list of the tasks on which one of two runs did better."""
 
 import streamlit as st
 
@@ -8,7 +8,7 @@ from tracemart.warehouse.reader import Row
 from .. import columns, selection
 from ..columns import Column
 from ..layout import heading
-from ..markup import Html, folded, join, link, tag
+from ..markup import Html, collapsible, join, link, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 
@@ -96,7 +96,7 @@ def show_flipped_tasks(marts: Marts, pair: Row) -> None:
 
 
 def _as_text(side: str) -> str:
-    """In a file, a side's answers and sessions are plain text, with a line for each trial."""
+    """Return SQL for one run's answers and session ids in the CSV, with a line for each trial."""
     return ", ".join(
         f"array_to_string([one.{field} for one in tries_{side}], chr(10)) as {field}_{side}"
         for field in ("answer", "session_id")
@@ -104,7 +104,7 @@ def _as_text(side: str) -> str:
 
 
 def _task(row: Row) -> Html:
-    return join([folded(row["question"] or ""), tag("small", row["task_id"])])
+    return join([collapsible(row["question"] or ""), tag("small", row["task_id"])])
 
 
 def _tries(row: Row, side: str, basis: str) -> Html:
@@ -114,7 +114,7 @@ def _tries(row: Row, side: str, basis: str) -> Html:
         tag(
             "div",
             columns.verdict(one["solved"], *words),
-            folded(one["answer"], 100) if one["answer"] else None,
+            collapsible(one["answer"], 100) if one["answer"] else None,
             link("Session", "session", id=one["session_id"]) if one["session_id"] else None,
             class_="tm-try",
         )

@@ -1,4 +1,4 @@
-"""What the build found wrong with the inputs."""
+"""The list of the problems that the build found with the inputs."""
 
 from tracemart.warehouse.lookup import IS_FILE_OF_RUN
 from tracemart.warehouse.problems import WORST_FIRST

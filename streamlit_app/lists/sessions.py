@@ -1,4 +1,4 @@
-"""The sessions behind a number."""
+"""The list of sessions, with its filters."""
 
 from functools import partial
 
@@ -15,8 +15,8 @@ from ..markup import Html, dotted, join, link, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import ALL, choose_scope
-from . import narrowing
-from .narrowing import FINDINGS, SPAN_KEYS, asked, equal
+from . import url_filters
+from .url_filters import FINDINGS, SPAN_KEYS, asked, equal
 
 NO_SESSIONS = (
     "There are no sessions. Put traces, benchmark logs or session folders in the folder, then "
@@ -55,7 +55,7 @@ _SPANS = {
     },
     "fct_alignments": equal("status", "step"),
 }
-_NARROWINGS = _SPANS | {
+_URL_FILTERS = _SPANS | {
     FINDINGS: _FINDING,
     "fct_trajectory_scores": {
         "match": "case $match when 'exact' then exact_match when 'in_order' then in_order_match "
@@ -81,12 +81,12 @@ def show_session_list(marts: Marts) -> None:
     with selection.controls():
         shown = selection.switch("Show", "show", {key: one[0] for key, one in _SHOWN.items()})
         order = selection.choose("Sort by", "sort", list(_ORDERS), describe=lambda k: _ORDERS[k][0])
-    narrowing.show_narrowing(*(key for tests in _NARROWINGS.values() for key in tests))
+    url_filters.show_chips(*(key for tests in _URL_FILTERS.values() for key in tests))
     of_runs = ["run in $runs"]
     conditions = [*of_runs, _SHOWN[shown][1]]
     conditions += [
         f"session_id in (select session_id from {rows} where {' and '.join([*of_runs, *tests])})"
-        for rows, all_tests in _NARROWINGS.items()
+        for rows, all_tests in _URL_FILTERS.items()
         if (tests := asked(all_tests))
     ]
     if search:
@@ -99,7 +99,7 @@ def show_session_list(marts: Marts) -> None:
         rows = f"from ({rows}) join ({values} and subject_id = session_id) using (session_id)"
         score = columns.value(st.query_params["scored"], "value", amount)
         scores.append(score.meaning_is("The session's value of this score."))
-    parameters = narrowing.parameters(runs=scope.runs, search=search)
+    parameters = url_filters.parameters(runs=scope.runs, search=search)
     order_by = f"{_ORDERS[order][1]}, session_id"
     finding = Column("Finding", _finding, style="tm-wide", meaning="What differed or went wrong.")
     causes = "(select session_id, cause as first_finding from fct_explanations) using (session_id)"
@@ -132,8 +132,8 @@ def outcome(session: Row) -> Html:
 
 
 def _with_places(marts: Marts, rows: list[Row]) -> list[Row]:
-    """Each session's finding and span: those that the list is narrowed by, where it is."""
-    parameters = narrowing.parameters(shown=[row["session_id"] for row in rows])
+    """Add to each row the finding and the span that match the filters, for its links."""
+    parameters = url_filters.parameters(shown=[row["session_id"] for row in rows])
 
     def first_in(relation: str, tests: list[str], order: str) -> dict[str, Row]:
         query = f"from {relation} where {' and '.join(['session_id in $shown', *tests])}"

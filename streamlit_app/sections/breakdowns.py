@@ -1,4 +1,4 @@
-"""Any score, and any slice, for the runs that a page shows."""
+"""Let the user choose a score and an attribute, and show the runs' results by those."""
 
 from dataclasses import dataclass
 
@@ -16,14 +16,14 @@ from ..paged_table import Table
 
 @dataclass(frozen=True)
 class Breakdown:
-    """Without a score, it is of the verdicts. Without an attribute, it is of whole runs."""
+    """A choice of score and attribute. No score means verdicts, and no attribute whole runs."""
 
     score: str | None = None
     attribute: str | None = None
 
 
 def choose_breakdown(marts: Marts, runs: list[str], *, shared_by: int = 1) -> Breakdown:
-    """Among the scores and attributes that at least `shared_by` of the runs have."""
+    """Show pickers for the scores and attributes that at least `shared_by` of the runs have."""
     rows = "where run in $runs group by 1 having count(distinct run) >= $shared_by order by"
     values = {"runs": runs, "shared_by": shared_by}
     scores = marts.values(f"select name from score_summaries {rows} min(is_measure), 1", **values)

@@ -1,4 +1,4 @@
-"""A comparison of two runs, as a verdict or as rows. It is of two rates or of two means."""
+"""Show a comparison of two runs, as a headline verdict or as a table."""
 
 import streamlit as st
 
@@ -20,7 +20,7 @@ from tracemart.warehouse.reader import Row
 from .. import columns
 from ..columns import Column
 from ..layout import Figure, figures, notice
-from ..markup import Html, badge, folded, join, muted, tag
+from ..markup import Html, badge, collapsible, join, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 
@@ -60,11 +60,11 @@ def show_verdict(marts: Marts, pair: Row) -> None:
 
 
 def differences_table(title: str, label: str, rows: list[Row]) -> Table:
-    """The rows are like those of score_comparisons, each for a score or for a slice."""
+    """Return a table of rows like those of score_comparisons, each for a score or a slice."""
 
     def name(row: Row) -> Html:
         caveat = row.get("caveat")  # A slice has only that of the whole comparison.
-        return join([row["name"], tag("small", folded(caveat, 80)) if caveat else None])
+        return join([row["name"], tag("small", collapsible(caveat, 80)) if caveat else None])
 
     def verdict(row: Row) -> Html:
         if row["p_value_holm"] >= ALPHA:

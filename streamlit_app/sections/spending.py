@@ -1,4 +1,4 @@
-"""Where runs spend their time, tokens and money."""
+"""The tables of the time, tokens and money that runs spend."""
 
 from tracemart.formatting import dollars, duration, percent
 from tracemart.warehouse.reader import Row

@@ -1,4 +1,4 @@
-"""A session's path beside its reference."""
+"""The table that aligns a session's path with its reference."""
 
 from tracemart.formatting import first_few
 from tracemart.warehouse.reader import Row
@@ -58,7 +58,7 @@ def alignment_table(session: Row, note: object) -> Table:
 
 
 def why_unscored(marts: Marts, has_trace: bool) -> str:
-    """Why no reference scores some sessions, and the remedy."""
+    """Return sentences on why no reference scores these sessions, and on the remedy."""
     if not has_trace:
         return "There is no trace, and so no path to score. The list of sessions shows the endings."
     files = marts.values(

@@ -1,4 +1,4 @@
-"""What differed or went wrong in a session, and how it was scored."""
+"""The tables of a session's findings and of its scores."""
 
 import re
 from difflib import SequenceMatcher
@@ -12,7 +12,7 @@ from tracemart.warehouse.reader import Row
 from .. import columns
 from ..columns import Column
 from ..layout import heading, notice
-from ..markup import Html, dotted, fact_list, folded, join, muted, tag
+from ..markup import Html, collapsible, dotted, fact_list, join, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..selection import here
@@ -51,7 +51,7 @@ def show_findings(marts: Marts, session: Row, explained: Row) -> None:
 def scores_table(session: Row) -> Table:
     def remarks(score: Row) -> Html:
         texts = filter(None, (score["criterion"], score["explanation"]))
-        return join(tag("div", folded(text, 200)) for text in texts)
+        return join(tag("div", collapsible(text, 200)) for text in texts)
 
     return Table(
         "Scores",
@@ -92,7 +92,7 @@ def _difference(finding: Row) -> Html:
         whole = finding["expected"] or finding["actual"] or ""
         if finding["cause"].endswith("_action") and whole:
             sentence = describe_finding(finding | {"expected": None, "actual": None})
-            return join([sentence, tag("div", folded(whole, 200), class_="tm-code")])
+            return join([sentence, tag("div", collapsible(whole, 200), class_="tm-code")])
         return tag("span", describe_finding(finding))
     expected, actual = diff(finding["expected"] or "", finding["actual"] or "")
     sides = {"− expected": expected or muted("left out"), "+ actual": actual or muted("left out")}
@@ -101,9 +101,9 @@ def _difference(finding: Row) -> Html:
 
 
 def diff(first: str, second: str) -> tuple[Html, Html]:
-    """Both texts, with the words that the other lacks marked."""
+    """Return both texts as markup, each with the words marked that the other lacks."""
     if max(len(first), len(second)) > _LONGEST_MARKED:
-        return folded(first, 300), folded(second, 300)
+        return collapsible(first, 300), collapsible(second, 300)
     a, b = (re.findall(r"\w+|\W", text) for text in (first, second))
     left: list[object] = []
     right: list[object] = []

@@ -1,4 +1,4 @@
-"""The span and the message that a link points at. Each brings the other along."""
+"""Find the span and the message that a link points at, and make such links."""
 
 from dataclasses import dataclass
 
@@ -14,8 +14,9 @@ from ..selection import here
 
 @dataclass(frozen=True)
 class Place:
-    """`asked` is `span` or `message`, or None where this is only the first failure.
+    """The span and the message that a session's page highlights.
 
+    `asked` is `span` or `message` if the URL names one, and None if this is just the first failure.
     `messages` has each span's first message, and `message_row` counts the transcript's rows from 0.
     """
 

@@ -1,4 +1,4 @@
-"""Two sessions in two columns, with what they have in common on one line."""
+"""Show two sessions side by side, with their matching steps and messages on one line."""
 
 from collections.abc import Callable, Hashable, Iterator
 from itertools import zip_longest
@@ -12,7 +12,7 @@ from tracemart.warehouse.reader import Row
 from .. import columns
 from ..layout import heading, notice
 from ..lists.sessions import outcome
-from ..markup import Html, folded, join, link, muted, tag
+from ..markup import Html, collapsible, join, link, muted, tag
 from ..marts import Marts
 from .findings import diff
 from .transcript import MESSAGES, message_block
@@ -85,7 +85,7 @@ def _step_row(pair: Pair) -> Html:
     a, b = pair
     texts = [(span or {}).get("arguments") or "" for span in pair]
     is_one_call = a and b and a["name"] == b["name"]
-    arguments = diff(*texts) if is_one_call and texts[0] != texts[1] else map(folded, texts)
+    arguments = diff(*texts) if is_one_call and texts[0] != texts[1] else map(collapsible, texts)
     cells = (
         span
         and join(

@@ -1,4 +1,4 @@
-"""A session's task, its headline figures, and how it ended."""
+"""Show a session's task, its headline figures, and how it ended."""
 
 from tracemart.formatting import NOT_AVAILABLE, dollars, duration, number, one_line, plural
 from tracemart.warehouse.problems import WORST_FIRST
@@ -6,7 +6,7 @@ from tracemart.warehouse.reader import Row
 
 from .. import columns
 from ..layout import Figure, figures, notice
-from ..markup import fact_list, folded, tag
+from ..markup import collapsible, fact_list, tag
 from ..marts import Marts
 
 _SHOWN_ANSWERS = 3
@@ -20,16 +20,18 @@ def show_task(marts: Marts, session: Row) -> None:
     )
     for answer in answers:
         verdict = columns.verdict(answer["is_correct"], "right", "wrong", "unscored")
-        given = tag("div", verdict, folded(answer["predicted_answer"] or ""), class_="tm-try")
+        given = tag("div", verdict, collapsible(answer["predicted_answer"] or ""), class_="tm-try")
         facts = {
-            "Question": answer["question"] and folded(answer["question"], 300),
+            "Question": answer["question"] and collapsible(answer["question"], 300),
             "Answer": given,
-            "Ground truth": folded(answer["actual_answer"] or NOT_AVAILABLE),
+            "Ground truth": collapsible(answer["actual_answer"] or NOT_AVAILABLE),
             "Answer's run": answer["run"] != session["run"] and answer["run"],
         }
         notice(fact_list(facts), tone="quiet")
     if not answers and (task := _task(marts, session)):
-        notice(fact_list({name: folded(text, 300) for name, text in task.items()}), tone="quiet")
+        notice(
+            fact_list({name: collapsible(text, 300) for name, text in task.items()}), tone="quiet"
+        )
 
 
 def _task(marts: Marts, session: Row) -> dict[str, str]:

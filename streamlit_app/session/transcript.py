@@ -1,4 +1,4 @@
-"""What was said in a session."""
+"""The table of a session's messages."""
 
 import streamlit as st
 
@@ -6,7 +6,7 @@ from tracemart.warehouse.reader import Row
 
 from .. import columns
 from ..columns import Column
-from ..markup import Html, badge, dotted, folded, join, muted, tag
+from ..markup import Html, badge, collapsible, dotted, join, muted, tag
 from ..marts import Query
 from ..paged_table import Table
 from .places import Place, row_classes, to_message, to_span
@@ -66,7 +66,7 @@ def message_block(message: Row, marks: list[Html], *, is_open: bool = False) -> 
     shown = 200 if message["role"] in ("system", "tool") else 700
     wanted = st.query_params.get("search", "").strip()
     content, calls = (
-        text and folded(text.strip("\r\n"), shown, marking=wanted, is_open=is_open)
+        text and collapsible(text.strip("\r\n"), shown, marking=wanted, is_open=is_open)
         for text in (message["content"], message["tool_calls"])
     )
     is_code = message["role"] == "tool"

@@ -1,4 +1,4 @@
-"""A session's span tree against time."""
+"""The waterfall chart of a session's span tree against time."""
 
 from collections import defaultdict
 
@@ -7,7 +7,7 @@ from tracemart.warehouse.reader import Row
 
 from .. import columns
 from ..columns import Column
-from ..markup import Html, address, badge, fact_list, folded, muted, tag
+from ..markup import Html, address, badge, collapsible, fact_list, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from .places import Place, row_classes, to_message
@@ -99,7 +99,7 @@ def span_facts(span: Row) -> Html:
         "Notes": span["annotations"],
         "Span id": span["span_id"],
     }
-    return fact_list({name: folded(str(fact), 300) for name, fact in facts.items() if fact})
+    return fact_list({name: collapsible(str(fact), 300) for name, fact in facts.items() if fact})
 
 
 def span_marks(span: Row) -> list[Html]:
@@ -131,7 +131,7 @@ def _span(span: Row, message_index: int | None, *, is_open: bool) -> Html:
 
 
 def clock_starts(spans: list[Row]) -> dict[str, float] | None:
-    """Milliseconds from the first start, or None unless every timed span has one."""
+    """Return each span's start in milliseconds from the first, or None if a timed span has none."""
     dated = [span for span in spans if span["started_at"]]
     if not dated or any(span["duration_ms"] and not span["started_at"] for span in spans):
         return None
@@ -140,9 +140,9 @@ def clock_starts(spans: list[Row]) -> dict[str, float] | None:
 
 
 def assumed_starts(spans: list[Row]) -> dict[str, float]:
-    """Siblings end to end, or all at once if they wouldn't fit in their parent that way.
+    """Return starts for spans in tree order that have only durations.
 
-    The spans are in tree order.
+    Siblings are laid end to end, or start together if they wouldn't fit in their parent that way.
     """
     lengths: dict[str, float] = {}
     inside: defaultdict[str | None, float] = defaultdict(float)

@@ -1,1 +1,1 @@
-"""A page a file."""
+"""The dashboard's pages, one in each file."""

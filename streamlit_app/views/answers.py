@@ -1,4 +1,4 @@
-"""Which answers were right, and why did the others miss?"""
+"""The Answers page: which answers were right, and why the others missed."""
 
 import streamlit as st
 

@@ -1,4 +1,4 @@
-"""Why do sessions fail?"""
+"""The Causes page: why sessions fail."""
 
 from tracemart.formatting import number, percent
 from tracemart.warehouse.reader import Row

@@ -1,4 +1,4 @@
-"""Is one run really better than another, and on which tasks do they differ?"""
+"""The Compare page: whether one run is really better than another, and on which tasks."""
 
 import streamlit as st
 
@@ -55,7 +55,7 @@ def show(marts: Marts) -> None:
 
 
 def _choose_pair(marts: Marts) -> tuple[RunPair, list[str]]:
-    """Any two runs. The list has those that the build compared with the first."""
+    """Show the pickers, and return the pair and the runs that the build compared with run A."""
     labels = short_labels({run: run for run in marts.runs}, 60)
     fullest = "order by tasks desc, rate_a desc, rate_b desc, run_a, run_b"
     default = marts.values(f"select run_a from run_comparisons {fullest} limit 1")
@@ -78,7 +78,7 @@ def _choose_pair(marts: Marts) -> tuple[RunPair, list[str]]:
 
 
 def _show_comparison(marts: Marts, pair: RunPair, chosen: Breakdown) -> Row | None:
-    """Returns the comparison of their verdicts, if they have any in common."""
+    """Show the pair's results, and return the comparison of its verdicts if there is one."""
     main = pair.headline(chosen.score)
     if main is None and not pair.scores:
         raise pair.not_comparable()

@@ -1,4 +1,4 @@
-"""Which runs do best, and can the inputs be trusted?"""
+"""The Overview page: which runs do best, and whether the inputs can be trusted."""
 
 from tracemart.formatting import number, plural
 from tracemart.warehouse.reader import Row
@@ -83,7 +83,7 @@ def _count(count: int, page: str, **choices: str) -> object:
 
 
 def _ranked(rate: str, source: str, size: str, scope: Scope) -> Query:
-    """Groups with the most verdicts come first."""
+    """Return a query that ranks runs within their groups, the group with most verdicts first."""
     return Query(
         f"""
         select

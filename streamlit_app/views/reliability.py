@@ -1,4 +1,4 @@
-"""How often do runs succeed, where do they fail, and what does it cost?"""
+"""The Reliability page: how often runs succeed, where they fail, and what they cost."""
 
 import streamlit as st
 

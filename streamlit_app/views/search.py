@@ -1,4 +1,4 @@
-"""Where was this said?"""
+"""The Search page: where a text occurs in messages and spans."""
 
 from dataclasses import dataclass, replace
 
@@ -29,7 +29,7 @@ _MARGIN = 4
 
 @dataclass(frozen=True, kw_only=True)
 class _Results(Table):
-    """All the text is read once, for `counts`. A page then reads little more than it shows."""
+    """The table of matches. It uses each run's `counts` to read little more text than it shows."""
 
     counts: dict[str, int]  # by run, in the order of the rows
 

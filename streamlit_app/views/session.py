@@ -1,4 +1,4 @@
-"""What happened in one session? Without one in the URL, the list to choose from."""
+"""The Sessions page: the session that the URL names, or else the list of sessions."""
 
 import streamlit as st
 
@@ -36,7 +36,7 @@ def show(marts: Marts) -> None:
 
 
 def _find(marts: Marts, text: str) -> tuple[Row | None, str | None]:
-    """By whatever the command line takes for a session, such as the name in its title."""
+    """Return the session that a text names, as on the command line, or else an error message."""
     if found := marts.rows("from fct_sessions where session_id = $id", id=text):
         return found[0], None
     try:

@@ -1,4 +1,4 @@
-"""Which calls and errors stand behind a number?"""
+"""The Spans page: the calls and errors that a count links to."""
 
 from tracemart.formatting import dollars, duration, one_line
 from tracemart.warehouse.reader import Row
@@ -6,10 +6,10 @@ from tracemart.warehouse.reader import Row
 from .. import columns, selection
 from ..columns import Column
 from ..layout import notice, title
-from ..lists import narrowing
-from ..lists.narrowing import SPAN_KEYS, asked, equal
+from ..lists import url_filters
 from ..lists.sessions import NO_SESSIONS, WITH_SESSIONS
-from ..markup import Html, folded, join, link, tag
+from ..lists.url_filters import SPAN_KEYS, asked, equal
+from ..markup import Html, collapsible, join, link, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import ALL, choose_scope
@@ -31,7 +31,7 @@ _ORDERS = {
     "cost": ("Most costly", "cost_usd desc, session_id, position"),
 }
 # The last three say what call_costs takes for one call.
-_NARROWINGS = equal(*SPAN_KEYS) | {
+_URL_FILTERS = equal(*SPAN_KEYS) | {
     "tool_called": "kind = 'TOOL' and not repeats_parent and name = $tool_called",
     "agent_called": "kind = 'AGENT' and agent = $agent_called",
     "llm_called": "kind = 'LLM' and coalesce(llm_model, name) = $llm_called "
@@ -50,12 +50,12 @@ def show(marts: Marts) -> None:
     with selection.controls():
         shown = selection.switch("Show", "show", {key: one[0] for key, one in _SHOWN.items()})
         order = selection.choose("Sort by", "sort", list(_ORDERS), describe=lambda k: _ORDERS[k][0])
-    narrowing.show_narrowing(*_NARROWINGS)
-    conditions = ["run in $runs", _SHOWN[shown][1], *asked(_NARROWINGS)]
+    url_filters.show_chips(*_URL_FILTERS)
+    conditions = ["run in $runs", _SHOWN[shown][1], *asked(_URL_FILTERS)]
     if search:
         text = "concat_ws(' ', name, agent, arguments, error_message)"
         conditions.append(f"contains(lower({text}), lower($search))")
-    parameters = narrowing.parameters(runs=scope.runs, search=search)
+    parameters = url_filters.parameters(runs=scope.runs, search=search)
     Table(
         "",
         "fct_spans",
@@ -80,4 +80,4 @@ def _span(span: Row) -> Html:
 
 
 def _detail(span: Row) -> Html:
-    return folded(span["error_message"] or span["error_type"] or span["arguments"] or "")
+    return collapsible(span["error_message"] or span["error_type"] or span["arguments"] or "")

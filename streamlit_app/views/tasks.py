@@ -1,4 +1,4 @@
-"""Which tasks are flaky, and which does no run solve?"""
+"""The Tasks page: which tasks are flaky, and which no run solves."""
 
 from functools import partial
 
@@ -8,7 +8,7 @@ from tracemart.warehouse.reader import Row
 from .. import selection, targets
 from ..columns import Column, linked
 from ..layout import notice, title
-from ..markup import Html, folded, join, link, muted, tag
+from ..markup import Html, collapsible, join, link, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import choose_scope
@@ -118,8 +118,8 @@ def _with_outcomes(marts: Marts, runs: list[str], tasks: list[Row]) -> list[Row]
 
 def _task(task: Row) -> Html:
     if not task.get("question"):
-        return folded(task["task_id"], 60)
-    return join([folded(task["question"], 70), tag("small", "task ", task["task_id"])])
+        return collapsible(task["task_id"], 60)
+    return join([collapsible(task["question"], 70), tag("small", "task ", task["task_id"])])
 
 
 def _solved(task: Row) -> Html:

@@ -1,4 +1,4 @@
-"""How close do runs stay to the reference path, and where do they leave it?"""
+"""The Trajectories page: how close runs stay to the reference, and where they leave it."""
 
 from collections.abc import Mapping
 

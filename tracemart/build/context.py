@@ -1,4 +1,4 @@
-"""The raw tables that don't come from the inputs: the settings, as data, and the history."""
+"""Load the settings and the history into raw tables, so that the models can read them as data."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -56,7 +56,10 @@ class _DatasetRule:
 
 @dataclass(frozen=True)
 class _VerdictRule:
-    """Without a `dataset`, it is the rule for all that have the score and no rule of their own."""
+    """A row of raw.verdict_rules.
+
+    The row without a `dataset` applies to every dataset that has the score and no rule of its own.
+    """
 
     dataset: str | None
     score: str
@@ -81,7 +84,7 @@ def load_context(connection: duckdb.DuckDBPyConnection, workspace: Workspace) ->
 
 
 def _load_settings(connection: duckdb.DuckDBPyConnection, workspace: Workspace) -> None:
-    """Settings reach the models as data, so that no text of the user's is ever SQL or Jinja."""
+    """Store the settings as rows, so that no text of the user's ever becomes SQL or Jinja."""
     settings = workspace.settings
     answers = settings.answers
     regression_baselines = (check.no_regression_against for check in settings.checks)

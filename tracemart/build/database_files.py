@@ -1,4 +1,4 @@
-"""Paths that DuckDB would misread, and the folder that it writes in."""
+"""Find, move and remove DuckDB's files, and prepare the folder that a build writes them in."""
 
 import os
 import shutil
@@ -19,12 +19,12 @@ def remove_database(file: Path) -> None:
 
 
 def logs_of(file: Path) -> list[Path]:
-    """The files that DuckDB may open beside a database."""
+    """Return the write-ahead log and the other files that DuckDB may open beside a database."""
     return [Path(f"{wal_of(file)}{ending}") for ending in ("", ".checkpoint", ".recovery")]
 
 
 def remove_leftovers(workspace: Workspace) -> None:
-    """A killed build leaves what it had spilled or copied, and a log's error may quote a value."""
+    """Delete what a killed build spilled or copied, and the logs, whose errors may quote inputs."""
     shutil.rmtree(f"{workspace.working_file}.tmp", ignore_errors=True)
     for pattern in ("*.log*", "replaced.wal", "snapshot.duckdb*"):
         for file in workspace.private_folder.glob(pattern):
@@ -32,7 +32,7 @@ def remove_leftovers(workspace: Workspace) -> None:
 
 
 def prepare_database_folder(workspace: Workspace) -> None:
-    """Refuse at once a build whose result couldn't be opened."""
+    """Create the folder for the working file, and raise if DuckDB can't use the paths."""
     duckdb_path(workspace.warehouse)
     if workspace.database_folder == workspace.private_folder:
         return
@@ -44,8 +44,11 @@ def prepare_database_folder(workspace: Workspace) -> None:
         raise _nowhere_to_write(workspace, error.strerror) from error
 
 
-def beside_warehouse(file: Path, workspace: Workspace) -> Path:
-    """Move a finished database to the warehouse's disk, where it can replace that in one step."""
+def move_beside_warehouse(file: Path, workspace: Workspace) -> Path:
+    """Move a finished database to the warehouse's disk, and return its new path.
+
+    Only on the same disk can it replace the warehouse in one step.
+    """
     moved = workspace.private_folder / file.name
     if moved != file:
         shutil.move(file, moved)

@@ -1,4 +1,4 @@
-"""The dbt that `tracemart build` starts. It ends with its parent, even one that was killed."""
+"""The entry point of the dbt process that a build starts. It exits when its parent does."""
 
 import gc
 import os
@@ -12,7 +12,7 @@ BUILD_AND_PLAN = "build-and-plan"
 
 
 def _exit_with_parent() -> None:
-    """The parent never writes to our input, so the wait ends when its end of the pipe closes."""
+    """Exit when standard input closes, as it does when the parent ends or is killed."""
     with suppress(BrokenPipeError):
         if sys.platform == "win32":
             import _winapi

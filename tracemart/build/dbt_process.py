@@ -37,7 +37,7 @@ def run_dbt(
     *,
     ours_alone: bool = False,
 ) -> list[str]:
-    """For a workspace that the caller has locked and ingested. Returns publishing's warnings.
+    """Run dbt on a workspace that is locked and ingested, and return the warnings of publishing.
 
     It runs the workspace's own dbt project, if there is one, unless `ours_alone` is set.
     """
@@ -116,7 +116,7 @@ def raise_if_udf_stopped(error: str) -> None:
 
 
 def _follow(process: subprocess.Popen[str]) -> list[str]:
-    """Show progress from dbt's events, and gather its errors."""
+    """Show progress from dbt's events, and return its error messages."""
     errors = []
     with progress_bar("Building") as bar:
         for line in process.stdout or ():

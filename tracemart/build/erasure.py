@@ -12,8 +12,11 @@ from tracemart.warehouse.quoting import quote_name, quote_path
 from .database_files import remove_database, remove_leftovers, wal_of
 
 
-def noting_deletions(workspace: Workspace, ingest: Callable[[], Changes]) -> Changes:
-    """The mark is set first, since an ingest that fails or is killed leaves bytes behind too."""
+def ingest_and_mark_deletions(workspace: Workspace, ingest: Callable[[], Changes]) -> Changes:
+    """Run the ingest, and leave a marker file if it deleted rows.
+
+    The marker is written first, since an ingest that fails or is killed leaves bytes behind too.
+    """
     was_marked = may_hold_deleted_rows(workspace)
     _mark(workspace).touch()
     changes = ingest()
@@ -23,12 +26,12 @@ def noting_deletions(workspace: Workspace, ingest: Callable[[], Changes]) -> Cha
 
 
 def may_hold_deleted_rows(workspace: Workspace) -> bool:
-    """If so, the published file must be written afresh too."""
+    """Return whether deleted rows may linger in the working file, and so in the published one."""
     return _mark(workspace).exists()
 
 
 def erase_deleted_rows(connection: duckdb.DuckDBPyConnection, workspace: Workspace) -> None:
-    """After a complete build, put a copy in the working file's place. It closes the connection."""
+    """Replace the working file with a clean copy after a build, and close the connection."""
     copy = workspace.draft_file
     remove_database(copy)
     [(working,)] = connection.execute("select current_database()").fetchall()

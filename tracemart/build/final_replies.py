@@ -1,6 +1,6 @@
-"""Under `content: false`, a session's final reply is stored only where something scores it.
+"""Drop the final replies that nothing scores, under the setting `content: false`.
 
-That depends on other files than the session's own, so no reader can decide it.
+Whether a reply is scored depends on other files than the session's own, so no reader can decide it.
 """
 
 import duckdb
@@ -18,9 +18,10 @@ def keeps_all_replies(workspace: Workspace) -> bool:
 
 
 def is_unscored_reply(raw: str, sessions: str) -> str:
-    """A condition on the table `sessions`, for either engine. `raw` is the raw tables' schema.
+    """Return a SQL condition, for either engine, on whether nothing scores a session's reply.
 
-    In doubt a reply counts as scored, since dropping one that is would change a verdict.
+    `sessions` is the table, and `raw` the raw tables' schema. In doubt a reply counts as scored,
+    since dropping one that is would change a verdict.
     """
 
     def plain(task_id: str) -> str:
@@ -51,7 +52,7 @@ def is_unscored_reply(raw: str, sessions: str) -> str:
 
 
 def outdate_files_now_scored(connection: duckdb.DuckDBPyConnection, keeps_all: bool) -> bool:
-    """Have the next load read those files again whose replies are wanted after all."""
+    """Mark files to be read again if their dropped replies are now needed. Return if any were."""
     is_unscored = "false" if keeps_all else is_unscored_reply("raw", "raw.sessions")
     [(count,)] = connection.execute(f"""
         update raw.files set stamp = null
@@ -63,7 +64,7 @@ def outdate_files_now_scored(connection: duckdb.DuckDBPyConnection, keeps_all: b
 
 
 def drop_unscored_replies(connection: duckdb.DuckDBPyConnection) -> bool:
-    """Returns whether there were any."""
+    """Replace each unscored reply with NOT_STORED, and return whether there were any."""
     [(count,)] = connection.execute(f"""
         update raw.sessions set answer = '{NOT_STORED}'
         where answer != '{NOT_STORED}' and {is_unscored_reply("raw", "raw.sessions")}

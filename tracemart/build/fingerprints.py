@@ -1,4 +1,4 @@
-"""Digests that say whether earlier work can be reused."""
+"""Compute the fingerprints that say whether earlier work can be reused."""
 
 import hashlib
 from dataclasses import fields, replace
@@ -22,7 +22,7 @@ _CODE_SUFFIXES = (".py", ".sql", ".yml", ".md", ".csv")
 
 @cache
 def code_fingerprint() -> str:
-    """Changes with any of tracemart's code, so that nothing made by other code is reused."""
+    """Return a hash of all of tracemart's code, so that nothing made by other code is reused."""
     folders = {
         PACKAGE_FOLDER,
         *(DBT_PROJECT / name for name in ("ingest", "models", "dbt_project")),
@@ -36,7 +36,7 @@ def code_fingerprint() -> str:
 
 
 def session_fingerprint(settings: Settings) -> str:
-    """Stands for all but a session's files that the work on one session may depend on."""
+    """Return a hash of the code and settings that the per-session models depend on."""
     names = (field.name for field in fields(settings) if field.name not in _ACROSS_SESSIONS)
     values = [getattr(settings, name) for name in names]
     prices = settings.list_prices and list_prices_version()
@@ -45,7 +45,7 @@ def session_fingerprint(settings: Settings) -> str:
 
 
 def build_fingerprint(workspace: Workspace, inputs: list[Input]) -> str:
-    """Stands for everything that a build is made from, but the history."""
+    """Return a hash of the code, settings, user's project and input stamps of a build."""
     made_with = (session_fingerprint(workspace.settings), workspace.settings)
     digest = hashlib.sha256(ascii(made_with).encode())
     if project := UserProject.find(workspace.root):
@@ -59,9 +59,9 @@ def mark_up_to_date(workspace: Workspace, fingerprint: str) -> None:
 
 
 def is_up_to_date(workspace: Workspace, fingerprint: str) -> bool:
-    """Only if the outputs too are as that build left them: not damaged, edited or replaced.
+    """Return whether the last build had this fingerprint, and its outputs are as it left them.
 
-    A build that may have kept a run out of the history doesn't stand for one that would take it.
+    A build that may have kept a run out of the history doesn't count for one that would enter it.
     """
     mark = _mark(workspace)
     as_good = (workspace, replace(workspace, history_takes="all runs"))

@@ -1,4 +1,4 @@
-"""Make sure that a gate or a report sees the inputs as they are now, and not an earlier build."""
+"""Rebuild an outdated warehouse before `check`, `report` or `export` reads it."""
 
 import shlex
 from dataclasses import replace
@@ -20,14 +20,14 @@ UNKNOWN_AGE = (
 
 
 class Freshness(NamedTuple):
-    """`rebuilt` is the build that it took, if it took one."""
+    """Whether the inputs were there to check, and the result of the build if one was needed."""
 
     has_inputs: bool
     rebuilt: BuildResult | None = None
 
 
 def bring_up_to_date(workspace: Workspace) -> Freshness:
-    """Build first if anything has changed. Raises where a plain build would be another build."""
+    """Build if the inputs have changed, or raise if a plain build wouldn't match the last one."""
     warehouse = Warehouse(workspace.warehouse)
     [info] = warehouse.rows("select fingerprint, build_flags from build_info")
     read = warehouse.rows("select path, runs from input_files where format is not null")

@@ -1,4 +1,7 @@
-"""Headline figures of earlier builds: the one thing that can't be rebuilt, kept in a plain file."""
+"""Read and append to the history file, which has the headline figures of earlier builds.
+
+The history is the one output that can't be rebuilt, so it is kept as plain JSON lines.
+"""
 
 import json
 import os
@@ -45,7 +48,7 @@ _LARGEST_RATE = 1 + 1e-9
 
 
 class _Damage(Exception):
-    """What is wrong with a line, in words for the user."""
+    """A damaged line of the history. The message says what is wrong, in words for the user."""
 
 
 def load_history(connection: duckdb.DuckDBPyConnection, file: Path) -> None:
@@ -88,7 +91,7 @@ def _parse(number: int, line: bytes) -> _Entry:
 
 
 def _checked(name: str, value: Any) -> Any:
-    """A field's type says what it holds: every int is a count, and every float a rate."""
+    """Return the value as its field's type, or raise. An int is a count, and a float a rate."""
     kinds = get_args(_TYPES[name]) or (_TYPES[name],)
     if value is None and NoneType in kinds:
         return None
@@ -114,7 +117,7 @@ def _checked(name: str, value: Any) -> Any:
 
 
 def append_new_entries(connection: duckdb.DuckDBPyConnection, file: Path, scratch: Path) -> None:
-    """The file is replaced whole, so that a crash can't leave half a line."""
+    """Add this build's new entries. The file is replaced whole, so no crash leaves half a line."""
     rows = connection.execute(
         f"select {', '.join(_STORED)} from main.run_history where is_new order by run"
     ).fetchall()

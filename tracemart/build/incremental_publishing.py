@@ -1,4 +1,4 @@
-"""What the working file remembers of the last complete build, so that the next can build on it."""
+"""Publish only the sessions that changed, by what the working file records of the last build."""
 
 import duckdb
 
@@ -21,9 +21,10 @@ def completed_builds(connection: duckdb.DuckDBPyConnection) -> int:
 def can_update_warehouse(
     connection: duckdb.DuckDBPyConnection, workspace: Workspace, row_hashes: str
 ) -> bool:
-    """Whether to publish by changing a copy of the last build's file, as when most of it stays.
+    """Return whether to publish by updating a copy of the last file, rather than writing anew.
 
-    Deleted rows linger in a file's free space, so where an input has changed or gone, never.
+    That pays if most sessions are unchanged. It is never done after an input has changed or gone,
+    since deleted rows linger in a file's free space.
     """
     [(stamp,)] = connection.execute("select warehouse_stamp from raw.last_build").fetchall()
     if stamp != stamp_of(workspace.warehouse) or wal_of(workspace.warehouse).exists():

@@ -41,7 +41,7 @@ def list_inputs(workspace: Workspace) -> list[Input]:
 
 
 def find_inputs(workspace: Workspace) -> list[Input]:
-    """The inputs, once it is sure that a build may read them all."""
+    """Return the workspace's inputs, and raise if a declared file is missing or off limits."""
     workspace.require_declared_within_reach()
     inputs = list_inputs(workspace)
     for found in inputs:
@@ -51,7 +51,7 @@ def find_inputs(workspace: Workspace) -> list[Input]:
 
 
 def has_results(workspace: Workspace, inputs: list[Input]) -> bool:
-    """Whether any holds an answer or a session. It writes nothing, and stops at the first."""
+    """Return whether any input holds an answer or a session, without writing anything."""
     options = workspace.settings.read_options()
     readings = (read_input(found, options, None) for found in inputs if not found.declared_as)
     return any(isinstance(row, Answer | Session) for reading in readings for row in reading.rows)
@@ -67,7 +67,7 @@ def missing_file(declared: Input) -> TracemartError:
 def ingest(
     connection: duckdb.DuckDBPyConnection, workspace: Workspace, inputs: list[Input]
 ) -> Changes:
-    """All or nothing: after an error the raw tables are as they were."""
+    """Update the raw tables in one transaction, and return what changed."""
     bar = progress_bar("Reading")
 
     def show_progress(more: int, total: int) -> None:
@@ -106,7 +106,10 @@ def ingest(
 
 
 def require_results(fetch: Callable[[str], Sequence[Any]], raw: str, place: object) -> None:
-    """`fetch` runs a query on either engine, and `raw` is the raw tables' schema there."""
+    """Raise NoResults if the raw tables have no answer and no session.
+
+    `fetch` runs a query on either engine, and `raw` is the raw tables' schema there.
+    """
     if any(fetch(f"select 1 from {raw}.{table} limit 1") for table in ("answers", "sessions")):
         return
     seen = fetch(f"""

@@ -11,7 +11,7 @@ from tracemart.warehouse.permissions import ALL_BUT_OWNER, withhold_from
 
 
 def bits_to_withhold(workspace: Workspace, inputs: list[Input]) -> int:
-    """The group's and others' permissions that some input denies, itself or by a folder above."""
+    """Return the mode bits for group and others that an input, or a folder above it, denies."""
     if os.name != "posix":
         return 0
     group = _group_of_new_files(workspace.warehouse_dir)
@@ -49,7 +49,7 @@ def bits_to_withhold(workspace: Workspace, inputs: list[Input]) -> int:
 
 
 def withhold_from_outputs(workspace: Workspace, bits: int) -> None:
-    """For those that earlier builds left."""
+    """Take these mode bits from the outputs that earlier builds left."""
     if not bits:
         return
     folders = {workspace.private_folder, workspace.database_folder}

@@ -1,4 +1,4 @@
-"""A whole build: ingest, dbt, publish."""
+"""Run a whole build: ingest the inputs, run the models, and publish."""
 
 import tempfile
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from tracemart.warehouse.reader import Row, fetch_rows, is_damage
 
 from .dbt_child import BUILD_AND_PLAN
 from .dbt_process import BuildFailed, run_dbt
-from .erasure import erase_deleted_rows, may_hold_deleted_rows, noting_deletions
+from .erasure import erase_deleted_rows, ingest_and_mark_deletions, may_hold_deleted_rows
 from .fingerprints import build_fingerprint, is_up_to_date, mark_up_to_date
 from .ingestion import find_inputs, ingest
 from .permissions import bits_to_withhold, withhold_from_outputs
@@ -37,7 +37,7 @@ _INPUT_FILES = "select * from input_files order by path"
 
 @dataclass(frozen=True)
 class BuildResult:
-    """`changes` is None when the warehouse was already up to date."""
+    """What a build read, and its warnings. `changes` is None if there was nothing to do."""
 
     changes: Changes | None
     warnings: list[str]
@@ -46,7 +46,7 @@ class BuildResult:
 def build(
     workspace: Workspace, *, full_refresh: bool = False, inputs: list[Input] | None = None
 ) -> BuildResult:
-    """Without `inputs`, it builds all that the workspace holds."""
+    """Build the warehouse from these inputs, or by default from all that the workspace holds."""
     inputs = find_inputs(workspace) if inputs is None else inputs
     with writing_to(workspace, bits_to_withhold(workspace, inputs)):
         fingerprint = build_fingerprint(workspace, inputs)
@@ -86,7 +86,9 @@ def _ingest_and_model(
     plan = load_plan() if is_ours_alone else None
     warnings = None
     with open_working_file(workspace) as connection:
-        changes = noting_deletions(workspace, partial(ingest, connection, workspace, inputs))
+        changes = ingest_and_mark_deletions(
+            workspace, partial(ingest, connection, workspace, inputs)
+        )
         if plan and not full_refresh:
             with suppress(PlanFailed):
                 run_plan(connection, plan)
@@ -102,7 +104,7 @@ def _ingest_and_model(
 
 
 def preview(workspace: Workspace) -> list[Row]:
-    """Each file's format, runs and datasets. The models decide those, so they run in a scratch."""
+    """Return the rows of `input_files`, by building only that mart in a temporary folder."""
     inputs = find_inputs(workspace)
     with tempfile.TemporaryDirectory() as folder:
         scratch = replace(workspace, warehouse_dir=Path(folder))

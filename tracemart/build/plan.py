@@ -1,4 +1,4 @@
-"""The SQL that dbt compiled, kept so that later builds on this machine can run it without dbt.
+"""Save, load and run the plan: the SQL that dbt compiled, which later builds run without dbt.
 
 Settings reach the models as data, so one plan serves every workspace.
 """
@@ -45,7 +45,7 @@ def plan_file() -> Path:
 
 
 def load_plan() -> list[Step] | None:
-    """None if there is no plan, or if its file is not exactly as it was saved."""
+    """Return the saved plan, or None if there is none or its checksum is wrong."""
     try:
         checksum, content = plan_file().read_bytes().split(b"\n", 1)
     except (OSError, ValueError):
@@ -56,7 +56,7 @@ def load_plan() -> list[Step] | None:
 
 
 def save_plan(steps: list[Step]) -> None:
-    """Where the cache can't be written, every build starts dbt."""
+    """Write the plan to the user's cache. If that fails, every build starts dbt."""
     file, content = plan_file(), json.dumps(list(map(asdict, steps))).encode()
     with suppress(OSError):
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -67,7 +67,7 @@ def save_plan(steps: list[Step]) -> None:
 
 
 def steps_for(model: str, steps: list[Step]) -> list[Step]:
-    """The model's step and those that it needs, like dbt's `--select +model`."""
+    """Return the model's step and those that it needs, like dbt's `--select +model`."""
     needed = {model}
     for step in reversed(steps):
         if step.node.name in needed:

@@ -16,7 +16,7 @@ _PRE_HOOK = "{{ tracemart.drop_stale_rows(model) if is_incremental() }}"
 
 
 def build_and_plan(options: list[str]) -> bool:
-    """Returns whether the build succeeded."""
+    """Run `dbt build`, save its SQL as a plan, and return whether the build succeeded."""
     parsed: Any = dbtRunner().invoke(["parse", *options])
     if not parsed.success:
         return False
@@ -44,7 +44,7 @@ def build_and_plan(options: list[str]) -> bool:
 
 
 def _parents(results: list[Any]) -> dict[str, list[str]]:
-    """Sources are left out, as no step makes them."""
+    """Return the names of each node's parents, without sources, which no step makes."""
     names = {result.node.unique_id: result.node.alias for result in results}
     return {
         result.node.name: [names[key] for key in result.node.depends_on_nodes if key in names]
@@ -57,7 +57,7 @@ def _compiled_sql(results: Any) -> dict[str, str]:
 
 
 def _sql_of(result: Any) -> str:
-    """A seed becomes a query for the rows that dbt loaded. Ours hold only text."""
+    """Return a node's compiled SQL. A seed, which holds only text, becomes a list of values."""
     if result.node.resource_type != "seed":
         return str(getattr(result.node, "compiled_code", ""))
     table = result.agate_table
@@ -66,7 +66,7 @@ def _sql_of(result: Any) -> str:
 
 
 def _is_plain(node: Any) -> bool:
-    """Whether a plan can do all that dbt does for this node."""
+    """Return whether a plan can do all that dbt does for this node."""
     config = node.config
     if node.resource_type == "test":
         rules = (config.severity.lower(), config.error_if, config.fail_calc, config.store_failures)

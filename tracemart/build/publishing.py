@@ -14,7 +14,7 @@ from tracemart.warehouse.catalog import BUILD_INFO
 from tracemart.warehouse.migrations import FORMAT_VERSION
 from tracemart.warehouse.quoting import quote_name, quote_path, quote_text
 
-from .database_files import beside_warehouse, remove_database, wal_of
+from .database_files import move_beside_warehouse, remove_database, wal_of
 from .history import append_new_entries
 from .incremental_publishing import can_update_warehouse, record_build, replace_changed_sessions
 from .user_data_backup import preserve_user_data
@@ -39,7 +39,7 @@ class Node:
 
     @classmethod
     def from_result(cls, result: Any) -> "Node":
-        """From what dbt's Python API returns for a node that it ran."""
+        """Make a node from a result of dbt's Python API."""
         node = result.node
         return cls(
             name=node.alias,
@@ -62,7 +62,7 @@ class Node:
         return f"{self.schema}.{self.name}"
 
     @property
-    def is_original(self) -> bool:
+    def keeps_old_rows(self) -> bool:
         """Whether it keeps rows from earlier builds, which the inputs may no longer give."""
         return self.fqn[0] != "tracemart" and self.materialized in ("snapshot", "incremental")
 
@@ -80,7 +80,10 @@ class Node:
 
 
 def why_incomplete(invocation: dict[str, Any], nodes: list[Node]) -> str | None:
-    """That nothing failed isn't enough: a partial run would publish a mix of old and new."""
+    """Return why this dbt run must not be published, or None if it built everything.
+
+    A partial run would publish a mix of old and new, even if nothing failed.
+    """
     if invocation["command"] != "build":
         return f"only 'dbt build' publishes, and this was 'dbt {invocation['command']}'"
     if invocation["is_sampled"]:
@@ -101,9 +104,9 @@ def publish(
     fingerprint: str,
     sampled: Sequence[str] = (),
 ) -> list[str]:
-    """Returns warnings. `fingerprint` stands for everything that the build was made from.
+    """Write the marts to a new file, put it in the warehouse's place, and return any warnings.
 
-    `sampled` names the marts that have only some of the sessions.
+    `fingerprint` is the build's, and `sampled` names the marts that have only some of the sessions.
     """
     draft = workspace.draft_file
     remove_database(draft)
@@ -134,7 +137,7 @@ def publish(
         raise
     finally:
         connection.cursor().execute("detach draft")
-    draft = beside_warehouse(draft, workspace)
+    draft = move_beside_warehouse(draft, workspace)
     warnings = preserve_user_data(workspace, {node.plain_name for node in published})
     append_new_entries(connection, workspace.history_file, workspace.private_folder)
     # The old file's log would be replayed onto the new one, and make it unopenable.
@@ -146,7 +149,7 @@ def publish(
 
 
 def _copy_as_table(connection: duckdb.DuckDBPyConnection, node: Node) -> None:
-    """Views become tables too, so that the file opens without our functions."""
+    """Copy a model into the draft as a table, so that even a view opens without our UDFs."""
     relation = node.relation
     connection.execute(f"create schema if not exists draft.{quote_name(node.schema)}")
     try:
@@ -174,7 +177,7 @@ def _stamp(
     sampled: Sequence[str],
 ) -> None:
     relations = ["main.build_info", *(node.plain_name for node in published)]
-    originals = sorted(node.plain_name for node in published if node.is_original)
+    originals = sorted(node.plain_name for node in published if node.keeps_old_rows)
     connection.execute(
         """
         create or replace table draft.main.build_info as

@@ -1,4 +1,4 @@
-"""The published file that a build is about to replace, and what users stored in it."""
+"""Back up what the user stored in the published warehouse, before a build replaces the file."""
 
 import shutil
 from collections.abc import Collection, Iterator
@@ -11,7 +11,7 @@ import duckdb
 from tracemart.settings.workspace import Workspace
 from tracemart.warehouse.migrations import migrate, stored_format
 from tracemart.warehouse.quoting import quote_name, quote_path
-from tracemart.warehouse.reader import confine, is_lock_conflict
+from tracemart.warehouse.reader import is_lock_conflict, restrict_access
 
 from .database_files import logs_of, remove_database, wal_of
 from .user_tables import is_ours
@@ -36,7 +36,7 @@ _TABLES = """
 
 
 def check_format(workspace: Workspace) -> None:
-    """Refuse to go on if a newer tracemart wrote the warehouse."""
+    """Raise if a newer tracemart wrote the warehouse."""
     if workspace.warehouse.exists():
         try:
             with _attached(workspace) as (connection, _):
@@ -46,7 +46,7 @@ def check_format(workspace: Workspace) -> None:
 
 
 def preserve_user_data(workspace: Workspace, published_next: Collection[str]) -> list[str]:
-    """Keep in a file of its own whatever no later build could make again. Returns warnings."""
+    """Copy what no later build could make again to a `.kept-` file, and return the warnings."""
     if not workspace.warehouse.exists():
         return []
     kept = workspace.warehouse.with_suffix(f".duckdb.kept-{datetime.now(UTC):%Y%m%d-%H%M%S}.duckdb")
@@ -54,7 +54,9 @@ def preserve_user_data(workspace: Workspace, published_next: Collection[str]) ->
         with _attached(workspace) as (connection, is_held):
             migrate(connection, workspace.warehouse)
             added = [name for (name,) in connection.sql(_ADDED_OBJECTS).fetchall()]
-            leaving = [name for name in _originals(connection) if name not in published_next]
+            leaving = [
+                name for name in _tables_with_old_rows(connection) if name not in published_next
+            ]
             if added or leaving:
                 _keep_only(connection, {*added, *leaving}, _extract_file(workspace))
                 shutil.move(_extract_file(workspace), kept)
@@ -79,14 +81,17 @@ def preserve_user_data(workspace: Workspace, published_next: Collection[str]) ->
     return warnings
 
 
-def _originals(connection: duckdb.DuckDBPyConnection) -> list[str]:
+def _tables_with_old_rows(connection: duckdb.DuckDBPyConnection) -> list[str]:
     """Return the user's tables that keep rows between builds, such as snapshots."""
     [(names,)] = connection.execute("select original_relations from build_info").fetchall()
     return [name for name in names if not is_ours(name)]
 
 
 def _keep_only(connection: duckdb.DuckDBPyConnection, names: set[str], file: Path) -> None:
-    """The marts stay for the user's views to name, but empty: their inputs may be deleted ones."""
+    """Copy the whole schema to the file, and the rows of the named tables alone.
+
+    The user's views may name the marts, but the marts' rows may come from deleted inputs.
+    """
     remove_database(file)
     connection.execute(f"attach {quote_path(file)} as kept")
     connection.execute("copy from database previous to kept (schema)")
@@ -107,7 +112,10 @@ def _extract_file(workspace: Workspace) -> Path:
 
 @contextmanager
 def _attached(workspace: Workspace) -> Iterator[tuple[duckdb.DuckDBPyConnection, bool]]:
-    """The published file as `previous`; a snapshot of it, when another program holds it."""
+    """Yield a connection that uses the warehouse as `previous`, and whether the file is locked.
+
+    If another program has locked it, a copy is attached instead.
+    """
     snapshot = workspace.private_folder / "snapshot.duckdb"
     try:
         with duckdb.connect() as connection:
@@ -122,7 +130,9 @@ def _attached(workspace: Workspace) -> Iterator[tuple[duckdb.DuckDBPyConnection,
                 _copy(workspace.warehouse, snapshot)
                 connection.execute(f"attach {quote_path(snapshot)} as previous (read_only)")
                 is_held = True
-            confine(connection, [_extract_file(workspace), *logs_of(_extract_file(workspace))])
+            restrict_access(
+                connection, [_extract_file(workspace), *logs_of(_extract_file(workspace))]
+            )
             connection.execute("use previous")
             yield connection, is_held
     finally:

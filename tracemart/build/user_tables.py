@@ -9,21 +9,22 @@ import duckdb
 
 from tracemart.settings.workspace import DBT_PROJECT
 from tracemart.warehouse.quoting import quote_name, quote_path
-from tracemart.warehouse.reader import confine, is_damage
+from tracemart.warehouse.reader import is_damage, restrict_access
 
 _INTERNAL = re.compile(r"raw\..*|main_internal\.(int_.*|stg_raw__.*|question_type_words)")
 _TABLES = "select schema_name, table_name from duckdb_tables() where database_name = ?"
 
 
 def copy_user_tables(target: Path, working_file: Path, warehouse: Path) -> None:
-    """The working file is the newer of the two, since `dbt snapshot` publishes nothing.
+    """Copy the user's tables to `target`, from the working file or else from the warehouse.
 
-    The warehouse has what a deleted or damaged working file had at the last build.
+    The working file is the newer of the two, since `dbt snapshot` publishes nothing. The warehouse
+    has what a deleted or damaged working file had at the last build.
     """
     with duckdb.connect(target) as connection:
         files = {"working": working_file, "published": warehouse}
         sources = [name for name, file in files.items() if _attach(connection, file, name)]
-        confine(connection)
+        restrict_access(connection)
         published = _published_relations(connection)
         copied = set()
         for source in sources:
@@ -36,7 +37,7 @@ def copy_user_tables(target: Path, working_file: Path, warehouse: Path) -> None:
 
 
 def is_ours(relation: str) -> bool:
-    """Whether a published `schema.name` is tracemart's. No user's model may have such a name."""
+    """Return whether a published `schema.name` is one of tracemart's own tables."""
     return relation in _our_relations()
 
 
@@ -47,7 +48,7 @@ def _our_relations() -> Iterable[str]:
 
 
 def _attach(connection: duckdb.DuckDBPyConnection, file: Path, name: str) -> bool:
-    """A program may hold the warehouse open, and then the working file alone has to do."""
+    """Attach the file, and return whether that worked. Another program may have locked it."""
     try:
         if file.exists():
             connection.execute(f"attach {quote_path(file)} as {name} (read_only)")
@@ -66,7 +67,11 @@ def _published_relations(connection: duckdb.DuckDBPyConnection) -> set[str]:
 
 
 def _copy(connection: duckdb.DuckDBPyConnection, source: str, schema: str, name: str) -> bool:
-    """Any failure but damage, such as a full disk, must stop the build with the old file whole."""
+    """Copy a table, and return False if it is damaged.
+
+    Any other failure, such as a full disk, is raised, so that the build stops with the old file
+    whole.
+    """
     table = f"{quote_name(schema)}.{quote_name(name)}"
     try:
         connection.execute(f"create schema if not exists {quote_name(schema)}")

@@ -16,9 +16,9 @@ SETTLED_AFTER_SECONDS = 60.0
 
 
 class Watcher:
-    """It asks what a build would ask, so it notices exactly what matters to one.
+    """Polls the build's fingerprint, and so notices exactly the changes that matter to a build.
 
-    That holds outside the folder too, and on network drives, which send no events.
+    That works outside the folder too, and on network drives, which send no events.
     """
 
     def __init__(self, open_workspace: Callable[[], Workspace]) -> None:
@@ -29,7 +29,7 @@ class Watcher:
         return self._state() != self._built
 
     def wait_for_change(self, seconds: float = float("inf")) -> bool:
-        """Returns once a build has something new to read, or False if nothing changed so long."""
+        """Return True once a build has something new to read, or False after `seconds`."""
         previous, deadline = self._built, time.monotonic() + seconds
         changed_at = pause = 0.0
         while changed_at or time.monotonic() < deadline:

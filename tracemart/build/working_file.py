@@ -1,4 +1,4 @@
-"""The private database that dbt builds in, and the lock that keeps builds apart."""
+"""Open and renew the private database that a build works in, and lock the workspace."""
 
 import shutil
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ from tracemart.errors import TracemartError
 from tracemart.ingest import how_to_trust, is_trusted
 from tracemart.settings.user_state import signature
 from tracemart.settings.workspace import Workspace
-from tracemart.warehouse.reader import confine, is_lock_conflict
+from tracemart.warehouse.reader import is_lock_conflict, restrict_access
 
 from .database_files import (
     logs_of,
@@ -26,7 +26,7 @@ from .user_tables import copy_user_tables
 
 
 def lock_workspace(workspace: Workspace) -> filelock.BaseFileLock:
-    """The system releases the lock when its process ends, however that happens."""
+    """Take and return the build lock. The system releases it however the process ends."""
     prepare_database_folder(workspace)
     try:
         workspace.private_folder.mkdir(parents=True, exist_ok=True)
@@ -53,7 +53,7 @@ def engine_config(workspace: Workspace) -> dict[str, Any]:
 
 
 def open_working_file(workspace: Workspace) -> duckdb.DuckDBPyConnection:
-    """The caller holds the lock. A file that is missing or damaged is started afresh."""
+    """Connect to the working file, renewed if it is missing or damaged. Take the lock first."""
     if not workspace.working_file.exists():
         renew_working_file(workspace)
     try:
@@ -63,18 +63,18 @@ def open_working_file(workspace: Workspace) -> duckdb.DuckDBPyConnection:
             raise _busy(workspace) from error
         renew_working_file(workspace)
         connection = duckdb.connect(workspace.working_file, config=engine_config(workspace))
-    confine_build(connection, workspace)
+    restrict_build_access(connection, workspace)
     return connection
 
 
-def confine_build(
+def restrict_build_access(
     connection: duckdb.DuckDBPyConnection, workspace: Workspace, seeds: Iterable[Path] = ()
 ) -> None:
-    confine(connection, [workspace.draft_file, *logs_of(workspace.draft_file), *seeds])
+    restrict_access(connection, [workspace.draft_file, *logs_of(workspace.draft_file), *seeds])
 
 
 def renew_working_file(workspace: Workspace) -> None:
-    """Start it afresh, with none of our tables and all of the user's."""
+    """Replace the working file with one that has the user's tables and none of ours."""
     remove_database(workspace.draft_file)
     copy_user_tables(workspace.draft_file, workspace.working_file, workspace.warehouse)
     wal_of(workspace.working_file).unlink(missing_ok=True)
@@ -82,9 +82,10 @@ def renew_working_file(workspace: Workspace) -> None:
 
 
 def renew_if_outdated(workspace: Workspace) -> None:
-    """Another version's working file may be laid out differently, and another user's is theirs.
+    """Renew the working file if other code or another user made it.
 
-    It has other masks, and it and dbt's saved parse could hold any code.
+    Another version may lay it out differently. Another user's has other masks, and it and dbt's
+    saved parse could hold any code.
     """
     made_by, wanted = workspace.private_folder / "made_by", signature(code_fingerprint()).hex()
     if not made_by.exists() or made_by.read_bytes() != wanted.encode():
@@ -95,7 +96,7 @@ def renew_if_outdated(workspace: Workspace) -> None:
 
 
 def _remove_links(workspace: Workspace) -> None:
-    """We make none, and one in a downloaded folder would have us write wherever it leads."""
+    """Delete the links in the private folder. We make none, and would write where they lead."""
     folder = workspace.private_folder
     if folder.is_symlink() and not is_trusted(workspace.root):
         raise TracemartError(f"{folder} is a link. Remove it. {how_to_trust(workspace.root)}")

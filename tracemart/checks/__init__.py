@@ -1,1 +1,1 @@
-"""`tracemart check`: hold the marts to rules, and report the outcomes to CI systems."""
+"""`tracemart check`: test the marts against rules, and report the outcomes to CI systems."""

@@ -1,4 +1,4 @@
-"""Judge a workspace: its runs as they stand, and the newest recording of each by itself."""
+"""Run a workspace's checks: on its runs, and on the newest recording of each by itself."""
 
 import tempfile
 from collections import defaultdict
@@ -17,7 +17,7 @@ from tracemart.settings.workspace import Workspace
 from tracemart.warehouse.lookup import IS_FILE_OF_RUN, matching_runs
 from tracemart.warehouse.reader import Warehouse
 
-from .rules import Judgement, Outcome, run_checks
+from .rules import CheckResults, Outcome, run_checks
 
 _RECORDINGS_NAMED = 10
 _NO_INPUTS = (
@@ -32,7 +32,7 @@ Recordings = dict[str, dict[str, list[str]]]
 
 def judge(
     connection: duckdb.DuckDBPyConnection, workspace: Workspace, has_inputs: bool
-) -> Judgement:
+) -> CheckResults:
     rules = workspace.settings.checks
     judged = [(rule, outcome) for rule in rules for outcome in run_checks(connection, [rule])]
     outcomes = [outcome for _, outcome in judged]
@@ -58,7 +58,7 @@ def judge(
         for run, own in sorted(recordings.items())
         if run in runs
     ]
-    return Judgement(outcomes, notes)
+    return CheckResults(outcomes, notes)
 
 
 def _recordings(connection: duckdb.DuckDBPyConnection) -> Recordings:
@@ -93,7 +93,7 @@ def _of_newest(
 def _judge_without_older(
     workspace: Workspace, recordings: Recordings
 ) -> list[tuple[CheckRule, Outcome]]:
-    """A rule may name any mart, so the workspace is built once more without the older files."""
+    """Return the rules' outcomes on a temporary build that leaves out the older recordings."""
     recorded = {path for own in recordings.values() for paths in own.values() for path in paths}
     older = recorded - {path for own in recordings.values() for path in own[max(own)]}
     inputs = [found for found in find_inputs(workspace) if found.path not in older]

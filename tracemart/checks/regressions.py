@@ -1,4 +1,4 @@
-"""The rule `no_regression_against`."""
+"""Check the rule `no_regression_against`."""
 
 from collections.abc import Iterator
 
@@ -72,12 +72,15 @@ def _check(pair: RunPair, rule: CheckRule) -> tuple[bool, str]:
 
 
 def _is_ruled_worse(row: Row, rule: CheckRule, is_cost: bool) -> bool:
-    """A rule with a limit goes by that alone."""
+    """Return whether the run is significantly worse. A rule with a limit ignores that."""
     return not rule.has_limit and row["verdict"] in (("higher",) if is_cost else ("worse", "lower"))
 
 
 def _missed_tasks(pair: RunPair, row: Row, rule: CheckRule) -> Iterator[str]:
-    """Runs are compared on shared tasks, so one that stopped early would seem to have held up."""
+    """Yield a reason to fail if the baseline's tasks that the run never tried could hide a drop.
+
+    Runs are compared on shared tasks, so one that stopped early would seem to have held up.
+    """
     if not pair.tasks_missed:
         return
     lacking = f"It lacks {pair.tasks_missed:,} of the baseline's tasks"
@@ -101,7 +104,7 @@ def _beyond_limits(row: Row, rule: CheckRule) -> Iterator[str]:
 
 
 def _hidden_crashes(pair: RunPair, row: Row) -> Iterator[str]:
-    """A mean leaves out the sessions that crashed before they were scored."""
+    """Yield a reason to fail if the run's mean leaves out more crashes than the baseline's."""
     if is_of_verdicts(row):
         return
     query = """
@@ -118,7 +121,7 @@ def _hidden_crashes(pair: RunPair, row: Row) -> Iterator[str]:
 
 
 def _what_was_missed(row: Row, rule: CheckRule, is_cost: bool) -> Iterator[str]:
-    """The far end of the interval is the largest change that these results can't rule out."""
+    """Yield sentences on the largest change that the 95% interval can't rule out."""
     watched = {
         "a drop": rule.max_drop is not None if rule.has_limit else not is_cost,
         "a rise": rule.max_increase is not None if rule.has_limit else is_cost,

@@ -1,4 +1,4 @@
-"""The outcomes of `tracemart check`, for CI systems."""
+"""Write the outcomes of `tracemart check` as Markdown or as JUnit XML."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Hold the marts to the rules under `checks` in tracemart.yml."""
+"""Test the marts against the rules under `checks` in tracemart.yml."""
 
 import difflib
 from collections.abc import Iterator, Sequence
@@ -38,15 +38,18 @@ class Outcome:
     detail: str
 
 
-class Judgement(NamedTuple):
-    """`notes` say which recordings the outcomes rest on."""
+class CheckResults(NamedTuple):
+    """The outcomes of all checks, with notes on the recordings that they rest on."""
 
     outcomes: list[Outcome]
     notes: list[str]
 
 
 def run_checks(connection: duckdb.DuckDBPyConnection, rules: Sequence[CheckRule]) -> list[Outcome]:
-    """A rule that matches no data fails: a renamed run must not turn a gate green."""
+    """Return an outcome for each rule and run.
+
+    A rule that matches no data fails, so that a renamed run can't turn a gate green.
+    """
     outcomes = []
     for rule in rules:
         try:
@@ -82,7 +85,10 @@ def _check(connection: duckdb.DuckDBPyConnection, rule: CheckRule) -> Iterator[R
 def _coverage(
     connection: duckdb.DuckDBPyConnection, least: float, runs: list[str] | None
 ) -> Iterator[Result]:
-    """Of the truth's tasks; without a truth, of the run's sessions and of its dataset's tasks."""
+    """Check the share of the truth's tasks that was judged.
+
+    Without a truth, it is the lower of the shares of the run's sessions and of its dataset's tasks.
+    """
     query = """
         select
             run,
@@ -134,7 +140,7 @@ def _within_bounds(
 def _with_crashes(
     connection: duckdb.DuckDBPyConnection, run: str, metric: str, rule: CheckRule
 ) -> tuple[bool, str] | None:
-    """A bar that the judged sessions clear must hold with the crashed ones as failures too."""
+    """Check a minimum success rate again with crashes as failures. Return None if needless."""
     if "over_all" in metric or rule.min is None:
         return None
     column = metric.replace("success_rate", "success_rate_over_all_sessions")

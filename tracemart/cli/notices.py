@@ -1,4 +1,4 @@
-"""What commands write to standard error, beside their results."""
+"""Write errors, warnings and notes to standard error."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING

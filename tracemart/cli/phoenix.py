@@ -112,7 +112,7 @@ def pull(
 
 
 def push_after_build(workspace: "Workspace") -> None:
-    """The warehouse is published by now, so nothing that Phoenix does fails the build."""
+    """Push to Phoenix, and only warn of a failure, since the warehouse is already published."""
     try:
         click.echo(f"\n{_push(workspace, is_asked_for=False)}")
     except Exception as error:

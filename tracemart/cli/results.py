@@ -1,4 +1,4 @@
-"""Open a workspace's results for a gate, a report or an export, which must not be out of date."""
+"""Open an up-to-date warehouse for `check`, `report` and `export`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 def current_results(
     warehouse: "Warehouse", workspace: "Workspace | None"
 ) -> Iterator[tuple["DuckDBPyConnection", bool]]:
-    """Gives a connection, and whether the inputs were there to be held against the warehouse.
+    """Build if need be, and yield a connection and whether the inputs were there to check.
 
-    Files that are written meanwhile are no more open than the warehouse.
+    Files that are written meanwhile get no more permissions than the warehouse has.
     """
     from tracemart.build.freshness import UNKNOWN_AGE, Freshness, bring_up_to_date
     from tracemart.warehouse.permissions import bits_withheld_by, withholding

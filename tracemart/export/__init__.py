@@ -1,1 +1,1 @@
-"""Marts as files for other programs."""
+"""Write the marts as files for other programs and for people."""

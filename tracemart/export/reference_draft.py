@@ -1,4 +1,4 @@
-"""A reference file that describes one session, for a person to loosen."""
+"""Draft a reference trajectory from one session, for a person to loosen."""
 
 import json
 
@@ -11,7 +11,7 @@ from tracemart.warehouse.reader import Row, fetch_rows
 
 
 def draft_reference(connection: duckdb.DuckDBPyConnection, session: Row, arguments: bool) -> str:
-    """Attempts that were retried are left out, and any model may make the LLM calls."""
+    """Return the reference as YAML. It leaves out retried attempts, and allows any model."""
     query = """
         from fct_spans where session_id = ? and list_contains(?, kind) and not repeats_parent
         order by position
@@ -45,6 +45,6 @@ def _step(span: Row, with_arguments: bool) -> str:
 
 
 def _quoted(value: object) -> str:
-    """JSON is YAML too, once the characters that YAML forbids are escaped."""
+    """Return the value as JSON that is valid YAML too, with the forbidden characters escaped."""
     text = json.dumps(value, ensure_ascii=False)
     return "".join(char if char.isprintable() else f"\\U{ord(char):08x}" for char in text)

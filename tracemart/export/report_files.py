@@ -1,4 +1,4 @@
-"""The files that `tracemart export` writes."""
+"""Write the CSV and JSON files of `tracemart export`."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""A run's accuracy."""
+"""Describe a run's accuracy, for `score`, `build` and `GroundTruth.summary`."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,7 +8,7 @@ from .text import one_line, plural
 
 
 def describe_accuracy(figures: Mapping[str, Any], run: str | None = None) -> str:
-    """`figures` is a row of `answer_accuracy`, with the `counted_attempt` setting."""
+    """Return the lines on a row of `answer_accuracy`, which also has the `counted_attempt`."""
     scored = figures["scored"]
     verdicts = {"GAIA accuracy": share(figures["gaia_matches"], scored)}
     rule = figures["correct_by"]

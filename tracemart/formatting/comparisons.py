@@ -1,4 +1,4 @@
-"""A row of a comparison in words: of two rates, in points, or of two means, in their own units."""
+"""Describe a comparison of two runs: of two rates in points, or of two means in their units."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -23,7 +23,7 @@ _EXPENSES = ("total_tokens", "cost_usd", "duration_ms")
 
 
 def is_of_verdicts(comparison: Row) -> bool:
-    """Whether the row compares two rates of success, and not two means of a score."""
+    """Return whether the row compares two rates of success, and not two means of a score."""
     return "rate_a" in comparison
 
 
@@ -42,7 +42,7 @@ def what_is_compared(comparison: Row) -> str:
 
 
 def signed_difference(comparison: Row) -> str:
-    """Without its unit, for a table's cell."""
+    """Return the difference with its sign and without its unit, for a table's cell."""
     return _size(comparison, comparison["difference"], "+")
 
 
@@ -65,7 +65,7 @@ def describe_sensitivity(comparison: Row) -> str:
 
 
 def mean_interval(summary: Row) -> str:
-    """`summary` is a row of `score_summaries`."""
+    """Return the interval of a row of `score_summaries`."""
     return amount_interval(summary["mean_low"], summary["mean_high"])
 
 
@@ -81,7 +81,7 @@ def with_unit(comparison: Row, difference: float, sign: str = "") -> str:
 
 
 def relative_change(comparison: Row) -> str:
-    """Such as `+12%` or `12.0 times`. It is empty where a ratio would mean nothing."""
+    """Return a text such as `+12%` or `12.0 times`, or nothing where a ratio would mean nothing."""
     if (ratio := _ratio(comparison)) is None:
         return ""
     return f"{amount(ratio)} times" if ratio >= _STRIKING_RATIO else f"{ratio - 1:+.0%}"

@@ -1,4 +1,4 @@
-"""Rows as CSV and JSON."""
+"""Write rows as CSV and as JSON."""
 
 import csv
 import json
@@ -28,7 +28,7 @@ def to_json(value: object, *, ascii_only: bool = False) -> str:
 
 
 def _csv_cell(value: object) -> object:
-    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    """Return a value for CSV, with an apostrophe before text that a spreadsheet would run."""
     if isinstance(value, str):
         is_formula = _FORMULA.match(value) and not _PLAIN_NUMBER.fullmatch(value)
         return f"'{value}" if is_formula else value

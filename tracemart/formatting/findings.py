@@ -9,7 +9,7 @@ _LONGEST_VALUE = 120
 
 
 def describe_finding(finding: Mapping[str, Any]) -> str:
-    """`finding` is a row of `fct_findings`. The sentence has no full stop, so it can be quoted."""
+    """Return a row of `fct_findings` as a sentence with no full stop, so that it can be quoted."""
     tool, argument, expected, actual = (
         finding[name] and one_line(finding[name], _LONGEST_VALUE)
         for name in ("tool", "argument", "expected", "actual")
@@ -23,22 +23,23 @@ def describe_finding(finding: Mapping[str, Any]) -> str:
             return f"{tool} had {argument} {actual}, not {expected}"
         case "missing_action":
             handover = finding["handover_tool"] and one_line(finding["handover_tool"])
-            return f"{tool}{_led(' with ', expected)} was not done{_led(' before ', handover)}"
+            action = f"{tool}{_prefixed(' with ', expected)}"
+            return f"{action} was not done{_prefixed(' before ', handover)}"
         case "unexpected_action":
-            return f"{tool}{_led(' with ', actual)} was not expected"
+            return f"{tool}{_prefixed(' with ', actual)} was not expected"
         case "not_communicated":
             return f"{expected or 'a required fact'} was never communicated"
         case "failed_assertion" | "failed_test":
-            return f"{argument} failed{_led(': ', expected or actual)}"
+            return f"{argument} failed{_prefixed(': ', expected or actual)}"
         case "step_limit" | "budget_limit":
-            loop = f" after {actual} to {argument or tool}" if tool else _led(": ", actual)
+            loop = f" after {actual} to {argument or tool}" if tool else _prefixed(": ", actual)
             return f"it reached its {finding['cause'].replace('_', ' ')}{loop}"
         case "crashed":
-            return f"it crashed{_led(': ', actual)}"
+            return f"it crashed{_prefixed(': ', actual)}"
         case "infrastructure":
-            return f"its infrastructure failed{_led(': ', actual)}"
+            return f"its infrastructure failed{_prefixed(': ', actual)}"
         case "unrecovered_error":
-            return f"{argument or tool} failed and never worked again{_led(': ', actual)}"
+            return f"{argument or tool} failed and never worked again{_prefixed(': ', actual)}"
         case "too_few_reports":
             return f"it wrote {actual} of the {expected} reports that it needs"
         case _:
@@ -54,5 +55,5 @@ def describe_miss(answer: str | None, truth: str | None) -> str:
     return f'it answered "{given}", not "{right}"'
 
 
-def _led(lead: str, text: str | None) -> str:
+def _prefixed(lead: str, text: str | None) -> str:
     return f"{lead}{text}" if text else ""

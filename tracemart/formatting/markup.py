@@ -1,4 +1,4 @@
-"""Text and tables for Markdown and LaTeX, in which users' text stays text."""
+"""Escape text and write tables for Markdown and LaTeX."""
 
 import re
 import unicodedata
@@ -52,7 +52,7 @@ def latex_text(text: str) -> str:
 
 
 def latex_table(header: Sequence[str], rows: Rows, bold: Cells = frozenset()) -> str:
-    """It needs the package booktabs."""
+    """Return a `tabular`, which needs the package booktabs."""
     body, are_numeric = _escaped(header, rows, bold, latex_text, "\\textbf{{{}}}")
     sides = "".join("r" if is_numeric else "l" for is_numeric in are_numeric)
     top, *others = (" & ".join(row) + r" \\" for row in (map(latex_text, header), *body))

@@ -14,7 +14,7 @@ def decimal(value: float | None, places: int = 3) -> str:
 
 
 def amount(value: float | None, sign: str = "") -> str:
-    """To three significant digits, or as a whole number. With `sign` "+", it always has one."""
+    """Return the value to three significant digits, or whole. With `sign` "+", it has a sign."""
     if value is None:
         return NOT_AVAILABLE
     if value == 0 or abs(value) >= 99.95:
@@ -23,7 +23,7 @@ def amount(value: float | None, sign: str = "") -> str:
 
 
 def share(count: int | None, total: int | None, rate: float | None = None) -> str:
-    """Such as `15/50 (30.0%)`. Where tasks have unequal trials, `rate` is their mean instead."""
+    """Return a text such as `15/50 (30.0%)`. A `rate` that is a mean by task is shown instead."""
     if not total or count is None:
         return NOT_AVAILABLE
     if is_mean_by_task(count, total, rate):

@@ -1,4 +1,4 @@
-"""Problems with the inputs."""
+"""Describe problems with the inputs, each with its file and line."""
 
 from collections.abc import Sequence
 

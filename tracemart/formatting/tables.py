@@ -1,4 +1,4 @@
-"""Rows as a table."""
+"""Lay out rows as a plain-text table."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -12,7 +12,7 @@ _NUMERIC = re.compile(r"[-+$]?\d(?:[\d.,/%e+ ()–-]|to |times|by task|judged)*|
 def table(
     header: Sequence[str], rows: Iterable[Sequence[object]], max_width: int | None = None
 ) -> str:
-    """Columns that hold only numbers are aligned to the right."""
+    """Return the table as text, with the columns that hold only numbers aligned to the right."""
     from tabulate import tabulate  # slow to import, and `score` prints no table
 
     body = [[one_line(cell(value), max_width) for value in row] for row in rows]

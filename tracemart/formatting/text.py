@@ -1,4 +1,4 @@
-"""Names, numbers and rates as a terminal shows them."""
+"""Escape, shorten and list users' text, so that a terminal shows it and never obeys it."""
 
 import re
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud
 
 
 def printable(text: str) -> str:
-    """Control characters, such as those that start an escape sequence, are spelled out."""
+    """Return the text with its control characters escaped, such as those of escape sequences."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
@@ -18,7 +18,7 @@ def one_line(text: str, width: int | None = None) -> str:
 
 
 def without_middle(text: str, head: int, width: int) -> str:
-    """Long names tend to differ at their ends, so the middle goes and `head` characters lead."""
+    """Cut a name to `width` after its first `head` characters, since names differ at the end."""
     return text if len(text) <= width else f"{text[:head]}…{text[head + 1 - width :]}"
 
 
@@ -27,7 +27,7 @@ def first_few(names: Sequence[str], most: int) -> str:
 
 
 def short_path(file: Path) -> Path:
-    """Relative to the current folder, if it is in it."""
+    """Return the path relative to the current folder, if it is in it."""
     return file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
 
 

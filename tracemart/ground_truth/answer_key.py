@@ -67,7 +67,11 @@ class AnswerKey:
         question: str | None = None,
         fallback_truth: str | None = None,
     ) -> Comparison:
-        """With no `task_id`, `question` finds the task. `fallback_truth` serves if it has none."""
+        """Score one answer against its task's truth.
+
+        Without a `task_id`, `question` finds the task. `fallback_truth` is used if the task has no
+        truth.
+        """
         given_id, text = as_label(task_id), as_answer(answer)
         task = self._find(given_id, question)
         found_id = task.task_id if task else given_id or id_from_question(question)
@@ -91,7 +95,7 @@ class AnswerKey:
         )
 
     def figures(self, trials: Sequence[tuple[int, Comparison]]) -> Mapping[str, Any]:
-        """Headline figures under the names of `answer_accuracy`, from each answer's trial."""
+        """Return the main columns of `answer_accuracy`, from each answer with its trial number."""
         rules = self._rules
         trials = [each for each in trials if not self._listed or each[1].task_id in self._listed]
         ordered = reversed(trials) if rules.counted_attempt == "first" else trials
@@ -133,7 +137,10 @@ class AnswerKey:
 
 
 def read_answer_key(file: Path, root: Path, settings: Settings) -> tuple[AnswerKey, list[Problem]]:
-    """`root` is the workspace of the settings, which name a dataset by its path there."""
+    """Read a truth file, and return its key and its problems.
+
+    `root` is the workspace of the settings, which name a dataset by its path there.
+    """
     whole, root = file.resolve(), root.resolve()
     path = (whole.relative_to(root) if whole.is_relative_to(root) else whole).as_posix()
     rows = read_input(Input(path, str(file), declared_as="truth"), settings, None).rows
@@ -150,7 +157,7 @@ def read_answer_key(file: Path, root: Path, settings: Settings) -> tuple[AnswerK
 
 
 def normalize(answer: str, truth: str, rules: AnswerRules) -> tuple[str, str]:
-    """Rules that would leave nothing of the truth are applied to neither."""
+    """Return both texts normalised. Rules that would erase the whole truth apply to neither."""
     replacements = [(rule.pattern, rule.replace) for rule in rules.replacements]
     folded = (fold_text(text, replacements) for text in (answer, truth))
     texts = [delete_characters(text, rules.deleted_characters) for text in folded]
@@ -160,7 +167,7 @@ def normalize(answer: str, truth: str, rules: AnswerRules) -> tuple[str, str]:
 
 
 def _id_lookup(task_id: str) -> str:
-    """A dataframe with a gap among its ids writes 17 as 17.0."""
+    """Return the key that an id is looked up by. A dataframe with gaps writes 17 as 17.0."""
     return "id:" + re.sub(r"\A(-?[0-9]+)\.0\Z", r"\1", task_id.lower())
 
 

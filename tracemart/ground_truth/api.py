@@ -1,4 +1,4 @@
-"""Score answers inside an app."""
+"""The class `GroundTruth`, which scores answers inside an app or in a pandas DataFrame."""
 
 import os
 import warnings
@@ -30,7 +30,7 @@ class GroundTruth:
     """The right answers of one dataset. Load it once, then compare answers as they arrive."""
 
     def __init__(self) -> None:
-        """One without any truth, for when there is no file."""
+        """Make one without any truth, for when there is no file."""
         self._key = AnswerKey((), AnswerRules())
 
     @classmethod
@@ -47,21 +47,22 @@ class GroundTruth:
         return truth
 
     def __len__(self) -> int:
-        """The number of tasks that have a truth."""
+        """Return the number of tasks that have a truth."""
         return len(self._key.tasks_with_truth)
 
     def compare(
         self, task_id: object, answer: object, *, question: str | None = None
     ) -> Comparison:
-        """With None as the `task_id`, `question` finds the task."""
+        """Score one answer. With None as the `task_id`, `question` finds the task."""
         return self._key.compare(task_id, answer, question=question)
 
     def add_columns(
         self, frame: "pd.DataFrame", *, task_id: str | None = None, answer: str | None = None
     ) -> "pd.DataFrame":
-        """A copy with Ground Truth, Exact Match, Similarity and Contains Answer; N/A if no truth.
+        """Return a copy with Ground Truth, Exact Match, Similarity and Contains Answer added.
 
-        `task_id` and `answer` name the columns to read, where the usual names don't apply.
+        They are N/A where a task has no truth. `task_id` and `answer` name the columns to read,
+        where the usual names don't apply.
         """
         comparisons = self._compare_frame(frame, task_id, answer)
         return frame.assign(
@@ -72,7 +73,7 @@ class GroundTruth:
         )
 
     def summary(self, results: "Iterable[Comparison] | pd.DataFrame") -> str:
-        """The text that `tracemart score` prints. Of several answers to a task, one counts."""
+        """Return the text that `tracemart score` prints. Of a task's answers, only one counts."""
         given: Any = results
         rows = self._compare_frame(given) if hasattr(given, "columns") else given
         return describe_accuracy(self._key.figures([(1, row) for row in rows]))
@@ -87,7 +88,7 @@ class GroundTruth:
 def _answers_in(
     frame: "pd.DataFrame", task_id: str | None, answer: str | None
 ) -> Iterator[tuple[object, str | None, object]]:
-    """Each row's task id, question and answer."""
+    """Return each row's task id, question and answer."""
     for name in (task_id, answer):
         if name is not None and name not in frame.columns:
             raise TracemartError(f"There is no column '{name}' among {list(frame.columns)}.")

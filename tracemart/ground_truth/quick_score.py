@@ -24,7 +24,7 @@ _NO_TRUTH = (
 def score_answers(
     place: Path, truth_file: Path | None
 ) -> tuple[dict[str, Mapping[str, Any]], Problems]:
-    """Each run's figures, and the problems with both files."""
+    """Return each run's figures, and the problems with both files."""
     root = place.resolve().parent
     written = load_settings(root)
     settings = replace(written, runs=(), truth=(), references=())
@@ -63,7 +63,7 @@ def _read_answers(place: Path, settings: Settings) -> tuple[list[Answer], Proble
 
 
 def _by_run(answers: list[Answer]) -> dict[str, list[Answer]]:
-    """A file that holds several projects or models is several runs."""
+    """Group answers by run. A file that holds several projects or models is several runs."""
     sources: dict[str, list[Answer]] = defaultdict(list)
     for answer in answers:
         sources[answer.run_source].append(answer)
@@ -84,7 +84,7 @@ def _by_run(answers: list[Answer]) -> dict[str, list[Answer]]:
 
 
 def _join_task_folders(sources: dict[str, list[Answer]]) -> None:
-    """Folders of one task each are one run, by the rule of the model int_runs__widened."""
+    """Merge folders of one task each into one run, as the model int_runs__widened does."""
     offers: dict[tuple[str, str], list[list[Answer]]] = defaultdict(list)
     for rows in sources.values():
         if rows[0].wider_run and len({row.task_id or row.question for row in rows}) == 1:

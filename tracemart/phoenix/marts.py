@@ -38,7 +38,7 @@ class Subject:
 
 @dataclass(frozen=True)
 class Selection:
-    """Values of one kind are alternatives, and every kind that is given must fit."""
+    """The filters of a push. A run must fit one value of each kind that is given."""
 
     runs: tuple[str, ...] = ()
     projects: tuple[str, ...] = ()
@@ -70,7 +70,7 @@ class Marts:
         return sorted(chosen)
 
     def subjects(self) -> list[Subject]:
-        """Those of every run, so that what a trace carries doesn't depend on a filter."""
+        """Return the subjects of every run, so that what a trace carries depends on no filter."""
         found = {subject.key: subject for subject in self._sessions()}
         query = "from fct_answers order by is_counted desc, run, task_id, trial, attempt"
         for answer in self.rows(query):
@@ -83,7 +83,7 @@ class Marts:
         return list(found.values())
 
     def spans(self, subjects: list[Subject], *, with_content: bool) -> dict[str, list[Row]]:
-        """By the subject's key, in tree order. `with_content` adds the text as `content`."""
+        """Return each subject's spans in tree order. `with_content` adds their text."""
         found = self._by_session("fct_spans", "position", subjects)
         if with_content:
             require_marts(self._connection, ["fct_messages"])
@@ -130,7 +130,7 @@ class Marts:
 
 
 def _spellings(trace_id: str | None) -> list[str]:
-    """As written, and as OpenTelemetry writes it."""
+    """Return a trace id as OpenTelemetry writes it and as it was written."""
     if not trace_id or len(trace_id) > 40:
         return []
     usual = _TRACE_ID.fullmatch(trace_id.lower().replace("-", ""))

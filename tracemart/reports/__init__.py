@@ -1,1 +1,1 @@
-"""Results as text for a terminal. Nothing here computes a metric."""
+"""Write results as text for a terminal. Nothing here computes a metric."""

@@ -1,4 +1,4 @@
-"""Why a run failed, and how two runs' causes differ."""
+"""Describe why a run failed, and how two runs' causes of failure differ."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -99,7 +99,7 @@ def cause_lists(connection: duckdb.DuckDBPyConnection, run: str) -> list[CauseLi
 
 
 def example_sessions(connection: duckdb.DuckDBPyConnection, run: str) -> list[Row]:
-    """The sessions that `cause_lists` quotes, and a failure with no finding if there is one."""
+    """Return the sessions that `cause_lists` quotes, and an unexplained failure if there is one."""
     quoted = fetch_rows(connection, f"from ({_EXAMPLES}) order by heading", [run])
     query = """
         from fct_explanations where run = ? and cause = 'unexplained'
@@ -109,7 +109,7 @@ def example_sessions(connection: duckdb.DuckDBPyConnection, run: str) -> list[Ro
 
 
 def compare_causes(connection: duckdb.DuckDBPyConnection, run_a: str, run_b: str) -> Iterator[str]:
-    """Each failure counts once, under its first finding, so a run's rows add up to its failures."""
+    """Yield a table of both runs' failures, in which each counts once, under its first finding."""
     query = "select run, sessions_counted from success_rates where run in (?, ?)"
     totals = dict(connection.execute(query, [run_a, run_b]).fetchall())
     if not (totals.get(run_a) and totals.get(run_b)):
@@ -177,7 +177,7 @@ def _first_findings(connection: duckdb.DuckDBPyConnection, run: str) -> Iterator
 
 
 def _brief(finding: Row) -> Row:
-    """A whole call's long arguments would drown a line that is meant to be pasted."""
+    """Return the finding without a call's long arguments, which would drown its line."""
     arguments = finding["expected"] or finding["actual"] or ""
     is_long = len(arguments) > _LONGEST_ARGUMENTS and finding["cause"].endswith("_action")
     return finding | {"expected": None, "actual": None} if is_long else finding

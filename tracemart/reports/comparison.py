@@ -1,4 +1,4 @@
-"""Two runs side by side."""
+"""Write the text of `tracemart compare`."""
 
 from collections.abc import Iterator
 
@@ -105,7 +105,7 @@ def _changes(title: str, kind: str, rows: list[Row], pair: RunPair) -> Iterator[
 
 
 def _tools(pair: RunPair) -> Iterator[str]:
-    """Agents have many tools, so only changes that hold after the correction are shown."""
+    """Yield a table of the tools whose use changed, after Holm's correction for their number."""
     if changed := [row for row in pair.tools() if row["p_value_holm"] < ALPHA]:
         yield f"Tools whose use changed, in calls a session:\n{_table('Tool', changed)}"
 

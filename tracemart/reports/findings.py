@@ -1,4 +1,4 @@
-"""A finding as a sentence, and a session's findings as a list."""
+"""List a session's findings, for `tracemart explain`."""
 
 from collections.abc import Iterator
 

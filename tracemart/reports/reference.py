@@ -1,4 +1,4 @@
-"""What a reference file allows, and what looks wrong in it."""
+"""Write the text of `tracemart reference check`: what a file allows, and what looks wrong."""
 
 import difflib
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""One session: its outcome, its findings, its span tree, and its alignment to the reference."""
+"""Write the text of `tracemart explain`: a session's outcome, findings, spans and alignment."""
 
 import re
 from collections.abc import Iterator

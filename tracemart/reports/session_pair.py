@@ -1,4 +1,4 @@
-"""Where two sessions part: in their steps, their arguments and their messages."""
+"""Write the diff of two sessions' steps, arguments and messages, for `explain --against`."""
 
 import json
 from collections.abc import Callable, Hashable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""The headline results of a build."""
+"""Write the headline results that `tracemart build` prints."""
 
 from collections.abc import Iterator
 from heapq import nlargest
@@ -168,7 +168,7 @@ def _source_totals(connection: duckdb.DuckDBPyConnection) -> Iterator[str]:
 
 
 def _leading(ranked: list[Row], group: str, size: str) -> list[Row]:
-    """The best runs of each group. Groups share the table's lines by their sizes."""
+    """Return the best runs of each group. A larger group gets more of the table's lines."""
     claims: dict[str, float] = {}
     for _, members in groupby(ranked, itemgetter(group)):
         rows = list(members)

@@ -1,4 +1,4 @@
-"""What was said in a session, and where a text occurs in any session."""
+"""Write a session's transcript, and the results of `tracemart search`."""
 
 from collections.abc import Iterator
 from textwrap import indent
@@ -35,7 +35,7 @@ def transcript(connection: duckdb.DuckDBPyConnection, session: Row) -> str:
 
 
 def _message_lines(message: Row, has_agents: bool) -> Iterator[str]:
-    """Text is indented, so that none of it can pass for the heading of another message."""
+    """Yield a message's heading and its text, indented so that it can't pass for a heading."""
     remarks = (
         message["tool_name"],
         "FAILED" if message["is_failed"] else None,

@@ -94,7 +94,7 @@ def stored_marts(connection: duckdb.DuckDBPyConnection) -> dict[str, Mart]:
 
 
 def by_topic(marts: list[Mart]) -> dict[str, list[Mart]]:
-    """The main marts come first, and last the tables that are no mart of ours."""
+    """Group the marts by topic, with the main ones first and the user's own tables last."""
     folders = {file.stem: file.parent.name for file in _MARTS.glob("*/*.sql")}
     named = {mart.name: mart for mart in marts}
     topics = {"Start here": [named.pop(name) for name in _MAIN_MARTS if name in named]}

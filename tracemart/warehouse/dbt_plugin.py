@@ -1,4 +1,7 @@
-"""The dbt-duckdb plugin: points dbt at the workspace, and gives it the UDFs and both hooks."""
+"""The dbt-duckdb plugin, which points dbt at the workspace and gives it the UDFs and hooks.
+
+It is part of the build, but users' profiles.yml name it by this path.
+"""
 
 import atexit
 import json
@@ -14,7 +17,11 @@ from dbt.flags import get_flags
 from dbt_common.exceptions import DbtRuntimeError
 
 from tracemart.build.dbt_process import PREPARED_BUILD
-from tracemart.build.erasure import erase_deleted_rows, may_hold_deleted_rows, noting_deletions
+from tracemart.build.erasure import (
+    erase_deleted_rows,
+    ingest_and_mark_deletions,
+    may_hold_deleted_rows,
+)
 from tracemart.build.fingerprints import build_fingerprint
 from tracemart.build.ingestion import find_inputs, ingest
 from tracemart.build.permissions import bits_to_withhold, withhold_from_outputs
@@ -22,12 +29,12 @@ from tracemart.build.publishing import Node, publish, why_incomplete
 from tracemart.build.udfs.registry import register_functions
 from tracemart.build.user_data_backup import check_format
 from tracemart.build.working_file import (
-    confine_build,
     describe_write_failure,
     engine_config,
     lock_workspace,
     open_working_file,
     renew_if_outdated,
+    restrict_build_access,
 )
 from tracemart.errors import TracemartError
 from tracemart.formatting import printable
@@ -75,7 +82,9 @@ class Plugin(BasePlugin):
         register_functions(conn)
         if self._prepared.get("is_confined"):
             files = self._project.files() if self._project else []
-            confine_build(conn, self._workspace, (file for file in files if file.suffix == ".csv"))
+            restrict_build_access(
+                conn, self._workspace, (file for file in files if file.suffix == ".csv")
+            )
         for name, hook in (("ingest", self._ingest), ("publish", self._publish)):
             # A hook runs inside one of dbt's queries, so it needs a cursor of its own.
             conn.create_function(name, self._as_function(hook, conn.cursor()), side_effects=True)
@@ -102,7 +111,7 @@ class Plugin(BasePlugin):
         self._fingerprint = build_fingerprint(workspace, inputs)
         withhold_from_new_files(withheld := bits_to_withhold(workspace, inputs))
         withhold_from_outputs(workspace, withheld)
-        changes = noting_deletions(workspace, partial(ingest, cursor, workspace, inputs))
+        changes = ingest_and_mark_deletions(workspace, partial(ingest, cursor, workspace, inputs))
         return [f"{self._workspace.root}: {changes}"]
 
     def _publish(self, cursor: duckdb.DuckDBPyConnection, request: dict[str, Any]) -> list[str]:
@@ -126,13 +135,13 @@ def _project_folder() -> Path:
 
 
 def _builds_everything() -> bool:
-    """Any other command needs the tables that are there, as when someone is editing a model."""
+    """Return whether dbt was asked to run every model. Other commands need the existing tables."""
     flags = get_flags()  # type: ignore[no-untyped-call]
     return flags.WHICH in ("build", "run") and not (flags.SELECT or flags.EXCLUDE or flags.SELECTOR)
 
 
 def _check_seeds(roots: list[str]) -> None:
-    """dbt's saved parse holds where each seed was, and would load the old folder's file."""
+    """Raise if dbt's saved parse has the seeds in another folder, as it does after a move."""
     for root in map(Path, roots):
         if _project_folder() not in (folder.resolve() for folder in (root, *root.parents)):
             raise TracemartError(

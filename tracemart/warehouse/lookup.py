@@ -20,7 +20,11 @@ class SeveralSessions(TracemartError):
 
 
 def matching_runs(connection: duckdb.DuckDBPyConnection, text: str) -> list[str]:
-    """The run of that name; else those with it as a folder or model; else those that contain it."""
+    """Return the runs that a text names.
+
+    That is the run of that name, or else those that have it as a folder or model, or else those
+    whose name contains it.
+    """
     runs = dict(connection.execute("select run, model from dim_runs order by run").fetchall())
     text = unicodedata.normalize("NFC", text)
     folded = text.casefold().strip("/")
@@ -44,12 +48,12 @@ def find_run(connection: duckdb.DuckDBPyConnection, text: str) -> str:
 
 
 def find_runs(connection: duckdb.DuckDBPyConnection, text: str) -> list[str]:
-    """Like `matching_runs`, but a text that fits none is an error that names the nearest."""
+    """Return the runs that a text names, or raise an error that lists the nearest names."""
     return matching_runs(connection, text) or [find_run(connection, text)]
 
 
 def find_session(connection: duckdb.DuckDBPyConnection, text: str) -> Row:
-    """By id, name, task or folder, or as `RUN/SESSION` with any part of the run's name."""
+    """Return the session with this id, name, task or folder, or the one named `RUN/SESSION`."""
     run, _, name = text.rstrip("/").rpartition("/")
     searches: list[tuple[str, list[object]]] = [
         ("? in (session_id, session, path)", [text]),
@@ -78,7 +82,10 @@ def find_session(connection: duckdb.DuckDBPyConnection, text: str) -> Row:
 
 
 def find_name(text: str, known: list[str], kind: str) -> str:
-    """`kind` is what the names are, such as a score. Letter case matters only between two."""
+    """Return the known name that a text means, preferring its exact letter case.
+
+    `kind` says in the error what the names are, such as `score`.
+    """
     found = [name for name in known if name == text]
     found = found or [name for name in known if name.casefold() == text.casefold()]
     if found:

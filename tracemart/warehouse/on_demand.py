@@ -89,7 +89,7 @@ def missing_scores_caveats(
 def slice_means(
     connection: duckdb.DuckDBPyConnection, runs: list[str], score: str, attribute: str
 ) -> list[Row]:
-    """A score's mean and its interval, for each run and each value of an attribute."""
+    """Return a score's mean and its interval, for each run and each value of an attribute."""
     _register_functions(connection)
     macros = _macros()
     query = f"""

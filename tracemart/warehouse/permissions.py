@@ -11,7 +11,7 @@ ALL_BUT_OWNER = stat.S_IRWXG | stat.S_IRWXO
 
 
 def bits_withheld_by(file: Path) -> int:
-    """For what is made from this file, such as a report from the warehouse."""
+    """Return the mode bits of the group and of others, if they may not read this file."""
     mode = file.stat().st_mode if file.exists() else 0o777
     return (0 if mode & stat.S_IRGRP else stat.S_IRWXG) | (
         0 if mode & stat.S_IROTH else stat.S_IRWXO
@@ -19,7 +19,7 @@ def bits_withheld_by(file: Path) -> int:
 
 
 def withhold_from_new_files(bits: int) -> int:
-    """It holds for the processes that this one starts too. Returns the umask as it was."""
+    """Add the bits to the umask, which child processes inherit, and return the umask as it was."""
     before = os.umask(ALL_BUT_OWNER)
     os.umask(before | bits)
     return before
@@ -40,7 +40,7 @@ def withhold_from(path: Path, bits: int) -> None:
 
 
 def open_output(file: Path) -> TextIO:
-    """For writing text. A file that is there already gets no more permissions than a new one."""
+    """Open a file to write text. If it exists, it keeps no more permissions than a new one gets."""
     stream = file.open("w", encoding="utf-8", newline="")
     if file.is_file():
         with suppress(PermissionError):  # It is another user's, who let us write to it.

@@ -1,4 +1,4 @@
-"""What a build found wrong with its inputs, and how its figures agree with theirs."""
+"""Count a build's problems, the source totals that agree, and the secrets that it masked."""
 
 import duckdb
 
@@ -10,21 +10,21 @@ _FILES_NAMED = 5
 
 
 def count_problems(connection: duckdb.DuckDBPyConnection) -> int:
-    """Errors and warnings count, and mere information doesn't."""
+    """Return the number of errors and warnings."""
     query = "select count(*) from ingest_problems where severity != 'info'"
     [(count,)] = connection.execute(query).fetchall()
     return int(count)
 
 
 def count_totals(connection: duckdb.DuckDBPyConnection) -> tuple[int, int]:
-    """How many totals the files state that ours could be held against, and how many agree."""
+    """Return how many of the files' own totals were compared with ours, and how many agree."""
     query = "select count(agrees), count(*) filter (where agrees) from source_totals"
     [(stated, agreeing)] = connection.execute(query).fetchall()
     return stated, agreeing
 
 
 def describe_masking(connection: duckdb.DuckDBPyConnection) -> list[str]:
-    """One sentence, or none if nothing was masked."""
+    """Return a sentence on the masked secrets, or an empty list if there were none."""
     query = (
         "select path, masked_secrets from input_files where masked_secrets > 0 order by 2 desc, 1"
     )

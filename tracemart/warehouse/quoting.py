@@ -16,7 +16,10 @@ def quote_text(text: object) -> str:
 
 
 def duckdb_path(file: Path) -> str:
-    """Absolute, since DuckDB gives a meaning to a leading `md:`, `:memory:` or `~`."""
+    """Return the path for DuckDB, or raise if it would misread it.
+
+    It is absolute, since DuckDB gives a meaning to a leading `md:`, `:memory:` or `~`.
+    """
     path = str(file.resolve())
     if os.sep == "/" and "\\" in path:
         cause = "a backslash"  # it would open a/b for a\b

@@ -1,4 +1,4 @@
-"""Read the published warehouse without ever standing in a build's way."""
+"""Open and query the published warehouse, read-only, so that no build has to wait."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -36,13 +36,13 @@ def is_lock_conflict(error: duckdb.Error) -> bool:
 
 
 def is_damage(error: Exception) -> bool:
-    """Damage inside a file shows only when the block is read. These are DuckDB's words for it."""
+    """Return whether DuckDB's error says that a file is corrupt, which may show at any read."""
     signs = ("Corrupt database file", "Serialization Error: ", "Could not read enough bytes from")
     return any(sign in str(error) for sign in signs)
 
 
-def confine(connection: duckdb.DuckDBPyConnection, allowed: Iterable[Path] = ()) -> None:
-    """From now on, SQL reaches no network, and no file but these and the attached databases.
+def restrict_access(connection: duckdb.DuckDBPyConnection, allowed: Iterable[Path] = ()) -> None:
+    """Bar the connection from the network, and from all files but these and attached databases.
 
     A database from someone else may hold a view or a macro in the place of one of our tables.
     """
@@ -59,7 +59,7 @@ class Warehouse:
 
     @classmethod
     def find(cls, place: Path, warehouse_dir: Path | None = None) -> "Warehouse":
-        """`place` is a workspace, the warehouse's folder or the file itself."""
+        """Return the warehouse of a workspace, of the warehouse's folder, or of the file itself."""
         if place.is_file():
             return cls(place)
         return cls(Workspace.open(place, warehouse_dir=warehouse_dir).warehouse)
@@ -84,7 +84,7 @@ class Warehouse:
                     is_trusted(self.file) or not connection.execute(_STORED_CODE).fetchall()
                 )
                 if not is_safe:
-                    confine(connection)
+                    restrict_access(connection)
                 connection.execute("use tracemart")
                 migrate(connection, self.file)
             except duckdb.Error as error:
@@ -121,7 +121,7 @@ def require_marts(connection: duckdb.DuckDBPyConnection, marts: Iterable[str]) -
 
 
 def sampled_marts(connection: duckdb.DuckDBPyConnection) -> list[str]:
-    """The marts that have only some of the sessions, as after a large build on Spark."""
+    """Return the marts that have only some of the sessions, as after a large build on Spark."""
     [(names,)] = connection.execute("select sampled_marts from build_info").fetchall()
     return list(names)
 

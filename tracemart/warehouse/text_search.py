@@ -53,7 +53,7 @@ def why_not_found(connection: duckdb.DuckDBPyConnection) -> str:
 
 
 def excerpt(text: str, wanted: str, context: int = 50) -> str:
-    """The first match on one line, with `context` characters on each side."""
+    """Return the first match on one line, with `context` characters on each side."""
     text, wanted = (unicodedata.normalize("NFC", each) for each in (text, wanted))
     found = re.search(re.escape(wanted), text, re.IGNORECASE)
     start, end = found.span() if found else (0, 0)

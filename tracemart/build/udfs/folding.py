@@ -1,4 +1,4 @@
-"""Fold a column of answers where the time limit on the user's replacements holds."""
+"""The UDF `fold_text`, which normalises answers and applies the user's replacements."""
 
 import json
 from functools import lru_cache
@@ -10,7 +10,10 @@ from tracemart.scoring.answers import fold_text
 
 
 def fold_texts(texts: pa.ChunkedArray, replacements: pa.ChunkedArray) -> pa.Array:
-    """DuckDB calls this off the main thread, where nothing could stop a pattern."""
+    """Return the folded texts. The user's patterns run in a worker, where they have a time limit.
+
+    DuckDB calls this off the main thread, where nothing could stop a pattern.
+    """
     if not any(map(_parse, replacements.unique().to_pylist())):
         return fold_texts_here(texts, replacements)
     [folded] = map_in_workers(_fold, [(texts.to_pylist(), replacements.to_pylist())])
@@ -18,7 +21,7 @@ def fold_texts(texts: pa.ChunkedArray, replacements: pa.ChunkedArray) -> pa.Arra
 
 
 def fold_texts_here(texts: pa.ChunkedArray, replacements: pa.ChunkedArray) -> pa.Array:
-    """`fold_texts`, without worker processes."""
+    """Return what `fold_texts` does, without worker processes."""
     return _fold((texts.to_pylist(), replacements.to_pylist()))
 
 

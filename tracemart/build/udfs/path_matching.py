@@ -1,4 +1,4 @@
-"""The trajectory matcher's result as the struct that the models read."""
+"""The UDF `match_path`, which matches paths to references and returns the results as structs."""
 
 from collections import defaultdict
 from functools import lru_cache
@@ -52,7 +52,7 @@ def match_paths(
 
 
 def match_paths_here(*columns: pa.ChunkedArray) -> pa.Array:
-    """`match_paths`, without worker processes."""
+    """Return what `match_paths` does, without worker processes."""
     return _match_rows(pa.table(list(columns), _COLUMNS))
 
 
@@ -73,7 +73,7 @@ def _match_rows(rows: pa.Table) -> pa.Array:
 
 
 def match_path(reference_json: str, steps: list[str], arguments: list[str]) -> PlainMatch | str:
-    """A path that can't be scored exactly gets an error's text, and never an estimate."""
+    """Return the match, or an error's text if the path can't be scored exactly."""
     path = [Call(step, text) if text else step for step, text in zip(steps, arguments, strict=True)]
     try:
         return _matcher(reference_json).match_plainly(path)
@@ -82,7 +82,7 @@ def match_path(reference_json: str, steps: list[str], arguments: list[str]) -> P
 
 
 class _Alignments:
-    """Paths share most of their rows, so each distinct one is kept and converted once."""
+    """Collects alignments for Arrow. Paths share most rows, so each is converted only once."""
 
     def __init__(self) -> None:
         self._id_of: defaultdict[tuple[int, PlainStep], int] = defaultdict(count().__next__)

@@ -1,4 +1,4 @@
-"""Each function under its name in SQL, wrapped to take and return Arrow arrays."""
+"""List the UDFs under their names in SQL, each wrapped to take and return Arrow arrays."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import fields
@@ -93,7 +93,7 @@ def _per_row(
 
 
 def _per_group(function: Callable[[Iterator[Any]], list[Any]], given: Any, made: Any) -> Function:
-    """For a function from a list of named tuples to a list of dataclasses."""
+    """Wrap a function that takes a group's named tuples and returns a list of dataclasses."""
     given_type, made_type = pa.struct(schema_of(given)), pa.struct(schema_of(made))
 
     def apply(column: pa.ChunkedArray) -> pa.Array:

@@ -1,4 +1,4 @@
-"""Arrange the spans of a session that the models have gathered from several files."""
+"""The UDFs that merge the spans and the messages of a session that stands in several files."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from tracemart.ingest import Message, Span, arrange_spans, merge_messages
 
 
 class SpanCopy(NamedTuple):
-    """What arranging needs of a span. `copy_number` is its place when the files are joined."""
+    """One file's copy of a span. `copy_number` is its place when the files are joined."""
 
     copy_number: int
     span_id: str
@@ -26,7 +26,7 @@ class SpanCopy(NamedTuple):
 
 @dataclass(slots=True)
 class SpanPlace:
-    """Where a copy that was kept stands in the tree."""
+    """The position in the span tree of a copy that was kept."""
 
     copy_number: int
     position: int | None
@@ -63,7 +63,7 @@ def _to_span(copy: SpanCopy) -> Span:
 
 
 class MessageCopy(NamedTuple):
-    """What merging needs of a message. `copy_number` is its place when the files are joined."""
+    """One file's copy of a message. `copy_number` is its place when the files are joined."""
 
     copy_number: int
     message_index: int

@@ -1,4 +1,4 @@
-"""What a report is made of. Every text is plain, and each format escapes it in its own way."""
+"""The blocks that a report is made of. Their text is plain, and each format escapes it."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -31,17 +31,17 @@ class Bullets:
 
 @dataclass(frozen=True)
 class Table:
-    """`stressed` has the row and column of cells to stand out. HTML draws `bars`, one a row."""
+    """A table. `bold` has the row and column of each bold cell, and `bars` a bar for each row."""
 
     header: list[str]
     rows: list[list[str]]
-    stressed: frozenset[tuple[int, int]] = frozenset()
+    bold: frozenset[tuple[int, int]] = frozenset()
     bars: list[Estimate | None] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Scatter:
-    """Each point is a run's label, its cost and its result."""
+    """A scatter chart. Each point is a run's label, its cost and its result."""
 
     points: list[tuple[str, float, Estimate]]
     cost_title: str

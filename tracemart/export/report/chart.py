@@ -1,4 +1,4 @@
-"""Results against cost, as SVG."""
+"""Draw the scatter chart of results against cost as SVG."""
 
 import math
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ _LINE_HEIGHT, _CHARACTER_WIDTH = 14, 7
 
 
 def scatter_chart(chart: Scatter) -> str:
-    """Both axes start at 0, so that distances can be trusted."""
+    """Return the chart as an SVG element. Both axes include 0, so that distances don't mislead."""
     ends = [end for _, _, result in chart.points for end in result if end is not None]
     x_ticks = _ticks(0, max(cost for _, cost, _ in chart.points))
     y_ticks = _ticks(0, 1) if chart.is_rate else _ticks(min(0, *ends), max(ends))
@@ -48,7 +48,7 @@ def scatter_chart(chart: Scatter) -> str:
 
 
 def _ticks(low: float, high: float) -> list[float]:
-    """About five round numbers that span the range."""
+    """Return about five round numbers that span the range."""
     span = (high - low) or 1
     power = 10.0 ** math.floor(math.log10(span / 5))
     step = next(size * power for size in (1, 2, 5, 10) if size * power * 5 >= span * 0.999)
@@ -57,7 +57,7 @@ def _ticks(low: float, high: float) -> list[float]:
 
 
 def _kept_apart(places: list[tuple[float, float, str]]) -> Iterator[tuple[float, float, str]]:
-    """A label moves down until it overlaps none of those above it."""
+    """Yield the labels, each moved down until it overlaps none of those above it."""
     taken: list[tuple[float, float, float]] = []
     for left, top, name in sorted(places, key=lambda place: place[1]):
         name = without_middle(name, 12, 27)

@@ -1,4 +1,4 @@
-"""The sections that hold each run against a baseline, and say why runs failed."""
+"""The report's sections that compare each run with a baseline, and say why runs failed."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -27,7 +27,7 @@ _MOST_CHANGES = 4
 
 
 class BaselineComparison(NamedTuple):
-    """`changes` are the other scores and measures that differ."""
+    """Each run against a baseline. `changes` lists the other scores and measures that differ."""
 
     baseline: str
     table: Table
@@ -39,7 +39,7 @@ class BaselineComparison(NamedTuple):
 def compare_with_baseline(
     connection: duckdb.DuckDBPyConnection, runs: list[Row], named: str | None
 ) -> BaselineComparison | None:
-    """Without a `named` baseline, the first run serves. None if no run can be compared with it."""
+    """Compare the runs with the `named` one, or else the first. Return None if none can be."""
     baseline = named or runs[0]["run"]
     pairs = [RunPair(connection, row["run"], baseline) for row in runs if row["run"] != baseline]
     mains = [(pair, main) for pair in pairs if (main := pair.headline())]
@@ -62,7 +62,7 @@ def compare_with_baseline(
         ]
         for pair, main in mains
     ]
-    stressed = {(n, len(header) - 1) for n, (_, main) in enumerate(mains) if main[p_value] < ALPHA}
+    bold = {(n, len(header) - 1) for n, (_, main) in enumerate(mains) if main[p_value] < ALPHA}
     apart = sorted({pair.run_a for pair in pairs} - {pair.run_a for pair, _ in mains})
     method = (
         f"Each test is {'on the tasks that both runs share' if is_paired else 'unpaired'}, at the "
@@ -75,7 +75,7 @@ def compare_with_baseline(
     changes = [line for pair, main in mains for line in _changes(pair, main)]
     return BaselineComparison(
         baseline,
-        Table(header, lines, frozenset(stressed)),
+        Table(header, lines, frozenset(bold)),
         method,
         caveats,
         Table(["Run", "What else changed", *_FIGURES, "p"], changes),

@@ -1,4 +1,4 @@
-"""A whole report, section by section."""
+"""Put a report together from its sections."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from operator import itemgetter
 
 import duckdb
 
-from tracemart.checks.rules import Judgement
+from tracemart.checks.rules import CheckResults
 from tracemart.formatting import percent, plural
 from tracemart.settings import Settings
 from tracemart.warehouse.lookup import matching_runs
@@ -27,12 +27,16 @@ _GAPS = (
 
 @dataclass(frozen=True)
 class Report:
-    """`baselines` are whole run names. Without one, a benchmark's first run serves."""
+    """A report's contents, in no format yet.
+
+    `baselines` are whole run names; without one, a benchmark's first run is its baseline. `warning`
+    is shown under the title.
+    """
 
     connection: duckdb.DuckDBPyConnection
     title: str
     settings: Settings
-    checks: Judgement
+    checks: CheckResults
     warning: str | None = None
     baselines: Sequence[str] = ()
     with_transcripts: bool = False

@@ -1,4 +1,4 @@
-"""A report as one HTML file that needs no network and runs no script."""
+"""Write a report as one HTML file that needs no network and runs no script."""
 
 from collections.abc import Iterator
 from html import escape
@@ -67,7 +67,7 @@ def _rows(table: Table) -> Iterator[str]:
     for row, texts in enumerate(table.rows):
         cells = [
             f"<td{style}><b>{_text(text)}</b></td>"
-            if (row, column) in table.stressed
+            if (row, column) in table.bold
             else f"<td{style}>{_text(text)}</td>"
             for column, (style, text) in enumerate(zip(styles, texts, strict=True))
         ]

@@ -1,4 +1,4 @@
-"""A report as a LaTeX document, whose tables can be copied into a paper one by one."""
+"""Write a report as a LaTeX document, whose tables can be copied into a paper one by one."""
 
 from collections.abc import Iterator
 
@@ -52,7 +52,7 @@ def to_latex(report: Report) -> str:
 
 
 def _floats(table: Table, caption: str, name: str, most_columns: int) -> Iterator[str]:
-    """A large table is cut into several, each of which repeats the first column."""
+    """Yield the table as LaTeX floats. A large one is split, and each part has the first column."""
     starts = [
         (row, column)
         for column in range(1, len(table.header), most_columns)
@@ -65,7 +65,7 @@ def _floats(table: Table, caption: str, name: str, most_columns: int) -> Iterato
         )
         bold = frozenset(
             (r - row, c - column + 1)
-            for r, c in table.stressed
+            for r, c in table.bold
             if r >= row and column <= c < column + most_columns
         )
         part = f" Part {number} of {len(starts)}." if len(starts) > 1 else ""

@@ -1,4 +1,4 @@
-"""A report as Markdown that fits in a comment on a pull request."""
+"""Write a report as Markdown that fits in a comment on a pull request."""
 
 import re
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ def _size(parts: list[str]) -> int:
 
 
 def _write(block: Block, most_rows: int) -> Iterator[str]:
-    """A chart has no form here. Its figures are in the table before it."""
+    """Yield a block's Markdown. A chart is left out, since the table before it has its figures."""
     match block:
         case Heading(text, level):
             yield f"{'#' * level} {markdown_text(text)}"
@@ -41,8 +41,8 @@ def _write(block: Block, most_rows: int) -> Iterator[str]:
         case Bullets(items):
             yield "\n".join(f"- {_line(item)}" for item in items[:most_rows])
             yield from _more(len(items) - most_rows)
-        case Table(header, rows, stressed):
-            yield markdown_table(header, rows[:most_rows], stressed)
+        case Table(header, rows, bold):
+            yield markdown_table(header, rows[:most_rows], bold)
             yield from _more(len(rows) - most_rows)
         case Transcript(title, text):
             fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))

@@ -1,4 +1,4 @@
-"""Tables of models by projects, as papers have them."""
+"""Make pivot tables of models by projects, as papers have them."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -36,7 +36,7 @@ class Pivot(NamedTuple):
 
 
 def pivots(connection: duckdb.DuckDBPyConnection) -> Iterator[Pivot]:
-    """The headline results come first."""
+    """Yield a table for the headline results, and then one for each other figure."""
     runs = fetch_rows(connection, "from run_rankings order by project, benchmark, model, run")
     results = {row["run"]: _result(row) for row in runs if row["basis"]}
     if results:
@@ -64,7 +64,7 @@ def _result(row: Row) -> str:
 
 
 def _pivot(runs: list[Row], cells: dict[str, str], *, marks_first: bool = False) -> Table:
-    """Two runs of a model in one project are never merged: each gets a row under its own name."""
+    """Return the cells as a table. Two runs of one model in a project each get their own row."""
     runs = [row for row in runs if row["run"] in cells]
     places = list(dict.fromkeys((row["project"], row["benchmark"]) for row in runs))
     projects = Counter(project for project, _ in places)
@@ -79,5 +79,5 @@ def _pivot(runs: list[Row], cells: dict[str, str], *, marks_first: bool = False)
         lines.setdefault(label, [label, *[""] * len(places)])[column] = cells[row["run"]]
         firsts += [(label, column)] if marks_first and row["place"] == 1 else []
     labels = sorted(lines)
-    stressed = frozenset((labels.index(label), column) for label, column in firsts)
-    return Table(["Model", *header], [lines[label] for label in labels], stressed)
+    bold = frozenset((labels.index(label), column) for label, column in firsts)
+    return Table(["Model", *header], [lines[label] for label in labels], bold)

@@ -1,4 +1,4 @@
-"""The sections that rank a benchmark's runs, and give their scores and slices."""
+"""The report's sections that rank a benchmark's runs, and give their scores and slices."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -32,20 +32,20 @@ _BASES = {
 
 
 def result_title(row: Row) -> str:
-    """`row` is one of `run_rankings`, here and below."""
+    """Return the name of the figure in a row of `run_rankings`, such as `Accuracy`."""
     titles = {"answers": "Accuracy", "score": f"Mean {row['score']}"}
     return titles.get(row["basis"], f"Full marks on {row['score']}" if row["score"] else "Success")
 
 
 def result_of(row: Row) -> tuple[str, str]:
-    """The figure and its interval."""
+    """Return the figure and the interval of a row of `run_rankings`, as text."""
     if row["basis"] == "score":
         return amount(row["value"]), amount_interval(row["value_low"], row["value_high"])
     return percent(row["value"]), interval(row["value_low"], row["value_high"])
 
 
 def short_names(runs: list[Row]) -> dict[str, str]:
-    """A run goes by its model, where that tells it from the others."""
+    """Return each run's label: its model if no other run has that, and else its name."""
     models = Counter(row["model"] for row in runs)
     return {row["run"]: row["model" if models[row["model"]] == 1 else "run"] for row in runs}
 
@@ -159,14 +159,14 @@ def slices(connection: duckdb.DuckDBPyConnection, runs: list[Row]) -> Iterator[B
 def _slice_table(attribute: str, rows: list[Row], names: dict[str, str]) -> Table:
     runs = [run for run in names if any(row["run"] == run for row in rows)]
     values = list(dict.fromkeys(row["value"] for row in rows))
-    lines, stressed = [[value, *[""] * len(runs)] for value in values], set()
+    lines, bold = [[value, *[""] * len(runs)] for value in values], set()
     for row in rows:
         line, column = values.index(row["value"]), runs.index(row["run"]) + 1
         ends = f"{row['rate_low'] * 100:.0f}–{row['rate_high'] * 100:.0f}"
         lines[line][column] = f"{row['successes']}/{row['trials']}, {row['rate']:.0%} ({ends})"
         if row["p_value_holm"] is not None and row["p_value_holm"] < ALPHA:
-            stressed.add((line, column))
-    return Table([attribute, *map(names.__getitem__, runs)], lines, frozenset(stressed))
+            bold.add((line, column))
+    return Table([attribute, *map(names.__getitem__, runs)], lines, frozenset(bold))
 
 
 def _count(row: Row) -> str:

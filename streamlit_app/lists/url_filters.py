@@ -1,4 +1,4 @@
-"""Conditions that a link brings along, each shown with a way to lift it."""
+"""Turn a URL's parameters into filters on a list, and show each as a chip that removes it."""
 
 from collections.abc import Mapping
 
@@ -18,16 +18,16 @@ FINDINGS = """(
 
 
 def equal(*keys: str) -> dict[str, str]:
-    """For keys that are columns too."""
+    """Return, for each key, the SQL condition that the column of that name has the URL's value."""
     return {key: f"coalesce(nullif({key}::varchar, ''), '{NONE}') = ${key}" for key in keys}
 
 
 def asked(tests: Mapping[str, str]) -> list[str]:
-    """The conditions whose keys are in the URL."""
+    """Return the conditions whose keys are in the URL."""
     return [test for key, test in tests.items() if key in st.query_params]
 
 
-def show_narrowing(*keys: str) -> None:
+def show_chips(*keys: str) -> None:
     chips = [
         tag(
             "span",
