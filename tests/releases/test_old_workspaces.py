@@ -1,6 +1,7 @@
 """What a release stored is read by today's commands, and rebuilds with nothing lost."""
 
 import json
+import re
 import shutil
 import subprocess
 import tarfile
@@ -105,6 +106,7 @@ def test_a_mart_that_it_never_had_is_empty_and_sql_says_why(first_format):
     done = tracemart("sql", query, first_format.root, "--format", "csv")
     assert done.stdout == "messages\n0\n"
     assert_exit(done, 0, *ASKS_FOR_A_BUILD)
+    assert re.search(r"fct_messages +0 ", tracemart("tables", first_format.root).stdout)
     assert tracemart("sql", "from dim_runs", first_format.root).stderr == ""
 
 

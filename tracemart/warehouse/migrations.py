@@ -138,7 +138,7 @@ def migrate(connection: duckdb.DuckDBPyConnection, file: Path) -> None:
     views: dict[str, str] = {}
     for migration in pending:
         for mart, values in migration.new_columns.items():
-            if mart not in missing:
+            if mart in queries.keys() - missing:
                 queries[mart] = views[mart] = _with_columns(mart, queries[mart], values)
         for mart, derivation in migration.new_marts.items():
             if mart in queries:  # A model of the user's had the name first, and stays readable.
@@ -148,7 +148,8 @@ def migrate(connection: duckdb.DuckDBPyConnection, file: Path) -> None:
                 queries[mart] = views[mart] = _as_declared(mart)
             else:
                 queries[mart] = views[mart] = _as_declared(mart, _ignoring(missing, derivation))
-    connection.execute(";".join(_create_view(mart, query) for mart, query in views.items()))
+    for mart, query in views.items():
+        connection.execute(_create(mart, "table" if mart in missing else "view", query))
     connection.execute("set variable missing_marts = ?::string[]", [sorted(missing)])
 
 
@@ -179,11 +180,12 @@ def _ignoring(marts: set[str], query: str) -> str:
     return f"with {empty} {query}" if marts else query
 
 
-def _create_view(name: str, query: str) -> str:
+def _create(name: str, kind: str, query: str) -> str:
+    """Return the SQL for a temporary table or view, with the mart's descriptions."""
     mart = declared_mart(name)
-    comments = [f"comment on view temp.{name} is {quote_text(mart.description)}"]
+    comments = [f"comment on {kind} temp.{name} is {quote_text(mart.description)}"]
     comments += [
         f"comment on column temp.{name}.{quote_name(column.name)} is {quote_text(column.meaning)}"
         for column in mart.columns
     ]
-    return ";".join([f"create temp view {name} as {query}", *comments])
+    return ";".join([f"create temp {kind} {name} as {query}", *comments])
