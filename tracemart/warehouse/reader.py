@@ -9,7 +9,6 @@ from typing import Any
 import duckdb
 
 from tracemart.errors import TracemartError
-from tracemart.formatting import first_few
 from tracemart.ingest import is_trusted
 from tracemart.settings.workspace import Workspace
 
@@ -109,10 +108,10 @@ def missing_note(connection: duckdb.DuckDBPyConnection, marts: Iterable[str]) ->
     """Return a sentence that asks for a build, if the stored file never had one of these marts."""
     if not (missing := sorted(set(marts) & set(missing_marts(connection)))):
         return None
-    return (
-        f"An earlier tracemart built this warehouse, so it has nothing in {first_few(missing, 3)}. "
-        "Run: tracemart build"
-    )
+    empty = f"{len(missing)} marts are empty, such as {missing[0]}"
+    if len(missing) == 1:
+        empty = f"its mart {missing[0]} is empty"
+    return f"An earlier tracemart built this warehouse, so {empty}. Run: tracemart build"
 
 
 def require_marts(connection: duckdb.DuckDBPyConnection, marts: Iterable[str]) -> None:
