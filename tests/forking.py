@@ -18,7 +18,7 @@ from tracemart.ingest.workers.pool import stop_workers
 IS_POSSIBLE = "forkserver" in multiprocessing.get_all_start_methods()
 _IMPORTED = [
     *("pandas", "tracemart.cli", "tracemart.build.pipeline", "tracemart.reports.summary"),
-    *("tracemart.phoenix.push", "tracemart.recording.server", "tracemart.export.report.html"),
+    *("tracemart.phoenix.push", "tracemart.recording.receiver", "tracemart.export.report.html"),
 ]
 
 

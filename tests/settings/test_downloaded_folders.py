@@ -17,8 +17,8 @@ from tracemart.project.layout import UserProject
 from tracemart.project.package import install_package
 from tracemart.project.starter import missing_files
 from tracemart.project.vetting import why_not_plain
-from tracemart.settings.reach import require_harmless_spark
 from tracemart.settings.workspace import Workspace
+from tracemart.spark.build import require_harmless_spark
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses POSIX links and permissions")
 

@@ -100,7 +100,6 @@ def pull(
     """
     from tracemart.phoenix import pull as pulling
     from tracemart.phoenix.endpoint import find_endpoint
-    from tracemart.phoenix.report import describe_pull
     from tracemart.settings.workspace import Workspace
 
     if since and until and since >= until:
@@ -108,7 +107,7 @@ def pull(
     workspace = Workspace.open(directory, warehouse_dir=warehouse_dir)
     server = find_endpoint(endpoint, workspace.settings.phoenix.endpoint)
     period = pulling.Period(since, until)
-    click.echo(describe_pull(pulling.pull(workspace, server, project, period, name)))
+    click.echo(pulling.describe_pull(pulling.pull(workspace, server, project, period, name)))
 
 
 def push_after_build(workspace: "Workspace") -> None:
@@ -133,11 +132,10 @@ def _push(
     from tracemart.phoenix import push as pushing
     from tracemart.phoenix.endpoint import find_endpoint
     from tracemart.phoenix.marts import Selection
-    from tracemart.phoenix.report import describe_push
     from tracemart.warehouse.reader import Warehouse
 
     settings = workspace.settings.phoenix
     settings = replace(settings, experiments=settings.experiments and with_experiments)
     server = find_endpoint(endpoint, settings.endpoint, needs_address=not is_asked_for)
     warehouse = Warehouse(workspace.warehouse)
-    return describe_push(pushing.push(warehouse, server, settings, Selection(*filters)))
+    return pushing.describe_push(pushing.push(warehouse, server, settings, Selection(*filters)))

@@ -49,8 +49,7 @@ def record(
     """
     from tracemart.recording.command import has_own_limits, run
     from tracemart.recording.losses import Losses
-    from tracemart.recording.receiver import Receiver
-    from tracemart.recording.server import listening
+    from tracemart.recording.receiver import Receiver, listening
     from tracemart.recording.store import Store
 
     try:

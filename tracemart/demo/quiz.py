@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from random import Random
 
 from .otlp_trace import Attributes, Trace
-from .questions import Question, answer, make_question
 
+_TOWNS = ("Aldmere", "Brindlewick", "Carrow", "Dunhollow", "Eskby", "Fenmarsh", "Glimmerton")
+_CROPS = ("barley", "flax", "hops", "lentils", "oats", "rye")
 _FIRST_DAY = datetime(2026, 3, 2, 9, tzinfo=UTC)
 _TRACED_MODELS = {"kestrel-v1": 0.76, "kestrel-v2": 0.88}
 _TOOL_ERRORS = {
@@ -17,14 +19,25 @@ _TOOL_ERRORS = {
 }
 
 
+@dataclass(frozen=True)
+class _Question:
+    task_id: str
+    level: int
+    text: str
+    tools: tuple[str, ...]
+    truth: str
+    wrong: str
+    almost: str
+
+
 def files(random: Random, tasks: int) -> Iterator[tuple[str, str]]:
-    questions = [make_question(random, number) for number in range(1, tasks + 1)]
+    questions = [_make_question(random, number) for number in range(1, tasks + 1)]
     yield "quiz/metadata.jsonl", _lines(map(_truth_row, questions))
     easier = [question for question in questions if question.level < 3 and random.random() < 0.75]
-    heron = ({"task_id": q.task_id, "model_answer": answer(random, q, 0.97)} for q in easier)
+    heron = ({"task_id": q.task_id, "model_answer": _answer(random, q, 0.97)} for q in easier)
     yield "quiz/answers/heron.jsonl", _lines(heron)
     wren = (
-        {"task_id": q.task_id, "trial": trial, "model_answer": answer(random, q, 0.76, 0.4)}
+        {"task_id": q.task_id, "trial": trial, "model_answer": _answer(random, q, 0.76, 0.4)}
         for trial in (1, 2, 3)
         for q in questions
     )
@@ -38,11 +51,38 @@ def files(random: Random, tasks: int) -> Iterator[tuple[str, str]]:
         yield f"quiz/traces/{model}/spans.jsonl", _lines(exports)
 
 
+def _make_question(random: Random, number: int) -> _Question:
+    town, other = random.sample(_TOWNS, 2)
+    year, amount = random.randint(1850, 1990), random.randint(12, 480)
+    crops = sorted(random.sample(_CROPS, 3))
+    task_id, level = f"quiz-{number:03}", number % 3 + 1
+    kind = random.randrange(3)
+    if kind == 0:
+        text = f"How many kilometres of canal linked {town} and {other} in {year}?"
+        answers = str(amount), str(amount + random.randint(3, 40)), f"{amount} km"
+        return _Question(task_id, level, text, ("web_search", "calculator"), *answers)
+    if kind == 1:
+        text = f"Which town won the river regatta of {year}?"
+        return _Question(task_id, level, text, ("web_search",), town, other, town[:-1])
+    text = f"In alphabetical order, which crops does the {year} ledger of {town} list?"
+    answers = ", ".join(crops), "millet, peas", ", ".join(reversed(crops))
+    return _Question(task_id, level, text, ("web_search", "pdf_reader"), *answers)
+
+
+def _answer(
+    random: Random, question: _Question, skill: float, chattiness: float = 0.0
+) -> str | None:
+    if random.random() < skill - 0.17 * (question.level - 1):
+        wrappings = (f"FINAL ANSWER: {question.truth}", f"I found that it is {question.truth}.")
+        return random.choice(wrappings) if random.random() < chattiness else question.truth
+    return random.choices([question.wrong, question.almost, None], [12, 5, 1])[0]
+
+
 def _lines(rows: Iterable[object]) -> str:
     return "".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows)
 
 
-def _truth_row(question: Question) -> dict[str, object]:
+def _truth_row(question: _Question) -> dict[str, object]:
     tools = (f"{n}. {tool.replace('_', ' ')}" for n, tool in enumerate(question.tools, 1))
     return {
         "task_id": question.task_id,
@@ -54,8 +94,10 @@ def _truth_row(question: Question) -> dict[str, object]:
     }
 
 
-def _trace(random: Random, question: Question, model: str, skill: float, start: datetime) -> object:
-    given = answer(random, question, skill)
+def _trace(
+    random: Random, question: _Question, model: str, skill: float, start: datetime
+) -> object:
+    given = _answer(random, question, skill)
     trouble = 0.08 if given == question.truth else 0.4
     trace = Trace(random, start)
 

@@ -15,6 +15,7 @@ from itertools import chain
 from pathlib import Path
 
 from tracemart.errors import TracemartError
+from tracemart.formatting import one_line, plural, short_path
 from tracemart.formatting.progress import progress_bar
 from tracemart.settings.workspace import Workspace
 from tracemart.warehouse.reader import Warehouse
@@ -78,6 +79,24 @@ def pull(
         message = f"Can't write {pulled.file} ({error.strerror}). Try another workspace."
         raise TracemartError(message) from error
     return pulled
+
+
+def describe_pull(pulled: Pulled) -> str:
+    shown = short_path(pulled.file)
+    counts = f"{plural(pulled.spans, 'span')} of {plural(pulled.traces, 'trace')}"
+    counts += f", with {plural(pulled.annotations, 'annotation')}," if pulled.annotations else ""
+    saved = f"Saved {counts} to {shown}. New spans: {pulled.new_spans:,}. Next: tracemart build"
+    lines = [saved if pulled.spans else "The project has no spans to save."]
+    if pulled.own_copies:
+        copies = plural(pulled.own_copies, "trace")
+        lines.append(f"Left out {copies} that a push made from this workspace's own runs.")
+    if pulled.other_copies:
+        copies = plural(pulled.other_copies, "trace")
+        lines.append(f"They include {copies} that a push made from runs that are not built here.")
+    if pulled.kept:
+        kept = plural(pulled.kept, "span")
+        lines.append(f"Kept {kept} that Phoenix no longer has. To drop them, delete {shown} first.")
+    return "\n".join(map(one_line, lines))
 
 
 class _Pull:

@@ -6,6 +6,7 @@ from datetime import UTC, timedelta
 from urllib.parse import quote, urlencode
 
 from tracemart.errors import TracemartError
+from tracemart.formatting import one_line, plural
 from tracemart.formatting.progress import progress_bar
 from tracemart.settings.schema import PhoenixOptions
 from tracemart.warehouse.reader import Warehouse, sample_note
@@ -50,6 +51,37 @@ def push(
         if options.experiments:
             _push_experiments(phoenix, marts, subjects, options.prefix, pushed)
         return pushed
+
+
+def describe_push(pushed: Pushed) -> str:
+    if not pushed.runs:
+        return "Nothing was logged to Phoenix: the warehouse has no runs."
+    traces, tally = pushed.traces, pushed.traces.evaluations
+    made = len(set(traces.anchors.values())) - traces.own_traces
+    evaluations = f"{tally.new:,} new, {tally.updated:,} updated, {tally.unchanged:,} unchanged"
+    if tally.removed:
+        evaluations += f", {tally.removed:,} removed"
+    origins = f"{traces.own_traces:,} found in Phoenix, {made:,} made from the warehouse"
+    origins += f" ({plural(traces.new_spans, 'new span')})"
+    if traces.removed_traces:
+        origins += f", {traces.removed_traces:,} outdated removed"
+    lines = [
+        f"Evaluations logged to Phoenix, for {plural(len(pushed.runs), 'run')}.",
+        f"  Evaluations: {evaluations}",
+        f"  Traces: {origins}",
+    ]
+    if traces.kept_traces:
+        kept = plural(traces.kept_traces, "outdated trace")
+        lines.append(f"  Kept {kept} that others annotated, without tracemart's evaluations")
+    if pushed.experiments:
+        changed = pushed.changed_experiments
+        lines.append(f"  Experiments: {changed:,} sent, {pushed.experiments - changed:,} unchanged")
+    if pushed.runs_without_tasks:
+        lines.append(
+            f"  No experiment for {plural(len(pushed.runs_without_tasks), 'run')} without tasks"
+        )
+    lines += [f"  {title}: {address}" for title, address in pushed.links]
+    return "\n".join(map(one_line, lines))
 
 
 def _touching(subjects: list[Subject], runs: set[str]) -> list[Subject]:

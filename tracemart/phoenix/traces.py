@@ -1,19 +1,20 @@
 """Give every subject its trace in Phoenix, and the trace its evaluations."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from tracemart.settings.schema import PhoenixOptions
 
-from . import annotations, outdated, spans
+from . import annotations, spans
 from .annotations import Tally
 from .connection import Connection
+from .evaluations import is_ours
 from .marts import Marts, Subject
 from .projects import Projects
 from .spans import Anchor
-from .trees import SUBJECT_KEY, subject_key, tree_of
+from .trees import RUN_KEY, SUBJECT_KEY, run_key, subject_key, tree_of
 from .values import Advance, Json, batches
 
 
@@ -65,7 +66,7 @@ class TracePush:
         project_id = self._projects.ensure(name) if homeless else self._projects.find(name)
         if project_id is None:
             return
-        roots = outdated.made_roots(self._phoenix, project_id, run)
+        roots = _pushed_roots(self._phoenix, project_id, run)
         for group in self._groups(homeless, name, roots):
             new = [span for tree in group.values() for span in tree]
             self.result.new_spans += spans.store(self._phoenix, project_id, new)
@@ -79,7 +80,7 @@ class TracePush:
             for trace_id, root in roots.items()
             if trace_id not in in_use and (is_whole or root["attributes"][SUBJECT_KEY] in keys)
         ]
-        removed, kept = outdated.retire(self._phoenix, project_id, old)
+        removed, kept = _retire(self._phoenix, project_id, old)
         self.result.removed_traces += removed
         self.result.kept_traces += kept
 
@@ -115,3 +116,32 @@ class TracePush:
                     self._phoenix, some, self._marts.runs, self.result.evaluations
                 )
                 advance(sum(map(len, some.values())))
+
+
+def _pushed_roots(phoenix: Connection, project_id: str, run: str) -> dict[str, Json]:
+    """By trace id. A root is sent first, so even half a tree is found."""
+    mark = f"{RUN_KEY}:{run_key(run)}"
+    roots = phoenix.listed(f"projects/{project_id}/spans", parent_id="null", attribute=mark)
+    # A server that doesn't know a filter ignores it, and what is found here may be deleted.
+    return {
+        root["context"]["trace_id"]: root
+        for root in roots
+        if root["attributes"].get(RUN_KEY) == run_key(run)
+    }
+
+
+def _retire(phoenix: Connection, project_id: str, trace_ids: Sequence[str]) -> tuple[int, int]:
+    """The numbers deleted and kept. One that others annotated stays, without our evaluations."""
+    project = f"projects/{project_id}"
+    stored = phoenix.having(f"{project}/spans", "trace_id", trace_ids)
+    traces = {spans.id_of(span): span["context"]["trace_id"] for span in stored}
+    on_spans = list(phoenix.having(f"{project}/span_annotations", "span_ids", list(traces)))
+    on_traces = phoenix.having(f"{project}/trace_annotations", "trace_ids", trace_ids)
+    kept = {traces[row["span_id"]] for row in on_spans if not is_ours(row)}
+    kept |= {row["trace_id"] for row in on_traces}
+    ours = [row for row in on_spans if is_ours(row) and traces[row["span_id"]] in kept]
+    annotations.remove(phoenix, project_id, ours)
+    for trace_id in trace_ids:
+        if trace_id not in kept:
+            phoenix.delete(f"traces/{trace_id}")
+    return len(trace_ids) - len(kept), len(kept)

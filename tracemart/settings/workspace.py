@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Literal
 
 from tracemart.errors import TracemartError
+from tracemart.ingest import why_off_limits
 
-from .loading import load_settings
-from .reach import require_within_reach
+from .loading import SETTINGS_FILE, load_settings
 from .schema import Settings
 from .user_state import cache_folder
 
@@ -54,7 +54,7 @@ class Workspace:
         settings = load_settings(folder)
         if warehouse_dir is None:
             warehouse_dir = root / Path(settings.warehouse_dir or ".").expanduser()
-            require_within_reach("warehouse_dir", warehouse_dir, root, is_read=False)
+            _require_allowed_path("warehouse_dir", warehouse_dir, root, is_read=False)
         flags = [f"--truth={file.resolve()}" for file in truth]
         flags += [f"--reference={file.resolve()}" for file in references]
         return cls(root, warehouse_dir.resolve(), settings).with_flags(flags)
@@ -75,7 +75,7 @@ class Workspace:
         declared = {"truth": self.settings.truth, "reference": self.settings.references}
         for role, names in declared.items():
             for name in (name for name in names if f"--{role}={name}" not in self.flags):
-                require_within_reach(name, Path(os.path.normpath(self.root / name)), self.root)
+                _require_allowed_path(name, Path(os.path.normpath(self.root / name)), self.root)
 
     @classmethod
     def from_environment(cls, default: Path | None = None) -> "Workspace":
@@ -116,3 +116,8 @@ class Workspace:
     def draft_file(self) -> Path:
         """Where a database is written before it takes the place of another."""
         return self.database_folder / "draft.duckdb"
+
+
+def _require_allowed_path(setting: str, place: Path, root: Path, *, is_read: bool = True) -> None:
+    if reason := why_off_limits(place, root, is_read=is_read):
+        raise TracemartError(f"{root / SETTINGS_FILE}: '{setting}' {reason}")

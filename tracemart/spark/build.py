@@ -1,6 +1,10 @@
 """A whole build on Spark: ingest and dbt there, and a warehouse of the results here."""
 
+import os
+import re
+from collections.abc import Iterator
 from importlib.util import find_spec
+from pathlib import Path
 
 import duckdb
 
@@ -12,13 +16,17 @@ from tracemart.build.pipeline import BuildResult, writing_to
 from tracemart.build.publishing import publish
 from tracemart.build.working_file import open_working_file, renew_working_file
 from tracemart.errors import TracemartError
-from tracemart.ingest import Changes
+from tracemart.ingest import Changes, how_to_trust, is_trusted, why_off_limits
 from tracemart.project.layout import UserProject
-from tracemart.settings.reach import require_harmless_spark
+from tracemart.settings import SETTINGS_FILE
+from tracemart.settings.schema import SparkOptions
 from tracemart.settings.workspace import Workspace
 from tracemart.warehouse.permissions import ALL_BUT_OWNER
 
 _EXTRA = ("pyspark", "dbt.adapters.spark", "pandas")
+_LOCAL_MASTER = re.compile(r"local(-cluster)?(\[[\d*, ]+\])?")
+# Spark's other values name programs, libraries and addresses.
+_AMOUNT_OR_SWITCH = re.compile(r"[\d.]+[a-z]{0,3}|true|false", re.IGNORECASE)
 
 
 def build(workspace: Workspace) -> BuildResult:
@@ -45,6 +53,27 @@ def build(workspace: Workspace) -> BuildResult:
                 return _build(workspace, connection, fingerprint)
         finally:
             renew_working_file(workspace)
+
+
+def require_harmless_spark(options: SparkOptions, root: Path) -> None:
+    if not is_trusted(root) and (names := list(_far_reaching(options, root))):
+        raise TracemartError(
+            f"{root / SETTINGS_FILE}: these settings can make Spark run programs, or read and "
+            f"write elsewhere: {', '.join(f'spark.{name}' for name in names)}. {how_to_trust(root)}"
+        )
+
+
+def _far_reaching(options: SparkOptions, root: Path) -> Iterator[str]:
+    is_given = options.master in (None, os.environ.get("SPARK_REMOTE"))
+    if not is_given and not _LOCAL_MASTER.fullmatch(options.master or ""):
+        yield "master"
+    # Spark replaces what is in its output, so no place is harmless.
+    yield from (name for name in ("output", "scratch") if getattr(options, name))
+    if (place := options.inputs) and (place[0] != "/" or why_off_limits(Path(place), root)):
+        yield "inputs"
+    for name, value in options.config.items():
+        if not _AMOUNT_OR_SWITCH.fullmatch(str(value)):
+            yield f"config.{name}"
 
 
 def _build(

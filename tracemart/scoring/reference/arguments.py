@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Self
 
 from .errors import InvalidReference, Location
-from .limits import MAX_ARGUMENT_DEPTH
 
 # Each argument's name, with its value as canonical JSON: equal values have equal text. A long
 # value stands as its digest.
@@ -21,6 +20,7 @@ MODES = tuple(_WORDING)
 _CLAUSE = re.compile(r" (with|with exactly|with at most) (?=\{\s*[\"}])")
 _NOT_JSON = "(not JSON)"
 _LONGEST_VALUE = 200
+_MAX_DEPTH = 64
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class ArgumentRule:
                 raise InvalidReference(
                     location,
                     f"The argument '{key}' must be a JSON value, with finite numbers and at most "
-                    f"{MAX_ARGUMENT_DEPTH} levels. Write anything else as text.",
+                    f"{_MAX_DEPTH} levels. Write anything else as text.",
                 )
         if mode == "subset":
             return cls(expected, mode, None) if expected else None
@@ -133,7 +133,7 @@ def _keys_clause(text: str) -> list[str] | None:
 
 def _canonical(value: object) -> str:
     try:
-        return _dump(_plain(value, MAX_ARGUMENT_DEPTH))
+        return _dump(_plain(value, _MAX_DEPTH))
     except (TypeError, ValueError):
         return _NOT_JSON
 

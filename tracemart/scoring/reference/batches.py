@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from .checks import checked, too_large
 from .errors import Location
-from .limits import MAX_SIZE
+from .limits import MAX_SIZE, checked, too_large
 from .tree import Node, one_of, optional, repeat, series, size_of
 from .values import expected, read_count, read_list
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from itertools import product
 
 from .batches import Grouping, regroup, write_out
-from .checks import beyond_limits
 from .errors import InvalidReference, Location, Notice
-from .limits import MAX_LISTED_COMBINATIONS
+from .limits import MAX_LISTED_COMBINATIONS, beyond_limits
 from .settings import Batching
 from .steps import Step
 from .tree import Node, items_of, series

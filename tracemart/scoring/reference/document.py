@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from .checks import checked
 from .errors import InvalidReference, Location, Notice
 from .layers import Line, Widening
+from .limits import checked
 from .parser import DEFAULT_KINDS, KNOWN_KINDS, Parser, unchanged
 from .reference import Reference
 from .settings import LAYERS, ToolGroup, read_settings, read_tools

@@ -8,9 +8,8 @@ from itertools import pairwise, permutations
 from math import factorial
 
 from .batching_layer import find_batches, interlocked
-from .checks import checked
 from .errors import Location, Notice
-from .limits import MAX_LISTED_COMBINATIONS, MAX_SIZE
+from .limits import MAX_LISTED_COMBINATIONS, MAX_SIZE, checked
 from .settings import LayerSettings, ToolGroup
 from .steps import Step
 from .tree import Node, any_order, one_of, optional, series

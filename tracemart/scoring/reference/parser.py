@@ -4,9 +4,8 @@ from collections.abc import Callable, Collection, Mapping
 
 from .arguments import MODES, ArgumentRule, split_rule
 from .batches import read_groupings, regroup
-from .checks import checked, too_deep, too_large
 from .errors import InvalidReference, Location, describe, suggest
-from .limits import MAX_DEPTH, MAX_SIZE
+from .limits import MAX_DEPTH, MAX_SIZE, checked, too_deep, too_large
 from .steps import Step, split_label
 from .tree import EMPTY, Node, any_order, one_of, optional, repeat, series, size_of
 from .values import (

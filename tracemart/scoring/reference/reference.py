@@ -1,16 +1,20 @@
 """A compiled reference, and its form as JSON."""
 
 import json
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import factorial, prod
 from typing import Self
 
-from .checks import check_throughout, too_deep
-from .counting import count_variants
 from .errors import InvalidReference, Location
+from .limits import MAX_COUNT_DIGITS, beyond_limits, check_throughout, too_deep
 from .parser import Parser
 from .steps import Step
-from .tree import EMPTY, Node, OneOf, Repeat, Series, items_of, series, steps_in
+from .tree import EMPTY, AnyOrder, Node, OneOf, Repeat, Series, items_of, series, steps_in
+
+_TOO_MANY: int = 10**MAX_COUNT_DIGITS
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,7 @@ class Reference:
     @classmethod
     def from_tree(cls, tree: Node, location: Location = ()) -> Self:
         check_throughout(tree, location)
-        return cls(tree, count_variants(tree, location))
+        return cls(tree, _count_variants(tree, location))
 
     @classmethod
     def from_list(cls, items: object) -> Self:
@@ -84,3 +88,58 @@ def _plain(node: Node) -> object:
     if len(set(node.gaps)) > 1:
         return {"any_order": items, "gaps": gaps}
     return {"any_order": items} | ({} if node.gaps[0] == EMPTY else {"between": gaps[0]})
+
+
+def _count_variants(node: Node, location: Location) -> int | None:
+    """The ways to make a tree's choices, or None if a repeat has no bound."""
+    if _is_unbounded(node):
+        return None
+    count = _count(node)
+    if count >= _TOO_MANY:
+        raise beyond_limits(
+            location,
+            f"it has 10^{MAX_COUNT_DIGITS} variants or more",
+            "Lower the 'max' of its repeats, or leave 'max' out.",
+        )
+    return count
+
+
+def _is_unbounded(node: Node) -> bool:
+    if isinstance(node, Step):
+        return False
+    return (isinstance(node, Repeat) and node.most is None) or any(
+        map(_is_unbounded, node.children)
+    )
+
+
+def _count(node: Node) -> int:
+    """Exact below _TOO_MANY; beyond it, some number that is no smaller."""
+    if isinstance(node, Step):
+        return 1
+    counts = map(_count, node.children)
+    if isinstance(node, OneOf):
+        return sum(counts)
+    if isinstance(node, Repeat):
+        assert node.most is not None
+        return _sum_of_powers(next(counts), node.least, node.most)
+    if isinstance(node, AnyOrder):
+        same = prod(map(factorial, Counter(node.items).values()))
+        return _product([factorial(len(node.items)) // same, *counts])
+    return _product(counts)
+
+
+def _product(factors: Iterable[int]) -> int:
+    product = 1
+    for factor in factors:
+        product *= factor
+        if product >= _TOO_MANY:
+            return _TOO_MANY
+    return product
+
+
+def _sum_of_powers(base: int, least: int, most: int) -> int:
+    if base == 1:
+        return most - least + 1
+    if (base.bit_length() - 1) * most > _TOO_MANY.bit_length():
+        return _TOO_MANY
+    return (int(base ** (most + 1)) - int(base**least)) // (base - 1)
