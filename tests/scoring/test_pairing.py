@@ -68,6 +68,19 @@ def test_only_the_keys_that_a_benchmark_compares_count():
     assert differences([expected], [action("f", a=1, b=2, c=3)]) == []
 
 
+@pytest.mark.parametrize(
+    ("wording", "wrong"), [("with", ["b"]), ("with exactly", ["b", "c"]), ("with at most", ["c"])]
+)
+def test_the_wording_says_which_arguments_may_be_added_or_left_out(wording, wrong):
+    found = pair_actions([f'TOOL: f {wording} {{"a": 1, "b": 2}}'], [action("f", a=1, c=3)])
+    assert [difference.argument for difference in found] == wrong
+
+
+def test_a_name_that_only_looks_like_a_clause_is_a_name():
+    name = 'SPAN: ask with {"cut off'
+    assert differences([name], []) == [("missing_action", name, None, None, None, None)]
+
+
 @pytest.mark.parametrize("text", ["{cut off", "[1, 2]", "[" * 5000, '{"a": "\\ud800"}', ""])
 def test_any_text_can_stand_as_arguments(text):
     assert isinstance(json.loads(comparable_arguments(text).encode()), dict)

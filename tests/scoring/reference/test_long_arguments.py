@@ -3,8 +3,10 @@
 import json
 import random
 
+import pytest
+
 from tracemart import Call, match_trajectory
-from tracemart.scoring.reference.arguments import shorten_arguments
+from tracemart.scoring.reference.arguments import elide_long_arguments, shorten_arguments
 
 LONG = "é" * 300
 VALUES = [1, 1.0, "a", None, LONG, LONG + "!", [LONG, 1], [LONG, 1.0], {"k": LONG}, "\ud83d"]
@@ -32,3 +34,15 @@ def test_a_rule_judges_shortened_arguments_as_it_does_the_whole():
 def test_long_text_that_is_no_object_fits_no_rule():
     reference = [{"step": "Tool: t", "args": {"a": 1}, "match": "superset"}]
     assert not match_trajectory([Call("Tool: t", shorten_arguments(LONG))], reference).exact_match
+
+
+@pytest.mark.parametrize("wording", ["with", "with exactly", "with at most"])
+def test_a_label_shows_arguments_of_up_to_60_characters(wording):
+    longest = f'TOOL: t {wording} {{"a": "{"x" * 51}"}}'  # 51 and 9 of JSON
+    assert elide_long_arguments(longest) == longest
+    assert elide_long_arguments(longest.replace('"a"', '"ab"')) == f"TOOL: t {wording} {{…}}"
+
+
+def test_a_name_with_braces_is_shown_whole():
+    name = "SPAN: Chat with {model} " + "x" * 100
+    assert elide_long_arguments(name) == name

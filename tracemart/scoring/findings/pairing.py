@@ -1,17 +1,15 @@
 """Pair a session's calls with the calls that were expected, and say what is left or differs."""
 
-import json
-import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from ..reference.arguments import split_clause
 from ..reference.steps import fits
 from .arguments import WrongValue, as_json, comparable, wrong_values
 
-_CLAUSE = re.compile(r' with( exactly| at most)? (?=\{\s*["}])')
 # With more unequal pairs of one tool than this, they are paired in order, to keep the cost linear.
 _MOST_PAIRS = 2500
 _LONGEST_SHOWN = 500
@@ -121,16 +119,17 @@ def _wrong(step: _Action, call: _Action) -> list[WrongValue]:
 
 @lru_cache(maxsize=10_000)
 def _action(label: str) -> _Action:
-    if not (clause := _CLAUSE.search(label)):
-        return _Action(label)
     try:
-        values, end = json.JSONDecoder().raw_decode(label, clause.end())
-        listed = label[end:].removeprefix(" on ")
-        keys = frozenset(json.loads(listed)) if listed else None if clause[1] else frozenset(values)
-    except (ValueError, TypeError, RecursionError):  # the words are part of a span's name
+        step, clause = split_clause(label)
+    except ValueError:  # the words are part of a span's name
         return _Action(label)
-    arguments = comparable({k: v for k, v in values.items() if keys is None or k in keys})
-    return _Action(label[: clause.start()], arguments, keys, clause[1] == " at most")
+    if clause is None:
+        return _Action(label)
+    keys = None if clause.keys is None else frozenset(clause.keys)
+    if keys is None and clause.mode == "subset":
+        keys = frozenset(clause.values)
+    arguments = comparable({k: v for k, v in clause.values.items() if keys is None or k in keys})
+    return _Action(step, arguments, keys, may_omit=clause.mode == "superset")
 
 
 def _shown_pair(value: WrongValue) -> tuple[str | None, str | None]:

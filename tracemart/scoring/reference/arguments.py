@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 from .errors import InvalidReference, Location
 
@@ -15,11 +15,13 @@ from .errors import InvalidReference, Location
 Arguments = Mapping[str, str]
 
 _WORDING = {"subset": "with", "exact": "with exactly", "superset": "with at most"}
+_MODE_OF_WORDING = {wording: mode for mode, wording in _WORDING.items()}
 MODES = tuple(_WORDING)
 # The quote or brace keeps a span name such as "Chat with {model}" a name.
-_CLAUSE = re.compile(r" (with|with exactly|with at most) (?=\{\s*[\"}])")
+_CLAUSE = re.compile(rf" ({'|'.join(_MODE_OF_WORDING)}) (?=\{{\s*[\"}}])")
 _NOT_JSON = "(not JSON)"
 _LONGEST_VALUE = 200
+_LONGEST_SHOWN = 60
 _MAX_DEPTH = 64
 
 
@@ -72,22 +74,46 @@ class ArgumentRule:
         return f"{_WORDING[self.mode]} {{{pairs}}}{keys}"
 
 
-def split_rule(text: str, location: Location) -> tuple[str, ArgumentRule | None]:
-    """Read `name with {...}` back into a name and its rule."""
-    clause = _CLAUSE.search(text)
-    if not clause:
-        return text, None
+class Clause(NamedTuple):
+    """The arguments in a step's label, as in `with exactly {"city": "Oslo"} on ["city"]`."""
+
+    values: dict[str, Any]
+    mode: str
+    keys: list[str] | None
+
+
+def split_clause(label: str) -> tuple[str, Clause | None]:
+    """Split a label into its step and its clause. Raise ValueError if the clause is malformed."""
+    found = _CLAUSE.search(label)
+    if not found:
+        return label, None
     try:
-        values, end = json.JSONDecoder().raw_decode(text, clause.end())
-        keys = _keys_clause(text[end:].strip())
+        values, end = json.JSONDecoder().raw_decode(label, found.end())
+        keys = _keys_clause(label[end:].strip())
     except (ValueError, RecursionError) as error:
+        raise ValueError(f"The arguments after '{found[1]}' are not valid JSON.") from error
+    return label[: found.start()], Clause(values, _MODE_OF_WORDING[found[1]], keys)
+
+
+def split_rule(label: str, location: Location) -> tuple[str, ArgumentRule | None]:
+    """Split a label in a reference into its step and its rule."""
+    try:
+        step, clause = split_clause(label)
+    except ValueError as error:
         raise InvalidReference(
             location,
-            f"The arguments after '{clause[1]}' are not valid JSON. Write them like "
-            "'Tool: book with {\"city\": \"Oslo\"}', or use the keys 'step' and 'args'.",
+            f'{error} Write them like \'Tool: book with {{"city": "Oslo"}}\', or use the keys '
+            "'step' and 'args'.",
         ) from error
-    mode = next(mode for mode, wording in _WORDING.items() if wording == clause[1])
-    return text[: clause.start()], ArgumentRule.build(values, mode, keys, location)
+    return step, ArgumentRule.build(*clause, location) if clause else None
+
+
+def elide_long_arguments(label: str) -> str:
+    """Return a label for display, with `{…}` in place of long arguments."""
+    found = _CLAUSE.search(label)
+    if found and len(label) - found.end() > _LONGEST_SHOWN:
+        return label[: found.end()] + "{…}"
+    return label
 
 
 def read_arguments(raw: object) -> Arguments | None:
