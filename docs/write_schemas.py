@@ -12,7 +12,8 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
 from tracemart.scoring.reference.arguments import MODES
-from tracemart.scoring.reference.document import KEYS, PREFIX
+from tracemart.scoring.reference.document import KEYS
+from tracemart.scoring.reference.errors import PREFIX
 from tracemart.scoring.reference.parser import CONSTRUCT_OPTIONS
 from tracemart.scoring.reference.settings import LAYERS
 from tracemart.settings import Settings

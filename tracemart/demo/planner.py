@@ -49,7 +49,8 @@ _MODELS = {
     "kestrel-v2": Habits(0.03, 0.05, 0.05, 0.0),
     "wren-mini": Habits(0.12, 0.45, 0.35, 0.12),
 }
-_ERRORS = ("TimeoutError: no reply in 10s", "RateLimitError: 429, slow down")
+# Each with the seconds that it takes.
+_ERRORS = (("TimeoutError: no reply in 10s", 10), ("RateLimitError: 429, slow down", 0.3))
 
 
 @dataclass
@@ -57,12 +58,14 @@ class _Node:
     label: str
     seconds: float = 0.0
     children: list["_Node"] = field(default_factory=list)
+    error: str | None = None
 
     def total_seconds(self) -> float:
         return self.seconds + sum(child.total_seconds() for child in self.children)
 
     def draw(self, branch: str = "", rail: str = "") -> Iterator[str]:
-        yield f"{branch}{self.label} [{self.total_seconds():.2f}s]"
+        label = f"❌ {self.label} [ERROR: {self.error}]" if self.error else self.label
+        yield f"{branch}{label} [{self.total_seconds():.2f}s]"
         for child in self.children:
             is_last = child is self.children[-1]
             yield from child.draw(
@@ -120,10 +123,10 @@ class _Trip:
             if check == checks[-1] or self._happens(0.2):
                 nodes.append(self._llm())
         if skips_visa and self._happens(0.85):
-            booking = [_Node("❌ [Tool] book_trip [ERROR: BookingError: a visa is required]", 0.8)]
+            booking = [_Node("[Tool] book_trip", 0.8, error="BookingError: a visa is required")]
         else:
             booking = self._tool("book_trip")
-        self.is_booked = "❌" not in booking[-1].label
+        self.is_booked = booking[-1].error is None
         return [*nodes, *booking, self._llm()]
 
     def _tool(self, name: str) -> list[_Node]:
@@ -132,10 +135,8 @@ class _Trip:
             label = f"[Tool] {name}" + (f" [RETRY{attempt}]" if attempt else "")
             if not self._happens(0.35 if attempt else self._habits.fails_a_call):
                 return [*attempts, _Node(label, self._random.uniform(0.2, 2.5))]
-            error = self._random.choice(_ERRORS)
-            attempts.append(
-                _Node(f"❌ {label} [ERROR: {error}]", 10 if "Timeout" in error else 0.3)
-            )
+            error, seconds = self._random.choice(_ERRORS)
+            attempts.append(_Node(label, seconds, error=error))
         return attempts
 
     def _llm(self) -> _Node:

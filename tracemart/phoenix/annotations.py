@@ -28,7 +28,11 @@ def answer_identifier(trace_id: str, task_id: str | None, number: int = 1) -> st
 
     It names the trace because Phoenix finds and deletes by identifier across a whole project.
     """
-    return "tracemart-" + digest(trace_id, task_id, number, length=20)
+    return _identifier(trace_id, task_id, number)
+
+
+def _identifier(*parts: object) -> str:
+    return "tracemart-" + digest(*parts, length=20)
 
 
 def annotation(span_id: str, identifier: str, evaluation: Evaluation) -> Json:
@@ -89,7 +93,7 @@ def reconcile(
 def _identified(trace_id: str, subjects: list[Subject]) -> Iterator[tuple[str, Evaluation]]:
     repeats: Counter[str] = Counter()
     for subject in subjects:
-        identifier = "tracemart-" + digest(trace_id, length=20)
+        identifier = _identifier(trace_id)
         yield from ((identifier, evaluation) for evaluation in subject.session_evaluations)
         if subject.finding:
             yield identifier, evaluations.of_finding(subject.finding)

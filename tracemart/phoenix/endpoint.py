@@ -13,7 +13,6 @@ from tracemart.errors import TracemartError
 
 _DEFAULT = "http://localhost:6006"
 _ENDPOINT = "PHOENIX_ENDPOINT"
-_OF_FILE = " of .env.phoenix"
 _URL_VARIABLES = (
     _ENDPOINT,
     "PHOENIX_COLLECTOR_ENDPOINT",
@@ -61,14 +60,16 @@ def find_endpoint(
 
 
 def _address_by_variables(setting: str | None, needs_address: bool) -> tuple[str, str]:
-    source, url = _clients_address()
-    if _OF_FILE in source:
+    variables, url = _clients_address()
+    source = " or ".join(map(_place_of, variables))
+    is_from_file = not all(map(_is_in_environment, variables))
+    if is_from_file:
         _require_same(source, url, None if needs_address else _DEFAULT)
-        source = "the default"
+    is_default = is_from_file or not variables
     if setting and setting.strip():
-        is_given = source != "the default" or not needs_address
-        _require_same("the setting phoenix.endpoint", setting.strip(), url if is_given else None)
-    return source, url
+        allowed = None if is_default and needs_address else url
+        _require_same("the setting phoenix.endpoint", setting.strip(), allowed)
+    return "the default" if is_default else source, url
 
 
 def _require_same(source: str, named: str, allowed: str | None) -> None:
@@ -86,14 +87,14 @@ def _on_localhost(url: str) -> str:
     return url.replace("://127.0.0.1:", "://localhost:", 1)
 
 
-def _clients_address() -> tuple[str, str]:
+def _clients_address() -> tuple[list[str], str]:
     """Phoenix's client ranks its variables and .env.phoenix, but doesn't say which it took."""
     values = {name: value for name in _ADDRESS_VARIABLES if (value := config.getenv(name))}
     if not values:
-        return "the default", _DEFAULT
+        return [], _DEFAULT
     # Where the environment names the server, the client takes only PHOENIX_ENDPOINT from the file.
-    if any(_place_of(name) == name for name in values if name != "PHOENIX_BASE_URL"):
-        values = {n: v for n, v in values.items() if n == _ENDPOINT or _place_of(n) == n}
+    if any(_is_in_environment(name) for name in values if name != "PHOENIX_BASE_URL"):
+        values = {n: v for n, v in values.items() if n == _ENDPOINT or _is_in_environment(n)}
     for name in _URL_VARIABLES:
         try:
             httpx.URL(values.get(name, ""))
@@ -101,7 +102,7 @@ def _clients_address() -> tuple[str, str]:
             # The client would print it, and send the key to its next choice.
             raise _not_an_address(_place_of(name)) from None
     try:
-        return " or ".join(map(_place_of, values)), str(config.get_base_url())
+        return list(values), str(config.get_base_url())
     except (httpx.InvalidURL, ValueError):
         raise TracemartError(
             "PHOENIX_PORT should be a number, such as 6006. Mend it, or set PHOENIX_ENDPOINT."
@@ -142,8 +143,12 @@ def _key_source(headers: dict[str, str]) -> str | None:
     return _place_of(_KEY) if "Authorization" in headers else None
 
 
+def _is_in_environment(variable: str) -> bool:
+    return bool(os.environ.get(variable, "").strip())
+
+
 def _place_of(variable: str) -> str:
-    return variable if os.environ.get(variable, "").strip() else variable + _OF_FILE
+    return variable if _is_in_environment(variable) else f"{variable} of .env.phoenix"
 
 
 def _base_url(url: str, source: str) -> str:

@@ -91,7 +91,7 @@ def of_session(session: Mapping[str, Any], path: Mapping[str, Any] | None) -> li
         explanation = f"A {label}, judged by its {session['success_basis']}."
         details = _details(session, _SESSION_DETAILS)
         found.append(_evaluation("success", is_success, label, explanation, details))
-    elif session.get("counted_success") is False:
+    elif session["counted_success"] is False:
         explanation = f"A failure: it ended ({session['end_reason']}) before it was judged."
         details = _details(session, _SESSION_DETAILS)
         found.append(_evaluation("success", False, "failure", explanation, details))
@@ -147,8 +147,8 @@ def _path_words(path: Mapping[str, Any], name: str) -> tuple[str, str]:
     if name in _PATH_SHARES:
         label = "full" if value == 1 else "partial" if value else "none"
         return label, _PATH_SHARES[name].format_map(path)
-    verbs = ("is", "is not") if name == "exact_match" else ("has", "doesn't have")
-    return "match" if value else "mismatch", _PATH_VERDICTS[name].format(verbs[not value])
+    yes, no = ("is", "is not") if name == "exact_match" else ("has", "doesn't have")
+    return "match" if value else "mismatch", _PATH_VERDICTS[name].format(yes if value else no)
 
 
 def _quoted(text: str | None, width: int = 200) -> str:

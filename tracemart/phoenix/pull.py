@@ -24,8 +24,8 @@ from .connection import Connection
 from .endpoint import Endpoint
 from .evaluations import is_ours
 from .projects import Projects
-from .saved_spans import SpanIndex, records_in, replace_records, trace_of
-from .spans import id_of
+from .saved_spans import SpanIndex, records_in, replace_records
+from .spans import id_of, trace_of
 from .values import Json
 
 _UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f\x7f%/\\:*?"<>|]|^[.~]|[. ]$')

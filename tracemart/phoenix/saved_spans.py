@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tracemart.errors import TracemartError
 
-from .spans import id_of
+from .spans import id_of, trace_of
 from .trees import RUN
 from .values import Json
 
@@ -42,10 +42,6 @@ class SpanIndex:
         self.starts[trace] = min(start, self.starts.get(trace, start))
         if RUN in span["attributes"]:  # A push made this trace.
             self.copied_runs[trace] = span["attributes"][RUN]
-
-
-def trace_of(span: Json) -> str:
-    return str(span["context"]["trace_id"])
 
 
 def records_in(file: Path) -> Iterator[Json]:

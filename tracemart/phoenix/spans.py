@@ -24,12 +24,16 @@ class Anchor:
 
     @classmethod
     def at(cls, project_id: str, span: Json) -> "Anchor":
-        ids, start = span["context"], datetime.fromisoformat(span["start_time"])
-        return cls(project_id, ids["trace_id"], ids["span_id"], start)
+        start = datetime.fromisoformat(span["start_time"])
+        return cls(project_id, trace_of(span), id_of(span), start)
 
 
 def id_of(span: Json) -> str:
     return str(span["context"]["span_id"])
+
+
+def trace_of(span: Json) -> str:
+    return str(span["context"]["trace_id"])
 
 
 def find_traces(

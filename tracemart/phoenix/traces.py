@@ -124,7 +124,7 @@ def _pushed_roots(phoenix: Connection, project_id: str, run: str) -> dict[str, J
     roots = phoenix.listed(f"projects/{project_id}/spans", parent_id="null", attribute=mark)
     # A server that doesn't know a filter ignores it, and what is found here may be deleted.
     return {
-        root["context"]["trace_id"]: root
+        spans.trace_of(root): root
         for root in roots
         if root["attributes"].get(RUN_KEY) == run_key(run)
     }
@@ -134,7 +134,7 @@ def _retire(phoenix: Connection, project_id: str, trace_ids: Sequence[str]) -> t
     """The numbers deleted and kept. One that others annotated stays, without our evaluations."""
     project = f"projects/{project_id}"
     stored = phoenix.having(f"{project}/spans", "trace_id", trace_ids)
-    traces = {spans.id_of(span): span["context"]["trace_id"] for span in stored}
+    traces = {spans.id_of(span): spans.trace_of(span) for span in stored}
     on_spans = list(phoenix.having(f"{project}/span_annotations", "span_ids", list(traces)))
     on_traces = phoenix.having(f"{project}/trace_annotations", "trace_ids", trace_ids)
     kept = {traces[row["span_id"]] for row in on_spans if not is_ours(row)}

@@ -17,6 +17,8 @@ PROJECT_FILE = "dbt_project.yml"
 PROFILES_FILE = "profiles.yml"
 # `dbt deps` empties dbt_packages/, and fills it again from here.
 PACKAGE_SOURCE = ".tracemart-package"
+# In dbt_packages/, where a copy is written before it is put in place. dbt skips `__*`.
+PACKAGE_DRAFT = "__draft"
 # Each key of dbt_project.yml that names source folders, with dbt's default.
 SOURCE_FOLDERS = {
     "model-paths": "models",
@@ -103,7 +105,7 @@ class UserProject:
     @property
     def other_packages(self) -> list[Path]:
         folders = filter(Path.is_dir, self.packages.glob("*"))
-        return sorted(folder for folder in folders if folder.name not in ("tracemart", "__draft"))
+        return sorted(each for each in folders if each.name not in ("tracemart", PACKAGE_DRAFT))
 
     def files(self) -> list[Path]:
         """All that dbt reads, but for our package. It ignores the case of a suffix."""

@@ -10,14 +10,14 @@ from tracemart.errors import TracemartError
 from tracemart.ingest import how_to_trust
 from tracemart.settings.workspace import DBT_PROJECT
 
-from .layout import PACKAGE_SOURCE, PROJECT_FILE, UserProject
+from .layout import PACKAGE_DRAFT, PACKAGE_SOURCE, PROJECT_FILE, UserProject
 from .vetting import is_free_to_run
 
 
 def install_package(project: UserProject) -> bool:
     """Do what `dbt deps` would, with this tracemart's files. Returns whether dbt's copy changed."""
     installed = project.packages / "tracemart"
-    draft = project.packages / "__draft"  # dbt passes over names that start so
+    draft = project.packages / PACKAGE_DRAFT
     if not project.packages.resolve().is_relative_to(project.root) and not is_free_to_run(project):
         raise TracemartError(
             f"This dbt project keeps its packages outside its folder, in {project.packages}. "

@@ -1,12 +1,13 @@
 """The files that `tracemart init` writes. No text of the user's goes into them."""
 
+from os.path import lexists
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from tracemart.errors import TracemartError, read_file
-from tracemart.settings import SETTINGS_FILE
+from tracemart.settings.loading import OTHER_SETTINGS_FILE, SETTINGS_FILE
 from tracemart.settings.workspace import DBT_PROJECT
 
 from .layout import (
@@ -65,7 +66,7 @@ def missing_files(root: Path) -> dict[str, str]:
         "packages.yml": _PACKAGES,
         ".gitignore": _IGNORED,
     }
-    if (root / "tracemart.yaml").exists():
+    if (root / OTHER_SETTINGS_FILE).exists():
         del files[SETTINGS_FILE]
     if (root / "dependencies.yml").exists():  # dbt refuses packages in both
         del files["packages.yml"]
@@ -73,7 +74,7 @@ def missing_files(root: Path) -> dict[str, str]:
         _require_room(root)
         folders = (f"{key}: [{_free_name(root, name)}]" for key, name in SOURCE_FOLDERS.items())
         files[PROJECT_FILE] = _PROJECT.format(folders="\n".join(folders))
-    return {name: files[name] for name in sorted(files) if not _is_there(root / name)}
+    return {name: files[name] for name in sorted(files) if not lexists(root / name)}
 
 
 def write_files(root: Path, files: dict[str, str]) -> UserProject:
@@ -105,10 +106,10 @@ def _profiles() -> str:
 
 def _require_room(root: Path) -> None:
     remedy = "Move it, or keep your runs in a folder of their own."
-    if _is_there(root / PROJECT_FILE):
+    if lexists(root / PROJECT_FILE):
         raise TracemartError(f"{root / PROJECT_FILE} belongs to another dbt project. {remedy}")
     for file in (root / name for name in (PROFILES_FILE, "packages.yml", "dependencies.yml")):
-        if _is_there(file) and not (file.is_file() and b"tracemart" in read_file(file)):
+        if lexists(file) and not (file.is_file() and b"tracemart" in read_file(file)):
             raise TracemartError(f"dbt would read {file}, which doesn't name tracemart. {remedy}")
     target = root / "target"
     if _files_in(target) and not (target / "partial_parse.msgpack").exists():
@@ -127,7 +128,3 @@ def _free_name(root: Path, name: str) -> str:
 
 def _files_in(place: Path) -> list[Path]:
     return [file for file in (place, *place.rglob("[!.]*")) if file.is_file()]
-
-
-def _is_there(path: Path) -> bool:
-    return path.exists() or path.is_symlink()

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -146,6 +147,6 @@ def _json_value(field: Any, value: Any) -> Any:
         return _without(value) if isinstance(value, Message) else list(map(_without, value))
     if field.cpp_type in (field.CPPTYPE_INT64, field.CPPTYPE_UINT64):
         return str(value)
-    if isinstance(value, float) and value - value != 0:
+    if isinstance(value, float) and not math.isfinite(value):
         return json.dumps(value)  # "NaN", "Infinity" or "-Infinity"
     return value if isinstance(value, str | bytes | int | float) else list(value)

@@ -12,6 +12,7 @@ from .rules import broken_rules
 from .schema import Settings
 
 SETTINGS_FILE = "tracemart.yml"
+OTHER_SETTINGS_FILE = "tracemart.yaml"
 
 _PLAIN_WORDS = {
     "dataclass_type": "should be a mapping of keys to values",
@@ -22,7 +23,7 @@ _PLAIN_WORDS = {
 
 
 def load_settings(workspace: Path) -> Settings:
-    files = (workspace / name for name in (SETTINGS_FILE, "tracemart.yaml"))
+    files = (workspace / name for name in (SETTINGS_FILE, OTHER_SETTINGS_FILE))
     file = next((file for file in files if file.is_file()), None)
     if file is None:
         return Settings()

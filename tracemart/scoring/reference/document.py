@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from .errors import InvalidReference, Location, Notice
+from .errors import PREFIX, InvalidReference, Location, Notice
 from .layers import Line, Widening
 from .limits import checked
 from .parser import DEFAULT_KINDS, KNOWN_KINDS, Parser, unchanged
@@ -14,7 +14,6 @@ from .steps import Step, fits
 from .tree import EMPTY, Node, keep_steps, one_of, series
 from .values import check_keys, read_choice, read_mapping, read_names, read_text
 
-PREFIX = "reference_trajectory"
 KEYS = (
     PREFIX,
     "project_name",

@@ -5,6 +5,9 @@ from difflib import get_close_matches
 
 from tracemart.errors import TracemartError
 
+# Every top-level key that starts with this holds a list of steps.
+PREFIX = "reference_trajectory"
+
 Location = tuple[str | int, ...]
 Notice = tuple[Location, str]
 

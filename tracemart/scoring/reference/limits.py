@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from .errors import InvalidReference, Location
+from .errors import PREFIX, InvalidReference, Location
 from .steps import Step
 from .tree import AnyOrder, Node, depth_of, size_of, steps_in
 
@@ -20,7 +20,7 @@ def beyond_limits(location: Location, cause: str, remedy: str) -> InvalidReferen
     name = "The reference"
     if location[:1] == ("tasks",) and len(location) > 1:
         name = f"The reference of task '{location[1]}'"
-    elif location and str(location[0]).startswith("reference_trajectory"):
+    elif location and str(location[0]).startswith(PREFIX):
         name = f"The reference '{location[0]}'"
     return InvalidReference(location, f"{name} is beyond the limits: {cause}. {remedy}")
 
