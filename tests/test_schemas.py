@@ -78,6 +78,8 @@ def test_every_example_of_a_reference_is_accepted():
         ("prices: {m: {input: cheap, output: 1}}", False),
         ("runs: [{name: pooled}]", False),
         ("success: {min_files: 1.5}", False),
+        ("loops: {streak: 1}", False),
+        ("checks: [{min_coverage: 95}]", False),
         ("traces: {task_id: {atribute: id}}", False),
     ],
 )

@@ -37,6 +37,17 @@ def test_values_are_read_as_people_write_them(tmp_path):
             ":2: 'answers.counted_attempt' should be 'last' or 'first'",
         ),
         ("success:\n  min_files: 0", ":2: 'min_files' should be at least 1"),
+        ("projects:\n  P:\n    success: {min_files: 0}", ":3: 'min_files' should be at least 1"),
+        ("loops:\n  streak: 1", ":2: 'loops.streak' should be at least 2, not 1."),
+        ("checks:\n- min_coverage: 95", ":2: 'checks.min_coverage' should be at most 1, not 95."),
+        (
+            "prices:\n  m: {input: nan, output: 1}",
+            ":2: 'prices.m.input' should be at least 0, not nan.",
+        ),
+        (
+            "checks:\n- no_regression_against: a\n  max_drop: 5",
+            ":3: 'max_drop' should be from 0 to 1",
+        ),
         ("prices:\n  m: {input: 1}", ":2: 'prices.m.output' is required"),
         ("markers:\n  retry: ['(']", ":2: Not a valid regular expression"),
         ("traces:\n  model:\n    path: '('", ":3: Not a valid regular expression"),

@@ -1,4 +1,7 @@
-"""Every setting with its default. docs/settings.md describes each."""
+"""The schema of tracemart.yml: each setting's type, default and bounds. See docs/settings.md.
+
+pydantic reads the bounds `ge` and `le` from a field's metadata, so this module need not import it.
+"""
 
 from dataclasses import dataclass, field, fields
 from typing import Literal
@@ -14,7 +17,7 @@ class AnswerRules(Strict):
     replacements: tuple[Replacement, ...] = ()
     counted_attempt: Literal["last", "first"] = "last"
     correct_by: CorrectBy = "gaia_correct"
-    near_miss_similarity: float = 0.8
+    near_miss_similarity: float = field(default=0.8, metadata={"ge": 0, "le": 1})
 
 
 @dataclass(frozen=True)
@@ -38,16 +41,16 @@ class DatasetRules(Strict):
 class Price(Strict):
     """Dollars per million tokens."""
 
-    input: float
-    output: float
-    cached_input: float | None = None
-    cache_write: float | None = None
+    input: float = field(metadata={"ge": 0})
+    output: float = field(metadata={"ge": 0})
+    cached_input: float | None = field(default=None, metadata={"ge": 0})
+    cache_write: float | None = field(default=None, metadata={"ge": 0})
 
 
 @dataclass(frozen=True)
 class LoopRules(Strict):
-    same_arguments: int = 3
-    streak: int = 5
+    same_arguments: int = field(default=3, metadata={"ge": 2})
+    streak: int = field(default=5, metadata={"ge": 2})
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,7 @@ class ToolClasses(Strict):
 class ComparisonRules(Strict):
     all_pairs_up_to: int = 40
     baselines: tuple[str, ...] = ()
-    most_slices: int = 30
+    most_slices: int = field(default=30, metadata={"ge": 1, "le": 1000})
 
 
 @dataclass(frozen=True)
@@ -75,11 +78,11 @@ class CheckRule(Strict):
     where: dict[str, bool | int | float | str] = field(default_factory=dict)
     min: float | None = None
     max: float | None = None
-    min_coverage: float | None = None
+    min_coverage: float | None = field(default=None, metadata={"ge": 0, "le": 1})
     no_regression_against: str | None = None
     score: str | None = None
-    max_drop: float | None = None
-    max_increase: float | None = None
+    max_drop: float | None = field(default=None, metadata={"ge": 0})
+    max_increase: float | None = field(default=None, metadata={"ge": 0})
     newest_recording: bool = True
 
     @property
@@ -103,7 +106,7 @@ class SessionDetail(Strict):
     """Which sessions of a Spark build come into the local warehouse."""
 
     projects: tuple[str, ...] = ()
-    sessions_per_run: int = 1000
+    sessions_per_run: int = field(default=1000, metadata={"ge": 0, "le": 2**31 - 1})
 
 
 @dataclass(frozen=True)
