@@ -22,7 +22,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from tracemart.build.udfs.path_matching import match_paths
-from tracemart.scoring.matcher import Matcher, PlainMatch
+from tracemart.scoring.matcher import Matcher, RawMatch
 from tracemart.scoring.reference import Reference, compile_document
 
 from . import workload
@@ -208,10 +208,10 @@ def _one_by_one(score: Callable[[Steps], Any], keep: Callable[[Any], Any]) -> Sc
 
 
 def _matching(reference: Reference) -> Scorer:
-    return _one_by_one(Matcher(reference).match_plainly, _outcome)
+    return _one_by_one(Matcher(reference).match_raw, _outcome)
 
 
-def _outcome(match: PlainMatch) -> Outcome:
+def _outcome(match: RawMatch) -> Outcome:
     verdicts = match.exact_match, match.in_order_match, match.any_order_match
     in_order = sum(status == "matched" for status, *_ in match.alignment)
     return Outcome((*verdicts, match.f1, match.recall, match.precision), match.variant, in_order)

@@ -36,7 +36,7 @@ def schema_files() -> dict[str, str]:
     }
 
 
-class _AsPeopleWrite(GenerateJsonSchema):
+class _LenientSchema(GenerateJsonSchema):
     """pydantic's schema, widened by what tracemart.yml allows beyond the plain types."""
 
     def str_schema(self, schema: Any) -> Schema:
@@ -55,7 +55,7 @@ class _AsPeopleWrite(GenerateJsonSchema):
 
 
 def _settings() -> Schema:
-    schema = TypeAdapter(Settings).json_schema(schema_generator=_AsPeopleWrite)
+    schema = TypeAdapter(Settings).json_schema(schema_generator=_LenientSchema)
     del schema["title"]
     # The file may hold only comments.
     return _described(schema | {"type": ["object", "null"]}, "settings.md")

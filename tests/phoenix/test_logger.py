@@ -19,7 +19,7 @@ from tests.phoenix.phoenix_checks import (
 from tests.workspaces import write
 from tracemart import GroundTruth, PhoenixLogger
 
-PATIENCE = 300
+TIMEOUT_SECONDS = 300
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def truth(quiz):
 def test_without_a_span_it_makes_one(server, truth):
     with PhoenixLogger("logged/new", endpoint=server.endpoint, model="m") as phoenix:
         trace_id = phoenix.log(truth.compare("t2", "3.0"), question="How many?")
-        assert phoenix.flush(PATIENCE)
+        assert phoenix.flush(TIMEOUT_SECONDS)
     [span] = server.spans("logged/new")
     assert span["context"]["trace_id"] == trace_id
     assert span["attributes"]["input.value"] == "How many?"
@@ -42,7 +42,7 @@ def test_the_manual_s_example_logs(server, tmp_path, monkeypatch):
     monkeypatch.chdir(write(tmp_path, {"metadata.jsonl": samples.truth_rows({"task-1": "Paris"})}))
     [example] = blocks("phoenix.md", "python")
     # Its wait of ten seconds may be too short on a busy machine.
-    ours = f'"{server.endpoint}", timeout={PATIENCE}'
+    ours = f'"{server.endpoint}", timeout={TIMEOUT_SECONDS}'
     before, _, after = example.partition('"http://localhost:6006"')
     assert after
     exec(before + ours + after, {})
@@ -61,7 +61,7 @@ def test_it_waits_for_the_caller_s_span_and_a_push_adds_no_second(
         with tracer.start_as_current_span("solve"), tracer.start_as_current_span("judge"):
             trace_id = phoenix.log(truth.compare("t3", "orca"))
             assert not phoenix.flush(0.5)
-        assert phoenix.flush(PATIENCE)
+        assert phoenix.flush(TIMEOUT_SECONDS)
     provider.shutdown()
 
     named = quiz_naming(quiz, samples.NOT_IN_PHOENIX, trace_id, tmp_path)
@@ -78,7 +78,7 @@ def test_a_span_that_never_reaches_phoenix_is_replaced(server, truth):
     span.end()
     with PhoenixLogger("stray", endpoint=server.endpoint, span_timeout=0) as phoenix:
         phoenix.log(truth.compare("t1", "Paris"), span=span)
-        assert phoenix.flush(PATIENCE)
+        assert phoenix.flush(TIMEOUT_SECONDS)
     assert len(server.annotations("stray")) == 4
 
 

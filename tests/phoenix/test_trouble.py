@@ -17,7 +17,7 @@ from tests.phoenix.phoenix_server import dead_endpoint, wait_for
 from tests.workspaces import tracemart, write
 from tracemart import Comparison, PhoenixLogger, TracemartError
 from tracemart.phoenix import evaluations, spans
-from tracemart.phoenix.connection import Connection, Patience
+from tracemart.phoenix.connection import Connection, RetryPolicy
 from tracemart.phoenix.endpoint import find_endpoint
 from tracemart.phoenix.trees import Node, Tree
 
@@ -87,8 +87,8 @@ def serving(reply):
 
 
 def store(fake):
-    impatient = Patience(pauses=(0, 0, 0), for_storing=0)
-    with serving(fake) as address, Connection(find_endpoint(address), impatient) as phoenix:
+    no_waiting = RetryPolicy(retry_delays=(0, 0, 0), storage_timeout=0)
+    with serving(fake) as address, Connection(find_endpoint(address), no_waiting) as phoenix:
         return spans.store(phoenix, "P", app_trace("ab" * 16))
 
 
@@ -178,7 +178,7 @@ def test_another_kind_of_server_is_told_apart(reply):
         Connection(find_endpoint(address)) as phoenix,
         pytest.raises(TracemartError, match="doesn't answer like Phoenix"),
     ):
-        list(phoenix.listed("projects"))
+        list(phoenix.all_rows("projects"))
 
 
 def test_a_reply_that_repeats_the_key_is_censored(monkeypatch):

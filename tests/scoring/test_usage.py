@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tracemart.scoring.usage import Reported, count_usage
+from tracemart.scoring.usage import ReportedUsage, count_usage
 
 SECOND = 10**6
 CALLS = st.lists(
@@ -28,7 +28,7 @@ CALLS = st.lists(
 def span(position, kind, starts, ends, *, below=0, tokens=None, cost=None, name="chat", id=None):
     counts = (tokens and tokens - 1, tokens and 1, tokens, None, None, None)
     place = (position, position + below)
-    return Reported(*place, kind, name, starts, ends, False, id, None, "m", *counts, cost)
+    return ReportedUsage(*place, kind, name, starts, ends, False, id, None, "m", *counts, cost)
 
 
 def spans_of(number, call, positions):

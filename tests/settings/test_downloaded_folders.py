@@ -18,7 +18,7 @@ from tracemart.project.package import install_package
 from tracemart.project.starter import missing_files
 from tracemart.project.vetting import why_not_plain
 from tracemart.settings.workspace import Workspace
-from tracemart.spark.build import require_harmless_spark
+from tracemart.spark.build import require_safe_spark_settings
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses POSIX links and permissions")
 
@@ -92,9 +92,9 @@ def test_a_link_among_the_work_files_is_removed(folder):
 def test_spark_settings_that_reach_beyond_the_folder_need_trust(folder, monkeypatch, spark):
     options = Workspace.open(write(folder, {"tracemart.yml": {"spark": spark}})).settings.spark
     with pytest.raises(TracemartError, match=f"spark.{next(iter(spark))}"):
-        require_harmless_spark(options, folder)
+        require_safe_spark_settings(options, folder)
     monkeypatch.setenv("TRACEMART_TRUSTED", str(folder.parent))
-    require_harmless_spark(options, folder)
+    require_safe_spark_settings(options, folder)
 
 
 @pytest.mark.parametrize(

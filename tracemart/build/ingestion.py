@@ -42,7 +42,7 @@ def list_inputs(workspace: Workspace) -> list[Input]:
 
 def find_inputs(workspace: Workspace) -> list[Input]:
     """The inputs, once it is sure that a build may read them all."""
-    workspace.require_declared_within_reach()
+    workspace.require_allowed_inputs()
     inputs = list_inputs(workspace)
     for found in inputs:
         if found.declared_as and found.file and not Path(found.file).is_file():

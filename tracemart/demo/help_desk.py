@@ -12,7 +12,7 @@ _BRANCHES = ("Harbour", "Hillside", "Old Town")
 _TASKS, _TRIALS, _MOST_LOOKUPS = 10, 2, 6
 
 
-class Habits(NamedTuple):
+class MistakeRates(NamedTuple):
     """The chance of each."""
 
     wrong_branch: float
@@ -21,7 +21,10 @@ class Habits(NamedTuple):
     loops: float
 
 
-_MODELS = {"kestrel-v2": Habits(0.1, 0.05, 0.0, 0.0), "wren-mini": Habits(0.25, 0.15, 0.15, 0.1)}
+_MODELS = {
+    "kestrel-v2": MistakeRates(0.1, 0.05, 0.0, 0.0),
+    "wren-mini": MistakeRates(0.25, 0.15, 0.15, 0.1),
+}
 
 
 class _Task(NamedTuple):
@@ -47,7 +50,7 @@ def files(random: Random) -> Iterator[tuple[str, str]]:
         )
         for n in range(1, _TASKS + 1)
     ]
-    for model, habits in _MODELS.items():
+    for model, rates in _MODELS.items():
         results = {
             "info": {
                 "agent_info": {"llm": model},
@@ -63,7 +66,7 @@ def files(random: Random) -> Iterator[tuple[str, str]]:
                 for task in tasks
             ],
             "simulations": [
-                _Conversation(random, task).run(habits) | {"trial": trial}
+                _Conversation(random, task).run(rates) | {"trial": trial}
                 for trial in range(_TRIALS)
                 for task in tasks
             ],
@@ -76,23 +79,23 @@ class _Conversation:
         self._random, self._task = random, task
         self._messages: list[Json] = [{"role": "user", "content": task.request}]
 
-    def run(self, habits: Habits) -> Json:
+    def run(self, rates: MistakeRates) -> Json:
         task = self._task
         member = {"member": task.member, "home_branch": _BRANCHES[(task.number + 1) % 3]}
         self._call("get_member", {"member": task.member}, json.dumps(member))
-        if self._happens(habits.loops):
+        if self._happens(rates.loops):
             for _ in range(_MOST_LOOKUPS):
                 self._call("find_book", {"title": task.book.upper()}, "[]")
             return self._outcome("max_steps", {"reward": 0.0})
         self._call("find_book", {"title": task.book}, json.dumps({"copies": 2, "fee": task.fee}))
-        if self._happens(habits.hands_over):
+        if self._happens(rates.hands_over):
             self._call("transfer_to_human", {"summary": "Wants a hold."}, "Transferred.")
             return self._outcome("agent_stop", self._checks(is_held=False, is_fee_told=False))
-        is_held = not self._happens(habits.wrong_branch)
+        is_held = not self._happens(rates.wrong_branch)
         branch = task.branch if is_held else member["home_branch"]
         thought = f"They asked for {branch}." if is_held else f"Their home branch is {branch}."
         self._call(**task.action(branch), result="Held.", thought=thought)
-        is_fee_told = not self._happens(habits.forgets_fee)
+        is_fee_told = not self._happens(rates.forgets_fee)
         fee = f" The fee is ${task.fee}." if is_fee_told else ""
         self._say({"content": f"'{task.book}' is on hold for you.{fee}"})
         self._messages.append({"role": "user", "content": "Thank you."})

@@ -35,7 +35,7 @@ reference_trajectory:
 """
 
 
-class Habits(NamedTuple):
+class MistakeRates(NamedTuple):
     """The chance of each."""
 
     fails_a_call: float
@@ -45,9 +45,9 @@ class Habits(NamedTuple):
 
 
 _MODELS = {
-    "kestrel-v1": Habits(0.06, 0.2, 0.15, 0.0),
-    "kestrel-v2": Habits(0.03, 0.05, 0.05, 0.0),
-    "wren-mini": Habits(0.12, 0.45, 0.35, 0.12),
+    "kestrel-v1": MistakeRates(0.06, 0.2, 0.15, 0.0),
+    "kestrel-v2": MistakeRates(0.03, 0.05, 0.05, 0.0),
+    "wren-mini": MistakeRates(0.12, 0.45, 0.35, 0.12),
 }
 # Each with the seconds that it takes.
 _ERRORS = (("TimeoutError: no reply in 10s", 10), ("RateLimitError: 429, slow down", 0.3))
@@ -75,13 +75,13 @@ class _Node:
 
 def files(random: Random, sessions: int) -> Iterator[tuple[str, str]]:
     yield "trips/reference_trajectory.yaml", _REFERENCE
-    for model, habits in _MODELS.items():
+    for model, rates in _MODELS.items():
         for number in range(1, sessions + 1):
             folder = f"trips/{model}/trip-planner/test_results/session_{number:02}"
-            if random.random() < habits.crashes:
+            if random.random() < rates.crashes:
                 yield f"{folder}/crash.log", "Synthetic: the process ran out of memory.\n"
                 continue
-            trip = _Trip(random, model, habits)
+            trip = _Trip(random, model, rates)
             tree = "\n".join(trip.plan().draw())
             yield f"{folder}/execution_path.md", f"## Execution Path Tree\n\n```\n{tree}\n```\n"
             for report in ["itinerary", "booking"] if trip.is_booked else ["itinerary"]:
@@ -89,8 +89,8 @@ def files(random: Random, sessions: int) -> Iterator[tuple[str, str]]:
 
 
 class _Trip:
-    def __init__(self, random: Random, model: str, habits: Habits) -> None:
-        self._random, self._model, self._habits = random, model, habits
+    def __init__(self, random: Random, model: str, rates: MistakeRates) -> None:
+        self._random, self._model, self._rates = random, model, rates
         self.is_booked = False
 
     def plan(self) -> _Node:
@@ -102,7 +102,7 @@ class _Trip:
 
     def _search(self) -> list[_Node]:
         batches = self._random.choices([[3], [1, 2], [2, 1], [1, 1, 1]], [5, 1, 2, 2])[0]
-        if self._happens(self._habits.wanders / 2):
+        if self._happens(self._rates.wanders / 2):
             batches = [1] * self._random.randint(5, 7)
         nodes = []
         for size in batches:
@@ -111,9 +111,9 @@ class _Trip:
         return [*nodes, _Node("[AGENT] scout", 0.05, [self._llm()])]
 
     def _book(self) -> list[_Node]:
-        skips_visa = self._happens(self._habits.skips_visa)
+        skips_visa = self._happens(self._rates.skips_visa)
         checks = ["check_weather", "check_budget", *([] if skips_visa else ["check_visa"])]
-        if self._happens(self._habits.wanders):
+        if self._happens(self._rates.wanders):
             checks.append("convert_currency")
         if self._happens(0.5):
             self._random.shuffle(checks)
@@ -133,7 +133,7 @@ class _Trip:
         attempts: list[_Node] = []
         for attempt in range(3):
             label = f"[Tool] {name}" + (f" [RETRY{attempt}]" if attempt else "")
-            if not self._happens(0.35 if attempt else self._habits.fails_a_call):
+            if not self._happens(0.35 if attempt else self._rates.fails_a_call):
                 return [*attempts, _Node(label, self._random.uniform(0.2, 2.5))]
             error, seconds = self._random.choice(_ERRORS)
             attempts.append(_Node(label, seconds, error=error))

@@ -98,10 +98,10 @@ def _trace(
     random: Random, question: _Question, model: str, skill: float, start: datetime
 ) -> object:
     given = _answer(random, question, skill)
-    trouble = 0.08 if given == question.truth else 0.4
+    error_rate = 0.08 if given == question.truth else 0.4
     trace = Trace(random, start)
 
-    def think(reply: Attributes) -> None:
+    def call_llm(reply: Attributes) -> None:
         attributes = {
             "llm.input_messages.0.message.role": "user",
             "llm.input_messages.0.message.content": question.text,
@@ -117,13 +117,13 @@ def _trace(
         arguments = {"tool.name": tool, "input.value": json.dumps({"query": question.text[:40]})}
         for _ in range(3):
             function = "tool_calls.0.tool_call.function"
-            think({f"{function}.name": tool, f"{function}.arguments": arguments["input.value"]})
-            error = _TOOL_ERRORS[tool] if random.random() < trouble else None
+            call_llm({f"{function}.name": tool, f"{function}.arguments": arguments["input.value"]})
+            error = _TOOL_ERRORS[tool] if random.random() < error_rate else None
             is_timeout = error and tool == "web_search"
             result = arguments | ({} if error else {"output.value": "A synthetic result."})
             trace.call("TOOL", tool, 10 if is_timeout else random.uniform(0.2, 2), result, error)
             if not error:
                 break
-    think({"content": given})
+    call_llm({"content": given})
     outcome = {"task_id": question.task_id, "input.value": question.text, "output.value": given}
     return trace.export("quiz", "researcher", outcome)

@@ -9,14 +9,14 @@ from . import evaluations
 from .connection import Connection
 from .evaluations import Evaluation, is_ours
 from .marts import Subject
-from .spans import Anchor
+from .spans import TargetSpan
 from .values import Json, batches, digest
 
 BATCH = 500
 
 
 @dataclass
-class Tally:
+class AnnotationCounts:
     new: int = 0
     updated: int = 0
     unchanged: int = 0
@@ -59,38 +59,41 @@ def remove(phoenix: Connection, project_id: str, stored: Iterable[Json]) -> None
 
 
 def reconcile(
-    phoenix: Connection, traces: dict[Anchor, list[Subject]], runs: Iterable[str], tally: Tally
+    phoenix: Connection,
+    traces: dict[TargetSpan, list[Subject]],
+    runs: Iterable[str],
+    counts: AnnotationCounts,
 ) -> None:
     """The traces are of one project. Only annotations of `runs` are ever removed."""
     project_id, known_runs = next(iter(traces)).project_id, set(runs)
     wanted = {
-        (identifier, evaluation.name): (anchor, evaluation)
-        for anchor, subjects in traces.items()
-        for identifier, evaluation in _identified(anchor.trace_id, subjects)
+        (identifier, evaluation.name): (target, evaluation)
+        for target, subjects in traces.items()
+        for identifier, evaluation in _with_identifiers(target.trace_id, subjects)
     }
     path = f"projects/{project_id}/span_annotations"
     # The logger may have chosen another span of the trace than its root.
     rows = [
-        *phoenix.having(path, "identifier", sorted({identifier for identifier, _ in wanted})),
-        *phoenix.having(path, "span_ids", [anchor.span_id for anchor in traces]),
+        *phoenix.rows_by_ids(path, "identifier", sorted({identifier for identifier, _ in wanted})),
+        *phoenix.rows_by_ids(path, "span_ids", [target.span_id for target in traces]),
     ]
     stored = {(row["identifier"], row["name"]): row for row in rows if is_ours(row)}
     changes = []
-    for key, (anchor, evaluation) in wanted.items():
+    for key, (target, evaluation) in wanted.items():
         old = stored.pop(key, None)
-        if old is not None and _stands(old, evaluation):
-            tally.unchanged += 1
+        if old is not None and _is_up_to_date(old, evaluation):
+            counts.unchanged += 1
             continue
-        tally.new += old is None
-        tally.updated += old is not None
-        changes.append(annotation(old["span_id"] if old else anchor.span_id, key[0], evaluation))
+        counts.new += old is None
+        counts.updated += old is not None
+        changes.append(annotation(old["span_id"] if old else target.span_id, key[0], evaluation))
     send(phoenix, changes)
     outdated = [row for row in stored.values() if row["metadata"].get("run") in known_runs]
     remove(phoenix, project_id, outdated)
-    tally.removed += len(outdated)
+    counts.removed += len(outdated)
 
 
-def _identified(trace_id: str, subjects: list[Subject]) -> Iterator[tuple[str, Evaluation]]:
+def _with_identifiers(trace_id: str, subjects: list[Subject]) -> Iterator[tuple[str, Evaluation]]:
     repeats: Counter[str] = Counter()
     for subject in subjects:
         identifier = _identifier(trace_id)
@@ -104,7 +107,7 @@ def _identified(trace_id: str, subjects: list[Subject]) -> Iterator[tuple[str, E
         yield from ((identifier, evaluation) for evaluation in evaluations.of_answer(answer))
 
 
-def _stands(old: Json, evaluation: Evaluation) -> bool:
+def _is_up_to_date(old: Json, evaluation: Evaluation) -> bool:
     """A workspace that lacks the truth doesn't wipe a score that someone else logged."""
     result = old["result"] or {}
     is_foreign = old["metadata"].get("run") != evaluation.metadata.get("run")

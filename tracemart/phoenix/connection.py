@@ -1,4 +1,4 @@
-"""Requests to Phoenix: patience with a full queue, paging, and errors that give the remedy."""
+"""Requests to Phoenix: retry_policy with a full queue, paging, and errors that give the remedy."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -22,16 +22,16 @@ _IDS_IN_ADDRESS = 150
 
 
 @dataclass(frozen=True)
-class Patience:
+class RetryPolicy:
     """How many seconds to wait for a server that is behind with its work."""
 
     # Between the tries of a request that it is too busy to take.
-    pauses: tuple[float, ...] = (0.5, 1, 2, 4, 8, 15, 30, 30, 30)
+    retry_delays: tuple[float, ...] = (0.5, 1, 2, 4, 8, 15, 30, 30, 30)
     # For spans that it accepted to be stored, before they are sent again.
-    for_storing: float = 30
+    storage_timeout: float = 30
 
 
-USUAL_PATIENCE = Patience()
+DEFAULT_RETRY_POLICY = RetryPolicy()
 
 
 class PhoenixError(TracemartError):
@@ -45,7 +45,7 @@ class PhoenixError(TracemartError):
 class _Http(httpx.Client):
     """Every failure is a PhoenixError, also in calls that Phoenix's own client makes."""
 
-    def __init__(self, endpoint: Endpoint, pauses: Sequence[float]) -> None:
+    def __init__(self, endpoint: Endpoint, retry_delays: Sequence[float]) -> None:
         super().__init__(
             base_url=endpoint.url,
             headers=endpoint.headers,
@@ -53,12 +53,12 @@ class _Http(httpx.Client):
             # The server drops idle connections after five seconds.
             limits=httpx.Limits(keepalive_expiry=2),
         )
-        self._endpoint, self._pauses = endpoint, pauses
+        self._endpoint, self._retry_delays = endpoint, retry_delays
         self._has_answered = False
 
     def send(self, request: httpx.Request, **options: Any) -> httpx.Response:
         # A 503 at first contact is a proxy in front of a stopped server, not a full queue.
-        pauses = iter(self._pauses if self._has_answered else ())
+        retry_delays = iter(self._retry_delays if self._has_answered else ())
         while True:
             try:
                 response = super().send(request, **options)
@@ -67,9 +67,9 @@ class _Http(httpx.Client):
             if response.is_success:
                 self._has_answered = True
                 return response
-            if response.status_code not in _BUSY or (pause := next(pauses, None)) is None:
+            if response.status_code not in _BUSY or (delay := next(retry_delays, None)) is None:
                 raise PhoenixError(self._refused(response), response.status_code, response.text)
-            time.sleep(pause)
+            time.sleep(delay)
 
     def _unreachable(self, error: httpx.RequestError) -> str:
         cause = self._endpoint.without_secrets(str(error)) or type(error).__name__
@@ -101,9 +101,11 @@ class _Http(httpx.Client):
 class Connection:
     """`client` is Phoenix's own. The other methods are for what it lacks or cuts short."""
 
-    def __init__(self, endpoint: Endpoint, patience: Patience = USUAL_PATIENCE) -> None:
-        self.endpoint, self.patience = endpoint, patience
-        self._http = _Http(endpoint, patience.pauses)
+    def __init__(
+        self, endpoint: Endpoint, retry_policy: RetryPolicy = DEFAULT_RETRY_POLICY
+    ) -> None:
+        self.endpoint, self.retry_policy = endpoint, retry_policy
+        self._http = _Http(endpoint, retry_policy.retry_delays)
         self.client = Client(http_client=self._http)
 
     def __enter__(self) -> Self:
@@ -119,7 +121,7 @@ class Connection:
         except ValueError:
             raise PhoenixError(_not_phoenix(self.endpoint, "its reply is not JSON")) from None
 
-    def listed(self, path: str, **parameters: Any) -> Iterator[Json]:
+    def all_rows(self, path: str, **parameters: Any) -> Iterator[Json]:
         """Every row, page by page."""
         for rows, _ in self.pages(path, **parameters):
             yield from rows
@@ -135,11 +137,13 @@ class Connection:
                 return
             parameters["cursor"] = page["next_cursor"]
 
-    def having(self, path: str, key: str, ids: Sequence[str], **parameters: Any) -> Iterator[Json]:
+    def rows_by_ids(
+        self, path: str, key: str, ids: Sequence[str], **parameters: Any
+    ) -> Iterator[Json]:
         """The rows whose `key` is among `ids`."""
         for batch in batches(ids, _IDS_IN_ADDRESS):
             try:
-                yield from self.listed(path, **{key: list(batch)}, **parameters)
+                yield from self.all_rows(path, **{key: list(batch)}, **parameters)
             except PhoenixError as error:
                 if error.status != 404:  # as it says when it knows none of the ids
                     raise

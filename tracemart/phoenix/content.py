@@ -18,7 +18,7 @@ def content_attributes(spans: list[Row], messages: list[Row]) -> dict[str, Json]
     for message in messages:
         span_id = message["span_id"]
         if span_id and message["role"] == "assistant":
-            attributes[span_id] |= _listed("llm.input_messages", unanswered)
+            attributes[span_id] |= _message_attributes("llm.input_messages", unanswered)
             replies[span_id].append(message)
             unanswered = []
         else:
@@ -26,11 +26,11 @@ def content_attributes(spans: list[Row], messages: list[Row]) -> dict[str, Json]
             if span_id:
                 attributes[span_id]["output.value"] = message["content"]
     for span_id, reply in replies.items():
-        attributes[span_id] |= _listed("llm.output_messages", reply)
+        attributes[span_id] |= _message_attributes("llm.output_messages", reply)
     return attributes
 
 
-def _listed(key: str, messages: list[Row]) -> Json:
+def _message_attributes(key: str, messages: list[Row]) -> Json:
     attributes = {}
     for number, message in enumerate(messages):
         text = "\n".join(filter(None, (message["content"], message["tool_calls"])))

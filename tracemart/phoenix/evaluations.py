@@ -78,7 +78,7 @@ def of_answer(answer: Mapping[str, Any]) -> list[Evaluation]:
     prefix = "" if answer.get("is_counted", True) else "uncounted_"
     details = _details(answer, _ANSWER_DETAILS)
     return [
-        _evaluation(prefix + name, answer[name], *_answer_words(answer, name), details)
+        _evaluation(prefix + name, answer[name], *_describe_answer(answer, name), details)
         for name in _ANSWER_SCORES
     ]
 
@@ -98,7 +98,7 @@ def of_session(session: Mapping[str, Any], path: Mapping[str, Any] | None) -> li
     if path is not None:
         details = _details(path, _PATH_DETAILS)
         found += [
-            _evaluation(f"trajectory_{name}", path[name], *_path_words(path, name), details)
+            _evaluation(f"trajectory_{name}", path[name], *_describe_path(path, name), details)
             for name in (*_PATH_VERDICTS, *_PATH_SHARES)
             if path[name] is not None
         ]
@@ -126,7 +126,7 @@ def _details(row: Mapping[str, Any], columns: tuple[str, ...]) -> Json:
     return details | {"evaluator": EVALUATOR}
 
 
-def _answer_words(answer: Mapping[str, Any], name: str) -> tuple[str, str]:
+def _describe_answer(answer: Mapping[str, Any], name: str) -> tuple[str, str]:
     if (value := storable(answer[name])) is None:
         return "unscored", f"{answer.get('unscored_reason') or 'There is no score'}."
     truth = f"the truth {_quoted(answer['actual_answer'])}"
@@ -142,7 +142,7 @@ def _answer_words(answer: Mapping[str, Any], name: str) -> tuple[str, str]:
     return label, f"There is no answer to compare with {truth}." if is_blank else explanation
 
 
-def _path_words(path: Mapping[str, Any], name: str) -> tuple[str, str]:
+def _describe_path(path: Mapping[str, Any], name: str) -> tuple[str, str]:
     value = path[name]
     if name in _PATH_SHARES:
         label = "full" if value == 1 else "partial" if value else "none"

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from .connection import Connection
 from .evaluations import is_ours
 from .marts import Subject
-from .spans import Anchor
+from .spans import TargetSpan
 from .trials import Trial, Trials
-from .values import Advance, Json
+from .values import Json, ProgressCallback
 
 # Phoenix takes one result or evaluation a request.
 _PARALLEL_REQUESTS = 4
@@ -27,7 +27,7 @@ class Dataset:
     id: str
     version_id: str
     examples: dict[str, Json]
-    anchors: dict[Subject, Anchor]
+    targets: dict[Subject, TargetSpan]
 
     @classmethod
     def upload(
@@ -35,22 +35,22 @@ class Dataset:
         phoenix: Connection,
         name: str,
         examples: dict[str, Json],
-        anchors: dict[Subject, Anchor],
+        targets: dict[Subject, TargetSpan],
     ) -> "Dataset":
         """Appending adds and updates by id. The client's own upload drops the other examples."""
         parts = {"inputs": "input", "outputs": "output", "metadata": "metadata"}
         body: Json = {key: [row[part] for row in examples.values()] for key, part in parts.items()}
         body |= {"action": "append", "name": name, "example_ids": list(examples)}
         made = phoenix.call("POST", "datasets/upload", body, sync=True)["data"]
-        return cls(phoenix, made["dataset_id"], made["version_id"], examples, anchors)
+        return cls(phoenix, made["dataset_id"], made["version_id"], examples, targets)
 
-    def push(self, trials: Trials, headline: Json, advance: Advance) -> tuple[str, bool]:
+    def push(self, trials: Trials, summary: Json, advance: ProgressCallback) -> tuple[str, bool]:
         """The id of the run's experiment, and whether anything was sent."""
-        figures = headline["metadata"]
+        figures = summary["metadata"]
         experiment, stored = self._reusable(figures["run"], trials) or (None, {})
         experiment = experiment or self._create(figures, trials)
         node_ids = {task: row["node_id"] for task, row in self._examples_of(experiment).items()}
-        runs = self.phoenix.listed(f"experiments/{experiment['id']}/runs")
+        runs = self.phoenix.all_rows(f"experiments/{experiment['id']}/runs")
         run_ids = {(row["dataset_example_id"], row["repetition_number"]): row["id"] for row in runs}
 
         def complete(key: tuple[str, int]) -> bool:
@@ -67,15 +67,15 @@ class Dataset:
         finally:
             pool.shutdown(cancel_futures=True)
         # Last, so that an experiment that is half sent says so.
-        if not headline.items() <= experiment.items():
-            self.phoenix.call("PATCH", f"experiments/{experiment['id']}", headline)
+        if not summary.items() <= experiment.items():
+            self.phoenix.call("PATCH", f"experiments/{experiment['id']}", summary)
             has_changed = True
         return experiment["id"], has_changed
 
     def _reusable(self, run: str, trials: Trials) -> tuple[Json, Stored] | None:
         """Retires the run's other experiments."""
         found = None
-        for experiment in list(self.phoenix.listed(f"datasets/{self.id}/experiments")):
+        for experiment in list(self.phoenix.all_rows(f"datasets/{self.id}/experiments")):
             if not is_ours(experiment) or experiment["metadata"].get("run") != run:
                 continue
             has_results = experiment["successful_run_count"] + experiment["failed_run_count"]
@@ -103,7 +103,7 @@ class Dataset:
         names = {row["name"] for row in stored["annotations"] if is_ours(row)}
         return (
             stored["output"] == trial.output
-            and stored["trace_id"] == self.anchors[trial.subject].trace_id
+            and stored["trace_id"] == self.targets[trial.subject].trace_id
             and names <= {evaluation.name for evaluation in trial.evaluations}
         )
 
@@ -134,8 +134,8 @@ class Dataset:
         return dict(made)
 
     def _log_run(self, experiment_id: str, node_id: str, repetition: int, trial: Trial) -> str:
-        anchor = self.anchors[trial.subject]
-        start = anchor.started_at
+        target = self.targets[trial.subject]
+        start = target.started_at
         return self.phoenix.client.experiments.log_run(
             experiment_id=experiment_id,
             dataset_example_id=node_id,
@@ -143,7 +143,7 @@ class Dataset:
             output=trial.output,
             start_time=start,
             end_time=start + trial.duration,
-            trace_id=anchor.trace_id,
+            trace_id=target.trace_id,
         )["id"]
 
     def _log_evaluations(self, run_id: str, trial: Trial, stored: Json | None) -> bool:

@@ -14,9 +14,9 @@ from tracemart.ingest import mask_texts
 from tracemart.settings.user_state import mask_key
 
 from . import evaluations
+from .annotation_queue import AnnotationQueue, QueuedAnnotations
 from .annotations import annotation, answer_identifier
 from .endpoint import find_endpoint
-from .outbox import Letter, Outbox
 from .trees import Tree, answer_node
 
 
@@ -40,7 +40,7 @@ class PhoenixLogger:
         mask_secrets: bool = True,
     ) -> None:
         project = project or get_env_project_name()
-        self._outbox = Outbox(find_endpoint(endpoint), project, _export_spans)
+        self._queue = AnnotationQueue(find_endpoint(endpoint), project, _export_spans)
         self._model, self._timeout, self._span_timeout = model, timeout, span_timeout
         self._mask_secrets = mask_secrets
         self._is_in_use = False
@@ -74,7 +74,9 @@ class PhoenixLogger:
             trace_id, span_id = f"{context.trace_id:032x}", f"{context.span_id:016x}"
         identifier = answer_identifier(trace_id, comparison.task_id)
         rows = [annotation(span_id, identifier, each) for each in evaluations.of_answer(answer)]
-        self._outbox.put(Letter(tree.spans(now)[0], rows, span.is_recording, self._span_timeout))
+        self._queue.put(
+            QueuedAnnotations(tree.spans(now)[0], rows, span.is_recording, self._span_timeout)
+        )
         if not self._is_in_use:
             self._is_in_use = True
             atexit.register(self.close)
@@ -82,14 +84,14 @@ class PhoenixLogger:
 
     def flush(self, timeout: float | None = None) -> bool:
         """Wait, and say whether Phoenix has stored everything that was logged."""
-        return self._outbox.flush(self._timeout if timeout is None else timeout)
+        return self._queue.flush(self._timeout if timeout is None else timeout)
 
     def close(self) -> bool:
         """Flush, then give up on the rest with a warning. Also called when the program ends."""
         atexit.unregister(self.close)
         self._is_in_use = False
         is_stored = self.flush()
-        self._outbox.abandon()
+        self._queue.abandon()
         return is_stored
 
     def __enter__(self) -> Self:

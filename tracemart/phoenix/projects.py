@@ -29,4 +29,4 @@ class Projects:
         return self._all[name]
 
     def _list(self, **options: bool) -> dict[str, str]:
-        return {row["name"]: row["id"] for row in self._phoenix.listed("projects", **options)}
+        return {row["name"]: row["id"] for row in self._phoenix.all_rows("projects", **options)}

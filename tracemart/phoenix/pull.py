@@ -25,7 +25,7 @@ from .endpoint import Endpoint
 from .evaluations import is_ours
 from .projects import Projects
 from .saved_spans import SpanIndex, records_in, replace_records
-from .spans import id_of, trace_of
+from .spans import span_id_of, trace_id_of
 from .values import Json
 
 _UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f\x7f%/\\:*?"<>|]|^[.~]|[. ]$')
@@ -48,7 +48,7 @@ class Period:
 
 
 @dataclass
-class Pulled:
+class PullResult:
     """`kept` are spans of an earlier pull that Phoenix no longer has."""
 
     file: Path
@@ -67,10 +67,10 @@ def pull(
     project: str,
     period: Period | None = None,
     name: str | None = None,
-) -> Pulled:
+) -> PullResult:
     """`name` gives the pull a folder, and so a run, of its own."""
     folders = (_folder_name(part) for part in (project, name) if part)
-    pulled = Pulled(Path(workspace.root, "phoenix", *folders, "spans.jsonl"))
+    pulled = PullResult(Path(workspace.root, "phoenix", *folders, "spans.jsonl"))
     try:
         with Connection(endpoint) as phoenix:
             place = f"projects/{_project_id(phoenix, project)}"
@@ -81,7 +81,7 @@ def pull(
     return pulled
 
 
-def describe_pull(pulled: Pulled) -> str:
+def describe_pull(pulled: PullResult) -> str:
     shown = short_path(pulled.file)
     counts = f"{plural(pulled.spans, 'span')} of {plural(pulled.traces, 'trace')}"
     counts += f", with {plural(pulled.annotations, 'annotation')}," if pulled.annotations else ""
@@ -100,13 +100,13 @@ def describe_pull(pulled: Pulled) -> str:
 
 
 class _Pull:
-    def __init__(self, phoenix: Connection, place: str, pulled: Pulled) -> None:
+    def __init__(self, phoenix: Connection, place: str, pulled: PullResult) -> None:
         self._phoenix, self._place, self._pulled = phoenix, place, pulled
         self._index = SpanIndex.of_file(pulled.file)
 
     def run(self, project: str, period: Period, own_runs: set[str]) -> None:
         index, pulled = self._index, self._pulled
-        traces = self._phoenix.listed(f"{self._place}/traces", **period.parameters)
+        traces = self._phoenix.all_rows(f"{self._place}/traces", **period.parameters)
         listed = {trace["trace_id"] for trace in traces}
         deleted = {trace for trace, start in index.starts.items() if start in period} - listed
         earlier = index.sizes.copy()
@@ -123,7 +123,7 @@ class _Pull:
             annotations = self._annotations(saved, present=saved & listed)
             spool.seek(0)
             spans = chain(records_in(pulled.file), map(json.loads, spool))
-            replace_records(pulled.file, (span for span in spans if trace_of(span) in saved))
+            replace_records(pulled.file, (span for span in spans if trace_id_of(span) in saved))
         replace_records(self._annotations_file, annotations)
         pulled.traces, pulled.annotations = len(saved), len(annotations)
         pulled.spans = sum(index.sizes[trace] for trace in saved)
@@ -137,11 +137,11 @@ class _Pull:
         wanted = listed | known_traces
         # Phoenix lists spans in the order in which it stored them, the latest first.
         for spans, cursor in self._phoenix.pages(path):
-            new = [span for span in spans if id_of(span) not in known_spans]
-            yield from (span for span in new if trace_of(span) in wanted)
+            new = [span for span in spans if span_id_of(span) not in known_spans]
+            yield from (span for span in new if trace_id_of(span) in wanted)
             if cursor and (len(new) < len(spans) or not known_spans):
                 missing = sorted(listed - known_traces)
-                yield from self._phoenix.having(path, "trace_id", missing, cursor=cursor)
+                yield from self._phoenix.rows_by_ids(path, "trace_id", missing, cursor=cursor)
                 return
 
     def _annotations(self, saved: set[str], present: set[str]) -> list[Json]:
@@ -149,8 +149,10 @@ class _Pull:
         traces = self._index.traces
         span_ids = [span for span, trace in traces.items() if trace in present]
         rows = chain(
-            self._phoenix.having(f"{self._place}/span_annotations", "span_ids", span_ids),
-            self._phoenix.having(f"{self._place}/trace_annotations", "trace_ids", sorted(present)),
+            self._phoenix.rows_by_ids(f"{self._place}/span_annotations", "span_ids", span_ids),
+            self._phoenix.rows_by_ids(
+                f"{self._place}/trace_annotations", "trace_ids", sorted(present)
+            ),
         )
         fresh = [
             row | {"trace_id": row.get("trace_id") or traces[row["span_id"]]}

@@ -17,11 +17,11 @@ from .experiments import Dataset
 from .marts import Marts, Selection, Subject
 from .projects import Projects
 from .traces import TracePush, TraceResult
-from .trials import examples_of, headline, trials_of
+from .trials import examples_of, experiment_summary, trials_of
 
 
 @dataclass
-class Pushed:
+class PushResult:
     """`links` pairs a title with an address."""
 
     runs: list[str]
@@ -34,7 +34,7 @@ class Pushed:
 
 def push(
     warehouse: Warehouse, endpoint: Endpoint, options: PhoenixOptions, selection: Selection
-) -> Pushed:
+) -> PushResult:
     with warehouse.connect() as connection, Connection(endpoint) as phoenix:
         if note := sample_note(connection):
             raise TracemartError(f"Phoenix would take a sample for the whole. {note}")
@@ -42,25 +42,25 @@ def push(
         runs = marts.select(selection)
         projects = Projects(phoenix)
         subjects = marts.subjects()
-        chosen = _touching(subjects, set(runs))
+        chosen = _subjects_to_push(subjects, set(runs))
         traces = TracePush(phoenix, projects, marts, options)
         with progress_bar("Sending traces", len(chosen)) as bar:
             traces.run(chosen, runs, bar.update)
-        pushed = Pushed(runs, traces.result)
+        pushed = PushResult(runs, traces.result)
         pushed.links += _project_links(endpoint, projects, traces.result)
         if options.experiments:
             _push_experiments(phoenix, marts, subjects, options.prefix, pushed)
         return pushed
 
 
-def describe_push(pushed: Pushed) -> str:
+def describe_push(pushed: PushResult) -> str:
     if not pushed.runs:
         return "Nothing was logged to Phoenix: the warehouse has no runs."
-    traces, tally = pushed.traces, pushed.traces.evaluations
-    made = len(set(traces.anchors.values())) - traces.own_traces
-    evaluations = f"{tally.new:,} new, {tally.updated:,} updated, {tally.unchanged:,} unchanged"
-    if tally.removed:
-        evaluations += f", {tally.removed:,} removed"
+    traces, counts = pushed.traces, pushed.traces.evaluations
+    made = len(set(traces.targets.values())) - traces.own_traces
+    evaluations = f"{counts.new:,} new, {counts.updated:,} updated, {counts.unchanged:,} unchanged"
+    if counts.removed:
+        evaluations += f", {counts.removed:,} removed"
     origins = f"{traces.own_traces:,} found in Phoenix, {made:,} made from the warehouse"
     origins += f" ({plural(traces.new_spans, 'new span')})"
     if traces.removed_traces:
@@ -84,7 +84,7 @@ def describe_push(pushed: Pushed) -> str:
     return "\n".join(map(one_line, lines))
 
 
-def _touching(subjects: list[Subject], runs: set[str]) -> list[Subject]:
+def _subjects_to_push(subjects: list[Subject], runs: set[str]) -> list[Subject]:
     """A trace goes with all that it carries, also where that is another run's."""
 
     def is_chosen(subject: Subject) -> bool:
@@ -95,7 +95,7 @@ def _touching(subjects: list[Subject], runs: set[str]) -> list[Subject]:
 
 
 def _push_experiments(
-    phoenix: Connection, marts: Marts, subjects: list[Subject], prefix: str, pushed: Pushed
+    phoenix: Connection, marts: Marts, subjects: list[Subject], prefix: str, pushed: PushResult
 ) -> None:
     datasets = trials_of(subjects)
     chosen = {name: sorted(runs.keys() & set(pushed.runs)) for name, runs in datasets.items()}
@@ -106,13 +106,13 @@ def _push_experiments(
             examples = examples_of(marts, name, datasets[name])
             # The suffix keeps our examples out of a dataset that someone made by hand.
             title = f"{prefix}{name} (tracemart)"
-            dataset = Dataset.upload(phoenix, title, examples, pushed.traces.anchors)
+            dataset = Dataset.upload(phoenix, title, examples, pushed.traces.targets)
             # The first experiment is the compare view's base, so the fullest goes first.
             runs = sorted(chosen[name], key=lambda run: -len({t for t, _ in datasets[name][run]}))
             sent = []
             for run in runs:
                 trials = datasets[name][run]
-                described = headline(marts, run, trials, examples)
+                described = experiment_summary(marts, run, trials, examples)
                 sent.append(dataset.push(trials, described, bar.update))
             pushed.experiments += len(sent)
             pushed.changed_experiments += sum(has_changed for _, has_changed in sent)
@@ -125,8 +125,8 @@ def _project_links(
     endpoint: Endpoint, projects: Projects, traces: TraceResult
 ) -> Iterator[tuple[str, str]]:
     """Each with a time range, since Phoenix would show only the last seven days."""
-    latest_first = sorted(traces.anchors.values(), key=lambda a: a.started_at, reverse=True)
-    starts = {anchor.project_id: anchor.started_at for anchor in latest_first}
+    latest_first = sorted(traces.targets.values(), key=lambda a: a.started_at, reverse=True)
+    starts = {target.project_id: target.started_at for target in latest_first}
     for project_id, start in sorted(starts.items(), key=lambda item: projects.name_of(item[0])):
         since = f"{start.astimezone(UTC) - timedelta(hours=1):%Y-%m-%dT%H:00:00Z}"
         address = f"{endpoint.url}/projects/{quote(project_id, '=')}/spans?timeRangeStart={since}"

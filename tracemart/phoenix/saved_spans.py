@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tracemart.errors import TracemartError
 
-from .spans import id_of, trace_of
+from .spans import span_id_of, trace_id_of
 from .trees import RUN
 from .values import Json
 
@@ -32,12 +32,12 @@ class SpanIndex:
             for span in records_in(file):
                 index.add(span)
         except (ValueError, KeyError, TypeError) as error:
-            raise _altered(file) from error
+            raise _altered_file_error(file) from error
         return index
 
     def add(self, span: Json) -> None:
-        trace, start = trace_of(span), datetime.fromisoformat(span["start_time"])
-        self.traces[id_of(span)] = trace
+        trace, start = trace_id_of(span), datetime.fromisoformat(span["start_time"])
+        self.traces[span_id_of(span)] = trace
         self.sizes[trace] += 1
         self.starts[trace] = min(start, self.starts.get(trace, start))
         if RUN in span["attributes"]:  # A push made this trace.
@@ -51,7 +51,7 @@ def records_in(file: Path) -> Iterator[Json]:
         with file.open(encoding="utf-8") as lines:
             yield from (dict(json.loads(line)) for line in lines if line.strip())
     except (ValueError, TypeError) as error:
-        raise _altered(file) from error
+        raise _altered_file_error(file) from error
 
 
 def replace_records(file: Path, records: Iterable[Json]) -> None:
@@ -70,5 +70,5 @@ def replace_records(file: Path, records: Iterable[Json]) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _altered(file: Path) -> TracemartError:
+def _altered_file_error(file: Path) -> TracemartError:
     return TracemartError(f"{file} is not as a pull left it. Move it, and pull again.")

@@ -14,7 +14,7 @@ _SENDS = 5
 
 
 @dataclass(frozen=True)
-class Anchor:
+class TargetSpan:
     """The span of a trace that takes its annotations."""
 
     project_id: str
@@ -23,34 +23,34 @@ class Anchor:
     started_at: datetime
 
     @classmethod
-    def at(cls, project_id: str, span: Json) -> "Anchor":
+    def at(cls, project_id: str, span: Json) -> "TargetSpan":
         start = datetime.fromisoformat(span["start_time"])
-        return cls(project_id, trace_of(span), id_of(span), start)
+        return cls(project_id, trace_id_of(span), span_id_of(span), start)
 
 
-def id_of(span: Json) -> str:
+def span_id_of(span: Json) -> str:
     return str(span["context"]["span_id"])
 
 
-def trace_of(span: Json) -> str:
+def trace_id_of(span: Json) -> str:
     return str(span["context"]["trace_id"])
 
 
 def find_traces(
     phoenix: Connection, project_ids: Iterable[str], trace_ids: Iterable[str]
-) -> dict[str, Anchor]:
+) -> dict[str, TargetSpan]:
     """Each trace's root, or its earliest span where Phoenix has only a part."""
-    found: dict[str, Anchor] = {}
+    found: dict[str, TargetSpan] = {}
     wanted = set(trace_ids)
     for project_id in project_ids:
         for only_roots in ({"parent_id": "null"}, {}):
             missing = sorted(wanted - found.keys())
-            spans = phoenix.having(
+            spans = phoenix.rows_by_ids(
                 f"projects/{project_id}/spans", "trace_id", missing, **only_roots
             )
-            anchors = [Anchor.at(project_id, span) for span in spans]
-            for anchor in sorted(anchors, key=lambda anchor: (anchor.started_at, anchor.span_id)):
-                found.setdefault(anchor.trace_id, anchor)
+            targets = [TargetSpan.at(project_id, span) for span in spans]
+            for target in sorted(targets, key=lambda target: (target.started_at, target.span_id)):
+                found.setdefault(target.trace_id, target)
     return found
 
 
@@ -72,9 +72,11 @@ def store(phoenix: Connection, project_id: str, spans: Sequence[Json]) -> int:
 
 
 def _missing(phoenix: Connection, project_id: str, spans: Sequence[Json]) -> list[Json]:
-    found = phoenix.having(f"projects/{project_id}/spans", "span_id", list(map(id_of, spans)))
-    stored = set(map(id_of, found))
-    return [span for span in spans if id_of(span) not in stored]
+    found = phoenix.rows_by_ids(
+        f"projects/{project_id}/spans", "span_id", list(map(span_id_of, spans))
+    )
+    stored = set(map(span_id_of, found))
+    return [span for span in spans if span_id_of(span) not in stored]
 
 
 def _send(phoenix: Connection, project_id: str, spans: list[Json]) -> list[Json]:
@@ -85,7 +87,7 @@ def _send(phoenix: Connection, project_id: str, spans: list[Json]) -> list[Json]
             break
         except PhoenixError as error:
             duplicates = error.detail.partition("duplicate_spans")[2].partition("invalid_spans")[0]
-            rest = [span for span in spans if id_of(span) not in duplicates]
+            rest = [span for span in spans if span_id_of(span) not in duplicates]
             if len(rest) == len(spans):
                 raise
             spans = rest
@@ -94,7 +96,7 @@ def _send(phoenix: Connection, project_id: str, spans: list[Json]) -> list[Json]
 
 def _wait_for(phoenix: Connection, project_id: str, spans: list[Json]) -> list[Json]:
     """Returns those still missing when nothing has arrived for a while."""
-    deadline = time.monotonic() + phoenix.patience.for_storing
+    deadline = time.monotonic() + phoenix.retry_policy.storage_timeout
     while spans and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
         # The queue is worked in order, so asking for the last span spares a busy server.

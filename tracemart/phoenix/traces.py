@@ -8,20 +8,20 @@ from datetime import datetime
 from tracemart.settings.schema import PhoenixOptions
 
 from . import annotations, spans
-from .annotations import Tally
+from .annotations import AnnotationCounts
 from .connection import Connection
 from .evaluations import is_ours
 from .marts import Marts, Subject
 from .projects import Projects
-from .spans import Anchor
+from .spans import TargetSpan
 from .trees import RUN_KEY, SUBJECT_KEY, run_key, subject_key, tree_of
-from .values import Advance, Json, batches
+from .values import Json, ProgressCallback, batches
 
 
 @dataclass
 class TraceResult:
-    anchors: dict[Subject, Anchor] = field(default_factory=dict)
-    evaluations: Tally = field(default_factory=Tally)
+    targets: dict[Subject, TargetSpan] = field(default_factory=dict)
+    evaluations: AnnotationCounts = field(default_factory=AnnotationCounts)
     own_traces: int = 0
     new_spans: int = 0
     removed_traces: int = 0
@@ -36,9 +36,9 @@ class TracePush:
         self._marts, self._options = marts, options
         self.result = TraceResult()
 
-    def run(self, subjects: list[Subject], runs: list[str], advance: Advance) -> None:
+    def run(self, subjects: list[Subject], runs: list[str], advance: ProgressCallback) -> None:
         own = self._find_own(subjects)
-        self.result.anchors |= own
+        self.result.targets |= own
         self.result.own_traces = len(set(own.values()))
         self._annotate(own, advance)
         by_run: dict[str, list[Subject]] = {run: [] for run in runs}
@@ -47,7 +47,7 @@ class TracePush:
         for run, members in by_run.items():
             self._copy_run(run, members, run in runs, advance)
 
-    def _find_own(self, subjects: list[Subject]) -> dict[Subject, Anchor]:
+    def _find_own(self, subjects: list[Subject]) -> dict[Subject, TargetSpan]:
         names = sorted({subject.project for subject in subjects})
         likely = filter(None, map(self._projects.find, names))
         project_ids = dict.fromkeys([*likely, *self._projects.ordinary.values()])
@@ -60,20 +60,24 @@ class TracePush:
             if trace_id in found
         }
 
-    def _copy_run(self, run: str, members: list[Subject], is_whole: bool, advance: Advance) -> None:
+    def _copy_run(
+        self, run: str, members: list[Subject], is_whole: bool, advance: ProgressCallback
+    ) -> None:
         name = self._options.prefix + self._marts.runs[run]["project"]
-        homeless = [subject for subject in members if subject not in self.result.anchors]
-        project_id = self._projects.ensure(name) if homeless else self._projects.find(name)
+        without_trace = [subject for subject in members if subject not in self.result.targets]
+        project_id = self._projects.ensure(name) if without_trace else self._projects.find(name)
         if project_id is None:
             return
         roots = _pushed_roots(self._phoenix, project_id, run)
-        for group in self._groups(homeless, name, roots):
+        for group in self._groups(without_trace, name, roots):
             new = [span for tree in group.values() for span in tree]
             self.result.new_spans += spans.store(self._phoenix, project_id, new)
-            anchors = {subject: Anchor.at(project_id, tree[0]) for subject, tree in group.items()}
-            self.result.anchors |= anchors
-            self._annotate(anchors, advance)
-        in_use = {anchor.trace_id for anchor in self.result.anchors.values()}
+            targets = {
+                subject: TargetSpan.at(project_id, tree[0]) for subject, tree in group.items()
+            }
+            self.result.targets |= targets
+            self._annotate(targets, advance)
+        in_use = {target.trace_id for target in self.result.targets.values()}
         keys = set(map(subject_key, members))
         old = [
             trace_id
@@ -106,10 +110,12 @@ class TracePush:
         if group:
             yield group
 
-    def _annotate(self, anchors: dict[Subject, Anchor], advance: Advance) -> None:
-        projects: dict[str, dict[Anchor, list[Subject]]] = defaultdict(lambda: defaultdict(list))
-        for subject, anchor in anchors.items():
-            projects[anchor.project_id][anchor].append(subject)
+    def _annotate(self, targets: dict[Subject, TargetSpan], advance: ProgressCallback) -> None:
+        projects: dict[str, dict[TargetSpan, list[Subject]]] = defaultdict(
+            lambda: defaultdict(list)
+        )
+        for subject, target in targets.items():
+            projects[target.project_id][target].append(subject)
         for traces in projects.values():
             for some in map(dict, batches(list(traces.items()), 100)):
                 annotations.reconcile(
@@ -121,10 +127,10 @@ class TracePush:
 def _pushed_roots(phoenix: Connection, project_id: str, run: str) -> dict[str, Json]:
     """By trace id. A root is sent first, so even half a tree is found."""
     mark = f"{RUN_KEY}:{run_key(run)}"
-    roots = phoenix.listed(f"projects/{project_id}/spans", parent_id="null", attribute=mark)
+    roots = phoenix.all_rows(f"projects/{project_id}/spans", parent_id="null", attribute=mark)
     # A server that doesn't know a filter ignores it, and what is found here may be deleted.
     return {
-        spans.trace_of(root): root
+        spans.trace_id_of(root): root
         for root in roots
         if root["attributes"].get(RUN_KEY) == run_key(run)
     }
@@ -133,10 +139,10 @@ def _pushed_roots(phoenix: Connection, project_id: str, run: str) -> dict[str, J
 def _retire(phoenix: Connection, project_id: str, trace_ids: Sequence[str]) -> tuple[int, int]:
     """The numbers deleted and kept. One that others annotated stays, without our evaluations."""
     project = f"projects/{project_id}"
-    stored = phoenix.having(f"{project}/spans", "trace_id", trace_ids)
-    traces = {spans.id_of(span): spans.trace_of(span) for span in stored}
-    on_spans = list(phoenix.having(f"{project}/span_annotations", "span_ids", list(traces)))
-    on_traces = phoenix.having(f"{project}/trace_annotations", "trace_ids", trace_ids)
+    stored = phoenix.rows_by_ids(f"{project}/spans", "trace_id", trace_ids)
+    traces = {spans.span_id_of(span): spans.trace_id_of(span) for span in stored}
+    on_spans = list(phoenix.rows_by_ids(f"{project}/span_annotations", "span_ids", list(traces)))
+    on_traces = phoenix.rows_by_ids(f"{project}/trace_annotations", "trace_ids", trace_ids)
     kept = {traces[row["span_id"]] for row in on_spans if not is_ours(row)}
     kept |= {row["trace_id"] for row in on_traces}
     ours = [row for row in on_spans if is_ours(row) and traces[row["span_id"]] in kept]

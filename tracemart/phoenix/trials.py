@@ -94,7 +94,7 @@ def examples_of(marts: Marts, dataset: str, runs: dict[str, Trials]) -> dict[str
     }
 
 
-def headline(marts: Marts, run: str, trials: Trials, examples: dict[str, Json]) -> Json:
+def experiment_summary(marts: Marts, run: str, trials: Trials, examples: dict[str, Json]) -> Json:
     """The experiment's name, description and metadata."""
     figures = {name: marts.runs[run][name] for name in ("run", "project", "model")}
     text = ""

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 Json = dict[str, Any]
 # Told how many more things are done.
-Advance = Callable[[int], object]
+ProgressCallback = Callable[[int], object]
 Item = TypeVar("Item")
 
 # PostgreSQL stores no NUL, and UTF-8 has no lone surrogates.

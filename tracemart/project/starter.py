@@ -71,8 +71,10 @@ def missing_files(root: Path) -> dict[str, str]:
     if (root / "dependencies.yml").exists():  # dbt refuses packages in both
         del files["packages.yml"]
     if UserProject.find(root) is None:
-        _require_room(root)
-        folders = (f"{key}: [{_free_name(root, name)}]" for key, name in SOURCE_FOLDERS.items())
+        _require_no_conflicts(root)
+        folders = (
+            f"{key}: [{_source_folder_name(root, name)}]" for key, name in SOURCE_FOLDERS.items()
+        )
         files[PROJECT_FILE] = _PROJECT.format(folders="\n".join(folders))
     return {name: files[name] for name in sorted(files) if not lexists(root / name)}
 
@@ -104,7 +106,7 @@ def _profiles() -> str:
     return f"{note}\n{yaml.safe_dump(starter_profiles(), sort_keys=False)}"
 
 
-def _require_room(root: Path) -> None:
+def _require_no_conflicts(root: Path) -> None:
     remedy = "Move it, or keep your runs in a folder of their own."
     if lexists(root / PROJECT_FILE):
         raise TracemartError(f"{root / PROJECT_FILE} belongs to another dbt project. {remedy}")
@@ -119,11 +121,11 @@ def _require_room(root: Path) -> None:
         )
 
 
-def _free_name(root: Path, name: str) -> str:
+def _source_folder_name(root: Path, name: str) -> str:
     """dbt must not take a folder of runs, such as `models/` or `seeds/`, for its own."""
     suffixes = {file.suffix for file in _files_in(root / name)}
     is_dbt_code = ".sql" in suffixes and suffixes <= set(CODE_SUFFIXES)
-    return name if not suffixes or is_dbt_code else _free_name(root, f"dbt_{name}")
+    return name if not suffixes or is_dbt_code else _source_folder_name(root, f"dbt_{name}")
 
 
 def _files_in(place: Path) -> list[Path]:

@@ -5,8 +5,7 @@ import json
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
-from dataclasses import field as with_default
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import msgspec
@@ -39,12 +38,12 @@ class Export:
     cut down, and `local_parent_keys` are of spans that the same process must send too.
     """
 
-    lines: dict[bytes, bytes] = with_default(default_factory=dict)
+    lines: dict[bytes, bytes] = field(default_factory=dict)
     spans: int = 0
     rejected: int = 0
     trimmed: int = 0
-    span_keys: set[bytes] = with_default(default_factory=set)
-    local_parent_keys: set[bytes] = with_default(default_factory=set)
+    span_keys: set[bytes] = field(default_factory=set)
+    local_parent_keys: set[bytes] = field(default_factory=set)
 
 
 def read_export(body: bytes, content_type: str, signal: Signal) -> Export:
@@ -53,22 +52,24 @@ def read_export(body: bytes, content_type: str, signal: Signal) -> Export:
     is_kept = _count_span if signal == "spans" else _holds_messages
     traces: dict[bytes, list[dict[str, Any]]] = defaultdict(list)
     for batch in getattr(_parse(body, content_type, signal), resources):
-        resource = _without(batch, scopes)
+        resource = _json_object(batch, scopes)
         for scoped in getattr(batch, scopes):
-            scope = _without(scoped, members)
+            scope = _json_object(scoped, members)
             by_trace = defaultdict(list)
             for member in getattr(scoped, members):
                 if is_kept(member, export):
-                    by_trace[member.trace_id].append(_without(member))
+                    by_trace[member.trace_id].append(_json_object(member))
             for trace_id, own in by_trace.items():
-                traces[trace_id].append(resource | {_key(scopes): [scope | {_key(members): own}]})
+                traces[trace_id].append(
+                    resource | {_camel_case(scopes): [scope | {_camel_case(members): own}]}
+                )
     for trace_id, batches in traces.items():
-        export.lines[trace_id] = msgspec.json.encode({_key(resources): batches}) + b"\n"
+        export.lines[trace_id] = msgspec.json.encode({_camel_case(resources): batches}) + b"\n"
     return export
 
 
 def _count_span(span: Any, export: Export) -> bool:
-    if not _names_span(span):
+    if not _has_valid_ids(span):
         export.rejected += 1
         return False
     export.spans += 1
@@ -85,14 +86,14 @@ def _count_span(span: Any, export: Export) -> bool:
 def _holds_messages(record: Any, export: Export) -> bool:
     """An agent's other logs are not ours to keep. Older SDKs name the event in an attribute."""
     names = (pair.value.string_value for pair in record.attributes if pair.key == "event.name")
-    return _names_span(record) and (record.event_name or next(names, "")).startswith("gen_ai.")
+    return _has_valid_ids(record) and (record.event_name or next(names, "")).startswith("gen_ai.")
 
 
-def _names_span(member: Any) -> bool:
+def _has_valid_ids(member: Any) -> bool:
     return _is_id(member.trace_id, 16) and _is_id(member.span_id, 8)
 
 
-def _key(field_name: str) -> str:
+def _camel_case(field_name: str) -> str:
     first, *others = field_name.split("_")
     return first + "".join(others).title()
 
@@ -124,28 +125,30 @@ def _members(request: Message, signal: Signal) -> Iterator[Message]:
 
 def _restore_hex_ids(holder: Message) -> None:
     """OTLP/JSON writes ids in hex, which protobuf's parser has just read as base64."""
-    for field, value in holder.ListFields():
-        if (size := _ID_BYTES.get(field.name)) and len(value) * 2 == size * 3:
-            setattr(holder, field.name, bytes.fromhex(base64.b64encode(value).decode()))
+    for descriptor, value in holder.ListFields():
+        if (size := _ID_BYTES.get(descriptor.name)) and len(value) * 2 == size * 3:
+            setattr(holder, descriptor.name, bytes.fromhex(base64.b64encode(value).decode()))
 
 
 def _is_id(value: bytes, size: int) -> bool:
     return len(value) == size and any(value)
 
 
-def _without(message: Message, left_out: str = "") -> dict[str, Any]:
+def _json_object(message: Message, left_out: str = "") -> dict[str, Any]:
     """OTLP/JSON differs from protobuf's own JSON in its ids, so the library can't write it."""
     return {
-        field.json_name: value.hex() if field.name in _ID_BYTES else _json_value(field, value)
-        for field, value in message.ListFields()
-        if field.name != left_out
+        descriptor.json_name: value.hex()
+        if descriptor.name in _ID_BYTES
+        else _json_value(descriptor, value)
+        for descriptor, value in message.ListFields()
+        if descriptor.name != left_out
     }
 
 
-def _json_value(field: Any, value: Any) -> Any:
-    if field.message_type:
-        return _without(value) if isinstance(value, Message) else list(map(_without, value))
-    if field.cpp_type in (field.CPPTYPE_INT64, field.CPPTYPE_UINT64):
+def _json_value(descriptor: Any, value: Any) -> Any:
+    if descriptor.message_type:
+        return _json_object(value) if isinstance(value, Message) else list(map(_json_object, value))
+    if descriptor.cpp_type in (descriptor.CPPTYPE_INT64, descriptor.CPPTYPE_UINT64):
         return str(value)
     if isinstance(value, float) and not math.isfinite(value):
         return json.dumps(value)  # "NaN", "Infinity" or "-Infinity"

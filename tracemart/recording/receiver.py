@@ -54,7 +54,7 @@ class Receiver:
         try:
             _check(request, kind)
             body = await self._body(request)
-            status, reply = 200, await run_in_threadpool(self._take, request, kind, body)
+            status, reply = 200, await run_in_threadpool(self._save_export, request, kind, body)
         except ClientDisconnect:
             if _SIGNALS.get(request.scope["path"]):
                 self._losses.note_broken_off(request.headers.get("content-length"))
@@ -87,7 +87,7 @@ class Receiver:
                 "OTEL_BSP_MAX_EXPORT_BATCH_SIZE.",
             )
 
-    def _take(self, request: Request, kind: str, body: bytes) -> Message:
+    def _save_export(self, request: Request, kind: str, body: bytes) -> Message:
         reply = ExportTraceServiceResponse()
         signal = _SIGNALS[request.scope["path"]]
         self.has_other_signals |= signal != "spans"

@@ -10,7 +10,7 @@ from cydifflib import SequenceMatcher
 from tracemart.ingest import user_pattern
 
 _LIST_SEPARATOR = re.compile("[,;]")
-_LONG = 1000
+_LONG_TEXT = 1000
 
 
 def fold_text(text: str, replacements: Iterable[tuple[str, str]] = ()) -> str:
@@ -31,7 +31,7 @@ def delete_characters(text: str, characters: str) -> str:
 def passages_with(text: str, words: str) -> str:
     """The parts of a long text where these words, which spaces separate, might stand in a row."""
     wanted = words.split()
-    if len(text) < _LONG or not wanted:
+    if len(text) < _LONG_TEXT or not wanted:
         return text if wanted else ""
     following = re.compile(rf"\S*+(?:[\W_]++\S*+){{0,{len(wanted)}}}")
     passages, end = [], 0
@@ -50,7 +50,7 @@ def passages_with(text: str, words: str) -> str:
 def similarity(answer: str, truth: str) -> float:
     """The value of `difflib.SequenceMatcher(None, answer, truth).ratio()`."""
     # From 200 characters on, difflib ignores the truth's most common ones.
-    if len(answer) >= _LONG and len(truth) < 200:
+    if len(answer) >= _LONG_TEXT and len(truth) < 200:
         return 2 * _matching_characters(answer, truth) / (len(answer) + len(truth))
     return float(SequenceMatcher(None, answer, truth).ratio())
 
@@ -78,19 +78,22 @@ def gaia_verdict(answer: str, truth: str) -> bool:
         return len(given) == len(wanted) and all(map(_is_same_item, given, wanted))
     if _number(truth) is not None:
         return _is_same_item(answer, truth)
-    bare_truth = _bare(truth)
+    bare_truth = _without_spaces_or_punctuation(truth)
     # The start of a long answer nearly always shows that it holds more than the truth.
-    return len(_bare(answer[:_LONG])) <= len(bare_truth) and _bare(answer) == bare_truth
+    return (
+        len(_without_spaces_or_punctuation(answer[:_LONG_TEXT])) <= len(bare_truth)
+        and _without_spaces_or_punctuation(answer) == bare_truth
+    )
 
 
-def _bare(text: str) -> str:
-    return delete_characters(_squeeze(text), string.punctuation)
+def _without_spaces_or_punctuation(text: str) -> str:
+    return delete_characters(_without_spaces(text), string.punctuation)
 
 
 def _is_same_item(answer: str, truth: str) -> bool:
     wanted = _number(truth)
     if wanted is None:
-        return _squeeze(answer) == _squeeze(truth)
+        return _without_spaces(answer) == _without_spaces(truth)
     return _number(delete_characters(answer, "$%,")) == wanted
 
 
@@ -101,5 +104,5 @@ def _number(text: str) -> float | None:
         return None
 
 
-def _squeeze(text: str) -> str:
+def _without_spaces(text: str) -> str:
     return "".join(text.split()).lower()

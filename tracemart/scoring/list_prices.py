@@ -26,7 +26,7 @@ def list_price(
     """
     from genai_prices import Usage, calc_price
 
-    if (known := _known_as(model)) is None or cache_read + cache_write > sent:
+    if (known := _find_model(model)) is None or cache_read + cache_write > sent:
         return -1
     usage = Usage(
         input_tokens=sent,
@@ -40,7 +40,7 @@ def list_price(
 
 
 @lru_cache(maxsize=1024)
-def _known_as(model: str) -> tuple[str, str | None] | None:
+def _find_model(model: str) -> tuple[str, str | None] | None:
     """LiteLLM and Inspect put the provider before the name, as in `openai/gpt-4o`."""
     from genai_prices import Usage, calc_price
 

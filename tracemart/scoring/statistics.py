@@ -78,7 +78,7 @@ def newcombe_p(successes_a: int, trials_a: int, successes_b: int, trials_b: int)
 
     if high == low:
         return 1.0
-    return math.erfc(_where_it_turns(excludes_zero, 0.0, 40.0) / math.sqrt(2))
+    return math.erfc(_bisect(excludes_zero, 0.0, 40.0) / math.sqrt(2))
 
 
 # The functions that SQL may call, each under its own name and with the types of its annotations.
@@ -96,7 +96,7 @@ def _wilson(rate: float, n: int, z: float) -> float:
     return (rate + z * z / (2 * n) + spread) / (1 + z * z / n)
 
 
-def _where_it_turns(holds: Callable[[float], bool], low: float, high: float) -> float:
+def _bisect(holds: Callable[[float], bool], low: float, high: float) -> float:
     for _ in range(60):
         middle = (low + high) / 2
         low, high = (middle, high) if holds(middle) else (low, middle)

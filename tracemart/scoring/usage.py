@@ -11,10 +11,10 @@ _COUNTS = (
     *("cached_input_tokens", "cache_write_tokens", "reasoning_tokens"),
 )
 # Two libraries' spans for one call start and end within this many microseconds of each other.
-_NEARLY_AT_ONCE = 20_000
+_TWIN_TOLERANCE = 20_000
 
 
-class Reported(NamedTuple):
+class ReportedUsage(NamedTuple):
     """What one span says. `starts` and `ends` are microseconds."""
 
     position: int
@@ -37,7 +37,7 @@ class Reported(NamedTuple):
 
 
 @dataclass(slots=True)
-class Counted:
+class CountedUsage:
     """What counts of one span. A twin is a second span, beside it, for another span's call."""
 
     position: int
@@ -59,7 +59,7 @@ class Counted:
             setattr(self, name, None)
 
 
-def count_usage(reported: Iterable[Reported]) -> list[Counted]:
+def count_usage(reported: Iterable[ReportedUsage]) -> list[CountedUsage]:
     """Is given a session's LLM, TOOL and AGENT spans, and any other with tokens or a cost."""
     spans = sorted(reported)
     tree = _Tree(spans)
@@ -72,10 +72,10 @@ def count_usage(reported: Iterable[Reported]) -> list[Counted]:
 
 
 class _Tree:
-    def __init__(self, spans: list[Reported]) -> None:
+    def __init__(self, spans: list[ReportedUsage]) -> None:
         self.spans = spans
         self.counted = [
-            Counted(span.position, span.is_error, *span[9:], is_call=span.kind == "LLM")
+            CountedUsage(span.position, span.is_error, *span[9:], is_call=span.kind == "LLM")
             for span in spans
         ]
         positions = [span.position for span in spans]
@@ -96,10 +96,10 @@ class _Tree:
         own, wrapped, owner = self.counted[index], self._wrapped[index], self._owner[index]
         calls = [self.counted[inner] for inner in wrapped]
         if len(calls) == 1:
-            _hand_over(own, calls[0])
+            _move_usage(own, calls[0])
         elif calls:
             if not any(call.tokens for call in calls):
-                _hand_over(own, calls[0], with_cost=False)
+                _move_usage(own, calls[0], with_cost=False)
             _share_cost(own.cost_usd or self.spans[index].cost_usd, calls)
             own.clear()
         if owner is not None and self.spans[owner].kind == "LLM":
@@ -117,7 +117,7 @@ class _Tree:
                 other = self.counted[earlier]
                 if other.is_call and _are_twins(self.spans[earlier], other, span, counted):
                     counted.is_error |= other.is_error
-                    _hand_over(other, counted)
+                    _move_usage(other, counted)
                     other.is_twin = True
                     break
             latest |= dict.fromkeys(keys, index)
@@ -150,7 +150,7 @@ class _Tree:
             ):
                 # A span for the request inside a call.
                 if self.counted[owner].is_call:
-                    _hand_over(own, self.counted[owner])
+                    _move_usage(own, self.counted[owner])
                 own.clear()
                 continue
             # Where the context was lost, the calls that a span adds up stand elsewhere in the tree.
@@ -167,20 +167,20 @@ class _Tree:
                 _share_cost(cost, [*below, own] if own.tokens else below)
 
 
-def _hand_over(giver: Counted, call: Counted, *, with_cost: bool = True) -> None:
-    if not call.tokens and giver.tokens:
-        call.input_tokens, call.output_tokens = giver.input_tokens, giver.output_tokens
-        call.tokens = giver.tokens
-    if giver.tokens == call.tokens:
+def _move_usage(source: CountedUsage, call: CountedUsage, *, with_cost: bool = True) -> None:
+    if not call.tokens and source.tokens:
+        call.input_tokens, call.output_tokens = source.input_tokens, source.output_tokens
+        call.tokens = source.tokens
+    if source.tokens == call.tokens:
         for name in _COUNTS:
-            setattr(call, name, getattr(call, name) or getattr(giver, name) or getattr(call, name))
+            setattr(call, name, getattr(call, name) or getattr(source, name) or getattr(call, name))
     if with_cost:
-        call.cost_usd = call.cost_usd or giver.cost_usd
-    call.llm_model = call.llm_model or giver.llm_model
-    giver.clear()
+        call.cost_usd = call.cost_usd or source.cost_usd
+    call.llm_model = call.llm_model or source.llm_model
+    source.clear()
 
 
-def _share_cost(cost: float | None, parts: list[Counted]) -> None:
+def _share_cost(cost: float | None, parts: list[CountedUsage]) -> None:
     """What the parts don't state of the whole goes to those that state none, by their tokens."""
     rest = (cost or 0) - sum(part.cost_usd or 0 for part in parts)
     unpriced = [part for part in parts if not part.cost_usd]
@@ -192,7 +192,7 @@ def _share_cost(cost: float | None, parts: list[Counted]) -> None:
             part.cost_usd = rest * weight / whole
 
 
-def _keep_remainder(own: Counted, below: list[Counted]) -> None:
+def _keep_remainder(own: CountedUsage, below: list[CountedUsage]) -> None:
     """More than its parts is believed only if one of them is a call whose tokens are unknown."""
     if not any(part.tokens for part in below):
         return
@@ -205,26 +205,28 @@ def _keep_remainder(own: Counted, below: list[Counted]) -> None:
         setattr(own, name, rest if has_gap and rests["tokens"] > 0 and rest > 0 else None)
 
 
-def _are_twins(outer: Reported, outer_use: Counted, inner: Reported, inner_use: Counted) -> bool:
+def _are_twins(
+    outer: ReportedUsage, outer_use: CountedUsage, inner: ReportedUsage, inner_use: CountedUsage
+) -> bool:
     """Calls made in parallel differ in what they got back, or else come from one library."""
     has_clock = None not in (outer.starts, outer.ends, inner.starts, inner.ends)
     lead, lag = (inner.starts or 0) - (outer.starts or 0), (outer.ends or 0) - (inner.ends or 0)
-    is_inside = has_clock and lag > -_NEARLY_AT_ONCE and (inner.starts or 0) < (outer.ends or 0)
+    is_inside = has_clock and lag > -_TWIN_TOLERANCE and (inner.starts or 0) < (outer.ends or 0)
     if outer.response_id and inner.response_id:
         is_same = outer.response_id == inner.response_id
         return is_same and (is_inside if has_clock else outer.name != inner.name)
     facts = [(outer.reply_digest, inner.reply_digest), (outer_use.tokens, inner_use.tokens)]
     agreements = [ours == theirs for ours, theirs in facts if ours and theirs]
-    is_snug = (
+    has_same_timing = (
         lead > 0
-        and max(lead, lag) < _NEARLY_AT_ONCE < ((inner.ends or 0) - (inner.starts or 0)) / 10
+        and max(lead, lag) < _TWIN_TOLERANCE < ((inner.ends or 0) - (inner.starts or 0)) / 10
     )
     return (
         is_inside
         and outer.name != inner.name
         and _is_same_model(outer_use.llm_model, inner_use.llm_model)
         and all(agreements)
-        and (is_snug or len(agreements) >= (1 if lead > 0 or lag > 0 else 2))
+        and (has_same_timing or len(agreements) >= (1 if lead > 0 or lag > 0 else 2))
     )
 
 

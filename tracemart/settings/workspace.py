@@ -70,7 +70,7 @@ class Workspace:
         )
         return replace(self, settings=settings, flags=(*self.flags, *flags))
 
-    def require_declared_within_reach(self) -> None:
+    def require_allowed_inputs(self) -> None:
         """The user chose the files that flags name, and the folder those that its settings name."""
         declared = {"truth": self.settings.truth, "reference": self.settings.references}
         for role, names in declared.items():

@@ -35,8 +35,8 @@ def build(workspace: Workspace) -> BuildResult:
             "The Spark engine isn't installed. Install tracemart with its extra 'spark'; "
             "in a checkout: pip install '.[spark]'"
         )
-    require_harmless_spark(workspace.settings.spark, workspace.root)
-    workspace.require_declared_within_reach()
+    require_safe_spark_settings(workspace.settings.spark, workspace.root)
+    workspace.require_allowed_inputs()
     workspace = workspace.with_flags(["--engine=spark"])
     # Of a cluster's files, this machine knows neither the age nor who may read them.
     fingerprint, withheld = "", ALL_BUT_OWNER
@@ -55,15 +55,15 @@ def build(workspace: Workspace) -> BuildResult:
             renew_working_file(workspace)
 
 
-def require_harmless_spark(options: SparkOptions, root: Path) -> None:
-    if not is_trusted(root) and (names := list(_far_reaching(options, root))):
+def require_safe_spark_settings(options: SparkOptions, root: Path) -> None:
+    if not is_trusted(root) and (names := list(_unsafe_settings(options, root))):
         raise TracemartError(
             f"{root / SETTINGS_FILE}: these settings can make Spark run programs, or read and "
             f"write elsewhere: {', '.join(f'spark.{name}' for name in names)}. {how_to_trust(root)}"
         )
 
 
-def _far_reaching(options: SparkOptions, root: Path) -> Iterator[str]:
+def _unsafe_settings(options: SparkOptions, root: Path) -> Iterator[str]:
     is_given = options.master in (None, os.environ.get("SPARK_REMOTE"))
     if not is_given and not _LOCAL_MASTER.fullmatch(options.master or ""):
         yield "master"
@@ -87,7 +87,7 @@ def _build(
         inputs = ingestion.ingest(spark, schema, workspace)
         ingestion.send_context(spark, schema, connection)
         marts = modelling.run_dbt(spark, schema, workspace)
-        sampled = delivery.bring_here(spark, marts, connection, workspace.settings.spark.detail)
+        sampled = delivery.copy_to_duckdb(spark, marts, connection, workspace.settings.spark.detail)
         delivery.write_output(spark, marts, workspace.settings.spark.output)
     nodes = [mart.node for mart in marts]
     warnings = publish(connection, workspace, nodes, fingerprint, sampled)

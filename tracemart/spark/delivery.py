@@ -28,8 +28,8 @@ def check_output(spark: SparkSession, workspace: Workspace) -> None:
                 "read the marts as answers. Choose a folder outside them."
             )
         return
-    is_forgetful = spark.conf.get("spark.sql.catalogImplementation") == "in-memory"
-    if is_forgetful and "." not in options.output and not is_remote():
+    is_in_memory = spark.conf.get("spark.sql.catalogImplementation") == "in-memory"
+    if is_in_memory and "." not in options.output and not is_remote():
         raise TracemartError(
             f"spark.output names the schema '{options.output}', but this Spark's catalog ends with "
             "the build. Give a path, or set spark.sql.catalogImplementation under spark.config."
@@ -48,7 +48,7 @@ def write_output(spark: SparkSession, marts: list[Mart], output: str | None) -> 
             writer.saveAsTable(f"{output}.`{mart.node.name}`")
 
 
-def bring_here(
+def copy_to_duckdb(
     spark: SparkSession,
     marts: list[Mart],
     connection: duckdb.DuckDBPyConnection,

@@ -14,7 +14,7 @@ from tracemart.build.publishing import Node
 from tracemart.formatting.progress import progress_bar
 from tracemart.settings.workspace import DBT_PROJECT, Workspace
 
-from .session import summary_of
+from .session import error_summary
 from .udfs import register_functions
 
 
@@ -46,8 +46,8 @@ def run_dbt(spark: SparkSession, schema: str, workspace: Workspace, *options: st
     results = list(outcome.result or ())
     if not outcome.success:
         failed = [result for result in results if result.status in ("error", "fail")]
-        causes = [f"{result.node.name}: {summary_of(result.message)}" for result in failed]
-        details = "\n".join(causes[:3]) or summary_of(outcome.exception)
+        causes = [f"{result.node.name}: {error_summary(result.message)}" for result in failed]
+        details = "\n".join(causes[:3]) or error_summary(outcome.exception)
         raise dbt_failure(workspace, details)
     built = (result for result in results if getattr(result.node, "is_relational", False))
     marts = (

@@ -57,12 +57,12 @@ def start(workspace: Workspace) -> Iterator[SparkSession]:
         with log.open("a", encoding="utf-8") as stream:
             print(error, file=stream)
         raise BuildFailed(
-            f"Spark failed, and the published warehouse is unchanged.\n{summary_of(error)}\n"
+            f"Spark failed, and the published warehouse is unchanged.\n{error_summary(error)}\n"
             f"Check 'spark' in tracemart.yml, and that Java is 17 or later. Spark's log: {log}"
         ) from error
 
 
-def summary_of(error: object) -> str:
+def error_summary(error: object) -> str:
     """An error's own lines, without the stack traces of Java and Python."""
     lines = [line.strip()[:400] for line in str(error).splitlines() if line.strip()]
     causes = [

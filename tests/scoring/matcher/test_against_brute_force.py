@@ -11,7 +11,7 @@ from tests.scoring.matcher.random_cases import (
     random_stages,
     with_slips,
 )
-from tracemart.scoring.matcher import Call, Effort, Matcher, match_trajectory
+from tracemart.scoring.matcher import Call, Matcher, SearchLimits, match_trajectory
 from tracemart.scoring.reference import Reference
 
 LONGEST_PATH = 8
@@ -63,10 +63,10 @@ def check_alignment(match, variant, path):
             assert brute_force.fits(step, path[row.path_index])
 
 
-def check_case(matcher, effort, variants, path, *, expect_closest):
+def check_case(matcher, limits, variants, path, *, expect_closest):
     calls = [Call(f"Tool: {name}", arguments) for name, arguments in path]
     match = matcher.match(calls)
-    assert match == Matcher(matcher.reference, effort).match(calls), (
+    assert match == Matcher(matcher.reference, limits).match(calls), (
         "earlier paths changed the result"
     )
     scored = {variant: brute_force.score(variant, path) for variant in variants}
@@ -83,7 +83,7 @@ def check_case(matcher, effort, variants, path, *, expect_closest):
         assert sum(row.status == "matched" for row in match.alignment) == most
 
 
-def run_cases(effort, seed, references, overlap, *, expect_closest=False):
+def run_cases(limits, seed, references, overlap, *, expect_closest=False):
     rng = random.Random(seed)
     while references:
         items = random_reference(rng, overlap)
@@ -96,42 +96,42 @@ def run_cases(effort, seed, references, overlap, *, expect_closest=False):
         reference = Reference.from_json(json.dumps(items))
         assert Reference.from_json(reference.to_json()) == reference
         assert reference.variant_count is None or reference.variant_count >= len(variants)
-        matcher = Matcher(reference, effort)
+        matcher = Matcher(reference, limits)
         for _ in range(3):
             path = random_path(rng, variants, LONGEST_PATH)
             try:
-                check_case(matcher, effort, variants, path, expect_closest=expect_closest)
+                check_case(matcher, limits, variants, path, expect_closest=expect_closest)
             except Exception as error:
                 error.add_note(f"reference {json.dumps(items)}\npath {path}")
                 raise
 
 
 @pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.release)])
-def test_plain_steps_score_as_the_best_variant_and_the_closest_tie_is_shown(effort, seed):
-    run_cases(effort, seed, 500, overlap=0, expect_closest=True)
+def test_plain_steps_score_as_the_best_variant_and_the_closest_tie_is_shown(limits, seed):
+    run_cases(limits, seed, 500, overlap=0, expect_closest=True)
 
 
 @pytest.mark.release
 @pytest.mark.parametrize(("seed", "overlap"), [(10, 0.3), (11, 0.5), (12, 0.9)])
-def test_overlapping_wildcards_and_arguments_score_as_the_best_variant(effort, seed, overlap):
-    run_cases(effort, seed, 500, overlap)
+def test_overlapping_wildcards_and_arguments_score_as_the_best_variant(limits, seed, overlap):
+    run_cases(limits, seed, 500, overlap)
 
 
 def test_the_shortlist_alone_scores_stages_and_shows_the_closest_tie():
     # A path that fell back on the search would be refused.
-    effort = Effort(work_per_path=0, work_per_call=0)
+    limits = SearchLimits(work_per_path=0, work_per_call=0)
     rng = random.Random(15)
     for _ in range(150):
         items = random_stages(rng)
         variants = sorted(brute_force.variants(items, extra_rounds=0, limit=10_000))
-        matcher = Matcher(Reference.from_list(items), effort)
+        matcher = Matcher(Reference.from_list(items), limits)
         for _ in range(4):
-            check_case(matcher, effort, variants, with_slips(rng, variants), expect_closest=True)
+            check_case(matcher, limits, variants, with_slips(rng, variants), expect_closest=True)
 
 
 def test_scores_stay_exact_when_the_tie_break_is_given_up():
-    run_cases(Effort(use_shortlist=False, work_per_tie_break=0), 20, 400, overlap=0.4)
+    run_cases(SearchLimits(use_shortlist=False, work_per_tie_break=0), 20, 400, overlap=0.4)
 
 
 def test_scores_stay_exact_when_only_likely_orders_are_tried():
-    run_cases(Effort(use_shortlist=False, items_tried_in_every_order=1), 21, 400, overlap=0.4)
+    run_cases(SearchLimits(use_shortlist=False, items_tried_in_every_order=1), 21, 400, overlap=0.4)

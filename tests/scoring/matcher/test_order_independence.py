@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tests.scoring.matcher.random_cases import CALLS, random_reference, random_stages
-from tracemart.scoring.matcher import Call, Effort, Matcher, MatchTooHard
+from tracemart.scoring.matcher import Call, Matcher, MatchTooHard, SearchLimits
 from tracemart.scoring.reference import Reference
 
 MORE_NAMES_THAN_ARE_CACHED = [f"Tool: other{number}" for number in range(5000)]
@@ -25,7 +25,7 @@ def random_call(rng):
 
 @pytest.mark.parametrize("tight", [False, True])
 def test_a_path_scores_the_same_alone_and_after_any_others(tight):
-    effort = Effort(work_per_path=100) if tight else Effort()
+    limits = SearchLimits(work_per_path=100) if tight else SearchLimits()
     rng = random.Random(0)
     refused = 0
     for number in range(80):
@@ -34,9 +34,9 @@ def test_a_path_scores_the_same_alone_and_after_any_others(tight):
         paths = [[random_call(rng) for _ in range(rng.randint(0, 12))] for _ in range(4)]
         # The same calls in another order share their counts, and so their cache entries.
         paths += [rng.sample(path, len(path)) for path in paths * 2]
-        alone = [outcome(Matcher(reference, effort), path) for path in paths]
+        alone = [outcome(Matcher(reference, limits), path) for path in paths]
         refused += alone.count(None)
-        shared = Matcher(reference, effort)
+        shared = Matcher(reference, limits)
         order = rng.sample(range(len(paths)), len(paths))
         for place, index in enumerate(order * 2):
             if tight and place == len(paths):

@@ -28,10 +28,10 @@ def with_llm_between(steps):
 
 
 @pytest.fixture
-def twelve(effort):
+def twelve(limits):
     reference = Reference.from_list([{"any_order": tools(12), "between": OPTIONAL_LLM}])
     assert reference.variant_count == factorial(12) * 2**11
-    return Matcher(reference, effort)
+    return Matcher(reference, limits)
 
 
 def test_twelve_tools_in_any_order(twelve):
@@ -127,17 +127,17 @@ def test_a_huge_max_costs_nothing(score):
         lambda inner: {"repeat": ["Tool: a", inner]},
     ],
 )
-def test_the_deepest_nesting(effort, wrap):
+def test_the_deepest_nesting(limits, wrap):
     inner = "Tool: z"
     for _ in range(15):
         inner = wrap(inner)
     reference = Reference.from_json(Reference.from_list([inner, "Tool: end"]).to_json())
-    assert Matcher(reference, effort).match(["Tool: a"] * 15 + ["Tool: z"]).matched_steps == 16
+    assert Matcher(reference, limits).match(["Tool: a"] * 15 + ["Tool: z"]).matched_steps == 16
 
 
-def test_a_hard_case_is_refused_and_the_matcher_stays_usable(effort):
+def test_a_hard_case_is_refused_and_the_matcher_stays_usable(limits):
     reference = Reference.from_list([{"any_order": tools(20), "between": OPTIONAL_LLM}])
-    twenty = Matcher(reference, replace(effort, work_per_path=50_000))
+    twenty = Matcher(reference, replace(limits, work_per_path=50_000))
     for _ in range(2):
         with pytest.raises(MatchTooHard, match="Split a large 'any_order'"):
             twenty.match(tools(20) * 2)

@@ -7,7 +7,7 @@ from itertools import count
 import pyarrow as pa
 
 from tracemart.ingest import WORKERS, map_in_workers
-from tracemart.scoring.matcher import Call, Matcher, MatchTooHard, PlainMatch, PlainStep
+from tracemart.scoring.matcher import Call, Matcher, MatchTooHard, RawMatch, RawStep
 from tracemart.scoring.reference import InvalidReference, Reference
 
 _COLUMNS = ["reference", "steps", "arguments"]
@@ -72,11 +72,11 @@ def _match_rows(rows: pa.Table) -> pa.Array:
     return pa.StructArray.from_arrays(fields, fields=list(MATCH_TYPE))
 
 
-def match_path(reference_json: str, steps: list[str], arguments: list[str]) -> PlainMatch | str:
+def match_path(reference_json: str, steps: list[str], arguments: list[str]) -> RawMatch | str:
     """A path that can't be scored exactly gets an error's text, and never an estimate."""
     path = [Call(step, text) if text else step for step, text in zip(steps, arguments, strict=True)]
     try:
-        return _matcher(reference_json).match_plainly(path)
+        return _matcher(reference_json).match_raw(path)
     except (InvalidReference, MatchTooHard) as error:
         return str(error)
 
@@ -85,11 +85,11 @@ class _Alignments:
     """Paths share most of their rows, so each distinct one is kept and converted once."""
 
     def __init__(self) -> None:
-        self._id_of: defaultdict[tuple[int, PlainStep], int] = defaultdict(count().__next__)
+        self._id_of: defaultdict[tuple[int, RawStep], int] = defaultdict(count().__next__)
         self._ids: list[int] = []
         self._offsets = [0]
 
-    def add(self, rows: list[PlainStep]) -> None:
+    def add(self, rows: list[RawStep]) -> None:
         self._ids += map(self._id_of.__getitem__, enumerate(rows, 1))
         self._offsets.append(len(self._ids))
 

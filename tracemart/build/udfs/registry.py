@@ -17,7 +17,7 @@ from tracemart.scoring.findings.pairing import Difference, pair_actions
 from tracemart.scoring.list_prices import list_price
 from tracemart.scoring.reference.arguments import shorten_arguments
 from tracemart.scoring.retries import Call, Retry, link_retries
-from tracemart.scoring.usage import Counted, Reported, count_usage
+from tracemart.scoring.usage import CountedUsage, ReportedUsage, count_usage
 
 from .folding import fold_texts, fold_texts_here
 from .message_places import MessageCopy, MessagePlace, place_messages
@@ -58,7 +58,7 @@ def functions(*, may_start_workers: bool) -> dict[str, Function]:
         "pair_actions": _per_row(_pair_actions, [pa.list_(TEXT)] * 2, differences),
         "arrange_spans": _per_group(place_spans, SpanCopy, Place),
         "merge_messages": _per_group(place_messages, MessageCopy, MessagePlace),
-        "count_usage": _per_group(count_usage, Reported, Counted),
+        "count_usage": _per_group(count_usage, ReportedUsage, CountedUsage),
         "list_price": _per_row(list_price, [TEXT, *[WHOLE] * 4, pa.timestamp("us")], REAL),
         "link_retries": _per_group(link_retries, Call, Retry),
         **{function.__name__: _statistic(function) for function in statistics.SQL_FUNCTIONS},

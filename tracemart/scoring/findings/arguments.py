@@ -46,7 +46,7 @@ def comparable_arguments(text: str) -> str:
 
 def comparable(arguments: dict[str, Any]) -> dict[str, Any]:
     """Without nulls, the order of lists, the `.0` of whole numbers, or the words of free text."""
-    plain: dict[str, Any] = _plain(arguments, "", _DEEPEST)
+    plain: dict[str, Any] = _normalised(arguments, "", _DEEPEST)
     return {name: _short(value, _LONGEST_ARGUMENT) for name, value in plain.items()}
 
 
@@ -85,14 +85,14 @@ def _wrong_items(expected: list[Any], actual: list[Any], path: str) -> Iterator[
         pairs = [pair for pair in pairs if pair[1] != i and pair[2] != j]
 
 
-def _plain(value: Any, name: str, levels: int) -> Any:
+def _normalised(value: Any, name: str, levels: int) -> Any:
     if not levels:
         return "(nested too deeply)"
     if isinstance(value, dict):
         items = ((key, item) for key, item in value.items() if item is not None)
-        return {key: _plain(item, key, levels - 1) for key, item in items}
+        return {key: _normalised(item, key, levels - 1) for key, item in items}
     if isinstance(value, list):
-        return sorted((_plain(item, name, levels - 1) for item in value), key=as_json)
+        return sorted((_normalised(item, name, levels - 1) for item in value), key=as_json)
     if isinstance(value, str):
         return FREE_TEXT if _is_free_text(value, name) else _short(value, _LONGEST_VALUE)
     return int(value) if isinstance(value, float) and value.is_integer() else value

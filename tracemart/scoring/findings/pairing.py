@@ -46,7 +46,7 @@ def pair_actions(expected_labels: Sequence[str], actual_labels: Sequence[str]) -
     differences = [
         Difference("wrong_argument", actual[j].step, value.argument, *_shown_pair(value), j + 1)
         for i, j in sorted(partners.items())
-        for value in _wrong(expected[i], actual[j])
+        for value in _wrong_arguments(expected[i], actual[j])
     ]
     wildcards = {action.step for action in expected if "*" in action.step}
     paired = set(partners.values())
@@ -83,13 +83,13 @@ def _partners(expected: list[_Action], actual: list[_Action]) -> dict[int, int]:
     for step in sorted(wanted, key=lambda step: "*" in step):
         names = [name for name in free if fits(step, name)] if "*" in step else [step]
         left = sorted(j for name in names for j in free[name])
-        for i, j in _likest(wanted[step], left, expected, actual):
+        for i, j in _most_similar_pairs(wanted[step], left, expected, actual):
             partners[i] = j
             free[actual[j].step].remove(j)
     return partners
 
 
-def _likest(
+def _most_similar_pairs(
     steps: list[int], calls: list[int], expected: list[_Action], actual: list[_Action]
 ) -> Iterator[tuple[int, int]]:
     """The pairs with the fewest wrong values come first, and of those the most demanding step."""
@@ -97,7 +97,7 @@ def _likest(
         yield from zip(steps, calls, strict=False)
         return
     pairs = sorted(
-        (len(_wrong(expected[i], actual[j])), -len(expected[i].arguments or ()), i, j)
+        (len(_wrong_arguments(expected[i], actual[j])), -len(expected[i].arguments or ()), i, j)
         for i in steps
         for j in calls
     )
@@ -109,7 +109,7 @@ def _likest(
             yield i, j
 
 
-def _wrong(step: _Action, call: _Action) -> list[WrongValue]:
+def _wrong_arguments(step: _Action, call: _Action) -> list[WrongValue]:
     if step.arguments is None or call.arguments is None:
         return []
     given = {k: v for k, v in call.arguments.items() if step.keys is None or k in step.keys}

@@ -2,18 +2,18 @@
 
 from ..reference import Call
 from .assertions import assert_trajectory, match_trajectory
-from .budget import Effort, MatchTooHard
+from .budget import MatchTooHard, SearchLimits
 from .matcher import Matcher
-from .result import AlignedStep, PlainMatch, PlainStep, TrajectoryMatch
+from .result import AlignedStep, RawMatch, RawStep, TrajectoryMatch
 
 __all__ = [
     "AlignedStep",
     "Call",
-    "Effort",
     "MatchTooHard",
     "Matcher",
-    "PlainMatch",
-    "PlainStep",
+    "RawMatch",
+    "RawStep",
+    "SearchLimits",
     "TrajectoryMatch",
     "assert_trajectory",
     "match_trajectory",

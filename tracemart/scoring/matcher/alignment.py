@@ -18,7 +18,7 @@ class Alignment(NamedTuple):
     displaced: frozenset[int] = frozenset()
 
 
-def complete(
+def complete_alignment(
     slots: list[int], in_order: list[int | None], path: IndexedPath, matched: int, budget: Budget
 ) -> Alignment | None:
     """Grow a longest common subsequence to `matched` pairs, if the variant has that many."""
@@ -41,20 +41,20 @@ def complete(
             lacking -= found
     if lacking:
         return None
-    taken = _hand_out(slots, in_order, pairing, path)
+    taken = _assign_calls(slots, in_order, pairing, path)
     displaced = _displaced(taken)
     if matched - len(displaced) < len(slots) - in_order.count(None):
         # Some pairs gave way. Other ones may be in order among the calls that each slot now has.
         budget.spend(tracing_cost(len(slots), len(path.fits)))
         masks = _held_positions(pairing, path)
-        again = _hand_out(slots, unwind(trace_of(slots, masks), masks)[1], pairing, path)
+        again = _assign_calls(slots, unwind(trace_of(slots, masks), masks)[1], pairing, path)
         if len(displaced_again := _displaced(again)) < len(displaced):
             taken, displaced = again, displaced_again
     return Alignment(slots, taken, displaced)
 
 
 def with_free_calls(slots: list[int], in_order: list[int | None], calls: bytes) -> Alignment:
-    """As `complete` does, where each call fits only the one slot that `calls` gives for it."""
+    """As `complete_alignment` does, where each call fits only its slot in `calls`."""
     taken = in_order.copy()
     used = set(taken)
     index = -1
@@ -77,7 +77,7 @@ def _held_positions(pairing: Pairing, path: IndexedPath) -> list[int]:
     return masks
 
 
-def _hand_out(
+def _assign_calls(
     slots: list[int], in_order: list[int | None], pairing: Pairing, path: IndexedPath
 ) -> list[int | None]:
     """Turn the pairing's counts into calls, keeping the pairs that were in order where it can."""

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from itertools import accumulate
 from typing import NamedTuple
 
-from .plan import NOTHING, UNBOUNDED, Choice, Loop, Outlook, Part, Shuffle, Slot, parts_of, total
+from .plan import NOTHING, UNBOUNDED, Bounds, Choice, Loop, Part, Shuffle, Slot, parts_of, total
 
 Run = tuple[int, ...]
 
@@ -23,18 +23,18 @@ class State:
     `left` lists the items still to place. `after` is where the part leads.
     """
 
-    __slots__ = ("after", "done", "edges", "left", "optional_slot", "outlook", "part", "shuffle")
+    __slots__ = ("after", "bounds", "done", "edges", "left", "optional_slot", "part", "shuffle")
 
     def __init__(
-        self, part: Part, after: "State | None", outlook: Outlook, done: int = 0, left: Run = ()
+        self, part: Part, after: "State | None", bounds: Bounds, done: int = 0, left: Run = ()
     ) -> None:
         self.part = part
         self.shuffle = part if isinstance(part, Shuffle) else None
         # Where one more of a single slot may come, its mask; the edges take it, then pass it.
         is_optional = isinstance(part, Loop) and isinstance(part.body, Slot) and done >= part.least
-        self.optional_slot = part.outlook.possible if is_optional else 0
+        self.optional_slot = part.bounds.possible if is_optional else 0
         self.after = after
-        self.outlook = outlook
+        self.bounds = bounds
         self.done = done
         self.left = left
         self.edges: list[Edge] | None = None
@@ -46,9 +46,9 @@ class Automaton:
     def __init__(self, root: Part, horizon: int) -> None:
         self._horizon = horizon
         self._states: dict[Hashable, State] = {}
-        self.end = State(NOTHING, None, Outlook())
+        self.end = State(NOTHING, None, Bounds())
         self.end.edges = []
-        self.start = self._join(self._enter(root, self.end), root.outlook)
+        self.start = self._join(self._enter(root, self.end), root.bounds)
 
     def __len__(self) -> int:
         return len(self._states)
@@ -74,44 +74,44 @@ class Automaton:
         left = tuple(
             index
             for index in state.left
-            if not items[index].omittable or items[index].part.outlook.possible & slots_ahead
+            if not items[index].omittable or items[index].part.bounds.possible & slots_ahead
         )
         if left == state.left:
             return state
-        outlook = self._shuffle_tail(shuffle, state.done, after)
+        bounds = self._shuffle_tail(shuffle, state.done, after)
         for index in left:
-            outlook = outlook.then(_item_outlook(shuffle, index))
-        return self._state(shuffle, after, outlook, state.done, left)
+            bounds = bounds.then(_item_bounds(shuffle, index))
+        return self._state(shuffle, after, bounds, state.done, left)
 
     def _state(
-        self, part: Part, after: State, outlook: Outlook, done: int = 0, left: Run = ()
+        self, part: Part, after: State, bounds: Bounds, done: int = 0, left: Run = ()
     ) -> State:
         key = (part, after, done, left)
         return self._states.get(key) or self._states.setdefault(
-            key, State(part, after, outlook, done, left)
+            key, State(part, after, bounds, done, left)
         )
 
-    def _join(self, edge: Edge, outlook: Outlook) -> State:
+    def _join(self, edge: Edge, bounds: Bounds) -> State:
         """A state where walks meet before they take `edge`."""
         if not edge.run:
             return edge.target
-        state = State(NOTHING, None, outlook)
+        state = State(NOTHING, None, bounds)
         state.edges = [edge]
         return self._states.setdefault(edge, state)
 
     def _enter(self, whole: Part, after: State) -> Edge:
         run: list[int] = []
-        outlook = after.outlook
+        bounds = after.bounds
         for part in reversed(parts_of(whole)):
             if isinstance(part, Slot):
                 run.append(part.index)
-                outlook = part.outlook.then(outlook)
+                bounds = part.bounds.then(bounds)
                 continue
-            after = self._join(Edge(tuple(reversed(run)), after), outlook)
+            after = self._join(Edge(tuple(reversed(run)), after), bounds)
             run = []
-            outlook = part.outlook.then(outlook)
+            bounds = part.bounds.then(bounds)
             left = tuple(range(len(part.items))) if isinstance(part, Shuffle) else ()
-            after = self._state(part, after, outlook, 0, left)
+            after = self._state(part, after, bounds, 0, left)
         return Edge(tuple(reversed(run)), after)
 
     def _loop_edges(self, loop: Loop, done: int, after: State) -> list[Edge]:
@@ -119,8 +119,8 @@ class Automaton:
         if done + 1 < loop.most:
             counted = min(done + 1, loop.least) if loop.most >= self._horizon else done + 1
             most = UNBOUNDED if loop.most >= self._horizon else loop.most - counted
-            rest = loop.body.outlook.times(max(loop.least - counted, 0), most)
-            following = self._state(loop, after, rest.then(after.outlook), counted)
+            rest = loop.body.bounds.times(max(loop.least - counted, 0), most)
+            following = self._state(loop, after, rest.then(after.bounds), counted)
         again = self._enter(loop.body, following)
         return [again, Edge((), after)] if done >= loop.least else [again]
 
@@ -132,16 +132,16 @@ class Automaton:
         required = sum(not shuffle.items[index].omittable for index in left)
         has_room = not shuffle.gaps or len(shuffle.gaps) - state.done > required
 
-        def onward(remaining: Run, outlook: Outlook) -> State:
+        def onward(remaining: Run, bounds: Bounds) -> State:
             if done == len(shuffle.gaps) if shuffle.gaps else not remaining:
                 return after
-            following = self._state(shuffle, after, outlook, done, remaining)
-            return self._join(self._enter(gap, following), gap.outlook.then(outlook))
+            following = self._state(shuffle, after, bounds, done, remaining)
+            return self._join(self._enter(gap, following), gap.bounds.then(bounds))
 
-        outlooks = [_item_outlook(shuffle, index) for index in left]
+        item_bounds = [_item_bounds(shuffle, index) for index in left]
         tail = self._shuffle_tail(shuffle, done, after)
-        before = list(accumulate(outlooks, Outlook.then, initial=tail))
-        behind = list(accumulate(reversed(outlooks), Outlook.then, initial=Outlook()))[::-1]
+        before = list(accumulate(item_bounds, Bounds.then, initial=tail))
+        behind = list(accumulate(reversed(item_bounds), Bounds.then, initial=Bounds()))[::-1]
         edges = []
         placed = set()
         for rank, index in enumerate(left):
@@ -159,10 +159,10 @@ class Automaton:
         return edges
 
     @staticmethod
-    def _shuffle_tail(shuffle: Shuffle, done: int, after: State) -> Outlook:
-        return total(shuffle.gaps[done:]).then(after.outlook)
+    def _shuffle_tail(shuffle: Shuffle, done: int, after: State) -> Bounds:
+        return total(shuffle.gaps[done:]).then(after.bounds)
 
 
-def _item_outlook(shuffle: Shuffle, index: int) -> Outlook:
+def _item_bounds(shuffle: Shuffle, index: int) -> Bounds:
     item = shuffle.items[index]
-    return item.part.outlook.times(0, 1) if item.omittable else item.part.outlook
+    return item.part.bounds.times(0, 1) if item.omittable else item.part.bounds

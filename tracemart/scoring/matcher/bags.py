@@ -69,7 +69,7 @@ class Block:
 
 def as_block(part: Part) -> Block:
     """A block with some of the part's variants, among them one for every count of slots."""
-    slots = part.outlook.possible
+    slots = part.bounds.possible
     if isinstance(part, Slot):
         return Block((Fixed(part, ((part.index, 1, 0),), slots),))
     if isinstance(part, Chain):

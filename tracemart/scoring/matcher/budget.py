@@ -10,7 +10,7 @@ class MatchTooHard(TracemartError):
 
 
 @dataclass(frozen=True)
-class Effort:
+class SearchLimits:
     """How much a matcher may try. With less it may refuse a path, but it gives no other scores."""
 
     # The exact scores may take `work_per_path` units, and `work_per_call` more for each call.
@@ -23,7 +23,7 @@ class Effort:
     items_tried_in_every_order: int = 6
 
 
-USUAL_EFFORT = Effort()
+DEFAULT_LIMITS = SearchLimits()
 
 
 class Budget:

@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Callable
 from functools import cache
 
-from .alignment import Alignment, complete
+from .alignment import Alignment, complete_alignment
 from .automaton import Automaton, Edge, Run, State
-from .budget import Budget, Effort, MatchTooHard
-from .path import IndexedPath, members
+from .budget import Budget, MatchTooHard, SearchLimits
+from .path import IndexedPath, bit_indexes
 from .subsequence import START, Trace, combine, extend, trace_of, tracing_cost, unwind
 from .unordered import Optimum
 
@@ -22,7 +22,7 @@ _EXHAUSTIVE_BUDGET = 40_000
 
 
 def closest_variant(
-    automaton: Automaton, path: IndexedPath, optimum: Optimum, budget: Budget, effort: Effort
+    automaton: Automaton, path: IndexedPath, optimum: Optimum, budget: Budget, limits: SearchLimits
 ) -> Alignment:
     masks = path.position_masks
     best: Alignment | None = None
@@ -30,8 +30,8 @@ def closest_variant(
 
     def consider(trace: Trace, spending: Budget) -> None:
         nonlocal best, most_in_order
-        if _common(trace) > most_in_order:
-            tied = complete(*unwind(trace, masks), path, optimum.matched, spending)
+        if _common_length(trace) > most_in_order:
+            tied = complete_alignment(*unwind(trace, masks), path, optimum.matched, spending)
             if tied and optimum.matched - len(tied.displaced) > most_in_order:
                 best, most_in_order = tied, optimum.matched - len(tied.displaced)
 
@@ -44,11 +44,11 @@ def closest_variant(
                 consider(trace, spending)
         except MatchTooHard:
             return None
-        return max(map(_common, traces), default=None)
+        return max(map(_common_length, traces), default=None)
 
     # Nearly always, the closest of all variants of the right length is one of the best.
-    units = min(100_000 + 1_000 * len(path.fits), effort.work_per_tie_break)
-    most_items = effort.items_tried_in_every_order
+    units = min(100_000 + 1_000 * len(path.fits), limits.work_per_tie_break)
+    most_items = limits.items_tried_in_every_order
     ceiling = search(None, units, most_items)
     if ceiling is None:
         most_items = 0
@@ -69,7 +69,7 @@ def closest_variant(
     return best
 
 
-def _common(trace: Trace) -> int:
+def _common_length(trace: Trace) -> int:
     return trace[0].bit_count()
 
 
@@ -83,14 +83,14 @@ def _counting_towards(slots: list[int], width: int) -> Counting:
     wanted = Counter(slots)
     field = (1 << width) - 1
     goal = sum(count << slot * width for slot, count in wanted.items())
-    fields_of = cache(lambda mask: sum(field << slot * width for slot in members(mask)))
+    fields_of = cache(lambda mask: sum(field << slot * width for slot in bit_indexes(mask)))
 
     def count(counts: int, run: Run, target: State) -> int | None:
         for slot in run:
             if counts >> slot * width & field == wanted[slot]:
                 return None
             counts += 1 << slot * width
-        return None if (counts ^ goal) & ~fields_of(target.outlook.possible) else counts
+        return None if (counts ^ goal) & ~fields_of(target.bounds.possible) else counts
 
     return count
 
@@ -121,10 +121,10 @@ def _search(
             edges = state.edges or automaton.expand(state)
             work = 1 + len(edges)
             if state.shuffle and len(state.shuffle.items) > most_items:
-                edges = _likely(edges, trace[0], path)
+                edges = _likely_edges(edges, trace[0], path)
             for run, target, _ in edges:
                 rest = to_come - len(run)
-                if not target.outlook.shortest <= rest <= target.outlook.longest:
+                if not target.bounds.shortest <= rest <= target.bounds.longest:
                     continue
                 counted = counting(counts, run, target) if counting else 0
                 if counted is None:
@@ -143,10 +143,10 @@ def _search(
             budget.spend(work * row_cost)
         del waiting[to_come]
     ended = [trace for (state, _), trace in traces.items() if state is automaton.end]
-    return sorted(ended, key=_common, reverse=True)
+    return sorted(ended, key=_common_length, reverse=True)
 
 
-def _likely(edges: list[Edge], row: int, path: IndexedPath) -> list[Edge]:
+def _likely_edges(edges: list[Edge], row: int, path: IndexedPath) -> list[Edge]:
     """Of a large shuffle's items: the one that the path calls next, and one that it doesn't."""
     marks = 0
     for edge in edges:

@@ -28,7 +28,7 @@ class Family:
         """Those that hold exactly these spares."""
         wanted = {symbol: (spares & field).bit_count() for symbol, field in self.fields.items()}
         for outline in self.outlines:
-            yield from _written(outline, wanted)
+            yield from _variants_of(outline, wanted)
 
     def spares_within(self, called: int) -> Iterator[int]:
         """Every count of spares that there are calls for."""
@@ -114,7 +114,7 @@ def _bag(outline: Outline) -> Bag:
     return tuple((symbol, required, min(spare, MAX_STEPS)) for symbol, required, spare in merged)
 
 
-def _written(outline: Outline, wanted: dict[int, int]) -> Iterator[bytes]:
+def _variants_of(outline: Outline, wanted: dict[int, int]) -> Iterator[bytes]:
     """Every way to spread the wanted spares over the repeated symbols that have room for them."""
     pieces = [bytes([symbol]) * required for symbol, required, _ in outline]
     places: dict[int, list[int]] = {symbol: [] for symbol, count in wanted.items() if count}
@@ -122,7 +122,7 @@ def _written(outline: Outline, wanted: dict[int, int]) -> Iterator[bytes]:
         if spare and symbol in places:
             places[symbol].append(index)
     spreads = [
-        list_up_to_limit(_shares(wanted[symbol], [outline[index].spare for index in indexes]))
+        list_up_to_limit(_splits(wanted[symbol], [outline[index].spare for index in indexes]))
         for symbol, indexes in places.items()
     ]
     for spread in product(*spreads):
@@ -132,12 +132,12 @@ def _written(outline: Outline, wanted: dict[int, int]) -> Iterator[bytes]:
         yield b"".join(pieces)
 
 
-def _shares(total: int, rooms: Sequence[int]) -> Iterator[tuple[int, ...]]:
+def _splits(total: int, rooms: Sequence[int]) -> Iterator[tuple[int, ...]]:
     """The ways to split a total with no share beyond its room, the first share largest first."""
     if not total:
         yield (0,) * len(rooms)
         return
     first, *others = rooms
     for share in range(min(total, first), max(total - sum(others), 0) - 1, -1):
-        for rest in _shares(total - share, others):
+        for rest in _splits(total - share, others):
             yield (share, *rest)

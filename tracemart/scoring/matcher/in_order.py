@@ -24,7 +24,7 @@ _BUILDING_COST = 20
 
 def longest_in_order(automaton: Automaton, path: IndexedPath, budget: Budget) -> list[int] | None:
     fits, ahead, positions = path.fits, path.ahead, path.positions
-    if automaton.start.outlook.required & ~ahead[0]:
+    if automaton.start.bounds.required & ~ahead[0]:
         return None
     longest: dict[State, int] = {}
     best_length = -1
@@ -37,7 +37,7 @@ def longest_in_order(automaton: Automaton, path: IndexedPath, budget: Budget) ->
         if state.shuffle:
             state = automaton.without_hopeless_items(state, ahead[start])
         known = longest.get(state, -1)
-        if length <= known or length + state.outlook.longest <= best_length:
+        if length <= known or length + state.bounds.longest <= best_length:
             continue
         longest[state] = length
         if state is automaton.end:
@@ -49,7 +49,7 @@ def longest_in_order(automaton: Automaton, path: IndexedPath, budget: Budget) ->
         elif state.optional_slot and start < len(fits):
             # Passing over a call that nothing later could take gains nothing.
             call = fits[start]
-            if call & state.optional_slot and not call & edges[1].target.outlook.possible:
+            if call & state.optional_slot and not call & edges[1].target.bounds.possible:
                 edges = edges[:1]
         for run, target, _ in edges:
             position = start
@@ -60,7 +60,7 @@ def longest_in_order(automaton: Automaton, path: IndexedPath, budget: Budget) ->
                     break
                 position = fitting[rank] + 1
             else:
-                if not target.outlook.required & ~ahead[position]:
+                if not target.bounds.required & ~ahead[position]:
                     arrival = (position, -length - len(run), next(arrivals), target, (run, trail))
                     heappush(queue, arrival)
                     work += 1

@@ -9,13 +9,13 @@ from ..reference.steps import split_label
 from .alignment import Alignment
 from .automaton import Automaton
 from .bags import Block, as_block
-from .budget import USUAL_EFFORT, Budget, Effort, MatchTooHard
+from .budget import DEFAULT_LIMITS, Budget, MatchTooHard, SearchLimits
 from .closest import closest_variant
 from .in_order import earliest_positions, longest_in_order
 from .outlines import Unlistable
 from .path import IndexedPath, PathIndexer
 from .plan import UNBOUNDED, Plan
-from .result import AlignedStep, PlainMatch, PlainStep, TrajectoryMatch
+from .result import AlignedStep, RawMatch, RawStep, TrajectoryMatch
 from .shortlist import Shortlist
 from .unordered import best_scores
 
@@ -34,29 +34,29 @@ def _label_of(step: str) -> str:
 class Matcher:
     """Prepares a reference once, for any number of paths."""
 
-    def __init__(self, reference: Reference, effort: Effort = USUAL_EFFORT) -> None:
+    def __init__(self, reference: Reference, limits: SearchLimits = DEFAULT_LIMITS) -> None:
         self.reference = reference
-        self._effort = effort
+        self._limits = limits
         self._plan = Plan(reference.tree)
         self._indexer = PathIndexer(self._plan)
         self._labels = [steps[0].label for steps in self._plan.slots]
         self._choice_slots = {slot for slot, steps in enumerate(self._plan.slots) if steps[1:]}
-        self._horizons = sorted(self._plan.loop_bounds | {UNBOUNDED})
+        self._horizons = sorted(self._plan.loop_maximums | {UNBOUNDED})
         self._automata: dict[int, Automaton] = {}
 
     def match(self, path: Sequence[str | Call]) -> TrajectoryMatch:
         """Score a path against its best variant. Raises MatchTooHard, and never approximates."""
-        plain = self.match_plainly(path)
-        return TrajectoryMatch(*plain[:-1], tuple(map(AlignedStep._make, plain.alignment)))
+        raw = self.match_raw(path)
+        return TrajectoryMatch(*raw[:-1], tuple(map(AlignedStep._make, raw.alignment)))
 
-    def match_plainly(self, path: Sequence[str | Call]) -> PlainMatch:
+    def match_raw(self, path: Sequence[str | Call]) -> RawMatch:
         """The same as `match`, for a caller that only passes the result on."""
         if len(path) > MAX_PATH_LENGTH:
             raise MatchTooHard(
                 f"The path has {len(path):,} steps, and the most is {MAX_PATH_LENGTH:,}. "
                 "List fewer kinds in 'extract_types'."
             )
-        budget = Budget(self._effort.work_per_path + self._effort.work_per_call * len(path))
+        budget = Budget(self._limits.work_per_path + self._limits.work_per_call * len(path))
         labels = [_label_of(call if isinstance(call, str) else call.step) for call in path]
         fits = self._indexer.fits(labels, path, budget)
         alignment = self._from_shortlist(fits) or self._search(fits, budget)
@@ -71,7 +71,7 @@ class Matcher:
         recall = matched / steps if steps else 1.0
         f1 = 2 * matched / (calls + steps) if calls or steps else 1.0
         rows = self._diff(alignment, variant, labels, path, fits)
-        return PlainMatch(exact, in_order, any_order, precision, recall, f1, matched, variant, rows)
+        return RawMatch(exact, in_order, any_order, precision, recall, f1, matched, variant, rows)
 
     def _from_shortlist(self, fits: list[int]) -> Alignment | None:
         try:
@@ -86,12 +86,12 @@ class Matcher:
         if slots is not None:
             return Alignment(slots, earliest_positions(slots, path))
         optimum = best_scores(self._block, path, budget)
-        return closest_variant(self._automaton(optimum.length), path, optimum, budget, self._effort)
+        return closest_variant(self._automaton(optimum.length), path, optimum, budget, self._limits)
 
     @cached_property
     def _shortlist(self) -> Shortlist | None:
         try:
-            return Shortlist(self._plan) if self._effort.use_shortlist else None
+            return Shortlist(self._plan) if self._limits.use_shortlist else None
         except Unlistable:
             return None
 
@@ -122,11 +122,11 @@ class Matcher:
         labels: list[str],
         path: Sequence[str | Call],
         fits: list[int],
-    ) -> list[PlainStep]:
+    ) -> list[RawStep]:
         """Calls keep the path's order; a missing step follows the matched step before it."""
         slots, taken, displaced = alignment
         displaced_at = {taken[index]: index for index in displaced}
-        rows: list[PlainStep] = []
+        rows: list[RawStep] = []
 
         def add_calls(start: int, end: int) -> None:
             for position in range(start, end):

@@ -38,7 +38,7 @@ class Outlines:
         # For each shuffle's symbol, the slots of its items.
         self.items: dict[int, list[int]] = {}
         self._shuffled: dict[int, Shuffle | None] = {}
-        if root.outlook.possible.bit_length() > MAX_STEPS:
+        if root.bounds.possible.bit_length() > MAX_STEPS:
             raise Unlistable
         self.listed = list(dict.fromkeys(self._list(root)))
         for outline in self.listed:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from .bags import Bag
 from .budget import Budget
 from .pairing import Pairing
-from .path import IndexedPath, members
+from .path import IndexedPath, bit_indexes
 
 
 class Overlaps:
@@ -23,7 +23,7 @@ class Overlaps:
         self._path = path
         self._budget = budget
         self._capacity = capacity = [len(positions) for positions in path.positions]
-        self._inner_first = sorted(members(path.ahead[0]), key=capacity.__getitem__)
+        self._inner_first = sorted(bit_indexes(path.ahead[0]), key=capacity.__getitem__)
         self._outer: dict[int, int | None] = {}
         self._tangles: dict[int, int] = {}
         # For each slot, the slots whose counts must be final before it can be settled.
@@ -34,14 +34,14 @@ class Overlaps:
     def _find_nesting(self) -> None:
         crossing = 0
         for sort in self._path.sorts:
-            chain = sorted(members(sort), key=self._capacity.__getitem__)
+            chain = sorted(bit_indexes(sort), key=self._capacity.__getitem__)
             for slot, outer in zip(chain, [*chain[1:], None], strict=False):
                 if self._outer.setdefault(slot, outer) != outer:
                     crossing |= 1 << slot
         while crossing:
             tangle = self._connected(crossing & -crossing)
             crossing &= ~tangle
-            for slot in members(tangle):
+            for slot in bit_indexes(tangle):
                 self._tangles[slot] = self._needs[slot] = tangle
         for slot in self._inner_first:
             if (outer := self._outer[slot]) is not None:
@@ -97,7 +97,7 @@ class Overlaps:
         return missing, matched
 
     def _settle_tangle(self, counts: list[int], tangle: int) -> tuple[int, int]:
-        slots = members(tangle)
+        slots = bit_indexes(tangle)
         self._budget.spend(4 * len(slots))
         pairing = Pairing(self._path.sorts, self._budget)
         required = sum(counts[2 * slot] for slot in slots)

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Mapping
 
 from .budget import Budget
-from .path import members
+from .path import bit_indexes
 
 
 class Pairing:
@@ -20,7 +20,7 @@ class Pairing:
         self._budget = budget
         self._sorts_of: dict[int, list[int]] = {}
         for sort in calls:
-            for slot in members(sort):
+            for slot in bit_indexes(sort):
                 self._sorts_of.setdefault(slot, []).append(sort)
         budget.spend(len(calls) + len(self._sorts_of))
 

@@ -14,12 +14,12 @@ from .plan import Plan
 
 
 @lru_cache(maxsize=1024)
-def members(mask: int) -> tuple[int, ...]:
+def bit_indexes(mask: int) -> tuple[int, ...]:
     """The indexes of a mask's bits."""
-    return tuple(_members(mask))
+    return tuple(_bit_indexes(mask))
 
 
-def _members(mask: int) -> Iterator[int]:
+def _bit_indexes(mask: int) -> Iterator[int]:
     while mask:
         lowest = mask & -mask
         yield lowest.bit_length() - 1
@@ -39,7 +39,7 @@ class IndexedPath:
         self.ahead = list(accumulate(reversed(fits), or_, initial=0))[::-1]
         self.positions: list[list[int]] = [[] for _ in range(slot_count)]
         for position, sort in enumerate(fits):
-            for slot in members(sort):
+            for slot in bit_indexes(sort):
                 self.positions[slot].append(position)
 
     @cached_property
@@ -58,7 +58,7 @@ class IndexedPath:
         """For each slot, the mask of positions whose call fits it."""
         masks = [0] * self.slot_count
         for sort, mask in self.positions_by_sort.items():
-            for slot in members(sort):
+            for slot in bit_indexes(sort):
                 masks[slot] |= mask
         return masks
 
@@ -73,7 +73,7 @@ class PathIndexer:
     def __init__(self, plan: Plan) -> None:
         self._slots = plan.slots
         self._slots_of: dict[Step, int] = {}
-        for slot in members(plan.root.outlook.possible):
+        for slot in bit_indexes(plan.root.bounds.possible):
             for step in plan.slots[slot]:
                 self._slots_of[step] = self._slots_of.get(step, 0) | 1 << slot
         self._patterns = [step for step in self._slots_of if step.has_wildcard]

@@ -15,7 +15,7 @@ from ..reference import Step, tree
 UNBOUNDED = 10**9
 
 
-class Outlook(NamedTuple):
+class Bounds(NamedTuple):
     """Bounds on the variants of a part of the plan: their length, and the slots they hold."""
 
     shortest: int = 0
@@ -23,48 +23,48 @@ class Outlook(NamedTuple):
     required: int = 0
     possible: int = 0
 
-    def then(self, other: "Outlook") -> "Outlook":
-        return Outlook(
+    def then(self, other: "Bounds") -> "Bounds":
+        return Bounds(
             self.shortest + other.shortest,
             self.longest + other.longest,
             self.required | other.required,
             self.possible | other.possible,
         )
 
-    def either(self, other: "Outlook") -> "Outlook":
-        return Outlook(
+    def either(self, other: "Bounds") -> "Bounds":
+        return Bounds(
             min(self.shortest, other.shortest),
             max(self.longest, other.longest),
             self.required & other.required,
             self.possible | other.possible,
         )
 
-    def times(self, least: int, most: int) -> "Outlook":
+    def times(self, least: int, most: int) -> "Bounds":
         longest = min(self.longest * most, UNBOUNDED)
-        return Outlook(self.shortest * least, longest, self.required if least else 0, self.possible)
+        return Bounds(self.shortest * least, longest, self.required if least else 0, self.possible)
 
 
 @dataclass(frozen=True, eq=False)
 class Slot:
-    outlook: Outlook
+    bounds: Bounds
     index: int
 
 
 @dataclass(frozen=True, eq=False)
 class Chain:
-    outlook: Outlook
+    bounds: Bounds
     parts: tuple["Part", ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    outlook: Outlook
+    bounds: Bounds
     options: tuple["Part", ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Loop:
-    outlook: Outlook
+    bounds: Bounds
     body: "Part"
     least: int
     most: int
@@ -80,7 +80,7 @@ class Item(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Shuffle:
-    outlook: Outlook
+    bounds: Bounds
     items: tuple[Item, ...]
     # One for each place, the last one empty; or none at all if every one is empty.
     gaps: tuple["Part", ...]
@@ -89,11 +89,11 @@ class Shuffle:
 
 
 Part = Slot | Chain | Choice | Loop | Shuffle
-NOTHING = Chain(Outlook(), ())
+NOTHING = Chain(Bounds(), ())
 
 
-def total(parts: Iterable[Part]) -> Outlook:
-    return reduce(Outlook.then, (part.outlook for part in parts), Outlook())
+def total(parts: Iterable[Part]) -> Bounds:
+    return reduce(Bounds.then, (part.bounds for part in parts), Bounds())
 
 
 def parts_of(part: Part) -> tuple[Part, ...]:
@@ -103,7 +103,7 @@ def parts_of(part: Part) -> tuple[Part, ...]:
 class Plan:
     def __init__(self, node: tree.Node) -> None:
         self.slots: list[tuple[Step, ...]] = []
-        self.loop_bounds: set[int] = set()
+        self.loop_maximums: set[int] = set()
         self._known: dict[Hashable, Part] = {}
         self.root = self._compile(node)
 
@@ -128,7 +128,7 @@ class Plan:
         def make() -> Part:
             index = len(self.slots)
             self.slots.append(steps)
-            return Slot(Outlook(1, 1, 1 << index, 1 << index), index)
+            return Slot(Bounds(1, 1, 1 << index, 1 << index), index)
 
         return self._intern(steps, make)
 
@@ -162,23 +162,23 @@ class Plan:
         options = tuple(option for option in distinct if option is not NOTHING)
         fork = options[0]
         if len(options) > 1:
-            outlook = reduce(Outlook.either, (option.outlook for option in options))
-            fork = self._intern(("choice", options), lambda: Choice(outlook, options))
+            bounds = reduce(Bounds.either, (option.bounds for option in options))
+            fork = self._intern(("choice", options), lambda: Choice(bounds, options))
         may_be_empty = NOTHING in distinct or bodies != list(nested)
         return self._loop(fork, 0, 1) if may_be_empty else fork
 
     def _loop(self, body: Part, least: int, most: int) -> Part:
-        if body.outlook.shortest == 0:
+        if body.bounds.shortest == 0:
             least = 0
         body = _body_if_optional(body)
         if isinstance(body, Loop) and body.least <= 1 and body.most == UNBOUNDED:
             body, most = body.body, UNBOUNDED
         if least == most == 1:
             return body
-        self.loop_bounds.add(most)
+        self.loop_maximums.add(most)
         return self._intern(
             ("loop", body, least, most),
-            lambda: Loop(body.outlook.times(least, most), body, least, most),
+            lambda: Loop(body.bounds.times(least, most), body, least, most),
         )
 
     def _shuffle(self, written: Sequence[Part], between: Sequence[Part]) -> Part:
@@ -186,19 +186,19 @@ class Plan:
         as_written = self._chain(part for pair in zip(written, gaps, strict=True) for part in pair)
         seen, shared = 0, total(gaps).possible
         for part in dict.fromkeys(written):
-            shared |= seen & part.outlook.possible
-            seen |= part.outlook.possible
+            shared |= seen & part.bounds.possible
+            seen |= part.bounds.possible
         items = tuple(self._item(part, shared) for part in written if part is not NOTHING)
         if all(gap is NOTHING for gap in gaps):
             gaps = ()
         only_slots = not gaps and all(isinstance(item.part, Slot) for item in items)
         return self._intern(
             ("shuffle", tuple(written), gaps),
-            lambda: Shuffle(as_written.outlook, items, gaps, as_written, only_slots),
+            lambda: Shuffle(as_written.bounds, items, gaps, as_written, only_slots),
         )
 
     def _item(self, part: Part, shared: int) -> Item:
-        marks = part.outlook.possible & ~shared or part.outlook.possible
+        marks = part.bounds.possible & ~shared or part.bounds.possible
         if isinstance(part, Loop) and part.least == 0:
             return Item(self._loop(part.body, 1, part.most), True, marks)
         return Item(part, False, marks)

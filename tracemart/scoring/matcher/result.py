@@ -24,10 +24,10 @@ class AlignedStep(NamedTuple):
 
 
 # An AlignedStep's fields. A plain tuple is made in a third of the time.
-PlainStep = tuple[Status, int | None, int | None, str | None, str | None, bool | None]
+RawStep = tuple[Status, int | None, int | None, str | None, str | None, bool | None]
 
 
-class PlainMatch(NamedTuple):
+class RawMatch(NamedTuple):
     """All that a TrajectoryMatch holds, in the form that is cheapest for many paths."""
 
     exact_match: bool
@@ -38,7 +38,7 @@ class PlainMatch(NamedTuple):
     f1: float
     matched_steps: int
     variant: tuple[str, ...]
-    alignment: list[PlainStep]
+    alignment: list[RawStep]
 
 
 @dataclass(frozen=True)

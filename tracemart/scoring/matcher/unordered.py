@@ -2,7 +2,7 @@
 
 With m steps matched and d missing, a path of n calls has F1 = 2m / (n + m + d). The search makes
 the plan's choices one after another. It settles a slot into m and d as soon as no later choice
-can affect it, and of two tallies with equal unsettled counts drops one that is no better in both.
+can affect it, and of two scores with equal unsettled counts drops one that is no better in both.
 """
 
 from bisect import bisect_left
@@ -20,7 +20,7 @@ from .path import IndexedPath
 Decisions = tuple[int, "Decisions"] | None
 
 
-class Tally(NamedTuple):
+class PartialScore(NamedTuple):
     missing: int
     matched: int
     counts: tuple[int, ...]
@@ -62,15 +62,15 @@ class Optimum:
 
 
 def best_scores(block: Block, path: IndexedPath, budget: Budget) -> Optimum:
-    start = Tally(0, 0, (0,) * (2 * path.slot_count), None)
+    start = PartialScore(0, 0, (0,) * (2 * path.slot_count), None)
     search = _Search(path, budget)
     best, *others = search.keep_best(search.block(block, [start], block.slots, 0), {})
     # Fewest missing comes first. With none it wins outright; on equal F1 it has the best recall.
     calls = len(path.fits)
     if best.missing:
-        for tally in others:
-            if tally.matched * (calls + best.missing) > best.matched * (calls + tally.missing):
-                best = tally
+        for score in others:
+            if score.matched * (calls + best.missing) > best.matched * (calls + score.missing):
+                best = score
     return Optimum(best.matched, best.matched + best.missing, block, best.decisions)
 
 
@@ -85,63 +85,72 @@ class _Search:
     def block(
         self,
         block: Block,
-        tallies: list[Tally],
+        scores: list[PartialScore],
         before: int,
         after: int,
         decision: int | None = None,
-    ) -> list[Tally]:
+    ) -> list[PartialScore]:
         ahead = block.slots_from
-        tallies = self._advance(tallies, block, before, ahead[0] | after, decision)
+        scores = self._advance(scores, block, before, ahead[0] | after, decision)
         for index, choice in enumerate(block.choices):
             masks = ahead[index] | after, ahead[index + 1] | after
             if isinstance(choice, Fork):
-                tallies = self._fork(choice, tallies, *masks)
+                scores = self._fork(choice, scores, *masks)
             else:
-                tallies = self._rounds(choice, tallies, *masks)
-            tallies = self.keep_best(tallies, {})
-        return tallies
+                scores = self._rounds(choice, scores, *masks)
+            scores = self.keep_best(scores, {})
+        return scores
 
-    def _fork(self, fork: Fork, tallies: list[Tally], before: int, after: int) -> list[Tally]:
+    def _fork(
+        self, fork: Fork, scores: list[PartialScore], before: int, after: int
+    ) -> list[PartialScore]:
         return [
-            tally
+            score
             for index, option in enumerate(fork.options)
-            for tally in self.block(option, tallies, before, after, index)
+            for score in self.block(option, scores, before, after, index)
         ]
 
-    def _rounds(self, rounds: Rounds, tallies: list[Tally], before: int, after: int) -> list[Tally]:
+    def _rounds(
+        self, rounds: Rounds, scores: list[PartialScore], before: int, after: int
+    ) -> list[PartialScore]:
         for _ in range(rounds.least):
-            tallies = self.block(rounds.body, tallies, before, before, 1)
+            scores = self.block(rounds.body, scores, before, before, 1)
         # Counts stop at the calls that fit, so in the end a further round improves on nothing.
         records: Records = {}
-        finished = tallies = self.keep_best(tallies, records)
+        finished = scores = self.keep_best(scores, records)
         for _ in range(rounds.most - rounds.least):
-            tallies = self.keep_best(self.block(rounds.body, tallies, before, before, 1), records)
-            if not tallies:
+            scores = self.keep_best(self.block(rounds.body, scores, before, before, 1), records)
+            if not scores:
                 break
-            finished += tallies
+            finished += scores
         return self._advance(finished, _NO_SLOTS, before, after, 0)
 
     def _advance(
-        self, tallies: list[Tally], block: Block, before: int, after: int, decision: int | None
-    ) -> list[Tally]:
+        self,
+        scores: list[PartialScore],
+        block: Block,
+        before: int,
+        after: int,
+        decision: int | None,
+    ) -> list[PartialScore]:
         ready = self._overlaps.ready(before, after) if before != after else []
         cost = self._copying_cost + (len(block.bag) + len(ready)) // 2
-        self._budget.spend(2 + len(tallies) * cost)
+        self._budget.spend(2 + len(scores) * cost)
         advanced = []
-        for missing, matched, frozen, decisions in tallies:
+        for missing, matched, frozen, decisions in scores:
             counts = list(frozen)
             missing += self._overlaps.add(counts, block.bag)
             lost, found = self._overlaps.settle(counts, ready)
             made = decisions if decision is None else (decision, decisions)
-            advanced.append(Tally(missing + lost, matched + found, tuple(counts), made))
+            advanced.append(PartialScore(missing + lost, matched + found, tuple(counts), made))
         return advanced
 
-    def keep_best(self, tallies: list[Tally], records: Records) -> list[Tally]:
-        """The tallies that no other one, and nothing on record, is at least as good as."""
-        self._budget.spend(len(tallies) * self._copying_cost)
+    def keep_best(self, scores: list[PartialScore], records: Records) -> list[PartialScore]:
+        """The scores that no other one, and nothing on record, is at least as good as."""
+        self._budget.spend(len(scores) * self._copying_cost)
         kept = []
-        for tally in sorted(tallies, key=lambda tally: (tally[0], -tally[1])):
-            missing, matched, counts, _ = tally
+        for score in sorted(scores, key=lambda score: (score[0], -score[1])):
+            missing, matched, counts, _ = score
             rivals = records.setdefault(counts, [])
             start = end = bisect_left(rivals, (missing + 1, 0))
             if start and rivals[start - 1][1] >= matched:
@@ -149,7 +158,7 @@ class _Search:
             while end < len(rivals) and rivals[end][1] <= matched:
                 end += 1
             rivals[start:end] = [(missing, matched)]
-            kept.append(tally)
+            kept.append(score)
         return kept
 
 

@@ -159,20 +159,20 @@ def _keys_clause(text: str) -> list[str] | None:
 
 def _canonical(value: object) -> str:
     try:
-        return _dump(_plain(value, _MAX_DEPTH))
+        return _dump(_normalised(value, _MAX_DEPTH))
     except (TypeError, ValueError):
         return _NOT_JSON
 
 
-def _plain(value: object, levels: int) -> object:
+def _normalised(value: object, levels: int) -> object:
     if levels < 0:
         raise ValueError("too deep")
     if isinstance(value, float) and value.is_integer():
         return int(value)
     if isinstance(value, Mapping):
-        return {str(key): _plain(item, levels - 1) for key, item in value.items()}
+        return {str(key): _normalised(item, levels - 1) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item, levels - 1) for item in value]
+        return [_normalised(item, levels - 1) for item in value]
     return value
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from .errors import Location
 from .limits import MAX_SIZE, checked, too_large
 from .tree import Node, one_of, optional, repeat, series, size_of
-from .values import expected, read_count, read_list
+from .values import read_count, read_list, unexpected_value
 
 Grouping = tuple[int, ...]
 
@@ -21,7 +21,7 @@ def read_groupings(value: object, location: Location) -> tuple[Grouping, ...] | 
         sizes = read_list(grouping, place, what)
         groupings.append(tuple(read_count(size, (*place, i), 1) for i, size in enumerate(sizes)))
     if not groupings or not all(groupings):
-        raise expected(what, "[]", location)
+        raise unexpected_value(what, "[]", location)
     return tuple(groupings)
 
 

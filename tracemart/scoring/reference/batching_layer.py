@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from .batches import Grouping, regroup, write_out
-from .errors import InvalidReference, Location, Notice
+from .errors import InvalidReference, LocatedWarning, Location
 from .limits import MAX_LISTED_COMBINATIONS, beyond_limits
 from .settings import Batching
 from .steps import Step
@@ -49,13 +49,17 @@ def interlocked(location: Location) -> InvalidReference:
 
 
 def find_batches(
-    line: list[Node], settings: Batching, location: Location, warnings: list[Notice]
+    line: list[Node], settings: Batching, location: Location, warnings: list[LocatedWarning]
 ) -> list[Batch]:
     batches = []
     start = floor = 0
     while start < len(line):
         call = line[start]
-        if not isinstance(call, Step) or call.kind != "TOOL" or not _opens(line, start, settings):
+        if (
+            not isinstance(call, Step)
+            or call.kind != "TOOL"
+            or not _starts_batch(line, start, settings)
+        ):
             start += 1
             continue
         turn = _turn_before(line, floor, start) if settings.turn is None else list(settings.turn)
@@ -79,7 +83,7 @@ def find_batches(
     return batches
 
 
-def _opens(line: list[Node], start: int, settings: Batching) -> bool:
+def _starts_batch(line: list[Node], start: int, settings: Batching) -> bool:
     if start and line[start - 1] == _TOOLS_NODE:
         return True
     turn = settings.turn

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from .errors import PREFIX, InvalidReference, Location, Notice
+from .errors import PREFIX, InvalidReference, LocatedWarning, Location
 from .layers import Line, Widening
 from .limits import checked
 from .parser import DEFAULT_KINDS, KNOWN_KINDS, Parser, unchanged
@@ -37,7 +37,7 @@ class ReferenceDocument:
     default: Reference | None
     tasks: dict[str, Reference]
     widening: tuple[str, ...]
-    warnings: tuple[Notice, ...]
+    warnings: tuple[LocatedWarning, ...]
 
 
 def compile_document(
@@ -80,7 +80,7 @@ class _Compiler:
     def __init__(self, fields: Mapping[str, object], clean_name: Callable[[str], str]) -> None:
         self.kinds = _read_kinds(fields.get("extract_types", DEFAULT_KINDS))
         self.widening: list[str] = []
-        self.warnings: list[Notice] = []
+        self.warnings: list[LocatedWarning] = []
         self._clean_name = clean_name
         self._settings = read_settings(fields, Parser(clean_name, self.kinds), clean_name)
         self._lines: list[Line] = []

@@ -9,7 +9,7 @@ from tracemart.errors import TracemartError
 PREFIX = "reference_trajectory"
 
 Location = tuple[str | int, ...]
-Notice = tuple[Location, str]
+LocatedWarning = tuple[Location, str]
 
 
 class InvalidReference(TracemartError, ValueError):

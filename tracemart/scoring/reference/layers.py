@@ -8,7 +8,7 @@ from itertools import pairwise, permutations
 from math import factorial
 
 from .batching_layer import find_batches, interlocked
-from .errors import Location, Notice
+from .errors import LocatedWarning, Location
 from .limits import MAX_LISTED_COMBINATIONS, MAX_SIZE, checked
 from .settings import LayerSettings, ToolGroup
 from .steps import Step
@@ -26,7 +26,7 @@ class Widening:
         self, line: Line, settings: LayerSettings, layers: Collection[str], location: Location
     ) -> None:
         self.actions: dict[str, list[str]] = {layer: [] for layer in layers}
-        self.warnings: list[Notice] = []
+        self.warnings: list[LocatedWarning] = []
         self._settings = settings
         self._location = location
         self._groups = [group for group in settings.groups if len(group.places_in(line)) > 1]

@@ -10,13 +10,13 @@ from .steps import Step, split_label
 from .tree import EMPTY, Node, any_order, one_of, optional, repeat, series, size_of
 from .values import (
     check_keys,
-    expected,
     read_choice,
     read_count,
     read_list,
     read_mapping,
     read_names,
     read_text,
+    unexpected_value,
 )
 
 DEFAULT_KINDS = ("SPAN", "CHAIN", "AGENT", "LLM", "TOOL")
@@ -137,7 +137,7 @@ class Parser:
         if isinstance(text, Mapping):
             text = self._unquoted_step(read_mapping(text, place, "a step"), place)
         if not isinstance(text, str):
-            raise expected("a step such as 'Tool: search'", text, place)
+            raise unexpected_value("a step such as 'Tool: search'", text, place)
         step = self._step(text, place)
         if len(fields) == 1:
             return step

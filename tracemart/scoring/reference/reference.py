@@ -52,7 +52,9 @@ class Reference:
 
     def to_json(self) -> str:
         """The structured form; references with equal trees give equal text."""
-        return json.dumps([_plain(item) for item in items_of(self.tree)], separators=(",", ":"))
+        return json.dumps(
+            [_structured(item) for item in items_of(self.tree)], separators=(",", ":")
+        )
 
     @property
     def count_in_words(self) -> str:
@@ -71,10 +73,10 @@ class Reference:
         return any(step.rule for step in self.steps)
 
 
-def _plain(node: Node) -> object:
+def _structured(node: Node) -> object:
     if isinstance(node, Step):
         return node.label
-    children = [_plain(child) for child in node.children]
+    children = [_structured(child) for child in node.children]
     if isinstance(node, Series):
         return children
     if isinstance(node, OneOf):

@@ -7,7 +7,7 @@ from .errors import InvalidReference, Location, describe, suggest
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-def expected(what: str, value: object, location: Location) -> InvalidReference:
+def unexpected_value(what: str, value: object, location: Location) -> InvalidReference:
     return InvalidReference(location, f"Expected {what}, but found {describe(value)}.")
 
 
@@ -16,13 +16,15 @@ def read_text(value: object, location: Location) -> str:
     if isinstance(value, int) and not isinstance(value, bool):
         return str(value)
     if not isinstance(value, str) or not value.strip():
-        raise expected("a name (put it in quotes if YAML reads it otherwise)", value, location)
+        raise unexpected_value(
+            "a name (put it in quotes if YAML reads it otherwise)", value, location
+        )
     return value.strip()
 
 
 def read_list(value: object, location: Location, what: str = "a list") -> Sequence[object]:
     if not isinstance(value, list | tuple):
-        raise expected(what, value, location)
+        raise unexpected_value(what, value, location)
     return value
 
 
@@ -36,13 +38,13 @@ def read_names(value: object, location: Location) -> tuple[str, ...]:
 
 def read_mapping(value: object, location: Location, what: str) -> Mapping[str, object]:
     if not isinstance(value, Mapping):
-        raise expected(what, value, location)
+        raise unexpected_value(what, value, location)
     return {str(key): item for key, item in value.items()}
 
 
 def read_count(value: object, location: Location, least: int) -> int:
     if not isinstance(value, int) or isinstance(value, bool) or value < least:
-        raise expected(f"a whole number, {least} or more", value, location)
+        raise unexpected_value(f"a whole number, {least} or more", value, location)
     return value
 
 
@@ -51,7 +53,7 @@ def read_switch(value: object, location: Location) -> bool:
         return value
     if isinstance(value, str) and value.lower() in _SWITCHES:
         return _SWITCHES[value.lower()]
-    raise expected("true or false", value, location)
+    raise unexpected_value("true or false", value, location)
 
 
 def read_choice(value: object, location: Location, choices: Collection[str]) -> str:

@@ -21,7 +21,7 @@ _LONGEST_RETRY_SECONDS = 30.0
 
 
 @dataclass(eq=False)
-class Letter:
+class QueuedAnnotations:
     """`span` is made for the answer. It is sent unless the annotations name the caller's span."""
 
     span: Json
@@ -36,35 +36,35 @@ class Letter:
 
     @property
     def needs_span(self) -> bool:
-        return self.target == spans.id_of(self.span)
+        return self.target == spans.span_id_of(self.span)
 
-    def check_patience(self) -> None:
+    def use_own_span_after_timeout(self) -> None:
         """A span that ended long ago and still isn't in Phoenix went to some other backend."""
         if self.is_open():
             self.last_open = time.monotonic()
         elif time.monotonic() - self.last_open > self.span_timeout:
-            own = {"span_id": spans.id_of(self.span)}
+            own = {"span_id": spans.span_id_of(self.span)}
             self.annotations = [annotation | own for annotation in self.annotations]
 
 
-class Outbox:
-    """`hurry` runs in the delivering thread when someone waits for a span of the caller's."""
+class AnnotationQueue:
+    """`export_spans` runs in the delivering thread when someone waits for an app's span."""
 
-    def __init__(self, endpoint: Endpoint, project: str, hurry: Callable[[], None]) -> None:
-        self._endpoint, self._project, self._hurry = endpoint, project, hurry
-        self._letters: list[Letter] = []
+    def __init__(self, endpoint: Endpoint, project: str, export_spans: Callable[[], None]) -> None:
+        self._endpoint, self._project, self._export_spans = endpoint, project, export_spans
+        self._entries: list[QueuedAnnotations] = []
         self._changed = threading.Condition()
         self._wake = threading.Event()
         self._thread: threading.Thread | None = None
         self._warning: str | None = None
-        self._lost = 0
+        self._dropped = 0
 
-    def put(self, letter: Letter) -> None:
+    def put(self, entry: QueuedAnnotations) -> None:
         with self._changed:
-            if len(self._letters) >= _CAPACITY:
-                self._lose(f"{_CAPACITY:,} are waiting already")
+            if len(self._entries) >= _CAPACITY:
+                self._drop(f"{_CAPACITY:,} are waiting already")
                 return
-            self._letters.append(letter)
+            self._entries.append(entry)
             # A thread doesn't survive a fork.
             if self._thread is None or not self._thread.is_alive():
                 self._thread = threading.Thread(target=self._work, name=log.name, daemon=True)
@@ -73,79 +73,81 @@ class Outbox:
     def flush(self, timeout: float) -> bool:
         self._wake.set()
         with self._changed:
-            return self._changed.wait_for(lambda: not self._letters, timeout) and not self._lost
+            return self._changed.wait_for(lambda: not self._entries, timeout) and not self._dropped
 
     def abandon(self) -> None:
         with self._changed:
-            if count := len(self._letters) + self._lost:
+            if count := len(self._entries) + self._dropped:
                 cause = self._warning or "their spans have not reached Phoenix."
                 log.warning("The evaluations of %d answers were not logged: %s", count, cause)
-            self._lost += len(self._letters)
-            self._letters.clear()
+            self._dropped += len(self._entries)
+            self._entries.clear()
         self._wake.set()
 
     def _work(self) -> None:
-        pause, is_awaited = _RETRY_SECONDS, False
+        delay, is_awaited = _RETRY_SECONDS, False
         while True:
             with self._changed:
-                letters = list(self._letters)
-                if not letters:
+                entries = list(self._entries)
+                if not entries:
                     self._thread = None
                     return
             try:
-                if is_awaited and not all(letter.needs_span for letter in letters):
-                    self._hurry()
+                if is_awaited and not all(entry.needs_span for entry in entries):
+                    self._export_spans()
                 with Connection(self._endpoint) as phoenix:
-                    for some in batches(letters, _BATCH):
+                    for some in batches(entries, _BATCH):
                         self._deliver(phoenix, list(some))
-                self._warning, pause = None, _RETRY_SECONDS
+                self._warning, delay = None, _RETRY_SECONDS
             except Exception as error:
                 self._warn(f"{error} Evaluations wait in memory meanwhile.")
-                pause = min(pause * 2, _LONGEST_RETRY_SECONDS)
-            is_awaited = self._wake.wait(pause)
+                delay = min(delay * 2, _LONGEST_RETRY_SECONDS)
+            is_awaited = self._wake.wait(delay)
             self._wake.clear()
 
-    def _deliver(self, phoenix: Connection, letters: list[Letter]) -> None:
+    def _deliver(self, phoenix: Connection, entries: list[QueuedAnnotations]) -> None:
         try:
-            if new := [letter.span for letter in letters if letter.needs_span]:
+            if new := [entry.span for entry in entries if entry.needs_span]:
                 spans.store(phoenix, Projects(phoenix).ensure(self._project), new)
-            self._done(self._annotate(phoenix, letters))
+            self._remove(self._annotate(phoenix, entries))
         except PhoenixError as error:
             if error.status not in (400, 413, 422):
                 raise
             # Phoenix will never take one of these, and it must not hold up the others.
-            if len(letters) == 1:
-                self._lose(str(error))
-                self._done(letters)
+            if len(entries) == 1:
+                self._drop(str(error))
+                self._remove(entries)
                 return
-            for letter in letters:
-                self._deliver(phoenix, [letter])
+            for entry in entries:
+                self._deliver(phoenix, [entry])
 
-    def _annotate(self, phoenix: Connection, letters: list[Letter]) -> list[Letter]:
+    def _annotate(
+        self, phoenix: Connection, entries: list[QueuedAnnotations]
+    ) -> list[QueuedAnnotations]:
         """Returns those delivered. Phoenix refuses all while it lacks a span, and names it."""
-        while letters:
+        while entries:
             try:
-                annotations.send(phoenix, [row for each in letters for row in each.annotations])
+                annotations.send(phoenix, [row for each in entries for row in each.annotations])
                 break
             except PhoenixError as error:
-                early = [letter for letter in letters if letter.target in error.detail]
+                early = [entry for entry in entries if entry.target in error.detail]
                 if error.status != 404 or not early:
                     raise
-                for letter in early:
-                    letter.check_patience()
-                letters = [letter for letter in letters if letter not in early]
-        return letters
+                for entry in early:
+                    entry.use_own_span_after_timeout()
+                entries = [entry for entry in entries if entry not in early]
+        return entries
 
-    def _done(self, letters: list[Letter]) -> None:
-        done = set(letters)
+    def _remove(self, entries: list[QueuedAnnotations]) -> None:
+        done = set(entries)
         with self._changed:
-            self._letters = [letter for letter in self._letters if letter not in done]
+            self._entries = [entry for entry in self._entries if entry not in done]
             self._changed.notify_all()
 
-    def _lose(self, cause: str) -> None:
-        if not self._lost:
+    def _drop(self, cause: str) -> None:
+        if not self._dropped:
             log.warning("An evaluation was dropped: %s", cause)
-        self._lost += 1
+        self._dropped += 1
 
     def _warn(self, message: str) -> None:
         if message != self._warning:
