@@ -37,7 +37,7 @@ def schema_files() -> dict[str, str]:
 
 
 class _LenientSchema(GenerateJsonSchema):
-    """pydantic's schema, widened by what tracemart.yml allows beyond the plain types."""
+    """A JSON Schema generator that also allows what tracemart.yml does beyond the plain types."""
 
     def str_schema(self, schema: Any) -> Schema:
         return {"type": ["string", "number"]}
@@ -115,7 +115,8 @@ def _reference() -> Schema:
 
 
 def _unquoted_step(kind: str) -> Schema:
-    """YAML reads `- Tool: search` as a mapping. A name with a colon betrays a mistyped key."""
+    """Return the schema of `- Tool: search`, which YAML reads as a mapping."""
+    # A name with a colon is a whole step under a mistyped key.
     name = {"type": ["string", "integer"], "not": {"type": "string", "pattern": r"^\w+: "}}
     return _mapping(name) | {
         "propertyNames": {"pattern": kind},
@@ -125,6 +126,7 @@ def _unquoted_step(kind: str) -> Schema:
 
 
 def _described(schema: Schema, page: str) -> Schema:
+    """Add a description to each key, from the first table of keys on a page of the manual."""
     text = re.sub(r"\[([^]]*)\]\([^)]*\)", r"\1", (DOCS / page).read_text("utf-8"))
     table = re.search(r"^\| key .*?\n\n", text, re.MULTILINE | re.DOTALL | re.IGNORECASE)
     for keys, meaning in re.findall(r"^\| (.*?) \| (.*?) \|", table[0], re.MULTILINE):
@@ -151,12 +153,12 @@ def _one_or_list(item: Schema) -> Schema:
 
 
 def _or_empty(schema: Schema) -> Schema:
-    """A key with no value is taken as absent."""
+    """Also allow null, since a key with no value is taken as absent."""
     return _either(schema, {"type": "null"})
 
 
 def _either(*options: Schema) -> Schema:
-    """As flat as can be, since editors word their complaints better that way."""
+    """Return the flattest union of the schemas, which editors give better messages for."""
     flat = [each for option in options for each in option.get("anyOf", [option])]
     typed = [each for each in flat if "type" in each]
     rich = [each for each in flat if list(each) != ["type"]]

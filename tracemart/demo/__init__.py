@@ -1,4 +1,4 @@
-"""A synthetic workspace from a seeded generator. Its models, tasks and results are all made up."""
+"""Write the demo workspace from a seeded generator. Its models, tasks and results are made up."""
 
 from pathlib import Path
 from random import Random
@@ -43,7 +43,7 @@ Everything here is made up, by `tracemart demo`. Some things to find in it:
 
 
 def write_demo(folder: Path, *, seed: int = 7, tasks: int = 45, sessions: int = 16) -> None:
-    """`tasks` is the number of quiz questions, and `sessions` the number of trips a model plans."""
+    """Write the demo, with `tasks` quiz questions and `sessions` trips for each model."""
     files = (
         [("tracemart.yml", _SETTINGS), ("README.md", _README)],
         quiz.files(Random(f"quiz {seed}"), tasks),

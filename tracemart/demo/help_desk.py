@@ -1,4 +1,4 @@
-"""A library's help desk, in tau2-bench's format: conversations with a checked outcome."""
+"""The demo's library help desk: conversations with a checked outcome, in tau2-bench's format."""
 
 import json
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ _TASKS, _TRIALS, _MOST_LOOKUPS = 10, 2, 6
 
 
 class MistakeRates(NamedTuple):
-    """The chance of each."""
+    """The probability that a model makes each mistake."""
 
     wrong_branch: float
     forgets_fee: float
@@ -44,6 +44,7 @@ class _Task(NamedTuple):
 
 
 def files(random: Random) -> Iterator[tuple[str, str]]:
+    """Yield the path and the text of each model's results file."""
     tasks = [
         _Task(
             n, f"M-{random.randint(100, 999)}", random.choice(_BOOKS), _BRANCHES[n % 3], n % 4 + 1

@@ -1,4 +1,4 @@
-"""Write an agent and its calls as an OTLP/JSON export."""
+"""Build the demo's traces, each an agent span and its calls, as OTLP/JSON exports."""
 
 from collections.abc import Mapping
 from datetime import datetime

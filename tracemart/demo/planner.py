@@ -1,4 +1,4 @@
-"""A trip-planning agent's results tree, and its reference trajectory."""
+"""The demo's trip planner: a results tree of execution paths, and its reference trajectory."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -36,7 +36,7 @@ reference_trajectory:
 
 
 class MistakeRates(NamedTuple):
-    """The chance of each."""
+    """The probability that a model makes each mistake."""
 
     fails_a_call: float
     skips_visa: float
@@ -74,6 +74,7 @@ class _Node:
 
 
 def files(random: Random, sessions: int) -> Iterator[tuple[str, str]]:
+    """Yield the path and the text of each file, with `sessions` sessions for each model."""
     yield "trips/reference_trajectory.yaml", _REFERENCE
     for model, rates in _MODELS.items():
         for number in range(1, sessions + 1):

@@ -1,4 +1,4 @@
-"""A question-answering benchmark: ground truth, answer files, and traces that carry answers."""
+"""The demo's quiz: made-up questions, ground truth, answer files, and traces with answers."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -31,6 +31,7 @@ class _Question:
 
 
 def files(random: Random, tasks: int) -> Iterator[tuple[str, str]]:
+    """Yield the path and the text of each file, for a quiz of `tasks` questions."""
     questions = [_make_question(random, number) for number in range(1, tasks + 1)]
     yield "quiz/metadata.jsonl", _lines(map(_truth_row, questions))
     easier = [question for question in questions if question.level < 3 and random.random() < 0.75]

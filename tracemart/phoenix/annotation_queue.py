@@ -1,4 +1,4 @@
-"""Evaluations on their way to Phoenix, and the thread that delivers them."""
+"""The logger's queue of annotations, and the background thread that sends them to Phoenix."""
 
 import logging
 import threading
@@ -22,7 +22,7 @@ _LONGEST_RETRY_SECONDS = 30.0
 
 @dataclass(eq=False)
 class QueuedAnnotations:
-    """`span` is made for the answer. It is sent unless the annotations name the caller's span."""
+    """One answer's annotations. `span` is made for it, and sent unless they name the app's span."""
 
     span: Json
     annotations: list[Json]
@@ -39,7 +39,7 @@ class QueuedAnnotations:
         return self.target == spans.span_id_of(self.span)
 
     def use_own_span_after_timeout(self) -> None:
-        """A span that ended long ago and still isn't in Phoenix went to some other backend."""
+        """Annotate our own `span` once the app's is so late that it went to another backend."""
         if self.is_open():
             self.last_open = time.monotonic()
         elif time.monotonic() - self.last_open > self.span_timeout:
@@ -48,7 +48,7 @@ class QueuedAnnotations:
 
 
 class AnnotationQueue:
-    """`export_spans` runs in the delivering thread when someone waits for an app's span."""
+    """A queue with its own sending thread, which calls `export_spans` if a flush awaits a span."""
 
     def __init__(self, endpoint: Endpoint, project: str, export_spans: Callable[[], None]) -> None:
         self._endpoint, self._project, self._export_spans = endpoint, project, export_spans
@@ -124,12 +124,13 @@ class AnnotationQueue:
     def _annotate(
         self, phoenix: Connection, entries: list[QueuedAnnotations]
     ) -> list[QueuedAnnotations]:
-        """Returns those delivered. Phoenix refuses all while it lacks a span, and names it."""
+        """Send the entries whose spans Phoenix has, and return them."""
         while entries:
             try:
                 annotations.send(phoenix, [row for each in entries for row in each.annotations])
                 break
             except PhoenixError as error:
+                # Phoenix refuses the whole batch while it lacks a span, and names that span.
                 early = [entry for entry in entries if entry.target in error.detail]
                 if error.status != 404 or not early:
                     raise

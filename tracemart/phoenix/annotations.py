@@ -1,4 +1,4 @@
-"""Make a trace's annotations equal to its evaluations, sending only what differs."""
+"""Sync Phoenix's span annotations with a trace's evaluations, sending only what differs."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,9 +24,10 @@ class AnnotationCounts:
 
 
 def answer_identifier(trace_id: str, task_id: str | None, number: int = 1) -> str:
-    """The same from the logger and from a push, so that the later replaces the earlier.
+    """Return the identifier of an answer's annotations.
 
-    It names the trace because Phoenix finds and deletes by identifier across a whole project.
+    The logger and a push give the same one, so the later replaces the earlier. It includes the
+    trace because Phoenix finds and deletes by identifier across a whole project.
     """
     return _identifier(trace_id, task_id, number)
 
@@ -47,7 +48,7 @@ def annotation(span_id: str, identifier: str, evaluation: Evaluation) -> Json:
 
 
 def send(phoenix: Connection, annotations: Sequence[Any]) -> None:
-    """Without `sync`, Phoenix takes annotations of spans that it lacks, and may drop them."""
+    # Without `sync`, Phoenix accepts annotations of spans that it lacks, and may drop them.
     for batch in batches(annotations, BATCH):
         phoenix.client.spans.log_span_annotations(span_annotations=batch, sync=True)
 
@@ -64,7 +65,7 @@ def reconcile(
     runs: Iterable[str],
     counts: AnnotationCounts,
 ) -> None:
-    """The traces are of one project. Only annotations of `runs` are ever removed."""
+    """Add, update and remove annotations on one project's traces. Remove only those of `runs`."""
     project_id, known_runs = next(iter(traces)).project_id, set(runs)
     wanted = {
         (identifier, evaluation.name): (target, evaluation)
@@ -108,8 +109,8 @@ def _with_identifiers(trace_id: str, subjects: list[Subject]) -> Iterator[tuple[
 
 
 def _is_up_to_date(old: Json, evaluation: Evaluation) -> bool:
-    """A workspace that lacks the truth doesn't wipe a score that someone else logged."""
     result = old["result"] or {}
+    # A workspace that lacks the truth must not wipe a score that someone else logged.
     is_foreign = old["metadata"].get("run") != evaluation.metadata.get("run")
     if is_foreign and evaluation.score is None and result.get("score") is not None:
         return True

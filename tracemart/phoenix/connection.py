@@ -1,4 +1,4 @@
-"""Requests to Phoenix: retry_policy with a full queue, paging, and errors that give the remedy."""
+"""The HTTP connection to Phoenix, with retries, paging, and errors that give the remedy."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -17,15 +17,15 @@ from .values import Json, batches
 
 _BUSY = (429, 503)
 _PAGE = 500
-# Proxies commonly refuse an address above 8 kB.
+# Proxies commonly refuse a URL above 8 kB.
 _IDS_IN_ADDRESS = 150
 
 
 @dataclass(frozen=True)
 class RetryPolicy:
-    """How many seconds to wait for a server that is behind with its work."""
+    """How many seconds to wait for a Phoenix server that is behind with its work."""
 
-    # Between the tries of a request that it is too busy to take.
+    # Before each retry of a request that it is too busy to take.
     retry_delays: tuple[float, ...] = (0.5, 1, 2, 4, 8, 15, 30, 30, 30)
     # For spans that it accepted to be stored, before they are sent again.
     storage_timeout: float = 30
@@ -35,7 +35,11 @@ DEFAULT_RETRY_POLICY = RetryPolicy()
 
 
 class PhoenixError(TracemartError):
-    """`status` is None when there was no reply. `detail` is its whole text, never to be shown."""
+    """A failed request to Phoenix.
+
+    `status` is that of an HTTP error reply, else None. `detail` is that reply's whole text, which
+    must never be shown.
+    """
 
     def __init__(self, message: str, status: int | None = None, detail: str = "") -> None:
         super().__init__(message)
@@ -43,7 +47,7 @@ class PhoenixError(TracemartError):
 
 
 class _Http(httpx.Client):
-    """Every failure is a PhoenixError, also in calls that Phoenix's own client makes."""
+    """An HTTP client whose every failure is a PhoenixError, also inside Phoenix's own client."""
 
     def __init__(self, endpoint: Endpoint, retry_delays: Sequence[float]) -> None:
         super().__init__(
@@ -99,7 +103,7 @@ class _Http(httpx.Client):
 
 
 class Connection:
-    """`client` is Phoenix's own. The other methods are for what it lacks or cuts short."""
+    """A connection to Phoenix: its own `client`, and methods for what that lacks or cuts short."""
 
     def __init__(
         self, endpoint: Endpoint, retry_policy: RetryPolicy = DEFAULT_RETRY_POLICY
@@ -122,12 +126,12 @@ class Connection:
             raise PhoenixError(_not_phoenix(self.endpoint, "its reply is not JSON")) from None
 
     def all_rows(self, path: str, **parameters: Any) -> Iterator[Json]:
-        """Every row, page by page."""
+        """Yield the rows of every page."""
         for rows, _ in self.pages(path, **parameters):
             yield from rows
 
     def pages(self, path: str, **parameters: Any) -> Iterator[tuple[list[Json], str | None]]:
-        """Each page's rows, with the cursor of the next if there is one."""
+        """Yield each page's rows, with the cursor of the next page if there is one."""
         while True:
             page = self.call("GET", path, limit=_PAGE, **parameters)
             if not isinstance(page, dict) or not isinstance(page.get("data"), list):
@@ -140,12 +144,12 @@ class Connection:
     def rows_by_ids(
         self, path: str, key: str, ids: Sequence[str], **parameters: Any
     ) -> Iterator[Json]:
-        """The rows whose `key` is among `ids`."""
+        """Yield the rows whose `key` is among `ids`."""
         for batch in batches(ids, _IDS_IN_ADDRESS):
             try:
                 yield from self.all_rows(path, **{key: list(batch)}, **parameters)
             except PhoenixError as error:
-                if error.status != 404:  # as it says when it knows none of the ids
+                if error.status != 404:  # 404 means that it knows none of the ids
                     raise
 
     def delete(self, path: str, **parameters: Any) -> None:

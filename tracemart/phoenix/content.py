@@ -1,4 +1,4 @@
-"""What was said in a session, as OpenInference attributes of its spans."""
+"""Convert a session's messages, inputs and outputs to OpenInference span attributes."""
 
 from collections import defaultdict
 
@@ -8,7 +8,7 @@ from .values import Json
 
 
 def content_attributes(spans: list[Row], messages: list[Row]) -> dict[str, Json]:
-    """By span id. An LLM span's input is what was said since the last reply, not all history."""
+    """Return attributes by span id. An LLM span's input is the messages since the last reply."""
     attributes: dict[str, Json] = defaultdict(dict)
     for span in spans:
         texts = {"input.value": span["input"], "output.value": span["output"]}

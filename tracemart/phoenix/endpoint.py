@@ -1,4 +1,4 @@
-"""Which Phoenix to talk to, and with which key and headers."""
+"""Find Phoenix's endpoint, API key and headers, in flags, the environment and .env.phoenix."""
 
 import logging
 import os
@@ -27,7 +27,7 @@ _SHORTEST_SECRET = 4
 
 @dataclass(frozen=True)
 class Endpoint:
-    """The sources say where the address and the key came from, so errors can say what to change."""
+    """Phoenix's address and headers. Errors name `source` and `key_source` as what to change."""
 
     url: str
     source: str
@@ -35,7 +35,7 @@ class Endpoint:
     key_source: str | None = None
 
     def without_secrets(self, text: str) -> str:
-        """Any header may hold a secret, alone or after a word such as Bearer."""
+        """Mask every word of the headers' values in `text`, since any header may hold a secret."""
         secrets = {word for value in self.headers.values() for word in value.split()} - {"Bearer"}
         for secret in sorted(secrets, key=len, reverse=True):
             if len(secret) >= _SHORTEST_SECRET:
@@ -46,10 +46,11 @@ class Endpoint:
 def find_endpoint(
     given: str | None = None, setting: str | None = None, *, needs_address: bool = False
 ) -> Endpoint:
-    """Only a flag or the environment says where keys and content go. A folder may be a download.
+    """Return the endpoint to use, or raise if only a folder's files name its address.
 
-    So an address in a folder's files must be the one that would be used anyway. `needs_address` is
-    for a push that the user didn't ask for, which may not even go to the default.
+    A folder may be a download, so only a flag or the environment says where keys and content go. An
+    address in its files must be the one that would be used anyway. `needs_address` is for a push
+    that the user didn't ask for, which may not even go to the default.
     """
     # The client's other variables come last, since one may name a relay that has no REST API.
     choices = {"the endpoint you gave": given, _ENDPOINT: os.environ.get(_ENDPOINT)}
@@ -60,6 +61,7 @@ def find_endpoint(
 
 
 def _address_by_variables(setting: str | None, needs_address: bool) -> tuple[str, str]:
+    """Return the source and the URL of the address that Phoenix's client would use."""
     variables, url = _clients_address()
     source = " or ".join(map(_place_of, variables))
     is_from_file = not all(map(_is_in_environment, variables))
@@ -88,7 +90,10 @@ def _on_localhost(url: str) -> str:
 
 
 def _clients_address() -> tuple[list[str], str]:
-    """Phoenix's client ranks its variables and .env.phoenix, but doesn't say which it took."""
+    """Return the address variables that count, and the URL that Phoenix's client makes of them.
+
+    The client ranks its variables and .env.phoenix, but doesn't say which it took.
+    """
     values = {name: value for name in _ADDRESS_VARIABLES if (value := config.getenv(name))}
     if not values:
         return [], _DEFAULT
@@ -110,7 +115,10 @@ def _clients_address() -> tuple[list[str], str]:
 
 
 def _clients_headers() -> dict[str, str]:
-    """The client's warning of a bad header, and the HTTP library's error, would both quote it."""
+    """Return the headers of Phoenix's client, and refuse a bad one without quoting it.
+
+    The client's own warning and the HTTP library's error would both quote it.
+    """
     if not re.fullmatch(r"[!-~]*", config.get_env_phoenix_api_key() or ""):
         raise TracemartError(f"{_place_of(_KEY)} has characters that no key has. Copy it again.")
     complaints: list[logging.LogRecord] = []
@@ -137,7 +145,7 @@ def _clients_headers() -> dict[str, str]:
 
 
 def _key_source(headers: dict[str, str]) -> str | None:
-    """The client writes the key's header with a capital, and the user's own in lower case."""
+    # The client writes the key's header with a capital, and the user's own in lower case.
     if "authorization" in headers:
         return _place_of(_HEADERS)
     return _place_of(_KEY) if "Authorization" in headers else None
@@ -152,7 +160,7 @@ def _place_of(variable: str) -> str:
 
 
 def _base_url(url: str, source: str) -> str:
-    """Errors don't repeat the address, which may hold a secret."""
+    """Validate an address and return its base URL. Errors omit it, as it may hold a secret."""
     if re.search(r"[@?#]", url):
         raise TracemartError(
             f"Phoenix's address ({source}) has a user, a password or a query. "

@@ -1,4 +1,4 @@
-"""A row of a mart as Phoenix's evaluations: name, score, label, explanation and metrics."""
+"""Convert rows of marts to Phoenix evaluations: name, score, label, explanation and metadata."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -63,17 +63,18 @@ class Evaluation:
         return {"score": self.score, "label": self.label, "explanation": self.explanation}
 
     def equals(self, result: Json, metadata: Json) -> bool:
-        """Whether Phoenix holds just this."""
+        """Return whether a result and its metadata, as Phoenix stores them, equal this one's."""
         is_same = all(result.get(key) == value for key, value in self.result.items())
         return is_same and metadata == self.metadata
 
 
 def is_ours(annotation: Json) -> bool:
+    """Return whether tracemart made this annotation or experiment."""
     return (annotation.get("metadata") or {}).get("evaluator") == EVALUATOR
 
 
 def of_answer(answer: Mapping[str, Any]) -> list[Evaluation]:
-    """`answer` has the columns of `fct_answers`."""
+    """Return the evaluations of an answer that has the columns of `fct_answers`."""
     # Under the usual names, attempts that don't count would skew Phoenix's averages.
     prefix = "" if answer.get("is_counted", True) else "uncounted_"
     details = _details(answer, _ANSWER_DETAILS)
@@ -84,7 +85,7 @@ def of_answer(answer: Mapping[str, Any]) -> list[Evaluation]:
 
 
 def of_session(session: Mapping[str, Any], path: Mapping[str, Any] | None) -> list[Evaluation]:
-    """From a row of `fct_sessions` and its row of `fct_trajectory_scores`."""
+    """Return the evaluations of a row of `fct_sessions` and its `fct_trajectory_scores` row."""
     found = []
     if (is_success := session["is_success"]) is not None:
         label = "success" if is_success else "failure"
@@ -106,7 +107,7 @@ def of_session(session: Mapping[str, Any], path: Mapping[str, Any] | None) -> li
 
 
 def of_finding(finding: Mapping[str, Any]) -> Evaluation:
-    """From a session's first row of `fct_findings`, or its cause alone if it is unexplained."""
+    """Return the evaluation of a session's first `fct_findings` row, or of `unexplained`."""
     cause, shown = finding["cause"], dict(finding)
     if cause in _QUOTING_CAUSES:
         shown |= {"expected": None, "actual": None}
@@ -127,6 +128,7 @@ def _details(row: Mapping[str, Any], columns: tuple[str, ...]) -> Json:
 
 
 def _describe_answer(answer: Mapping[str, Any], name: str) -> tuple[str, str]:
+    """Return the label and the explanation of one of an answer's scores."""
     if (value := storable(answer[name])) is None:
         return "unscored", f"{answer.get('unscored_reason') or 'There is no score'}."
     truth = f"the truth {_quoted(answer['actual_answer'])}"
@@ -143,6 +145,7 @@ def _describe_answer(answer: Mapping[str, Any], name: str) -> tuple[str, str]:
 
 
 def _describe_path(path: Mapping[str, Any], name: str) -> tuple[str, str]:
+    """Return the label and the explanation of one of a path's scores."""
     value = path[name]
     if name in _PATH_SHARES:
         label = "full" if value == 1 else "partial" if value else "none"

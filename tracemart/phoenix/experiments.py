@@ -1,4 +1,4 @@
-"""Make a dataset's experiments equal to its runs.
+"""Sync the experiments of a Phoenix dataset with the runs that they stand for.
 
 Phoenix makes a duplicate for a repeated name and refuses to change a stored result, so each
 experiment is read back first: one that lacks something is completed, and one that is wrong is
@@ -37,7 +37,7 @@ class Dataset:
         examples: dict[str, Json],
         targets: dict[Subject, TargetSpan],
     ) -> "Dataset":
-        """Appending adds and updates by id. The client's own upload drops the other examples."""
+        """Add or update the examples by id. The client's own upload would drop the others."""
         parts = {"inputs": "input", "outputs": "output", "metadata": "metadata"}
         body: Json = {key: [row[part] for row in examples.values()] for key, part in parts.items()}
         body |= {"action": "append", "name": name, "example_ids": list(examples)}
@@ -45,7 +45,7 @@ class Dataset:
         return cls(phoenix, made["dataset_id"], made["version_id"], examples, targets)
 
     def push(self, trials: Trials, summary: Json, advance: ProgressCallback) -> tuple[str, bool]:
-        """The id of the run's experiment, and whether anything was sent."""
+        """Send a run's experiment. Return its id, and whether anything had to be sent."""
         figures = summary["metadata"]
         experiment, stored = self._reusable(figures["run"], trials) or (None, {})
         experiment = experiment or self._create(figures, trials)
@@ -73,7 +73,7 @@ class Dataset:
         return experiment["id"], has_changed
 
     def _reusable(self, run: str, trials: Trials) -> tuple[Json, Stored] | None:
-        """Retires the run's other experiments."""
+        """Return the run's experiment that can be completed, if any, and retire its others."""
         found = None
         for experiment in list(self.phoenix.all_rows(f"datasets/{self.id}/experiments")):
             if not is_ours(experiment) or experiment["metadata"].get("run") != run:
@@ -108,6 +108,7 @@ class Dataset:
         )
 
     def _retire(self, experiment: Json, rows: list[Json]) -> None:
+        """Delete an experiment, or mark it as outdated if others have evaluated it."""
         if all(is_ours(annotation) for row in rows for annotation in row["annotations"]):
             self.phoenix.delete(f"experiments/{experiment['id']}", delete_project=True)
             return

@@ -21,7 +21,7 @@ from .trees import Tree, answer_node
 
 
 class PhoenixLogger:
-    """Sends comparisons from a background thread, so Phoenix can't slow or break the agent.
+    """A logger that sends comparisons from a thread, so Phoenix can't slow or break the agent.
 
     `project` takes the spans that the logger makes. It and `endpoint` are by default those that
     Phoenix's own client would use. `timeout` is how many seconds `flush` and `close` wait, and
@@ -53,7 +53,7 @@ class PhoenixLogger:
         span: trace.Span | None = None,
         new_span: bool = False,
     ) -> str:
-        """Annotate `span`, else the current span, else a new one. Returns its trace's id.
+        """Annotate `span`, else the current span, else a new one. Return its trace's id.
 
         An answers file that has this id as `trace_id` is later pushed onto the same annotations.
         """
@@ -83,7 +83,7 @@ class PhoenixLogger:
         return trace_id
 
     def flush(self, timeout: float | None = None) -> bool:
-        """Wait, and say whether Phoenix has stored everything that was logged."""
+        """Wait up to the timeout, and return whether Phoenix has stored all that was logged."""
         return self._queue.flush(self._timeout if timeout is None else timeout)
 
     def close(self) -> bool:
@@ -107,6 +107,6 @@ def _masked(answer: dict[str, Any]) -> dict[str, Any]:
 
 
 def _export_spans() -> None:
-    """An annotation needs its span, which may still sit in the app's exporter."""
+    """Flush the app's span exporter, since Phoenix must have a span before its annotations."""
     if export := getattr(trace.get_tracer_provider(), "force_flush", None):
         export()

@@ -1,4 +1,4 @@
-"""Phoenix's projects. Requests name them by id, since a name with a `/` breaks the address."""
+"""List and create Phoenix's projects. Requests use ids, since a `/` in a name breaks the URL."""
 
 from .connection import Connection, PhoenixError
 
@@ -18,6 +18,7 @@ class Projects:
         return next(names, project_id)
 
     def ensure(self, name: str) -> str:
+        """Return a project's id, and create the project first if it doesn't exist."""
         if name not in self._all:
             try:
                 made = self._phoenix.client.projects.create(name=name)["id"]

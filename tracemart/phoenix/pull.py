@@ -1,4 +1,4 @@
-"""Save a project's spans and annotations into a workspace, as files that a build reads.
+"""`tracemart phoenix pull`: save a project's spans and annotations as input files.
 
 After every pull, each saved trace has all the spans that Phoenix then had of it. So the next pull
 needs only the spans stored since, and the older ones of traces that are not saved yet.
@@ -33,7 +33,7 @@ _UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f\x7f%/\\:*?"<>|]|^[.~]|[. ]$')
 
 @dataclass(frozen=True)
 class Period:
-    """A trace is in it if it starts at or after `since`, and before `until`."""
+    """A time range. A trace is in it if it starts at or after `since`, and before `until`."""
 
     since: datetime | None = None
     until: datetime | None = None
@@ -49,7 +49,7 @@ class Period:
 
 @dataclass
 class PullResult:
-    """`kept` are spans of an earlier pull that Phoenix no longer has."""
+    """The counts of a pull. `kept` are spans of an earlier pull that Phoenix no longer has."""
 
     file: Path
     spans: int = 0
@@ -68,7 +68,7 @@ def pull(
     period: Period | None = None,
     name: str | None = None,
 ) -> PullResult:
-    """`name` gives the pull a folder, and so a run, of its own."""
+    """Pull a project into the workspace. `name` gives it a folder, and so a run, of its own."""
     folders = (_folder_name(part) for part in (project, name) if part)
     pulled = PullResult(Path(workspace.root, "phoenix", *folders, "spans.jsonl"))
     try:
@@ -145,7 +145,7 @@ class _Pull:
                 return
 
     def _annotations(self, saved: set[str], present: set[str]) -> list[Json]:
-        """Those of the traces that are `present` are read anew, since people change them."""
+        """Return others' annotations. Those of `present` traces are refetched, as they change."""
         traces = self._index.traces
         span_ids = [span for span, trace in traces.items() if trace in present]
         rows = chain(

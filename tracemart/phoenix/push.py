@@ -1,4 +1,4 @@
-"""Send a warehouse to Phoenix. No state is kept: each push asks Phoenix what it has."""
+"""`tracemart phoenix push`: send a warehouse. It keeps no state, and asks Phoenix what it has."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -22,7 +22,7 @@ from .trials import examples_of, experiment_summary, trials_of
 
 @dataclass
 class PushResult:
-    """`links` pairs a title with an address."""
+    """What a push sent. `links` pairs a title with a URL."""
 
     runs: list[str]
     traces: TraceResult
@@ -85,7 +85,7 @@ def describe_push(pushed: PushResult) -> str:
 
 
 def _subjects_to_push(subjects: list[Subject], runs: set[str]) -> list[Subject]:
-    """A trace goes with all that it carries, also where that is another run's."""
+    """Return the subjects of these runs, and those of other runs that share a trace with them."""
 
     def is_chosen(subject: Subject) -> bool:
         return subject.run in runs or any(answer["run"] in runs for answer in subject.answers)
@@ -124,7 +124,7 @@ def _push_experiments(
 def _project_links(
     endpoint: Endpoint, projects: Projects, traces: TraceResult
 ) -> Iterator[tuple[str, str]]:
-    """Each with a time range, since Phoenix would show only the last seven days."""
+    """Yield each project's title and URL, with a time range: the default is the last 7 days."""
     latest_first = sorted(traces.targets.values(), key=lambda a: a.started_at, reverse=True)
     starts = {target.project_id: target.started_at for target in latest_first}
     for project_id, start in sorted(starts.items(), key=lambda item: projects.name_of(item[0])):

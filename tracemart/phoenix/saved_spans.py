@@ -1,4 +1,4 @@
-"""The files that a pull keeps, with a JSON record a line."""
+"""Read, index and replace the JSON Lines files that a pull saves."""
 
 import json
 import os
@@ -18,7 +18,7 @@ from .values import Json
 
 @dataclass
 class SpanIndex:
-    """What is known of some spans without their content. All but `traces` is by trace id."""
+    """An index of spans. `traces` maps span ids to trace ids, and the rest are by trace id."""
 
     traces: dict[str, str] = field(default_factory=dict)
     sizes: Counter[str] = field(default_factory=Counter)
@@ -55,7 +55,7 @@ def records_in(file: Path) -> Iterator[Json]:
 
 
 def replace_records(file: Path, records: Iterable[Json]) -> None:
-    """In one step, and only if they differ, so that a build has nothing to redo otherwise."""
+    """Replace a file atomically, and only if it differs, so that a build has no needless work."""
     file.parent.mkdir(parents=True, exist_ok=True)
     draft = file.with_name(f".{file.stem}-{os.getpid()}.tmp")
     try:

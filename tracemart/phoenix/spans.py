@@ -1,4 +1,4 @@
-"""Find, store and remove spans. That Phoenix accepted a span doesn't mean that it stored it."""
+"""Find and store spans in Phoenix, reading them back since it may accept one and not store it."""
 
 import time
 from collections.abc import Iterable, Sequence
@@ -39,7 +39,7 @@ def trace_id_of(span: Json) -> str:
 def find_traces(
     phoenix: Connection, project_ids: Iterable[str], trace_ids: Iterable[str]
 ) -> dict[str, TargetSpan]:
-    """Each trace's root, or its earliest span where Phoenix has only a part."""
+    """Return each trace's root by trace id, or its earliest span if Phoenix lacks the root."""
     found: dict[str, TargetSpan] = {}
     wanted = set(trace_ids)
     for project_id in project_ids:
@@ -55,7 +55,7 @@ def find_traces(
 
 
 def store(phoenix: Connection, project_id: str, spans: Sequence[Json]) -> int:
-    """Returns, with the number that were new, once all of them read back."""
+    """Send the spans that Phoenix lacks, wait until all read back, and return how many were new."""
     new = 0
     for batch in batches(spans, BATCH):
         missing = _missing(phoenix, project_id, batch)
@@ -80,7 +80,7 @@ def _missing(phoenix: Connection, project_id: str, spans: Sequence[Json]) -> lis
 
 
 def _send(phoenix: Connection, project_id: str, spans: list[Json]) -> list[Json]:
-    """Returns those that were queued. One duplicate refuses a batch, so the rest go again."""
+    """Post spans and return those queued. A duplicate fails the batch, so the rest go again."""
     while spans:
         try:
             phoenix.call("POST", f"projects/{project_id}/spans", {"data": spans})
@@ -95,7 +95,7 @@ def _send(phoenix: Connection, project_id: str, spans: list[Json]) -> list[Json]
 
 
 def _wait_for(phoenix: Connection, project_id: str, spans: list[Json]) -> list[Json]:
-    """Returns those still missing when nothing has arrived for a while."""
+    """Wait until the last span is stored or time runs out, and return those still missing."""
     deadline = time.monotonic() + phoenix.retry_policy.storage_timeout
     while spans and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)

@@ -1,4 +1,4 @@
-"""Give every subject its trace in Phoenix, and the trace its evaluations."""
+"""Push traces: find or create each subject's trace, annotate it, and remove outdated ones."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -48,6 +48,7 @@ class TracePush:
             self._copy_run(run, members, run in runs, advance)
 
     def _find_own(self, subjects: list[Subject]) -> dict[Subject, TargetSpan]:
+        """Return the target span of each subject whose original trace is in Phoenix."""
         names = sorted({subject.project for subject in subjects})
         likely = filter(None, map(self._projects.find, names))
         project_ids = dict.fromkeys([*likely, *self._projects.ordinary.values()])
@@ -63,6 +64,7 @@ class TracePush:
     def _copy_run(
         self, run: str, members: list[Subject], is_whole: bool, advance: ProgressCallback
     ) -> None:
+        """Create traces for a run's subjects that have none, and retire its outdated ones."""
         name = self._options.prefix + self._marts.runs[run]["project"]
         without_trace = [subject for subject in members if subject not in self.result.targets]
         project_id = self._projects.ensure(name) if without_trace else self._projects.find(name)
@@ -91,7 +93,7 @@ class TracePush:
     def _groups(
         self, subjects: list[Subject], project: str, roots: dict[str, Json]
     ) -> Iterator[dict[Subject, list[Json]]]:
-        """Whole trees, of about one request's spans at a time."""
+        """Yield the subjects' span trees, whole, in groups of about one request's spans."""
         group: dict[Subject, list[Json]] = {}
         size = 0
         for some in batches(subjects, 500):
@@ -125,7 +127,7 @@ class TracePush:
 
 
 def _pushed_roots(phoenix: Connection, project_id: str, run: str) -> dict[str, Json]:
-    """By trace id. A root is sent first, so even half a tree is found."""
+    """Return the roots pushed for a run, by trace id. A root goes first, so half a tree has one."""
     mark = f"{RUN_KEY}:{run_key(run)}"
     roots = phoenix.all_rows(f"projects/{project_id}/spans", parent_id="null", attribute=mark)
     # A server that doesn't know a filter ignores it, and what is found here may be deleted.
@@ -137,7 +139,10 @@ def _pushed_roots(phoenix: Connection, project_id: str, run: str) -> dict[str, J
 
 
 def _retire(phoenix: Connection, project_id: str, trace_ids: Sequence[str]) -> tuple[int, int]:
-    """The numbers deleted and kept. One that others annotated stays, without our evaluations."""
+    """Delete traces, and return the numbers deleted and kept.
+
+    One that others annotated is kept, without our evaluations.
+    """
     project = f"projects/{project_id}"
     stored = phoenix.rows_by_ids(f"{project}/spans", "trace_id", trace_ids)
     traces = {spans.span_id_of(span): spans.trace_id_of(span) for span in stored}

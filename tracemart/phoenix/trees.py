@@ -1,4 +1,4 @@
-"""A subject as an OpenInference span tree.
+"""Convert a subject to a tree of OpenInference spans.
 
 A stored span never changes and span ids are global, so ids are hashes of the content: the same
 content is found again, and changed content is a new trace. A copy never takes the ids of the real
@@ -28,7 +28,10 @@ _KINDS = (
 
 @dataclass
 class Node:
-    """`parent` is an index into the tree's nodes."""
+    """A span before it has an id. `parent` is an index into the tree's nodes.
+
+    Trace ids are digests of these fields and their names, so renaming one changes every id.
+    """
 
     name: str
     kind: str
@@ -40,7 +43,7 @@ class Node:
 
 
 class Tree:
-    """Nodes in tree order, under a single root. `salt` tells equal trees apart."""
+    """A trace's nodes in tree order, under a single root. `salt` tells equal trees apart."""
 
     def __init__(self, nodes: list[Node], salt: object) -> None:
         self._nodes = nodes
@@ -48,7 +51,7 @@ class Tree:
         self.root_id = self._span_id(0)
 
     def spans(self, origin: datetime) -> list[Json]:
-        """`origin` is when a root that has no time starts."""
+        """Return the spans as Phoenix takes them. A root that has no time starts at `origin`."""
         times = zip(self._nodes, _times(self._nodes, origin), strict=True)
         return [self._span(index, node, *period) for index, (node, period) in enumerate(times)]
 
@@ -77,7 +80,7 @@ class Tree:
 
 
 def run_key(run: str) -> str:
-    """Phoenix's attribute filter would read some names, such as `2024`, as numbers."""
+    """Return a digest to filter a run by. Phoenix's filter reads a name like `2024` as a number."""
     return "run-" + digest(run, length=16)
 
 
@@ -148,7 +151,10 @@ def _span_node(span: Row, parent: int | None) -> Node:
 
 
 def _times(nodes: list[Node], origin: datetime) -> list[tuple[datetime, datetime]]:
-    """A span with no start follows its siblings. One with no length spans its children."""
+    """Return each node's start and end.
+
+    One with no start follows its siblings, and one with no duration spans its children.
+    """
     lengths = [timedelta()] * len(nodes)
     for index, node in reversed(list(enumerate(nodes))):
         if node.duration_ms is not None:

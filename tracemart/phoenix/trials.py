@@ -1,4 +1,4 @@
-"""The marts as Phoenix's datasets and experiments would hold them."""
+"""Convert the marts to the examples, trials and summaries of Phoenix's experiments."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ _SUCCESS_COLUMNS = (
 
 @dataclass(frozen=True)
 class Trial:
-    """One go at a task: a counted answer, a session, or an answer with its session."""
+    """One trial of a task: a counted answer, a session, or an answer with its session."""
 
     subject: Subject
     answer: Row | None
@@ -55,7 +55,7 @@ Trials = dict[tuple[str, int], Trial]
 
 
 def trials_of(subjects: list[Subject]) -> dict[str, dict[str, Trials]]:
-    """By dataset, then run. A session without a task is in no experiment."""
+    """Return the trials by dataset, then run. A session without a task is in no experiment."""
     trials = []
     for subject in subjects:
         session = subject.session
@@ -78,7 +78,7 @@ def trials_of(subjects: list[Subject]) -> dict[str, dict[str, Trials]]:
 
 
 def examples_of(marts: Marts, dataset: str, runs: dict[str, Trials]) -> dict[str, Json]:
-    """By task: the dataset's own, and those that a run answered besides."""
+    """Return the examples by task: the dataset's own, and others that a run has a trial of."""
     tasks = {task: trial.row for trials in runs.values() for (task, _), trial in trials.items()}
     query = "from dim_tasks where dataset = ?"
     tasks |= {storable(row["task_id"]): row for row in marts.rows(query, dataset)}
@@ -95,7 +95,7 @@ def examples_of(marts: Marts, dataset: str, runs: dict[str, Trials]) -> dict[str
 
 
 def experiment_summary(marts: Marts, run: str, trials: Trials, examples: dict[str, Json]) -> Json:
-    """The experiment's name, description and metadata."""
+    """Return the name, description and metadata of a run's experiment."""
     figures = {name: marts.runs[run][name] for name in ("run", "project", "model")}
     text = ""
     done, tasks = len({task for task, _ in trials}), len(examples)

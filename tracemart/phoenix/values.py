@@ -1,4 +1,4 @@
-"""Small conversions that spans, annotations and experiments share."""
+"""Helpers that spans, annotations and experiments share: digests, storable JSON and batches."""
 
 import hashlib
 import json
@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 Json = dict[str, Any]
-# Told how many more things are done.
+# Is called with the number of items just finished.
 ProgressCallback = Callable[[int], object]
 Item = TypeVar("Item")
 
@@ -22,7 +22,7 @@ def digest(*parts: object, length: int) -> str:
 
 
 def storable(value: Any) -> Any:
-    """The value as Phoenix will return it, without NaN or members that are None."""
+    """Return a value as Phoenix will give it back, without NaN or members that are None."""
     if isinstance(value, str):
         return _UNSTORABLE.sub("\ufffd", value)
     if isinstance(value, float) and not math.isfinite(value):

@@ -1,1 +1,1 @@
-"""A user's own dbt project, which stands in the workspace and uses ours as a package."""
+"""Support for a user's own dbt project, which is in the workspace and uses ours as a package."""

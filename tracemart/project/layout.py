@@ -47,7 +47,10 @@ _ENV_VAR = re.compile(rb"""env_var\(\s*['"](\w+)""")
 
 @dataclass(frozen=True)
 class UserProject:
-    """`sources` pairs each folder, as a path from the root, with the suffixes dbt reads there."""
+    """A user's dbt project.
+
+    `sources` pairs each source folder, as a path from the root, with the suffixes dbt reads there.
+    """
 
     root: Path
     packages: Path
@@ -56,7 +59,7 @@ class UserProject:
 
     @classmethod
     def find(cls, folder: Path) -> "UserProject | None":
-        """None also for our own project, and for one that has nothing to do with tracemart."""
+        """Return the folder's dbt project, or None unless it is a user's that uses tracemart."""
         config = _read_config(folder / PROJECT_FILE)
         packages = folder / str(config.get("packages-install-path") or "dbt_packages")
         uses_ours = config.get("profile") == "tracemart" or (packages / "tracemart").exists()
@@ -74,11 +77,11 @@ class UserProject:
 
     @property
     def models(self) -> str | None:
-        """The first source folder, which is that of the models."""
+        """Return the first source folder, which is that of the models."""
         return self.sources[0][0] if self.sources else None
 
     def owns(self, found: Input) -> bool:
-        """File by file, since folders named `models` and `logs` often hold runs too."""
+        """Return whether a file is the project's. `models/` and `logs/` often hold runs too."""
         path = found.path
         if found.session or found.declared_as or "/reference_trajectory" in path:
             return False
@@ -98,7 +101,7 @@ class UserProject:
         return digest.hexdigest()
 
     def variables(self) -> dict[str, str]:
-        """The environment variables that the project reads, and that are set."""
+        """Return the environment variables that the project reads, and that are set."""
         names = {name.decode() for _, text in self._contents() for name in _ENV_VAR.findall(text)}
         return {name: os.environ[name] for name in names if name in os.environ}
 
@@ -108,7 +111,7 @@ class UserProject:
         return sorted(each for each in folders if each.name not in ("tracemart", PACKAGE_DRAFT))
 
     def files(self) -> list[Path]:
-        """All that dbt reads, but for our package. It ignores the case of a suffix."""
+        """Return the files that dbt reads, with suffixes in any case, except our package's."""
         folders = [(self.root / name, suffixes) for name, suffixes in self.sources]
         folders += [(package, (*CODE_SUFFIXES, ".csv")) for package in self.other_packages]
         files = {self.root / name for name in _ROOT_FILES}
@@ -121,7 +124,7 @@ class UserProject:
 
 
 def _names_scorers(variables: object) -> bool:
-    """dbt also takes variables under a package's name."""
+    """Return whether dbt's `vars` name a scorer, at the top or under a package's name."""
     return isinstance(variables, dict) and any(
         value if name in ("verdict_models", "score_models") else _names_scorers(value)
         for name, value in variables.items()

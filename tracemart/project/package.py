@@ -15,7 +15,7 @@ from .vetting import may_run_any_code
 
 
 def install_package(project: UserProject) -> bool:
-    """Do what `dbt deps` would, with this tracemart's files. Returns whether dbt's copy changed."""
+    """Install our package as `dbt deps` would, and return whether dbt's copy changed."""
     installed = project.packages / "tracemart"
     draft = project.packages / PACKAGE_DRAFT
     if not project.packages.resolve().is_relative_to(project.root) and not may_run_any_code(
@@ -40,7 +40,7 @@ def install_package(project: UserProject) -> bool:
 
 
 def _files_in(copy: Path) -> dict[Path, bytes]:
-    """Every file counts, since dbt would run one that someone added as a part of our package."""
+    """Read every file of a copy, since dbt would run an added one as part of our package."""
     return {file.relative_to(copy): file.read_bytes() for file in copy.rglob("*") if file.is_file()}
 
 

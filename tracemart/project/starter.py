@@ -1,4 +1,4 @@
-"""The files that `tracemart init` writes. No text of the user's goes into them."""
+"""The starter files that `tracemart init` writes. No text of the user's goes into them."""
 
 from os.path import lexists
 from pathlib import Path
@@ -59,7 +59,7 @@ _IGNORED = """\
 
 
 def missing_files(root: Path) -> dict[str, str]:
-    """The starter files that the folder lacks, by name."""
+    """Return the text of each starter file that the folder lacks, by name."""
     files = {
         SETTINGS_FILE: _SETTINGS,
         PROFILES_FILE: _profiles(),
@@ -95,7 +95,7 @@ def write_files(root: Path, files: dict[str, str]) -> UserProject:
 
 
 def starter_profiles() -> dict[str, Any]:
-    """Ours, less the targets that only `tracemart build` can set up."""
+    """Return our dbt profiles, without the targets that only `tracemart build` can set up."""
     profiles: dict[str, Any] = yaml.safe_load((DBT_PROJECT / PROFILES_FILE).read_bytes())
     profiles["tracemart"]["outputs"] = {"duckdb": profiles["tracemart"]["outputs"]["duckdb"]}
     return profiles
@@ -122,7 +122,7 @@ def _require_no_conflicts(root: Path) -> None:
 
 
 def _source_folder_name(root: Path, name: str) -> str:
-    """dbt must not take a folder of runs, such as `models/` or `seeds/`, for its own."""
+    """Return `name`, with `dbt_` before it if a folder such as `models/` holds other files."""
     suffixes = {file.suffix for file in _files_in(root / name)}
     is_dbt_code = ".sql" in suffixes and suffixes <= set(CODE_SUFFIXES)
     return name if not suffixes or is_dbt_code else _source_folder_name(root, f"dbt_{name}")

@@ -1,4 +1,4 @@
-"""Tell a dbt project of plain SQL from one that can run any code, which needs the user's trust.
+"""Check that an untrusted dbt project is plain SQL, and so can't run arbitrary code.
 
 dbt runs Python models, a profile's plugins, and Jinja that can reach files and the environment.
 So only what is listed here passes. The SQL itself is confined by DuckDB.
@@ -45,6 +45,7 @@ def require_plain(project: UserProject) -> None:
 
 
 def why_not_plain(project: UserProject) -> str | None:
+    """Return why the project may be more than plain SQL, or None if it passes."""
     if project.other_packages:
         return f"{project.other_packages[0]} is another package"
     # The project's own file comes first, since it says where the others are.
@@ -66,7 +67,7 @@ def _why_not_plain(file: Path, root: Path) -> str | None:
         text = decode_text(read_file(file), [])
         if suffix not in (".yml", ".yaml"):
             return next((f"uses {word!r} in Jinja" for word in _unlisted_jinja(text)), None)
-        parse_yaml(text)  # It has the limits that keep the next line quick.
+        parse_yaml(text)  # Its limits keep the next line quick.
         data = yaml.safe_load(text)
     except (InputError, yaml.YAMLError, jinja2.TemplateSyntaxError) as error:
         return f"can't be checked ({error})"
@@ -78,6 +79,7 @@ def _why_not_plain(file: Path, root: Path) -> str | None:
 
 
 def _unlisted_jinja(text: str) -> Iterator[str]:
+    """Yield the Jinja tokens that aren't on the allowlist."""
     tokens = [(kind, word) for _, kind, word in jinja2.Environment().lex(text) if word.strip()]
     words = ["", *(word for _, word in tokens), ""]
     for (kind, word), before, after in zip(tokens, words, words[2:], strict=False):
@@ -95,6 +97,7 @@ def _unlisted_jinja(text: str) -> Iterator[str]:
 
 
 def _unlisted_texts(value: object, key: object = None) -> Iterator[str]:
+    """Yield the YAML keys and values that aren't on the allowlist."""
     if isinstance(value, dict):
         for name, member in value.items():
             yield from _unlisted_texts(name)

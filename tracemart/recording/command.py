@@ -1,4 +1,4 @@
-"""Run a command so that its spans come to the receiver."""
+"""Run the agent's command, with environment variables that send its spans to the receiver."""
 
 import os
 import signal
@@ -28,11 +28,12 @@ _NO_LIMIT = "1000000"
 
 
 def has_own_limits() -> bool:
+    """Return whether the user has set one of the SDK's limits on attributes or events."""
     return any(name in os.environ for name in _LIMITS)
 
 
 def agent_variables(port: int) -> dict[str, str]:
-    """What to add to an agent's environment."""
+    """Return the variables to add to an agent's environment."""
     # A limit for spans or events would outrank the user's general one.
     is_general = _GENERAL_LIMIT in os.environ
     limits = (name for name in _LIMITS if not (is_general and name in _ATTRIBUTE_LIMITS))
@@ -61,7 +62,7 @@ def _endpoints(port: int) -> dict[str, str]:
 
 
 def run(command: Sequence[str], port: int) -> int:
-    """Returns its exit code, or minus the number of the signal that ended it."""
+    """Run a command. Return its exit code, or minus the number of the signal that ended it."""
     unproxied = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
     unproxied = "*" if unproxied == "*" else ",".join(filter(None, [unproxied, "127.0.0.1"]))
     environment = dict(os.environ) | agent_variables(port)

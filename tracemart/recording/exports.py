@@ -1,4 +1,4 @@
-"""Turn the body of an OTLP request into spans or log records, as OTLP/JSON writes them."""
+"""Parse an OTLP export request, and convert its spans or log records to OTLP/JSON lines."""
 
 import base64
 import json
@@ -32,10 +32,10 @@ _HAS_REMOTE_PARENT = SpanFlags.SPAN_FLAGS_CONTEXT_IS_REMOTE_MASK
 
 @dataclass
 class Export:
-    """What is kept of one request. `lines` has, by trace id, a line of JSON with that trace's.
+    """What is kept of one request. `lines` has a line of JSON for each trace id.
 
-    A span's key is its trace's id and then its own. `trimmed` counts the members that their SDK
-    cut down, and `local_parent_keys` are of spans that the same process must send too.
+    A span's key is its trace's id and then its own. `trimmed` counts the spans that their SDK cut
+    down, and `local_parent_keys` are of spans that the same process must send too.
     """
 
     lines: dict[bytes, bytes] = field(default_factory=dict)
@@ -47,7 +47,7 @@ class Export:
 
 
 def read_export(body: bytes, content_type: str, signal: Signal) -> Export:
-    """Raises ValueError, with the cause, if the body is no such export."""
+    """Parse a request's body. Raise ValueError, with the cause, if it is no such export."""
     export, (resources, scopes, members) = Export(), _NESTING[signal]
     is_kept = _count_span if signal == "spans" else _holds_messages
     traces: dict[bytes, list[dict[str, Any]]] = defaultdict(list)
@@ -69,6 +69,7 @@ def read_export(body: bytes, content_type: str, signal: Signal) -> Export:
 
 
 def _count_span(span: Any, export: Export) -> bool:
+    """Add a span to the export's counts, and return whether it is kept."""
     if not _has_valid_ids(span):
         export.rejected += 1
         return False
@@ -84,7 +85,8 @@ def _count_span(span: Any, export: Export) -> bool:
 
 
 def _holds_messages(record: Any, export: Export) -> bool:
-    """An agent's other logs are not ours to keep. Older SDKs name the event in an attribute."""
+    """Return whether a log record is a span's GenAI event. Other logs are not ours to keep."""
+    # Older SDKs name the event in an attribute.
     names = (pair.value.string_value for pair in record.attributes if pair.key == "event.name")
     return _has_valid_ids(record) and (record.event_name or next(names, "")).startswith("gen_ai.")
 
@@ -124,7 +126,7 @@ def _members(request: Message, signal: Signal) -> Iterator[Message]:
 
 
 def _restore_hex_ids(holder: Message) -> None:
-    """OTLP/JSON writes ids in hex, which protobuf's parser has just read as base64."""
+    """Repair the ids that OTLP/JSON wrote in hex and protobuf's parser read as base64."""
     for descriptor, value in holder.ListFields():
         if (size := _ID_BYTES.get(descriptor.name)) and len(value) * 2 == size * 3:
             setattr(holder, descriptor.name, bytes.fromhex(base64.b64encode(value).decode()))
@@ -135,7 +137,7 @@ def _is_id(value: bytes, size: int) -> bool:
 
 
 def _json_object(message: Message, left_out: str = "") -> dict[str, Any]:
-    """OTLP/JSON differs from protobuf's own JSON in its ids, so the library can't write it."""
+    """Convert a message to OTLP/JSON. protobuf's own JSON would write the ids differently."""
     return {
         descriptor.json_name: value.hex()
         if descriptor.name in _ID_BYTES

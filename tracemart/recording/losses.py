@@ -1,4 +1,4 @@
-"""Keep count of all that a recording is known to have lost."""
+"""Count the requests and spans that a recording is known to have lost."""
 
 import threading
 from collections import Counter
@@ -10,7 +10,7 @@ from .exports import Export
 
 
 class Losses:
-    """`reports_dropped` is false where the user set the SDK's limits, and so chose the loss."""
+    """A recording's losses. `reports_dropped` is false if the user chose the SDK's limits."""
 
     def __init__(self, *, reports_dropped: bool) -> None:
         self.traces: set[bytes] = set()
@@ -31,7 +31,7 @@ class Losses:
         self._broken_off.add(length)
 
     def note_export(self, export: Export, length: str | None) -> None:
-        """A request of the same `length` as one that broke off is taken for its second try."""
+        """Count an export. One as long as a request that broke off is taken for its retry."""
         with self._lock:
             self._broken_off.discard(length)
             self._rejected += export.rejected
@@ -41,7 +41,7 @@ class Losses:
             self.traces.update(key[:16] for key in export.span_keys)
 
     def describe(self) -> Iterator[str]:
-        """A sentence or two for each kind of loss."""
+        """Yield a sentence or two for each kind of loss."""
         for status, count in self._refusals.items():
             yield f"Refused {plural(count, 'request')}. {self._causes[status]}"
         if self._broken_off:

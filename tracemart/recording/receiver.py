@@ -1,4 +1,4 @@
-"""The OTLP/HTTP endpoint. Its replies follow https://opentelemetry.io/docs/specs/otlp/."""
+"""The OTLP/HTTP receiver. Its replies follow https://opentelemetry.io/docs/specs/otlp/."""
 
 import socket
 import threading
@@ -38,7 +38,7 @@ class _Refusal(Exception):
 
 
 class Receiver:
-    """An ASGI application. It tells `warn` of each kind of refusal once."""
+    """An ASGI application that saves exports. It calls `warn` once for each kind of refusal."""
 
     def __init__(
         self, store: Store, losses: Losses, limit_mib: int, warn: Callable[[str], None]
@@ -105,7 +105,7 @@ class Receiver:
         return reply
 
     def _decompressed(self, body: bytes, encoding: str) -> bytes:
-        """The limit holds here too, since a small body can unpack to any size."""
+        """Decompress a body within the size limit, since a small one can unpack to any size."""
         if encoding == "identity":
             return body
         content = bytearray()
@@ -121,7 +121,10 @@ class Receiver:
 
 @contextmanager
 def listening(receiver: Receiver, port: int | None) -> Iterator[int]:
-    """Gives the port, a free one by default. Requests under way at the end are finished."""
+    """Serve on loopback from a thread, and yield the port, a free one by default.
+
+    Requests under way at the end are finished.
+    """
     try:
         listener = socket.create_server(("127.0.0.1", port or 0))
     except OSError as error:
@@ -167,7 +170,7 @@ def _check(request: Request, kind: str) -> None:
 
 
 def _was_export(request: Request, kind: str, status: int) -> bool:
-    """A web page, a health check or a probe for another service loses nothing by a refusal."""
+    """Return whether a refusal lost an export, and not a web page's request or a probe."""
     path = request.scope["path"]
     if status == 404:
         return request.method == "POST" and (

@@ -1,4 +1,4 @@
-"""Append a recording's spans to its files, and leave a mark beside them if it is incomplete."""
+"""Append a recording's spans to its files, and leave a marker file if it is incomplete."""
 
 import hashlib
 import os
@@ -26,7 +26,7 @@ _OWNER_ONLY = 0o600
 
 @dataclass(eq=False)
 class _File:
-    """`waiting` is what the folder wouldn't take yet. `size` includes it."""
+    """A file of spans. `waiting` is what couldn't be written yet, and `size` includes it."""
 
     name: str
     waiting: bytearray
@@ -35,7 +35,6 @@ class _File:
 
 class Store:
     def __init__(self, folder: Path) -> None:
-        """The mark is written first, so that it is there even after a kill or a full disk."""
         self.folder = folder
         self.spans = 0
         self.write_error: OSError | None = None
@@ -46,10 +45,11 @@ class Store:
         self._file_of_trace: dict[bytes, _File] = {}
         self._saved: set[bytes] = set()
         self._lock = threading.Lock()
+        # The mark is written first, so that it is there even after a kill or a full disk.
         _append(self._mark("unfinished"), b"")
 
     def save(self, export: Export) -> None:
-        """Returns once the export is on disk or, if the folder can't be written, in memory.
+        """Write an export to disk, or hold it in memory if the folder can't be written.
 
         An exporter that is asked to try again soon gives up. An export sent twice is saved once.
         """
@@ -70,7 +70,7 @@ class Store:
             self._write_to(self.folder)
 
     def flush(self) -> Path | None:
-        """If the folder still can't be written, returns the temporary one that has the rest."""
+        """Write what is waiting. If that fails, return a temporary folder that has it instead."""
         if self._write_to(self.folder):
             return None
         error, rescue = self.write_error, Path(tempfile.mkdtemp(prefix="tracemart-recording-"))
@@ -83,7 +83,7 @@ class Store:
         return rescue
 
     def finish(self, losses: Sequence[str]) -> None:
-        """If this fails, the first mark stays, and a build takes that for an error too."""
+        """Replace the `unfinished` mark. If this fails it stays, which a build reports too."""
         with suppress(OSError):
             if losses:
                 _append(self._mark("lost"), "".join(f"{loss}\n" for loss in losses).encode())
@@ -93,7 +93,7 @@ class Store:
             self._mark("unfinished").unlink(missing_ok=True)
 
     def discard(self) -> None:
-        """For a recording that never began."""
+        """Remove the mark of a recording that never began."""
         self._mark("unfinished").unlink(missing_ok=True)
 
     def _mark(self, kind: MarkKind) -> Path:
@@ -122,7 +122,7 @@ class Store:
 
 
 def _append(file: Path, lines: bytes | bytearray) -> None:
-    """All of it or none: half a line would spoil the next one too."""
+    """Append all of the lines or none, since half a line would spoil the next one too."""
     file.parent.mkdir(parents=True, exist_ok=True)
     flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
     descriptor = os.open(file, flags, _OWNER_ONLY)

@@ -14,7 +14,7 @@ _LONG_TEXT = 1000
 
 
 def fold_text(text: str, replacements: Iterable[tuple[str, str]] = ()) -> str:
-    """The first steps of normalisation: lower-case, compose accents, apply the patterns."""
+    """Lower-case a text, compose its accents and apply the patterns, as normalisation begins."""
     text = unicodedata.normalize("NFC", text.lower())
     for pattern, replacement in replacements:
         text = user_pattern(pattern, "answers.replacements").sub(replacement, text)
@@ -22,14 +22,14 @@ def fold_text(text: str, replacements: Iterable[tuple[str, str]] = ()) -> str:
 
 
 def delete_characters(text: str, characters: str) -> str:
-    """On long text that isn't ASCII, this is many times quicker than `str.translate`."""
+    """Delete characters, many times quicker than `str.translate` on long text that isn't ASCII."""
     for character in characters:
         text = text.replace(character, "")
     return text
 
 
 def passages_with(text: str, words: str) -> str:
-    """The parts of a long text where these words, which spaces separate, might stand in a row."""
+    """Return the parts of a long text where these space-separated words might stand in a row."""
     wanted = words.split()
     if len(text) < _LONG_TEXT or not wanted:
         return text if wanted else ""
@@ -48,7 +48,7 @@ def passages_with(text: str, words: str) -> str:
 
 
 def similarity(answer: str, truth: str) -> float:
-    """The value of `difflib.SequenceMatcher(None, answer, truth).ratio()`."""
+    """Return the value of `difflib.SequenceMatcher(None, answer, truth).ratio()`."""
     # From 200 characters on, difflib ignores the truth's most common ones.
     if len(answer) >= _LONG_TEXT and len(truth) < 200:
         return 2 * _matching_characters(answer, truth) / (len(answer) + len(truth))
@@ -56,7 +56,7 @@ def similarity(answer: str, truth: str) -> float:
 
 
 def _matching_characters(answer: str, truth: str) -> int:
-    """difflib's rule by substring search: the earliest longest match, then what is on each side."""
+    """Count matches by difflib's rule: the earliest longest match, then those on each side."""
     size = 0
     for start in range(len(truth)):
         while start + size < len(truth) and truth[start : start + size + 1] in answer:
@@ -70,7 +70,7 @@ def _matching_characters(answer: str, truth: str) -> int:
 
 
 def gaia_verdict(answer: str, truth: str) -> bool:
-    """The GAIA leaderboard's rule (Mialon et al., 2023): the truth's form picks the comparison."""
+    """Judge by GAIA's rule (Mialon et al., 2023), where the truth's form picks the comparison."""
     if not answer.strip():
         return False
     if _number(truth) is None and _LIST_SEPARATOR.search(truth):

@@ -1,4 +1,4 @@
-"""A call's cost at its provider's list price, from the genai-prices package. It is an estimate."""
+"""Estimate a call's cost from its provider's list price, with the genai-prices package."""
 
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -20,9 +20,9 @@ def list_prices_version() -> str:
 def list_price(
     model: str, sent: int, cache_read: int, cache_write: int, received: int, called_at: datetime
 ) -> float:
-    """`sent` includes the cached tokens. Prices change, so they are those of the call's day.
+    """Return a call's cost in dollars at the prices of its day. `sent` includes cached tokens.
 
-    DuckDB lets no function return NULL, so a model that isn't listed gives -1.
+    DuckDB lets no function return NULL, so an unlisted model or impossible counts give -1.
     """
     from genai_prices import Usage, calc_price
 
@@ -41,7 +41,7 @@ def list_price(
 
 @lru_cache(maxsize=1024)
 def _find_model(model: str) -> tuple[str, str | None] | None:
-    """LiteLLM and Inspect put the provider before the name, as in `openai/gpt-4o`."""
+    """Return the listed name and provider. LiteLLM and Inspect write both, as `openai/gpt-4o`."""
     from genai_prices import Usage, calc_price
 
     provider, _, name = model.partition("/")

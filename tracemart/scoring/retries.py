@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 
 class Call(NamedTuple):
-    """`starts` and `ends` are times, or any numbers that order the session's calls."""
+    """A span that may be a retry. `starts` and `ends` are times, or numbers in the same order."""
 
     span_id: str
     parent_span_id: str | None
@@ -40,7 +40,7 @@ def link_retries(calls: Iterable[Call]) -> list[Retry]:
     retries = {retry.span_id: retry for group in same_call.values() for retry in _link(group)}
 
     def only_repeats_its_wrapper(retry: Retry) -> bool:
-        """One call traced at two levels fails at both, and is still retried only once."""
+        """Return whether this is its parent's retry again, in a call traced at two levels."""
         call = by_id[retry.span_id]
         outer = retries.get(call.parent_span_id or "")
         return (
@@ -54,7 +54,10 @@ def link_retries(calls: Iterable[Call]) -> list[Retry]:
 
 
 def _link(calls: list[Call]) -> Iterator[Retry]:
-    """Calls of one tool by one agent, in order. Failures of one batch are retried by the next."""
+    """Yield the retries among one agent's calls of one tool, which must be in order.
+
+    The failures of one batch are retried by the next.
+    """
     running: list[tuple[int, int, Call]] = []
     failures: list[tuple[int, Call]] = []
     last_ended: Call | None = None
@@ -78,5 +81,8 @@ def _link(calls: list[Call]) -> Iterator[Retry]:
 
 
 def _precedence(failure: Call) -> int:
-    """Where retries are marked, an older failure was given up on; otherwise it is next in line."""
+    """Rank a failure for retrying: oldest first, or newest first where retries are marked.
+
+    Where they are marked, an older failure was given up on.
+    """
     return failure.position if failure.may_be_inferred else -failure.position

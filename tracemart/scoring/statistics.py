@@ -1,4 +1,4 @@
-"""The distributions that SQL lacks. SciPy has them all, at several times our install's size."""
+"""Significance tests and distributions that SQL lacks. SciPy is large and slow to import."""
 
 import math
 from collections.abc import Callable
@@ -10,7 +10,7 @@ _TINY = 1e-300
 
 @lru_cache(maxsize=65536)
 def sign_test_p(wins: int, losses: int) -> float:
-    """Exact and two-sided. On the tasks that only one of two runs solved, it is McNemar's test."""
+    """Return the exact two-sided p-value. On tasks that only one run solved, it is McNemar's."""
     fewer, more = sorted((wins, losses))
     if more - fewer <= 1:
         return 1.0
@@ -19,7 +19,7 @@ def sign_test_p(wins: int, losses: int) -> float:
 
 @lru_cache(maxsize=65536)
 def smallest_significant_lead(disagreements: int) -> int:
-    """The least lead, in tasks, that would be significant with this many disagreements.
+    """Return the least lead, in tasks, that is significant with this many disagreements.
 
     Fewer than six can never be, so the answer is then the six that it would take.
     """
@@ -32,14 +32,14 @@ def smallest_significant_lead(disagreements: int) -> int:
 
 
 def t_test_p(t: float, degrees: float) -> float:
-    """Two-sided, from Student's t distribution."""
+    """Return the two-sided p-value from Student's t distribution."""
     scale = degrees + t * t
     return _incomplete_beta(degrees / 2, 0.5, degrees / scale, t * t / scale)
 
 
 @lru_cache(maxsize=4096)
 def t_critical(degrees: float) -> float:
-    """The t at which the two-sided p-value is 0.05, by Newton's method from below."""
+    """Return the t at which the two-sided p-value is 0.05, by Newton's method from below."""
     log_peak = math.lgamma((degrees + 1) / 2) - math.lgamma(degrees / 2)
     t = 1.9
     for _ in range(50):
@@ -53,7 +53,7 @@ def t_critical(degrees: float) -> float:
 
 @lru_cache(maxsize=65536)
 def fisher_p(successes_a: int, trials_a: int, successes_b: int, trials_b: int) -> float:
-    """Fisher's exact test, two-sided: the chance of a table no likelier than this one."""
+    """Return Fisher's exact two-sided p-value: the chance of a table no likelier than this one."""
     total = successes_a + successes_b
     log_tables = _log_choose(trials_a + trials_b, total)
 
@@ -67,7 +67,7 @@ def fisher_p(successes_a: int, trials_a: int, successes_b: int, trials_b: int) -
 
 
 def newcombe_p(successes_a: int, trials_a: int, successes_b: int, trials_b: int) -> float:
-    """The level at which Newcombe's interval just reaches 0, so that the two always agree."""
+    """Return the level at which Newcombe's interval just reaches 0, so that the two agree."""
     (low, low_n), (high, high_n) = sorted(
         [(successes_a / trials_a, trials_a), (successes_b / trials_b, trials_b)]
     )
@@ -104,7 +104,7 @@ def _bisect(holds: Callable[[float], bool], low: float, high: float) -> float:
 
 
 def _incomplete_beta(a: float, b: float, x: float, one_minus_x: float) -> float:
-    """The regularised I_x(a, b), by the continued fraction of DLMF 8.17.22."""
+    """Return the regularised I_x(a, b), by the continued fraction of DLMF 8.17.22."""
     if x == 0 or one_minus_x == 0:
         return x
     if x > (a + 1) / (a + b + 2):  # the fraction converges quickly only below this point

@@ -15,7 +15,7 @@ _TWIN_TOLERANCE = 20_000
 
 
 class ReportedUsage(NamedTuple):
-    """What one span says. `starts` and `ends` are microseconds."""
+    """The usage that one span reports. `starts` and `ends` are microseconds."""
 
     position: int
     last_position: int
@@ -38,7 +38,7 @@ class ReportedUsage(NamedTuple):
 
 @dataclass(slots=True)
 class CountedUsage:
-    """What counts of one span. A twin is a second span, beside it, for another span's call."""
+    """The usage that counts for one span. A twin is a second span, beside it, for one call."""
 
     position: int
     is_error: bool
@@ -60,7 +60,7 @@ class CountedUsage:
 
 
 def count_usage(reported: Iterable[ReportedUsage]) -> list[CountedUsage]:
-    """Is given a session's LLM, TOOL and AGENT spans, and any other with tokens or a cost."""
+    """Count the usage of a session's LLM, TOOL and AGENT spans, and any with tokens or a cost."""
     spans = sorted(reported)
     tree = _Tree(spans)
     for index in reversed(range(len(spans))):
@@ -92,7 +92,7 @@ class _Tree:
                 owners.append(index)
 
     def settle_wrapper(self, index: int) -> None:
-        """Inner spans come first. The innermost is the call, and takes what only others report."""
+        """Move what only an LLM span reports to the calls that it wraps. Inner spans go first."""
         own, wrapped, owner = self.counted[index], self._wrapped[index], self._owner[index]
         calls = [self.counted[inner] for inner in wrapped]
         if len(calls) == 1:
@@ -123,7 +123,7 @@ class _Tree:
             latest |= dict.fromkeys(keys, index)
 
     def settle_totals(self) -> None:
-        """A span that is no LLM call keeps only what the spans below it don't account for."""
+        """Leave each span that is no LLM call only what the spans below it don't account for."""
         holders = [
             index
             for index, span in enumerate(self.spans)
@@ -168,6 +168,7 @@ class _Tree:
 
 
 def _move_usage(source: CountedUsage, call: CountedUsage, *, with_cost: bool = True) -> None:
+    """Fill in what `call` lacks from `source`, and clear `source`."""
     if not call.tokens and source.tokens:
         call.input_tokens, call.output_tokens = source.input_tokens, source.output_tokens
         call.tokens = source.tokens
@@ -181,7 +182,7 @@ def _move_usage(source: CountedUsage, call: CountedUsage, *, with_cost: bool = T
 
 
 def _share_cost(cost: float | None, parts: list[CountedUsage]) -> None:
-    """What the parts don't state of the whole goes to those that state none, by their tokens."""
+    """Share what the parts don't state of a cost among those that state none, by their tokens."""
     rest = (cost or 0) - sum(part.cost_usd or 0 for part in parts)
     unpriced = [part for part in parts if not part.cost_usd]
     weights = [part.tokens or 0 for part in unpriced]
@@ -193,7 +194,7 @@ def _share_cost(cost: float | None, parts: list[CountedUsage]) -> None:
 
 
 def _keep_remainder(own: CountedUsage, below: list[CountedUsage]) -> None:
-    """More than its parts is believed only if one of them is a call whose tokens are unknown."""
+    """Subtract the parts' tokens. A remainder counts only if a call's tokens are unknown."""
     if not any(part.tokens for part in below):
         return
     has_gap = any(part.is_call and not part.tokens and not part.is_error for part in below)
@@ -208,7 +209,10 @@ def _keep_remainder(own: CountedUsage, below: list[CountedUsage]) -> None:
 def _are_twins(
     outer: ReportedUsage, outer_use: CountedUsage, inner: ReportedUsage, inner_use: CountedUsage
 ) -> bool:
-    """Calls made in parallel differ in what they got back, or else come from one library."""
+    """Return whether two spans report the same call.
+
+    Calls made in parallel differ in what they got back, or else come from one library.
+    """
     has_clock = None not in (outer.starts, outer.ends, inner.starts, inner.ends)
     lead, lag = (inner.starts or 0) - (outer.starts or 0), (outer.ends or 0) - (inner.ends or 0)
     is_inside = has_clock and lag > -_TWIN_TOLERANCE and (inner.starts or 0) < (outer.ends or 0)
@@ -231,6 +235,6 @@ def _are_twins(
 
 
 def _is_same_model(a: str | None, b: str | None) -> bool:
-    """One library may give the name that was asked for, and the other its dated version."""
+    """Return whether two names may be one model's, such as a name and its dated version."""
     short, long = sorted(((name or "").rpartition("/")[2] for name in (a, b)), key=len)
     return not short or (long.startswith(short) and not long[len(short) + 1 :][:1].isalpha())

@@ -1,4 +1,4 @@
-"""tracemart.yml: what it can hold, and how it is read."""
+"""The settings in tracemart.yml: their schema, and how they are loaded."""
 
 from .loading import SETTINGS_FILE, load_settings
 from .schema import AnswerRules, CheckRule, SessionDetail, Settings, VerdictRule

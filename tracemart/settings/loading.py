@@ -74,6 +74,7 @@ def _describe(error: Any) -> str:
 
 
 def _mistakes_beyond_schema(settings: Settings) -> Iterator[tuple[Location, str]]:
+    """Yield the location and the message of each mistake that pydantic doesn't check for."""
     for location, rule in _patterns(settings):
         try:
             setting = ".".join(part for part in location if isinstance(part, str))

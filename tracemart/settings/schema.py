@@ -22,7 +22,7 @@ class AnswerRules(Strict):
 
 @dataclass(frozen=True)
 class VerdictRule(Strict):
-    """A success has this score within the bounds, or with one of the labels."""
+    """A rule for success: this score is within the bounds, or has one of the labels."""
 
     score: str
     min: float | None = None
@@ -39,7 +39,7 @@ class DatasetRules(Strict):
 
 @dataclass(frozen=True)
 class Price(Strict):
-    """Dollars per million tokens."""
+    """A model's prices, in dollars per million tokens."""
 
     input: float = field(metadata={"ge": 0})
     output: float = field(metadata={"ge": 0})
@@ -55,7 +55,7 @@ class LoopRules(Strict):
 
 @dataclass(frozen=True)
 class ToolClasses(Strict):
-    """Names of tools, in which `*` is any text."""
+    """The names of the tools that read and of those that write. `*` is any text."""
 
     reads: tuple[str, ...] = ()
     writes: tuple[str, ...] = ()
@@ -70,7 +70,7 @@ class ComparisonRules(Strict):
 
 @dataclass(frozen=True)
 class CheckRule(Strict):
-    """One of: `metric` with `min` or `max`; `min_coverage`; `no_regression_against`."""
+    """A check: `metric` with `min` or `max`, or `min_coverage`, or `no_regression_against`."""
 
     name: str | None = None
     run: str | None = None
@@ -87,13 +87,13 @@ class CheckRule(Strict):
 
     @property
     def has_limit(self) -> bool:
-        """With a limit, the observed change decides, whether it is significant or not."""
+        """Return whether the observed change decides the check, significant or not."""
         return self.max_drop is not None or self.max_increase is not None
 
 
 @dataclass(frozen=True)
 class PhoenixOptions(Strict):
-    """The API key is never a setting: it comes from PHOENIX_API_KEY."""
+    """The settings for Phoenix. The API key is never one: it comes from PHOENIX_API_KEY."""
 
     endpoint: str | None = None
     prefix: str = ""
@@ -103,7 +103,7 @@ class PhoenixOptions(Strict):
 
 @dataclass(frozen=True)
 class SessionDetail(Strict):
-    """Which sessions of a Spark build come into the local warehouse."""
+    """The choice of which sessions a Spark build copies into the local warehouse."""
 
     projects: tuple[str, ...] = ()
     sessions_per_run: int = field(default=1000, metadata={"ge": 0, "le": 2**31 - 1})
@@ -139,5 +139,5 @@ class Settings(ReadOptions):
     verdict: VerdictRule | None = None
 
     def read_options(self) -> ReadOptions:
-        """Only the settings that change how files are read, so that no other forces a re-read."""
+        """Return the settings that change how files are read, so no other forces a re-read."""
         return ReadOptions(**{item.name: getattr(self, item.name) for item in fields(ReadOptions)})

@@ -1,4 +1,4 @@
-"""What tracemart keeps for the user and not for a workspace. No downloaded folder can hold it."""
+"""The user's cache folder, secret key and own projects, which no downloaded folder can supply."""
 
 import hashlib
 import hmac
@@ -20,7 +20,7 @@ def cache_folder() -> Path:
 
 
 def signature(text: str) -> bytes:
-    """A digest that only this user's tracemart can make."""
+    """Return an HMAC of the text, which only this user's tracemart can make."""
     return hmac.digest(_user_key(cache_folder()), text.encode(), "sha256")
 
 
@@ -44,7 +44,7 @@ def _project_mark(root: Path) -> Path:
 
 @cache
 def _user_key(folder: Path) -> bytes:
-    """Where the folder can't be written, each command has a key of its own."""
+    """Read or create the user's key. If it can't be saved, each command has one of its own."""
     file, key = folder / "key", secrets.token_bytes(_KEY_BYTES)
     with suppress(OSError):
         if len(saved := file.read_bytes()) == _KEY_BYTES:

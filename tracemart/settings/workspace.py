@@ -1,4 +1,4 @@
-"""A folder of inputs with its settings, and where its outputs go."""
+"""The workspace: a folder of inputs, its settings, and the paths of its outputs."""
 
 import hashlib
 import os
@@ -23,18 +23,19 @@ DBT_PROJECT = next(
     if (folder / "dbt_project.yml").exists()
 )
 
-# Only a build that the user asked for can take it that all runs are over.
+# Which runs a build may add to the history. Only one that the user asked for can assume that all
+# runs are over.
 HistoryTakes = Literal["all runs", "complete runs", "no runs"]
 
 
 @dataclass(frozen=True)
 class Workspace:
-    """`flags` are those options of `build` that change its result, each as `--name=value`."""
+    """A folder of inputs. `flags` are the options of `build` that change its result."""
 
     root: Path
     warehouse_dir: Path
     settings: Settings
-    flags: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()  # each as `--name=value`
     history_takes: HistoryTakes = "all runs"
 
     @classmethod
@@ -46,7 +47,7 @@ class Workspace:
         truth: Sequence[Path] = (),
         references: Sequence[Path] = (),
     ) -> "Workspace":
-        """The arguments override the settings of the same names."""
+        """Open a folder as a workspace. The arguments override the settings of the same names."""
         if not folder.is_dir():
             cause = "is a file, not a folder" if folder.exists() else "does not exist"
             raise TracemartError(f"{folder} {cause}. Give the folder that holds your runs.")
@@ -71,7 +72,7 @@ class Workspace:
         return replace(self, settings=settings, flags=(*self.flags, *flags))
 
     def require_allowed_inputs(self) -> None:
-        """The user chose the files that flags name, and the folder those that its settings name."""
+        """Refuse truth and references that settings name off limits. Flags are the user's own."""
         declared = {"truth": self.settings.truth, "reference": self.settings.references}
         for role, names in declared.items():
             for name in (name for name in names if f"--{role}={name}" not in self.flags):
@@ -79,7 +80,7 @@ class Workspace:
 
     @classmethod
     def from_environment(cls, default: Path | None = None) -> "Workspace":
-        """The workspace that plain dbt commands work on. Without a `default`, that is the demo."""
+        """Open the workspace of plain dbt commands: TRACEMART_WORKSPACE, `default` or the demo."""
         folder = os.environ.get("TRACEMART_WORKSPACE") or default
         demo = DBT_PROJECT / "examples" / "demo"
         if not folder and not demo.is_dir():
@@ -97,12 +98,13 @@ class Workspace:
 
     @property
     def private_folder(self) -> Path:
-        """Everything here can be rebuilt from the inputs and the warehouse."""
+        """Return the folder of files that can be rebuilt from the inputs and the warehouse."""
         return self.warehouse_dir / ".tracemart"
 
     @property
     def database_folder(self) -> Path:
-        """DuckDB takes a `?` for the start of a query, and can read but not write below one."""
+        """Return the private folder, or one in the cache if its path has a `?`."""
+        # DuckDB takes a `?` for the start of a query, and can read but not write below one.
         if os.name == "nt" or "?" not in str(self.warehouse_dir):
             return self.private_folder
         name = hashlib.sha256(os.fsencode(self.warehouse_dir)).hexdigest()[:16]
@@ -114,7 +116,7 @@ class Workspace:
 
     @property
     def draft_file(self) -> Path:
-        """Where a database is written before it takes the place of another."""
+        """Return the path where a database is written before it replaces another."""
         return self.database_folder / "draft.duckdb"
 
 

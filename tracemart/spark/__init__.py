@@ -1,1 +1,1 @@
-"""The same build on Spark. Only `build` may be imported without the `spark` extra."""
+"""The Spark engine. Only `build` may be imported without the `spark` extra."""

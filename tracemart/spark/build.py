@@ -1,4 +1,4 @@
-"""A whole build on Spark: ingest and dbt there, and a warehouse of the results here."""
+"""Run a build on Spark: ingest and run dbt there, then publish a local warehouse."""
 
 import os
 import re
@@ -56,6 +56,7 @@ def build(workspace: Workspace) -> BuildResult:
 
 
 def require_safe_spark_settings(options: SparkOptions, root: Path) -> None:
+    """Refuse settings by which an untrusted folder could run programs or use other places."""
     if not is_trusted(root) and (names := list(_unsafe_settings(options, root))):
         raise TracemartError(
             f"{root / SETTINGS_FILE}: these settings can make Spark run programs, or read and "

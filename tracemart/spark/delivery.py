@@ -1,4 +1,4 @@
-"""Hand over a finished build: every mart on the cluster, and what fits on this machine."""
+"""Deliver a Spark build's marts: write them to `spark.output`, and copy them into DuckDB."""
 
 import re
 
@@ -16,7 +16,7 @@ from .modelling import Mart
 
 
 def check_output(spark: SparkSession, workspace: Workspace) -> None:
-    """Before the long work, not after it."""
+    """Check `spark.output`, and create its schema, before the long work begins."""
     options = workspace.settings.spark
     if options.output is None:
         return
@@ -54,7 +54,7 @@ def copy_to_duckdb(
     connection: duckdb.DuckDBPyConnection,
     detail: SessionDetail,
 ) -> list[str]:
-    """Copy the marts into `connection`. Returns those that have only some of the sessions."""
+    """Copy the marts into `connection`, and return those that have only some of the sessions."""
     sessions = spark.table(next(mart.table for mart in marts if mart.node.name == "fct_sessions"))
     chosen = _choose(sessions, detail).cache()
     is_sample = chosen.count() < sessions.count()

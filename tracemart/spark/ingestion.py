@@ -26,7 +26,7 @@ _FOLDER_TASKS = 2_000
 
 
 def ingest(spark: SparkSession, schema: str, workspace: Workspace) -> int:
-    """Returns the number of inputs."""
+    """Read the inputs into the raw tables of `schema`, and return the number of inputs."""
     place = workspace.settings.spark.inputs or str(workspace.root)
     # A dbt project's seeds are no inputs.
     project = UserProject.find(Path(place)) if Path(place).is_dir() else None
@@ -59,7 +59,7 @@ def ingest(spark: SparkSession, schema: str, workspace: Workspace) -> int:
 
 
 def send_context(spark: SparkSession, schema: str, connection: duckdb.DuckDBPyConnection) -> None:
-    """The settings and history, which are small and kept on this machine."""
+    """Copy the settings and history to Spark. They are small, and kept on this machine."""
     for name in CONTEXT_TABLES:
         rows = connection.table(f"raw.{name}").to_arrow_table()
         columns = from_arrow_schema(rows.schema, prefer_timestamp_ntz=True)
@@ -111,5 +111,5 @@ def _list_inputs(spark: SparkSession, table: str, job: tasks.Job) -> DataFrame:
 
 
 def _least_tasks(spark: SparkSession) -> int:
-    """Spark Connect doesn't say how many cores there are, but this setting follows them."""
+    """Return the shuffle partitions, in place of the core count that Spark Connect hides."""
     return int(spark.conf.get("spark.sql.shuffle.partitions") or 1)

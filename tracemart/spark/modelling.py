@@ -19,7 +19,7 @@ from .udfs import register_functions
 
 
 class Mart(NamedTuple):
-    """`table` is its name on Spark, and `node` describes it as the local warehouse has it."""
+    """A built mart. `table` is its name on Spark, and `node` describes its local copy."""
 
     table: str
     node: Node
@@ -59,7 +59,7 @@ def run_dbt(spark: SparkSession, schema: str, workspace: Workspace, *options: st
 
 @contextmanager
 def _environment(schema: str) -> Iterator[None]:
-    """The user's DBT_* variables are meant for their own projects."""
+    """Give dbt the schema, and hide the user's DBT_* variables, meant for their own projects."""
     hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("DBT_")}
     os.environ["TRACEMART_SPARK_SCHEMA"] = schema
     try:

@@ -1,4 +1,4 @@
-"""Start Spark or connect to it, and make a place there to build in."""
+"""Start or connect to a Spark session, and create a scratch schema to build in."""
 
 import os
 import re
@@ -37,7 +37,7 @@ _REQUIRED = {
 
 @contextmanager
 def start(workspace: Workspace) -> Iterator[SparkSession]:
-    """Whatever Spark raises inside becomes a short message."""
+    """Yield a Spark session, and turn whatever Spark raises inside into a short message."""
     log = workspace.private_folder / "spark.log"
     warnings.filterwarnings("ignore", module="pyspark")
     for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
@@ -63,7 +63,7 @@ def start(workspace: Workspace) -> Iterator[SparkSession]:
 
 
 def error_summary(error: object) -> str:
-    """An error's own lines, without the stack traces of Java and Python."""
+    """Return an error's own lines, without the stack traces of Java and Python."""
     lines = [line.strip()[:400] for line in str(error).splitlines() if line.strip()]
     causes = [
         line for line in lines if re.match(r"(Caused by: |: )?[\w.]+(Error|Exception):", line)
@@ -73,7 +73,7 @@ def error_summary(error: object) -> str:
 
 @contextmanager
 def scratch_schema(spark: SparkSession, workspace: Workspace) -> Iterator[str]:
-    """A schema of this build's own, with dbt's `_internal` beside it. Both are dropped after."""
+    """Yield a schema of this build's own, with dbt's `_internal` beside it. Drop both after."""
     schema = f"tracemart_scratch_{secrets.token_hex(4)}"
     names = (schema, f"{schema}_internal")
     scratch = workspace.settings.spark.scratch
@@ -108,7 +108,7 @@ def _builder(workspace: Workspace) -> "SparkSession.Builder":
 
 
 def _local_defaults(workspace: Workspace) -> dict[str, str]:
-    """On one machine, Spark runs our own Python, and listens on loopback alone."""
+    """Make a local Spark run our own Python and listen on loopback, and return its config."""
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     os.environ["PYTHONSAFEPATH"] = "1"  # or its workers would import from the current folder
     os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
@@ -122,9 +122,10 @@ def _local_defaults(workspace: Workspace) -> dict[str, str]:
 
 
 def _check_reachable(master: str) -> None:
-    """PySpark would retry in silence for minutes. The address may end in a token, never shown."""
+    """Fail at once if no server answers, since PySpark would retry in silence for minutes."""
     if {"grpc_proxy", "https_proxy", "http_proxy"} & os.environ.keys():
         return
+    # The address may end in a token, which must never be shown.
     place = master.removeprefix("sc://").partition("/")[0].partition(";")[0]
     try:
         address = urlsplit(f"//{place}")
@@ -148,7 +149,7 @@ def _check_java() -> None:
 
 @contextmanager
 def _output_to(log: Path) -> Iterator[None]:
-    """Java inherits our streams when it starts, so it goes on writing to the log."""
+    """Redirect stdout and stderr. Java inherits them, so it goes on writing to the log after."""
     saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
     try:
         with log.open("wb") as stream:
@@ -177,7 +178,7 @@ def _check_executors(spark: SparkSession) -> None:
 
 
 def _check_shared(spark: SparkSession, schema: str) -> None:
-    """Executors that write to disks of their own lose rows without any error."""
+    """Check that what executors write reads back. On disks of their own, rows vanish silently."""
     rows = 64
     spark.range(rows, numPartitions=8).write.saveAsTable(f"{schema}.probe")
     if spark.table(f"{schema}.probe").count() != rows:

@@ -1,4 +1,4 @@
-"""What executors do to ingest: list folders and parse files, as Arrow batches."""
+"""The ingest tasks that run on executors: list folders and parse files, as Arrow batches."""
 
 import pickle
 from collections.abc import Iterator
@@ -40,7 +40,7 @@ LISTED = pa.schema(
 
 
 class Job(NamedTuple):
-    """Each task opens `place` itself, so that it uses its own machine's credentials."""
+    """What every task is given. Each opens `place` itself, with its own machine's credentials."""
 
     place: str
     options: ReadOptions
@@ -49,7 +49,7 @@ class Job(NamedTuple):
 
 
 def find_root(place: str, _: Batches) -> Batches:
-    """The inputs' folder as executors know it, or why they can't list it."""
+    """Yield the inputs' folder as executors know it, or why they can't list it."""
     try:
         storage, root = open_storage(place)
         storage.scan(root)

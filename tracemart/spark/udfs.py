@@ -1,4 +1,4 @@
-"""The models' Python functions, as Spark's Arrow UDFs."""
+"""Register the models' Python functions as Spark's Arrow UDFs."""
 
 from collections.abc import Callable
 from functools import reduce
@@ -21,7 +21,7 @@ def register_functions(spark: SparkSession) -> None:
 
 
 def _by_name(name: str) -> Callable[..., pa.Array]:
-    """Only the name is sent to executors, which have the function itself installed."""
+    """Return a UDF that sends executors only the name, since they have the function installed."""
 
     def call(*columns: pa.Array) -> pa.Array:
         return _call(name, columns)
@@ -30,7 +30,7 @@ def _by_name(name: str) -> Callable[..., pa.Array]:
 
 
 def _call(name: str, columns: tuple[pa.Array, ...]) -> pa.Array:
-    """As in DuckDB, a row with a NULL argument is NULL, and the function never sees it."""
+    """Call a function on the rows without a NULL argument. The others give NULL, as in DuckDB."""
     function = _FUNCTIONS[name][0]
     is_whole = reduce(pc.and_, (column.is_valid() for column in columns))
     results = function(*(pa.chunked_array([column.filter(is_whole)]) for column in columns))

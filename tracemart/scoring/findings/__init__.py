@@ -1,1 +1,1 @@
-"""How one list of calls differs from another. The models choose the lists and weigh the results."""
+"""Compare two lists of calls for findings. The models choose the lists and weigh the results."""

@@ -1,4 +1,4 @@
-"""A call's arguments without what makes no difference, and where two sets of them differ."""
+"""Normalise a call's arguments for comparison, and find the values in which two calls differ."""
 
 import hashlib
 import json
@@ -26,7 +26,7 @@ as_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(", ",
 
 
 class WrongValue(NamedTuple):
-    """`argument` is a path such as `guests[].name`. A value that is absent is None."""
+    """A value that differs, at a path such as `guests[].name`. An absent one is None."""
 
     argument: str
     expected: Any
@@ -35,7 +35,7 @@ class WrongValue(NamedTuple):
 
 @lru_cache(maxsize=1000)
 def comparable_arguments(text: str) -> str:
-    """A JSON object, which is the same text for arguments that mean the same."""
+    """Return arguments as a JSON object, with the same text for those that mean the same."""
     try:
         value = json.loads(text) if text.strip() else {}
     except (ValueError, RecursionError):
@@ -45,13 +45,13 @@ def comparable_arguments(text: str) -> str:
 
 
 def comparable(arguments: dict[str, Any]) -> dict[str, Any]:
-    """Without nulls, the order of lists, the `.0` of whole numbers, or the words of free text."""
+    """Drop nulls, the order of lists, the `.0` of whole numbers and the words of free text."""
     plain: dict[str, Any] = _normalised(arguments, "", _DEEPEST)
     return {name: _short(value, _LONGEST_ARGUMENT) for name, value in plain.items()}
 
 
 def wrong_values(expected: Any, actual: Any, path: str = "") -> Iterator[WrongValue]:
-    """Both are comparable. Free text is taken to equal any text."""
+    """Yield the differences between two results of `comparable`. Free text equals any text."""
     if isinstance(expected, dict) and isinstance(actual, dict):
         for key in sorted(expected.keys() | actual.keys()):
             inner = f"{path}.{key}" if path else key
@@ -66,7 +66,7 @@ def wrong_values(expected: Any, actual: Any, path: str = "") -> Iterator[WrongVa
 
 
 def _wrong_items(expected: list[Any], actual: list[Any], path: str) -> Iterator[WrongValue]:
-    """Objects are paired with their likest, where as many are left over on each side."""
+    """Yield how two lists differ. Equally many left-over objects are paired by similarity."""
     wanted, given = Counter(map(as_json, expected)), Counter(map(as_json, actual))
     missing = [json.loads(item) for item in (wanted - given).elements()]
     extra = [json.loads(item) for item in (given - wanted).elements()]
@@ -99,7 +99,7 @@ def _normalised(value: Any, name: str, levels: int) -> Any:
 
 
 def _is_free_text(text: str, name: str) -> bool:
-    """Names, addresses and short choices have too few words in lower case to count as prose."""
+    """Return whether a value is prose. Names and addresses have too few lower-case words."""
     words = text[: 2 * _LONGEST_VALUE].split()
     if len(words) > 1 and ("\n" in text.strip() or _PROSE_NAME.search(name.lower())):
         return True

@@ -1,4 +1,4 @@
-"""Pair a session's calls with the calls that were expected, and say what is left or differs."""
+"""Pair a session's calls with the expected ones, to find missing, unexpected and wrong calls."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
@@ -17,9 +17,10 @@ _LONGEST_SHOWN = 500
 
 @dataclass
 class Difference:
-    """`action_number` counts the session's calls from 1.
+    """A missing action, an unexpected action or a wrong argument.
 
-    For a missing action it is the call that the session moved on to, if there is one.
+    `action_number` counts the session's calls from 1. For a missing action it is the call that the
+    session moved on to, if there is one.
     """
 
     cause: str
@@ -31,7 +32,7 @@ class Difference:
 
 
 class _Action(NamedTuple):
-    """`arguments` is None where none are recorded or asked for. `keys` are the ones that count."""
+    """A parsed label. `arguments` is None if it has none. `keys` may limit which count."""
 
     step: str
     arguments: dict[str, Any] | None = None
@@ -40,7 +41,7 @@ class _Action(NamedTuple):
 
 
 def pair_actions(expected_labels: Sequence[str], actual_labels: Sequence[str]) -> list[Difference]:
-    """Each label is a step as a reference writes it, such as `TOOL: book with {"nights": 2}`."""
+    """Return how two lists of labels, such as `TOOL: book with {"nights": 2}`, differ."""
     expected, actual = list(map(_action, expected_labels)), list(map(_action, actual_labels))
     partners = _partners(expected, actual)
     differences = [
@@ -67,7 +68,7 @@ def pair_actions(expected_labels: Sequence[str], actual_labels: Sequence[str]) -
 
 
 def _partners(expected: list[_Action], actual: list[_Action]) -> dict[int, int]:
-    """From the index of an expected step to that of its call. Equal ones are paired first."""
+    """Map the index of each expected step to that of its call. Equal ones are paired first."""
     equal: dict[tuple[str, str], deque[int]] = defaultdict(deque)
     for j, action in enumerate(actual):
         equal[action.step, as_json(action.arguments)].append(j)
@@ -92,7 +93,7 @@ def _partners(expected: list[_Action], actual: list[_Action]) -> dict[int, int]:
 def _most_similar_pairs(
     steps: list[int], calls: list[int], expected: list[_Action], actual: list[_Action]
 ) -> Iterator[tuple[int, int]]:
-    """The pairs with the fewest wrong values come first, and of those the most demanding step."""
+    """Yield pairs by fewest wrong values, and among those the most demanding step first."""
     if not 1 < len(steps) * len(calls) <= _MOST_PAIRS:
         yield from zip(steps, calls, strict=False)
         return
@@ -133,7 +134,7 @@ def _action(label: str) -> _Action:
 
 
 def _shown_pair(value: WrongValue) -> tuple[str | None, str | None]:
-    """Text goes without its quotes, unless only those tell it from the other value."""
+    """Format the expected and actual values. Text is quoted only if nothing else differs."""
     sides = value.expected, value.actual
     expected, actual = (_shown(side, quoted=False) for side in sides)
     return (_shown(sides[0]), _shown(sides[1])) if expected == actual else (expected, actual)

@@ -1,4 +1,4 @@
-"""Pair a variant's slots with calls: as many as possible, and of those most in order."""
+"""Align a variant's slots with calls: as many pairs as possible, and of those most in order."""
 
 from bisect import bisect_left
 from collections import Counter, deque
@@ -21,7 +21,7 @@ class Alignment(NamedTuple):
 def complete_alignment(
     slots: list[int], in_order: list[int | None], path: IndexedPath, matched: int, budget: Budget
 ) -> Alignment | None:
-    """Grow a longest common subsequence to `matched` pairs, if the variant has that many."""
+    """Grow a longest common subsequence to `matched` pairs, or return None if that can't be."""
     lacking = matched - (len(slots) - in_order.count(None))
     if not lacking:
         return Alignment(slots, in_order)
@@ -54,7 +54,7 @@ def complete_alignment(
 
 
 def with_free_calls(slots: list[int], in_order: list[int | None], calls: bytes) -> Alignment:
-    """As `complete_alignment` does, where each call fits only its slot in `calls`."""
+    """Do as `complete_alignment` does, where each call fits only its slot in `calls`."""
     taken = in_order.copy()
     used = set(taken)
     index = -1
@@ -110,7 +110,7 @@ def _assign_calls(
 
 
 def _displaced(taken: list[int | None]) -> frozenset[int]:
-    """The indexes of the pairs outside a longest run whose calls are in order."""
+    """Return the indexes of the pairs outside a longest run whose calls are in order."""
     # The earliest call at which a run of each length can end.
     ends = [-1]
     lengths = []

@@ -1,4 +1,4 @@
-"""One-call matching, for tests of an agent."""
+"""`match_trajectory` and `assert_trajectory`, for tests of an agent."""
 
 from collections.abc import Mapping, Sequence
 from typing import Literal

@@ -1,4 +1,4 @@
-"""The plan as a graph whose walks are its variants, built only as far as searches go."""
+"""The plan as an automaton whose walks are its variants, built only as far as searches go."""
 
 from collections.abc import Hashable
 from itertools import accumulate
@@ -41,7 +41,7 @@ class State:
 
 
 class Automaton:
-    """Right for variants of up to `horizon` steps: a loop with that many rounds counts none."""
+    """The states for variants of up to `horizon` steps. A loop that long is taken as unbounded."""
 
     def __init__(self, root: Part, horizon: int) -> None:
         self._horizon = horizon
@@ -92,7 +92,7 @@ class Automaton:
         )
 
     def _join(self, edge: Edge, bounds: Bounds) -> State:
-        """A state where walks meet before they take `edge`."""
+        """Return a state where walks meet before they take `edge`."""
         if not edge.run:
             return edge.target
         state = State(NOTHING, None, bounds)

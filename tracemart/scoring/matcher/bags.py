@@ -1,4 +1,4 @@
-"""The plan with order forgotten: counts of slots, and the choices that really change them.
+"""The plan without order: bags (multisets) of slots, and the choices that change them.
 
 A single optional slot is no such choice. The best variant holds it exactly when it raises the
 number of matches, so it is only counted as spare, and the matching decides.
@@ -58,7 +58,7 @@ class Block:
 
     @cached_property
     def slots_from(self) -> list[int]:
-        """For each choice, the slots that it and later ones hold; then 0."""
+        """Return, for each choice, the slots that it and later ones hold; then 0."""
         slots = (choice.slots for choice in reversed(self.choices))
         return list(accumulate(slots, or_, initial=0))[::-1]
 
@@ -68,7 +68,7 @@ class Block:
 
 
 def as_block(part: Part) -> Block:
-    """A block with some of the part's variants, among them one for every count of slots."""
+    """Return a block with some of the part's variants, among them one for every bag of slots."""
     slots = part.bounds.possible
     if isinstance(part, Slot):
         return Block((Fixed(part, ((part.index, 1, 0),), slots),))
@@ -89,13 +89,13 @@ def as_block(part: Part) -> Block:
 
 
 def write_variant(block: Block, decisions: Iterator[int], spares: Counter[int]) -> Iterator[int]:
-    """The slots of the variant that makes these decisions and uses up these spare slots."""
+    """Yield the slots of the variant that makes these decisions and uses up these spare slots."""
     for part in decided_parts(block, decisions):
         yield from _write(part.part, spares)
 
 
 def decided_parts(block: Block, decisions: Iterator[int]) -> Iterator[Fixed]:
-    """A decision is the index of a fork's option, or whether there is another round."""
+    """Yield the parts chosen. A decision is a fork's option, or whether a round follows."""
     for piece in block.pieces:
         if isinstance(piece, Fixed):
             yield piece
@@ -127,7 +127,7 @@ def _write(part: Part, spares: Counter[int]) -> list[int]:
 
 
 def _repeated(bag: Bag, loop: Loop) -> Bag | None:
-    """The loop as one bag, unless its number of rounds is a real choice."""
+    """Return the loop as one bag, or None if its number of rounds is a real choice."""
     if isinstance(loop.body, Slot):
         return ((loop.body.index, loop.least, loop.most - loop.least),)
     if loop.least == loop.most or not any(required for _, required, _ in bag):
@@ -155,7 +155,7 @@ def _distinct(blocks: Iterable[Block]) -> tuple[Block, ...]:
 
 
 def _ways(block: Block) -> tuple[Block, ...]:
-    """The block as a few blocks without choices, or none if there would be many."""
+    """Split a block into a few blocks without choices, or none if there would be many."""
     per_piece = []
     groups: list[tuple[Block, ...]]
     for piece in block.pieces:

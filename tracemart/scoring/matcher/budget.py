@@ -1,4 +1,4 @@
-"""Bounds on work that are the same on every machine."""
+"""Limits on the matcher's work, in units that are the same on every machine."""
 
 from dataclasses import dataclass
 
@@ -6,12 +6,12 @@ from tracemart.errors import TracemartError
 
 
 class MatchTooHard(TracemartError):
-    """The exact scores of this path would take more work than is allowed."""
+    """The error for a path whose exact scores would take more work than is allowed."""
 
 
 @dataclass(frozen=True)
 class SearchLimits:
-    """How much a matcher may try. With less it may refuse a path, but it gives no other scores."""
+    """Limits on a matcher's work. Lower ones may refuse a path, but never change its scores."""
 
     # The exact scores may take `work_per_path` units, and `work_per_call` more for each call.
     work_per_path: int = 4_000_000
@@ -27,7 +27,7 @@ DEFAULT_LIMITS = SearchLimits()
 
 
 class Budget:
-    """Counts units of work, each roughly a microsecond."""
+    """The units of work that are left, each roughly a microsecond."""
 
     def __init__(self, units: int) -> None:
         self._left = units

@@ -36,7 +36,7 @@ def closest_variant(
                 best, most_in_order = tied, optimum.matched - len(tied.displaced)
 
     def search(counting: Counting | None, units: int, most_items: int) -> int | None:
-        """The longest common subsequence of any variant searched, unless it gave up."""
+        """Search, and return the longest common subsequence's length, or None on giving up."""
         spending = Budget(units)
         try:
             traces = _search(automaton, path, optimum.length, counting, most_items, spending)
@@ -74,12 +74,12 @@ def _common_length(trace: Trace) -> int:
 
 
 def _counting_all(width: int) -> Counting:
-    """Keep variants apart by their count of each slot, packed `width` bits to a slot."""
+    """Return a counter that keeps variants apart by their slot counts, `width` bits to a slot."""
     return lambda counts, run, _: counts + sum(1 << slot * width for slot in run)
 
 
 def _counting_towards(slots: list[int], width: int) -> Counting:
-    """Allow only variants that hold the same slots as this one."""
+    """Return a counter that allows only variants with the same slots as this one."""
     wanted = Counter(slots)
     field = (1 << width) - 1
     goal = sum(count << slot * width for slot, count in wanted.items())
@@ -103,7 +103,7 @@ def _search(
     most_items: int,
     budget: Budget,
 ) -> list[Trace]:
-    """The traces of the variants of this length, closest first. Walks that meet are combined."""
+    """Return the traces of this length's variants, closest first. Walks that meet are combined."""
     masks = path.position_masks
     row_cost = 1 + len(path.fits) // 2000
     if counting:
@@ -147,7 +147,7 @@ def _search(
 
 
 def _likely_edges(edges: list[Edge], row: int, path: IndexedPath) -> list[Edge]:
-    """Of a large shuffle's items: the one that the path calls next, and one that it doesn't."""
+    """Narrow a large shuffle's items to the one the path calls next, and one that it doesn't."""
     marks = 0
     for edge in edges:
         marks |= edge.marks
@@ -160,7 +160,7 @@ def _likely_edges(edges: list[Edge], row: int, path: IndexedPath) -> list[Edge]:
 
 
 def _resume_at(row: int, marks: int, path: IndexedPath) -> int:
-    """Where the variant so far ends in the path, ignoring stray matches beyond the items."""
+    """Return where the variant so far ends in the path, ignoring stray matches beyond the items."""
     best = row.bit_length()
     most = (marks & path.ahead[best]).bit_count()
     given_up = 0

@@ -1,4 +1,4 @@
-"""Outlines grouped by their counts of symbols, which settle every score but those of order.
+"""Group outlines into families by their symbol counts, which settle all scores but of order.
 
 Counts are a bit mask in which each symbol has a field, filled from its lowest bit with one bit for
 each occurrence. What two counts share is then their `&`.
@@ -25,13 +25,13 @@ class Family:
     fields: dict[int, int]
 
     def variants(self, spares: int) -> Iterator[bytes]:
-        """Those that hold exactly these spares."""
+        """Yield the family's variants that hold exactly these spares."""
         wanted = {symbol: (spares & field).bit_count() for symbol, field in self.fields.items()}
         for outline in self.outlines:
             yield from _variants_of(outline, wanted)
 
     def spares_within(self, called: int) -> Iterator[int]:
-        """Every count of spares that there are calls for."""
+        """Yield every count of spares that there are calls for."""
         held = [self.spare & called & field for field in self.fields.values()]
         fewer = [[most >> less & most for less in range(most.bit_count() + 1)] for most in held]
         return map(sum, product(*fewer))
@@ -78,7 +78,7 @@ class Families:
 
 @lru_cache(maxsize=8192)
 def best_by_counts(families: tuple[Family, ...], called: int, calls: int) -> tuple[int, Ties]:
-    """How many steps the variants with the best scores miss, and which variants those are.
+    """Return how many steps the variants with the best scores miss, and which variants those are.
 
     They hold every spare that has a call, since each raises F1, and no other.
     """
@@ -99,7 +99,7 @@ def best_by_counts(families: tuple[Family, ...], called: int, calls: int) -> tup
 
 @lru_cache(maxsize=2048)
 def longest_first(families: tuple[Family, ...], called: int, shorter_than: int) -> list[Ties]:
-    """The variants whose spares all have calls, by their length."""
+    """Group the variants whose spares all have calls by their length, longest first."""
     by_length: dict[int, list[tuple[Family, int]]] = {}
     ways = ((family, spares) for family in families for spares in family.spares_within(called))
     for family, spares in list_up_to_limit(ways, _MAX_WAYS_TO_SHORTEN):
@@ -109,13 +109,13 @@ def longest_first(families: tuple[Family, ...], called: int, shorter_than: int) 
 
 
 def _bag(outline: Outline) -> Bag:
-    """Spares beyond the longest path could have no call."""
     merged = merge_bags([outline])
+    # Spares beyond the longest path could have no call.
     return tuple((symbol, required, min(spare, MAX_STEPS)) for symbol, required, spare in merged)
 
 
 def _variants_of(outline: Outline, wanted: dict[int, int]) -> Iterator[bytes]:
-    """Every way to spread the wanted spares over the repeated symbols that have room for them."""
+    """Yield a variant for each way to spread the wanted spares over the symbols with room."""
     pieces = [bytes([symbol]) * required for symbol, required, _ in outline]
     places: dict[int, list[int]] = {symbol: [] for symbol, count in wanted.items() if count}
     for index, (symbol, _, spare) in enumerate(outline):
@@ -133,7 +133,7 @@ def _variants_of(outline: Outline, wanted: dict[int, int]) -> Iterator[bytes]:
 
 
 def _splits(total: int, rooms: Sequence[int]) -> Iterator[tuple[int, ...]]:
-    """The ways to split a total with no share beyond its room, the first share largest first."""
+    """Yield each split of a total with no share beyond its room, the first share largest first."""
     if not total:
         yield (0,) * len(rooms)
         return

@@ -70,7 +70,7 @@ def longest_in_order(automaton: Automaton, path: IndexedPath, budget: Budget) ->
 
 
 def _earliest(edges: list[Edge], path: IndexedPath, start: int) -> list[Edge]:
-    """Among single steps with no gaps, nothing is lost by taking the first call that fits one."""
+    """Keep the edges of the first call that fits. Among single steps with no gaps, that is safe."""
     firsts = {}
     for run, _, marks in edges:
         if marks & path.ahead[start]:
@@ -89,7 +89,7 @@ def _unwind(trail: Trail) -> list[int]:
 
 
 def earliest_positions(slots: list[int], path: IndexedPath) -> list[int | None]:
-    """The call that each slot of an in-order variant takes."""
+    """Return the position of the call that each slot of an in-order variant takes."""
     taken: list[int | None] = []
     position = -1
     for slot in slots:

@@ -32,7 +32,7 @@ def _label_of(step: str) -> str:
 
 
 class Matcher:
-    """Prepares a reference once, for any number of paths."""
+    """A reference, prepared once for matching any number of paths."""
 
     def __init__(self, reference: Reference, limits: SearchLimits = DEFAULT_LIMITS) -> None:
         self.reference = reference
@@ -45,12 +45,12 @@ class Matcher:
         self._automata: dict[int, Automaton] = {}
 
     def match(self, path: Sequence[str | Call]) -> TrajectoryMatch:
-        """Score a path against its best variant. Raises MatchTooHard, and never approximates."""
+        """Score a path against its best variant. Raise MatchTooHard rather than approximate."""
         raw = self.match_raw(path)
         return TrajectoryMatch(*raw[:-1], tuple(map(AlignedStep._make, raw.alignment)))
 
     def match_raw(self, path: Sequence[str | Call]) -> RawMatch:
-        """The same as `match`, for a caller that only passes the result on."""
+        """Return what `match` does as plain tuples, for a caller that only passes it on."""
         if len(path) > MAX_PATH_LENGTH:
             raise MatchTooHard(
                 f"The path has {len(path):,} steps, and the most is {MAX_PATH_LENGTH:,}. "
@@ -107,7 +107,7 @@ class Matcher:
         return automaton
 
     def _variant(self, alignment: Alignment, path: Sequence[str | Call]) -> tuple[str, ...]:
-        """A slot that stands for a choice becomes the first of its steps that its call fits."""
+        """Return the variant's labels. A slot for a choice gives its first step that fits."""
         labels = list(map(self._labels.__getitem__, alignment.slots))
         if self._choice_slots:
             for index, (slot, position) in enumerate(zip(*alignment[:2], strict=True)):
@@ -123,7 +123,7 @@ class Matcher:
         path: Sequence[str | Call],
         fits: list[int],
     ) -> list[RawStep]:
-        """Calls keep the path's order; a missing step follows the matched step before it."""
+        """Return the diff in the path's order. A missing step follows the match before it."""
         slots, taken, displaced = alignment
         displaced_at = {taken[index]: index for index in displaced}
         rows: list[RawStep] = []

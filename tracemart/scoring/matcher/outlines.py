@@ -1,4 +1,4 @@
-"""The plan as a short list of outlines, where it has one.
+"""List a plan's outlines, the templates of its variants, where they are few.
 
 An outline leaves open the two things that make variants many: how often a single slot repeats,
 and which item of a shuffle takes which place. It is written in symbols. A slot's symbol is its
@@ -18,7 +18,7 @@ MAX_STEPS = 250
 
 
 class Unlistable(Exception):
-    """Listing would be wrong here, or slower than searching."""
+    """The signal that listing variants would be wrong here, or slower than searching."""
 
 
 class RepeatedSymbol(NamedTuple):
@@ -88,7 +88,7 @@ class Outlines:
         return _joined(each for gap in gaps for each in (place, self._list(gap)))
 
     def _claim(self, slot: Slot, shuffle: Shuffle | None) -> None:
-        """Items are interchangeable only if they stand nowhere else."""
+        """Note a slot's shuffle. Items are interchangeable only if they stand nowhere else."""
         if self._shuffled.setdefault(slot.index, shuffle) is not shuffle:
             raise Unlistable
 
@@ -98,7 +98,7 @@ def shortest(outline: Outline) -> bytes:
 
 
 def list_up_to_limit(entries: Iterable[Entry], most: int = MAX_LISTED) -> list[Entry]:
-    """Raises Unlistable if there are more than `most`, without producing the rest."""
+    """Return the entries as a list, or raise Unlistable as soon as there are over `most`."""
     listed = list(islice(entries, most + 1))
     if len(listed) > most:
         raise Unlistable

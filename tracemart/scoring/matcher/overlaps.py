@@ -1,4 +1,4 @@
-"""Turn counts of slots into counts of matches, minding slots that compete for the same calls."""
+"""Count the matches of slots, including overlapping slots that compete for the same calls."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from .path import IndexedPath, bit_indexes
 
 
 class Overlaps:
-    """How the slots share one path's calls.
+    """The way that slots share one path's calls.
 
     Usually slots nest, as `LLM: gpt-4o` does in `LLM: *`. What an inner slot can match then
     simply counts as so many more of the outer one. Slots that overlap without nesting form a
@@ -72,7 +72,7 @@ class Overlaps:
         return missing
 
     def ready(self, before: int, after: int) -> list[int]:
-        """What can be settled when the slots yet to come shrink from one mask to the other."""
+        """Return the slots that can be settled as those to come shrink from one mask to another."""
         self._budget.spend(len(self._needs) >> 3)
         return [slot for slot, needs in self._needs.items() if needs & before and not needs & after]
 

@@ -1,7 +1,7 @@
-"""Compare one path with many variants at once. Each has a lane of a long integer, a bit a step.
+"""Compare one path with many variants at once, bit-parallel.
 
-Variants and paths are strings of symbols. Both are read backwards, so that pairs can be traced
-from the start.
+Each variant has a lane of a long integer, with a bit a step. Variants and paths are strings of
+symbols. Both are read backwards, so that pairs can be traced from the start.
 """
 
 from collections.abc import Iterator, Sequence
@@ -26,7 +26,7 @@ class Closest(NamedTuple):
 
 
 class PackedVariants:
-    """A lane is whole bytes: padding, the steps, and then a byte that counts their carries."""
+    """Variants in lanes of whole bytes: padding, the steps, and a byte that counts carries."""
 
     def __init__(self, variants: Sequence[bytes]) -> None:
         self.variants = variants
@@ -49,7 +49,7 @@ class PackedVariants:
         self._starts = self._counters - self._steps
 
     def in_order(self, path: bytes) -> Iterator[int]:
-        """The lanes whose variant is a subsequence. A lane's one bit moves on as calls fit."""
+        """Yield the lanes whose variant is a subsequence. A lane's one bit moves as calls fit."""
         fitting = self._fitting
         reached = self._starts
         for symbol in reversed(path):
@@ -60,7 +60,7 @@ class PackedVariants:
             reached &= reached - 1
 
     def closest(self, path: bytes) -> Closest:
-        """The first variant with the longest common subsequence.
+        """Return the first variant with the longest common subsequence.
 
         A column has a bit set for each step that doesn't lengthen the subsequence, and a lane
         carries whenever that grows. The update is Crochemore, Iliopoulos, Pinzon and Reid's.
@@ -77,7 +77,7 @@ class PackedVariants:
         return Closest(len(self.variants[lane]) - lengths[lane], lane, path, columns)
 
     def trace(self, closest: Closest) -> list[int | None]:
-        """The call that each step has in the subsequence. Earlier steps are paired first."""
+        """Return the call that each step has in the subsequence. Earlier steps pair first."""
         unpaired, lane, path, columns = closest
         variant = self.variants[lane]
         start = (lane + 1) * self._width - 8 - len(variant)

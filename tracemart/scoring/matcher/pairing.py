@@ -1,4 +1,4 @@
-"""Maximum one-to-one matching of slots and calls, by counts: equal ones are interchangeable."""
+"""Maximum bipartite matching of slots and calls, by counts, as equal ones are interchangeable."""
 
 from collections import deque
 from collections.abc import Mapping

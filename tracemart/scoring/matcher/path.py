@@ -1,4 +1,4 @@
-"""A path in the plan's terms: which slots each call fits."""
+"""Index a path by the slots of the plan that each call fits."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,6 @@ from .plan import Plan
 
 @lru_cache(maxsize=1024)
 def bit_indexes(mask: int) -> tuple[int, ...]:
-    """The indexes of a mask's bits."""
     return tuple(_bit_indexes(mask))
 
 
@@ -30,7 +29,7 @@ _CACHED_LABELS = 4096
 
 
 class IndexedPath:
-    """`fits[i]` is the mask of slots that call i fits; calls with equal masks are of one sort."""
+    """An indexed path. `fits[i]` is the mask of slots that call i fits, also called its sort."""
 
     def __init__(self, fits: list[int], slot_count: int) -> None:
         self.fits = fits
@@ -55,7 +54,7 @@ class IndexedPath:
 
     @cached_property
     def position_masks(self) -> list[int]:
-        """For each slot, the mask of positions whose call fits it."""
+        """Return, for each slot, the mask of positions whose call fits it."""
         masks = [0] * self.slot_count
         for sort, mask in self.positions_by_sort.items():
             for slot in bit_indexes(sort):
@@ -63,7 +62,7 @@ class IndexedPath:
         return masks
 
     def first_fit(self, slots: int, start: int) -> int:
-        """The first position from `start` on whose call fits one of the slots; there is one."""
+        """Return the first position from `start` whose call fits one of the slots. One must."""
         while not self.fits[start] & slots:
             start += 1
         return start
@@ -86,7 +85,7 @@ class PathIndexer:
         self._slots_by_name = lru_cache(_CACHED_LABELS)(lambda label: self._look_up(label)[0])
 
     def fits(self, labels: list[str], calls: Sequence[str | Call], budget: Budget) -> list[int]:
-        """For each call, the mask of slots that it fits."""
+        """Return, for each call, the mask of slots that it fits."""
         budget.spend(len(set(labels)) * len(self._patterns))
         fits = list(map(self._slots_by_name, labels))
         if self._reads_arguments:
@@ -105,7 +104,7 @@ class PathIndexer:
         return slots
 
     def first_step(self, slot: int, call: str | Call) -> Step:
-        """The first of a slot's steps that a call fits, given that one does."""
+        """Return the first of a slot's steps that a call fits, given that one does."""
         _, _, named = self._look_up(call if isinstance(call, str) else call.step)
         steps = [step for step in named if self._slots_of[step] >> slot & 1]
         if len(steps) > 1:
@@ -113,7 +112,7 @@ class PathIndexer:
         return next(step for step in steps if step.rule is None or step.matches(call))
 
     def _candidates(self, label: str) -> tuple[int, list[Step], list[Step]]:
-        """The slots that the name alone fits; its steps that have arguments; all its steps."""
+        """Return the slots that the name alone fits, its steps with a rule, and all its steps."""
         kind, name = split_label(label)
         steps = self._named.get((kind, name), []) + [
             step for step in self._patterns if step.matches_name(kind, name)

@@ -1,4 +1,4 @@
-"""A reference rewritten for searching, with the same variants.
+"""The match plan: a reference rewritten for searching, with the same variants.
 
 Leaves are slots. A slot takes one call, and stands for a step or for a choice among single
 steps, which removes that choice from every search. Sets of slots are bit masks. Equal nodes are
@@ -80,6 +80,8 @@ class Item(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Shuffle:
+    """Items that may come in any order."""
+
     bounds: Bounds
     items: tuple[Item, ...]
     # One for each place, the last one empty; or none at all if every one is empty.
@@ -139,7 +141,7 @@ class Plan:
         return self._intern(("chain", parts), lambda: Chain(total(parts), parts))
 
     def _choice(self, options: Sequence[Part]) -> Part:
-        """Alternatives mostly differ in one place, so what they share is searched once."""
+        """Compile a choice. Options mostly differ in one place, so their common ends stand once."""
         lines = [parts_of(option) for option in dict.fromkeys(options)]
         if len(lines) == 1:
             return options[0]

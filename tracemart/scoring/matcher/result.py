@@ -1,4 +1,4 @@
-"""What a match reports: the scores, the variant they come from, and a diff against it."""
+"""The result of a match: the scores, the variant they come from, and a diff against it."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -28,7 +28,7 @@ RawStep = tuple[Status, int | None, int | None, str | None, str | None, bool | N
 
 
 class RawMatch(NamedTuple):
-    """All that a TrajectoryMatch holds, in the form that is cheapest for many paths."""
+    """The fields of a TrajectoryMatch, in the form that is cheapest for many paths."""
 
     exact_match: bool
     in_order_match: bool
@@ -56,7 +56,7 @@ class TrajectoryMatch:
     alignment: tuple[AlignedStep, ...]
 
     def explain(self) -> str:
-        """The scores, then the path as a diff against the variant. Steps count from 1."""
+        """Return the scores, then the path as a diff against the variant. Steps count from 1."""
         verdicts = {
             "exact": self.exact_match,
             "in order": self.in_order_match,

@@ -1,4 +1,4 @@
-"""The quick way to the best variant, for a plan with few outlines and calls that fit one slot each.
+"""The matcher's fast path, for a plan with few outlines and calls that fit one slot each.
 
 Counts give the best scores. Only the variants that tie for those are written out, and they are
 compared with the path all at once.
@@ -22,7 +22,7 @@ _SLOT_OF_MASK = {0: STRAY} | {1 << slot: slot for slot in range(MAX_STEPS)}
 
 
 class Shortlist:
-    """Raises Unlistable for a plan or a path that needs the general searches."""
+    """A plan's listed variants. It raises Unlistable for a plan or path that needs a search."""
 
     def __init__(self, plan: Plan) -> None:
         outlines = Outlines(plan.root)
@@ -75,7 +75,7 @@ class Shortlist:
     def _possibly_in_order(
         self, best: PackedVariants, readings: list[bytes], called: int
     ) -> Iterator[PackedVariants]:
-        """Longest first. A variant that is in order still is without its spares."""
+        """Yield candidates, longest first. A variant in order is so without its spares too."""
         yield best
         lanes = [lane for each in readings for lane in self._without_spares.in_order(each)]
         if lanes:
@@ -83,7 +83,7 @@ class Shortlist:
             yield from map(_pack, longest_first(families, called, len(best.variants[0])))
 
     def _slots(self, variant: bytes, taken: list[int | None], calls: bytes) -> list[int]:
-        """A shuffle's place goes to the item called there, and the rest are filled as written."""
+        """Return a variant's slots. Shuffled items stand where called, the rest as written."""
         slots = list(variant)
         for symbol, items in self._items.items():
             vacant, left = [], items.copy()
@@ -100,7 +100,7 @@ class Shortlist:
 
 
 def _keeping_one(item: int, calls: bytes, readings: list[bytes]) -> list[bytes]:
-    """Each reading, with each of an item's calls alone. Of neighbouring ones the first will do."""
+    """Split each reading into one for each call of an item. Of neighbours the first will do."""
     positions = [calls.index(item)]
     while (position := calls.find(item, positions[-1] + 1)) >= 0:
         positions.append(position)

@@ -25,7 +25,7 @@ def extend(trace: Trace, run: Run, position_masks: Sequence[int]) -> Trace:
 
 
 def combine(first: Trace, second: Trace) -> Trace:
-    """The trace that is, for every start of the path, the better of the two."""
+    """Return the trace that is, for every start of the path, the better of the two."""
     one, other = first[0], second[0]
     row = one & other
     differing = one ^ other
@@ -54,7 +54,7 @@ def tracing_cost(slots: int, calls: int) -> int:
 
 
 def unwind(trace: Trace, position_masks: Sequence[int]) -> tuple[list[int], list[int | None]]:
-    """A variant with the trace's longest common subsequence, and the call each slot has in it."""
+    """Return a variant with the trace's longest common subsequence, and each slot's call in it."""
     slots: list[int] = []
     taken: list[int | None] = []
     # The calls still to explain, and how many of them are in the subsequence.

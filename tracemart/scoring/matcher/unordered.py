@@ -2,7 +2,8 @@
 
 With m steps matched and d missing, a path of n calls has F1 = 2m / (n + m + d). The search makes
 the plan's choices one after another. It settles a slot into m and d as soon as no later choice
-can affect it, and of two scores with equal unsettled counts drops one that is no better in both.
+can affect it, and of two partial scores with equal unsettled counts drops one that is better in
+neither.
 """
 
 from bisect import bisect_left
@@ -39,7 +40,7 @@ class Optimum:
     _decisions: Decisions
 
     def variant(self, path: IndexedPath, budget: Budget) -> list[int]:
-        """One variant with these scores, in the order the reference is written."""
+        """Return one variant with these scores, in the order the reference is written."""
         required: Counter[int] = Counter()
         offered: Counter[int] = Counter()
         for part in decided_parts(self._block, self._replay()):
@@ -75,7 +76,7 @@ def best_scores(block: Block, path: IndexedPath, budget: Budget) -> Optimum:
 
 
 class _Search:
-    """Throughout, `before` masks the slots that may come from here on, `after` those beyond."""
+    """The search. `before` masks the slots that may come from here on, `after` those beyond."""
 
     def __init__(self, path: IndexedPath, budget: Budget) -> None:
         self._overlaps = Overlaps(path, budget)
@@ -146,7 +147,7 @@ class _Search:
         return advanced
 
     def keep_best(self, scores: list[PartialScore], records: Records) -> list[PartialScore]:
-        """The scores that no other one, and nothing on record, is at least as good as."""
+        """Return the scores that no other one, and nothing on record, is at least as good as."""
         self._budget.spend(len(scores) * self._copying_cost)
         kept = []
         for score in sorted(scores, key=lambda score: (score[0], -score[1])):

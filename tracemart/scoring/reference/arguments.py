@@ -1,4 +1,4 @@
-"""Constraints on the arguments of a call, compared as JSON."""
+"""Rules on a call's arguments, compared as JSON, and the `with {...}` clause that writes them."""
 
 import hashlib
 import json
@@ -39,7 +39,7 @@ class ArgumentRule:
         keys: Collection[str] | None,
         location: Location,
     ) -> Self | None:
-        """The rule in its simplest form, or None if every call meets it."""
+        """Return the rule in its simplest form, or None if every call meets it."""
         expected = frozenset(
             (key, _canonical(value)) for key, value in values.items() if keys is None or key in keys
         )
@@ -117,7 +117,7 @@ def elide_long_arguments(label: str) -> str:
 
 
 def read_arguments(raw: object) -> Arguments | None:
-    """A call's arguments, or None if they are not a JSON object."""
+    """Return a call's arguments in canonical form, or None if they are not a JSON object."""
     if raw is None or (isinstance(raw, str) and not raw.strip()):
         return {}
     if isinstance(raw, str):
@@ -133,7 +133,7 @@ def read_arguments(raw: object) -> Arguments | None:
 
 
 def shorten_arguments(text: str) -> str:
-    """Short JSON that every rule judges as it does `text`."""
+    """Return short JSON that every rule judges as it does `text`."""
     if (arguments := read_arguments(text)) is None:
         return "[]"
     values = {key: "NaN" if value == _NOT_JSON else value for key, value in arguments.items()}

@@ -1,4 +1,4 @@
-"""Calls of one tool, split into groups with a turn between each group and the next."""
+"""Batches: calls of one tool, split into groups with a turn between each group and the next."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ Grouping = tuple[int, ...]
 
 
 def read_groupings(value: object, location: Location) -> tuple[Grouping, ...] | None:
-    """Lists of group sizes, or None for `all`."""
+    """Return the lists of group sizes, or None for `all`."""
     if value == "all":
         return None
     what = "'all' or lists of group sizes, such as [[1, 3], [4]]"
@@ -28,7 +28,7 @@ def read_groupings(value: object, location: Location) -> tuple[Grouping, ...] | 
 def regroup(
     call: Node, count: int, turn: Node, groupings: Sequence[Grouping] | None, location: Location
 ) -> Node:
-    """`count` calls in any of the groupings, without the turn that opens the first group."""
+    """Return a node for `count` calls in any grouping, without the first group's opening turn."""
     if groupings is None:
         later_calls = repeat(series([optional(turn), call]), count - 1, count - 1)
         return checked(series([call, later_calls]), location)

@@ -1,4 +1,4 @@
-"""The flat layer that regroups the calls of one tool into turns."""
+"""The `tool_batching` layer, which regroups a flat list's calls of one tool into turns."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class Batch:
         return regroup(self.call, self.count, self.turn, self.groupings, location)
 
     def as_lines(self, location: Location) -> list[list[Node]]:
-        """Every grouping written out, for calls that another layer must reach."""
+        """Write out every grouping, for calls that another layer must reach."""
         if self.groupings is None and 2 ** (self.count - 1) > MAX_LISTED_COMBINATIONS:
             raise interlocked(location)
         groupings = self.groupings or tuple(_every_grouping(self.count))

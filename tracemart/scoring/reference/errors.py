@@ -29,14 +29,14 @@ class InvalidReference(TracemartError, ValueError):
 
 
 def suggest(word: object, valid: Iterable[str]) -> str:
-    """A sentence that names the nearest valid word, or all of them."""
+    """Return a sentence that names the nearest valid word, or all of them."""
     words = list(valid)
     nearest = get_close_matches(str(word)[:100].lower(), words, n=1)
     return f"Did you mean '{nearest[0]}'?" if nearest else f"Use one of: {', '.join(words)}."
 
 
 def describe(value: object) -> str:
-    """A value as an error message shows it."""
+    """Format a value for an error message."""
     if value is None:
         return "nothing"
     if isinstance(value, bool):

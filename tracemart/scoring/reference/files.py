@@ -1,4 +1,4 @@
-"""Reference files: from YAML to compiled references, with errors that name the line."""
+"""Read reference files from YAML into compiled references, with errors that name the line."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -20,7 +20,7 @@ _OPTIONAL_LLM = optional(Step("LLM", "*"))
 
 
 class Widening:
-    """One list under some of the layers: its tree, and what each layer did to it."""
+    """A flat list widened by some of the layers: its tree, and what each layer did to it."""
 
     def __init__(
         self, line: Line, settings: LayerSettings, layers: Collection[str], location: Location

@@ -38,7 +38,7 @@ def too_deep(location: Location) -> InvalidReference:
 
 
 def checked(node: Node, location: Location) -> Node:
-    """Check a node whose children have been checked."""
+    """Return a node whose children have been checked, or raise if it is beyond the limits."""
     if size_of(node) > MAX_SIZE:
         raise too_large(location)
     if depth_of(node) > MAX_DEPTH:
@@ -49,7 +49,7 @@ def checked(node: Node, location: Location) -> Node:
 
 
 def check_throughout(tree: Node, location: Location) -> None:
-    """Filtering can make items alike, so a finished tree is checked once more."""
+    """Check every node of a finished tree once more, since filtering can make items alike."""
     pending = [tree]
     while pending:
         node = pending.pop()

@@ -1,4 +1,4 @@
-"""Read the structured form into a tree."""
+"""Parse a reference's structured form into a tree."""
 
 from collections.abc import Callable, Collection, Mapping
 
@@ -39,7 +39,7 @@ def unchanged(name: str) -> str:
 
 
 class Parser:
-    """Reads one reference, and remembers where each kind of step first stood."""
+    """A parser for one reference, which remembers where each kind of step first stood."""
 
     def __init__(
         self, clean_name: Callable[[str], str] = unchanged, kinds: Collection[str] = ()
@@ -99,9 +99,10 @@ class Parser:
                 return self._step_with_arguments(fields, location)
 
     def _unquoted_step(self, fields: Fields, location: Location) -> str:
-        """Only a known kind is a step, or a mistyped `optinal:` would be filtered out unseen."""
+        """Return the label of `- Tool: search`, which YAML reads as a mapping."""
         if not fields:
             raise InvalidReference(location, "An empty mapping is no step. Remove it.")
+        # Only a known kind is a step, or a mistyped `optinal:` would be filtered out unseen.
         kind = next((key for key in fields if key.upper() in self._kinds), None)
         if kind is None:
             options = {option for options in CONSTRUCT_OPTIONS.values() for option in options}

@@ -1,4 +1,4 @@
-"""A compiled reference, and its form as JSON."""
+"""A compiled reference, its form as JSON, and the count of its variants."""
 
 import json
 from collections import Counter
@@ -19,7 +19,7 @@ _TOO_MANY: int = 10**MAX_COUNT_DIGITS
 
 @dataclass(frozen=True)
 class Reference:
-    """A set of allowed paths, its variants.
+    """A reference trajectory: a set of allowed paths, which are its variants.
 
     `variant_count` is None when a repeat has no bound. It counts the ways to make the
     reference's choices, so a path that two of them produce counts twice.
@@ -51,21 +51,21 @@ class Reference:
         return cls.from_list(items)
 
     def to_json(self) -> str:
-        """The structured form; references with equal trees give equal text."""
+        """Return the structured form as JSON. References with equal trees give equal text."""
         return json.dumps(
             [_structured(item) for item in items_of(self.tree)], separators=(",", ":")
         )
 
     @property
     def count_in_words(self) -> str:
-        """How many variants it has."""
+        """Return the number of variants, formatted for a message."""
         if (count := self.variant_count) is None:
             return "unlimited"
         return f"{count:,}" if count < 10**18 else f"over 10^{len(str(count - 1)) - 1}"
 
     @cached_property
     def steps(self) -> tuple[Step, ...]:
-        """The distinct steps, in the order they first appear."""
+        """Return the distinct steps, in the order they first appear."""
         return tuple(dict.fromkeys(steps_in(self.tree)))
 
     @cached_property
@@ -93,7 +93,7 @@ def _structured(node: Node) -> object:
 
 
 def _count_variants(node: Node, location: Location) -> int | None:
-    """The ways to make a tree's choices, or None if a repeat has no bound."""
+    """Count the ways to make a tree's choices, or return None if a repeat has no bound."""
     if _is_unbounded(node):
         return None
     count = _count(node)
@@ -115,7 +115,7 @@ def _is_unbounded(node: Node) -> bool:
 
 
 def _count(node: Node) -> int:
-    """Exact below _TOO_MANY; beyond it, some number that is no smaller."""
+    """Count variants exactly below _TOO_MANY. Beyond it, return some number that is no smaller."""
     if isinstance(node, Step):
         return 1
     counts = map(_count, node.children)

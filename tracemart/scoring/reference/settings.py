@@ -1,4 +1,4 @@
-"""The keys of a document that steer the flat layers."""
+"""Read the layers' settings in a reference file: `dynamic_matching` and the tool groups."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -77,7 +77,7 @@ def read_settings(
 def read_tools(
     value: object, location: Location, clean_name: Callable[[str], str]
 ) -> tuple[str, ...]:
-    """Bare names, from entries written `Tool: x` or `x`."""
+    """Return the bare names of tools, from entries written `Tool: x` or `x`."""
     names = []
     for index, entry in enumerate(read_list(value, location, "a list of tools")):
         place = (*location, index)

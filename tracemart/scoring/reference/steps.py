@@ -23,7 +23,7 @@ class Step:
 
     @cached_property
     def label(self) -> str:
-        """The step as text, which reads back as the same step."""
+        """Return the step as text, which reads back as the same step."""
         text = f"{self.kind}: {self.name}"
         return f"{text} {self.rule}" if self.rule else text
 
@@ -43,13 +43,13 @@ class Step:
 
 
 def split_label(text: str) -> tuple[str, str]:
-    """The upper-cased kind and the name of `Kind: name`."""
+    """Return the upper-cased kind and the name of `Kind: name`."""
     kind, _, name = text.partition(":")
     return kind.strip().upper(), name.strip()
 
 
 def fits(pattern: str, text: str) -> bool:
-    """Whether `text` fits a pattern in which `*` is any text.
+    """Return whether `text` fits a pattern in which `*` is any text.
 
     Taking each piece at its first occurrence is always right, so nothing backtracks.
     """

@@ -1,4 +1,4 @@
-"""The tree that both forms of a reference compile to.
+"""The syntax tree that both forms of a reference compile to.
 
 Build nodes with the functions below, which keep a tree in its simplest form.
 """
@@ -59,7 +59,7 @@ class Repeat(_Branch):
 
 @dataclass(frozen=True)
 class AnyOrder(_Branch):
-    """The items in any order. `gaps[i]` stands after whichever item takes place i."""
+    """Items that may come in any order. `gaps[i]` stands after whichever item takes place i."""
 
     items: tuple["Node", ...]
     gaps: tuple["Node", ...]
@@ -74,7 +74,7 @@ EMPTY = Series(())
 
 
 def size_of(node: Node) -> int:
-    """Steps and constructs, with every required repetition written out."""
+    """Count the steps and constructs, with every required repetition written out."""
     return 1 if isinstance(node, Step) else node.size
 
 
@@ -134,7 +134,7 @@ def steps_in(node: Node) -> Iterator[Step]:
 
 
 def keep_steps(node: Node, keep: Callable[[Step], bool]) -> Node:
-    """The tree whose variants are those of `node` without the other steps."""
+    """Return the tree without the steps that `keep` rejects."""
     if isinstance(node, Step):
         return node if keep(node) else EMPTY
     children = [keep_steps(child, keep) for child in node.children]

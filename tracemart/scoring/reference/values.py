@@ -1,4 +1,4 @@
-"""Read plain values out of a parsed document, or say what should have stood there."""
+"""Read typed values from a parsed reference file, with errors that say what was expected."""
 
 from collections.abc import Collection, Mapping, Sequence
 
@@ -12,7 +12,7 @@ def unexpected_value(what: str, value: object, location: Location) -> InvalidRef
 
 
 def read_text(value: object, location: Location) -> str:
-    """Whole numbers count as text, since YAML reads an unquoted `2024` as one."""
+    """Return a name. A whole number counts, since YAML reads an unquoted `2024` as one."""
     if isinstance(value, int) and not isinstance(value, bool):
         return str(value)
     if not isinstance(value, str) or not value.strip():
@@ -29,7 +29,7 @@ def read_list(value: object, location: Location, what: str = "a list") -> Sequen
 
 
 def read_names(value: object, location: Location) -> tuple[str, ...]:
-    """A list of names without repeats; a single name may stand for a list of one."""
+    """Return a list's names without repeats. A single name may stand for a list of one."""
     if isinstance(value, str):
         return (read_text(value, location),)
     names = read_list(value, location, "a list of names")
