@@ -76,9 +76,8 @@ def _address_by_variables(setting: str | None, needs_address: bool) -> tuple[str
 
 def _require_same(source: str, named: str, allowed: str | None) -> None:
     url = _base_url(named, source)
-    if allowed is None or _on_localhost(url) != _on_localhost(
-        _base_url(allowed, "the environment")
-    ):
+    allowed_url = None if allowed is None else _on_localhost(_base_url(allowed, "the environment"))
+    if _on_localhost(url) != allowed_url:
         raise TracemartError(
             f"Nothing was sent to {url}, since only {source} names it, and a folder's files may be "
             f"someone else's. If that is your Phoenix, put it in {_ENDPOINT}."

@@ -74,9 +74,7 @@ class TracePush:
         for group in self._groups(without_trace, name, roots):
             new = [span for tree in group.values() for span in tree]
             self.result.new_spans += spans.store(self._phoenix, project_id, new)
-            targets = {
-                subject: TargetSpan.at(project_id, tree[0]) for subject, tree in group.items()
-            }
+            targets = {each: TargetSpan.at(project_id, tree[0]) for each, tree in group.items()}
             self.result.targets |= targets
             self._annotate(targets, advance)
         in_use = {target.trace_id for target in self.result.targets.values()}
@@ -113,11 +111,9 @@ class TracePush:
             yield group
 
     def _annotate(self, targets: dict[Subject, TargetSpan], advance: ProgressCallback) -> None:
-        projects: dict[str, dict[TargetSpan, list[Subject]]] = defaultdict(
-            lambda: defaultdict(list)
-        )
+        projects: dict[str, dict[TargetSpan, list[Subject]]] = defaultdict(dict)
         for subject, target in targets.items():
-            projects[target.project_id][target].append(subject)
+            projects[target.project_id].setdefault(target, []).append(subject)
         for traces in projects.values():
             for some in map(dict, batches(list(traces.items()), 100)):
                 annotations.reconcile(

@@ -38,9 +38,8 @@ def agent_variables(port: int) -> dict[str, str]:
     is_general = _GENERAL_LIMIT in os.environ
     limits = (name for name in _LIMITS if not (is_general and name in _ATTRIBUTE_LIMITS))
     defaults = _DEFAULTS | dict.fromkeys(limits, _NO_LIMIT)
-    return {name: os.environ.get(name, value) for name, value in defaults.items()} | _endpoints(
-        port
-    )
+    variables = {name: os.environ.get(name, value) for name, value in defaults.items()}
+    return variables | _endpoints(port)
 
 
 def _endpoints(port: int) -> dict[str, str]:

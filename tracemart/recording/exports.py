@@ -1,11 +1,11 @@
 """Parse an OTLP export request, and convert its spans or log records to OTLP/JSON lines."""
 
 import base64
+import dataclasses
 import json
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import msgspec
@@ -30,7 +30,7 @@ _KNOWS_PARENT = SpanFlags.SPAN_FLAGS_CONTEXT_HAS_IS_REMOTE_MASK
 _HAS_REMOTE_PARENT = SpanFlags.SPAN_FLAGS_CONTEXT_IS_REMOTE_MASK
 
 
-@dataclass
+@dataclasses.dataclass
 class Export:
     """What is kept of one request. `lines` has a line of JSON for each trace id.
 
@@ -38,12 +38,12 @@ class Export:
     down, and `local_parent_keys` are of spans that the same process must send too.
     """
 
-    lines: dict[bytes, bytes] = field(default_factory=dict)
+    lines: dict[bytes, bytes] = dataclasses.field(default_factory=dict)
     spans: int = 0
     rejected: int = 0
     trimmed: int = 0
-    span_keys: set[bytes] = field(default_factory=set)
-    local_parent_keys: set[bytes] = field(default_factory=set)
+    span_keys: set[bytes] = dataclasses.field(default_factory=set)
+    local_parent_keys: set[bytes] = dataclasses.field(default_factory=set)
 
 
 def read_export(body: bytes, content_type: str, signal: Signal) -> Export:
@@ -60,9 +60,8 @@ def read_export(body: bytes, content_type: str, signal: Signal) -> Export:
                 if is_kept(member, export):
                     by_trace[member.trace_id].append(_json_object(member))
             for trace_id, own in by_trace.items():
-                traces[trace_id].append(
-                    resource | {_camel_case(scopes): [scope | {_camel_case(members): own}]}
-                )
+                in_scope = scope | {_camel_case(members): own}
+                traces[trace_id].append(resource | {_camel_case(scopes): [in_scope]})
     for trace_id, batches in traces.items():
         export.lines[trace_id] = msgspec.json.encode({_camel_case(resources): batches}) + b"\n"
     return export
@@ -92,7 +91,7 @@ def _holds_messages(record: Any, export: Export) -> bool:
 
 
 def _has_valid_ids(member: Any) -> bool:
-    return _is_id(member.trace_id, 16) and _is_id(member.span_id, 8)
+    return _has_id(member, "trace_id") and _has_id(member, "span_id")
 
 
 def _camel_case(field_name: str) -> str:
@@ -127,30 +126,28 @@ def _members(request: Message, signal: Signal) -> Iterator[Message]:
 
 def _restore_hex_ids(holder: Message) -> None:
     """Repair the ids that OTLP/JSON wrote in hex and protobuf's parser read as base64."""
-    for descriptor, value in holder.ListFields():
-        if (size := _ID_BYTES.get(descriptor.name)) and len(value) * 2 == size * 3:
-            setattr(holder, descriptor.name, bytes.fromhex(base64.b64encode(value).decode()))
+    for field, value in holder.ListFields():
+        if (size := _ID_BYTES.get(field.name)) and len(value) * 2 == size * 3:
+            setattr(holder, field.name, bytes.fromhex(base64.b64encode(value).decode()))
 
 
-def _is_id(value: bytes, size: int) -> bool:
-    return len(value) == size and any(value)
+def _has_id(member: Any, name: str) -> bool:
+    return len(value := getattr(member, name)) == _ID_BYTES[name] and any(value)
 
 
 def _json_object(message: Message, left_out: str = "") -> dict[str, Any]:
     """Convert a message to OTLP/JSON. protobuf's own JSON would write the ids differently."""
     return {
-        descriptor.json_name: value.hex()
-        if descriptor.name in _ID_BYTES
-        else _json_value(descriptor, value)
-        for descriptor, value in message.ListFields()
-        if descriptor.name != left_out
+        field.json_name: value.hex() if field.name in _ID_BYTES else _json_value(field, value)
+        for field, value in message.ListFields()
+        if field.name != left_out
     }
 
 
-def _json_value(descriptor: Any, value: Any) -> Any:
-    if descriptor.message_type:
+def _json_value(field: Any, value: Any) -> Any:
+    if field.message_type:
         return _json_object(value) if isinstance(value, Message) else list(map(_json_object, value))
-    if descriptor.cpp_type in (descriptor.CPPTYPE_INT64, descriptor.CPPTYPE_UINT64):
+    if field.cpp_type in (field.CPPTYPE_INT64, field.CPPTYPE_UINT64):
         return str(value)
     if isinstance(value, float) and not math.isfinite(value):
         return json.dumps(value)  # "NaN", "Infinity" or "-Infinity"

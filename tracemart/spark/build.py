@@ -42,10 +42,8 @@ def build(workspace: Workspace) -> BuildResult:
     fingerprint, withheld = "", ALL_BUT_OWNER
     if not workspace.settings.spark.inputs:
         inputs = list_inputs(workspace)
-        fingerprint, withheld = (
-            build_fingerprint(workspace, inputs),
-            bits_to_withhold(workspace, inputs),
-        )
+        fingerprint = build_fingerprint(workspace, inputs)
+        withheld = bits_to_withhold(workspace, inputs)
     with writing_to(workspace, withheld):
         renew_working_file(workspace)
         try:
