@@ -1,12 +1,12 @@
 """The demo's quiz: made-up questions, ground truth, answer files, and traces with answers."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from random import Random
 
-from .otlp_trace import Attributes, Trace
+Attributes = Mapping[str, object]
 
 _TOWNS = ("Aldmere", "Brindlewick", "Carrow", "Dunhollow", "Eskby", "Fenmarsh", "Glimmerton")
 _CROPS = ("barley", "flax", "hops", "lentils", "oats", "rye")
@@ -100,7 +100,7 @@ def _trace(
 ) -> object:
     given = _answer(random, question, skill)
     error_rate = 0.08 if given == question.truth else 0.4
-    trace = Trace(random, start)
+    trace = _Trace(random, start)
 
     def call_llm(reply: Attributes) -> None:
         attributes = {
@@ -128,3 +128,59 @@ def _trace(
     call_llm({"content": given})
     outcome = {"task_id": question.task_id, "input.value": question.text, "output.value": given}
     return trace.export("quiz", "researcher", outcome)
+
+
+class _Trace:
+    """An agent span and its calls, written as an OTLP/JSON export."""
+
+    def __init__(self, random: Random, start: datetime) -> None:
+        self._random = random
+        self._trace_id = f"{random.getrandbits(128):032x}"
+        self._root_id = self._new_id()
+        self._start = self._now = int(start.timestamp()) * 1000
+        self._spans: list[dict[str, object]] = []
+
+    def call(
+        self,
+        kind: str,
+        name: str,
+        seconds: float,
+        attributes: Attributes,
+        error: tuple[str, str] | None = None,
+    ) -> None:
+        start = self._now + self._random.randint(5, 120)
+        self._now = start + round(seconds * 1000)
+        span = self._span(self._new_id(), kind, name, start, attributes)
+        span["parentSpanId"] = self._root_id
+        if error:
+            span["status"] = {"code": 2, "message": ": ".join(error)}
+        self._spans.append(span)
+
+    def export(self, service: str, agent: str, attributes: Attributes) -> dict[str, object]:
+        root = self._span(self._root_id, "AGENT", agent, self._start, attributes)
+        resource = {"attributes": _key_values({"service.name": service})}
+        scopes = [{"spans": [root, *self._spans]}]
+        return {"resourceSpans": [{"resource": resource, "scopeSpans": scopes}]}
+
+    def _new_id(self) -> str:
+        return f"{self._random.getrandbits(64):016x}"
+
+    def _span(
+        self, span_id: str, kind: str, name: str, start: int, attributes: Attributes
+    ) -> dict[str, object]:
+        return {
+            "traceId": self._trace_id,
+            "spanId": span_id,
+            "name": name,
+            "startTimeUnixNano": f"{start}000000",
+            "endTimeUnixNano": f"{self._now}000000",
+            "attributes": _key_values({"openinference.span.kind": kind, **attributes}),
+        }
+
+
+def _key_values(attributes: Attributes) -> list[object]:
+    return [
+        {"key": key, "value": {"intValue" if isinstance(value, int) else "stringValue": str(value)}}
+        for key, value in attributes.items()
+        if value is not None
+    ]

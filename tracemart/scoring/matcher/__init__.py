@@ -1,9 +1,8 @@
 """Match a path against a reference, exactly, without listing all of its variants."""
 
 from ..reference import Call
-from .assertions import assert_trajectory, match_trajectory
 from .budget import MatchTooHard, SearchLimits
-from .matcher import Matcher
+from .matcher import Matcher, assert_trajectory, match_trajectory
 from .result import AlignedStep, RawMatch, RawStep, TrajectoryMatch
 
 __all__ = [
