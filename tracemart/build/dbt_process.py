@@ -12,7 +12,7 @@ from tracemart.formatting.progress import progress_bar
 from tracemart.ingest import KILLED_FOR_MEMORY, how_to_trust
 from tracemart.project.layout import PROFILES_FILE, UserProject
 from tracemart.project.package import install_package
-from tracemart.project.vetting import may_run_any_code, require_plain
+from tracemart.project.vetting import may_run_code, require_plain
 from tracemart.settings.user_state import cache_folder
 from tracemart.settings.workspace import DBT_PROJECT, Workspace
 
@@ -47,7 +47,7 @@ def run_dbt(
     # The user's DBT_* variables are meant for their other projects.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
     project = None if ours_alone else UserProject.find(workspace.root)
-    is_confined = not (project and may_run_any_code(project))
+    is_confined = not (project and may_run_code(project))
     prepared = {"fingerprint": fingerprint, "receipt": str(receipt), "is_confined": is_confined}
     if project:
         if is_confined:

@@ -13,8 +13,6 @@ _TASKS, _TRIALS, _MOST_LOOKUPS = 10, 2, 6
 
 
 class MistakeRates(NamedTuple):
-    """The probability that a model makes each mistake."""
-
     wrong_branch: float
     forgets_fee: float
     hands_over: float
@@ -44,7 +42,6 @@ class _Task(NamedTuple):
 
 
 def files(random: Random) -> Iterator[tuple[str, str]]:
-    """Yield the path and the text of each model's results file."""
     tasks = [
         _Task(
             n, f"M-{random.randint(100, 999)}", random.choice(_BOOKS), _BRANCHES[n % 3], n % 4 + 1

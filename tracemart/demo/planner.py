@@ -36,8 +36,6 @@ reference_trajectory:
 
 
 class MistakeRates(NamedTuple):
-    """The probability that a model makes each mistake."""
-
     fails_a_call: float
     skips_visa: float
     wanders: float
@@ -74,7 +72,6 @@ class _Node:
 
 
 def files(random: Random, sessions: int) -> Iterator[tuple[str, str]]:
-    """Yield the path and the text of each file, with `sessions` sessions for each model."""
     yield "trips/reference_trajectory.yaml", _REFERENCE
     for model, rates in _MODELS.items():
         for number in range(1, sessions + 1):

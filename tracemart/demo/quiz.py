@@ -20,7 +20,7 @@ _TOOL_ERRORS = {
 
 
 @dataclass(frozen=True)
-class _Question:
+class Question:
     task_id: str
     level: int
     text: str
@@ -31,7 +31,6 @@ class _Question:
 
 
 def files(random: Random, tasks: int) -> Iterator[tuple[str, str]]:
-    """Yield the path and the text of each file, for a quiz of `tasks` questions."""
     questions = [_make_question(random, number) for number in range(1, tasks + 1)]
     yield "quiz/metadata.jsonl", _lines(map(_truth_row, questions))
     easier = [question for question in questions if question.level < 3 and random.random() < 0.75]
@@ -52,7 +51,7 @@ def files(random: Random, tasks: int) -> Iterator[tuple[str, str]]:
         yield f"quiz/traces/{model}/spans.jsonl", _lines(exports)
 
 
-def _make_question(random: Random, number: int) -> _Question:
+def _make_question(random: Random, number: int) -> Question:
     town, other = random.sample(_TOWNS, 2)
     year, amount = random.randint(1850, 1990), random.randint(12, 480)
     crops = sorted(random.sample(_CROPS, 3))
@@ -61,17 +60,17 @@ def _make_question(random: Random, number: int) -> _Question:
     if kind == 0:
         text = f"How many kilometres of canal linked {town} and {other} in {year}?"
         answers = str(amount), str(amount + random.randint(3, 40)), f"{amount} km"
-        return _Question(task_id, level, text, ("web_search", "calculator"), *answers)
+        return Question(task_id, level, text, ("web_search", "calculator"), *answers)
     if kind == 1:
         text = f"Which town won the river regatta of {year}?"
-        return _Question(task_id, level, text, ("web_search",), town, other, town[:-1])
+        return Question(task_id, level, text, ("web_search",), town, other, town[:-1])
     text = f"In alphabetical order, which crops does the {year} ledger of {town} list?"
     answers = ", ".join(crops), "millet, peas", ", ".join(reversed(crops))
-    return _Question(task_id, level, text, ("web_search", "pdf_reader"), *answers)
+    return Question(task_id, level, text, ("web_search", "pdf_reader"), *answers)
 
 
 def _answer(
-    random: Random, question: _Question, skill: float, chattiness: float = 0.0
+    random: Random, question: Question, skill: float, chattiness: float = 0.0
 ) -> str | None:
     if random.random() < skill - 0.17 * (question.level - 1):
         wrappings = (f"FINAL ANSWER: {question.truth}", f"I found that it is {question.truth}.")
@@ -83,7 +82,7 @@ def _lines(rows: Iterable[object]) -> str:
     return "".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows)
 
 
-def _truth_row(question: _Question) -> dict[str, object]:
+def _truth_row(question: Question) -> dict[str, object]:
     tools = (f"{n}. {tool.replace('_', ' ')}" for n, tool in enumerate(question.tools, 1))
     return {
         "task_id": question.task_id,
@@ -95,9 +94,7 @@ def _truth_row(question: _Question) -> dict[str, object]:
     }
 
 
-def _trace(
-    random: Random, question: _Question, model: str, skill: float, start: datetime
-) -> object:
+def _trace(random: Random, question: Question, model: str, skill: float, start: datetime) -> object:
     given = _answer(random, question, skill)
     error_rate = 0.08 if given == question.truth else 0.4
     trace = _Trace(random, start)

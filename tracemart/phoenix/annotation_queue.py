@@ -7,9 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from . import annotations, spans
-from .connection import Connection, PhoenixError
+from .connection import Connection, PhoenixError, Projects
 from .endpoint import Endpoint
-from .projects import Projects
 from .values import Json, batches
 
 log = logging.getLogger("tracemart.phoenix")

@@ -75,8 +75,8 @@ def reconcile(
     path = f"projects/{project_id}/span_annotations"
     # The logger may have chosen another span of the trace than its root.
     rows = [
-        *phoenix.rows_by_ids(path, "identifier", sorted({identifier for identifier, _ in wanted})),
-        *phoenix.rows_by_ids(path, "span_ids", [target.span_id for target in traces]),
+        *phoenix.by_ids(path, "identifier", sorted({identifier for identifier, _ in wanted})),
+        *phoenix.by_ids(path, "span_ids", [target.span_id for target in traces]),
     ]
     stored = {(row["identifier"], row["name"]): row for row in rows if is_ours(row)}
     changes = []

@@ -1,9 +1,8 @@
-"""The HTTP connection to Phoenix, with retries, paging, and errors that give the remedy."""
+"""The HTTP connection to Phoenix, with retries, paging and plain errors, and its projects."""
 
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from types import TracebackType
 from typing import Any, Self
 
 import httpx
@@ -31,7 +30,7 @@ class RetryPolicy:
     storage_timeout: float = 30
 
 
-DEFAULT_RETRY_POLICY = RetryPolicy()
+_DEFAULT_POLICY = RetryPolicy()
 
 
 class PhoenixError(TracemartError):
@@ -105,9 +104,7 @@ class _Http(httpx.Client):
 class Connection:
     """A connection to Phoenix: its own `client`, and methods for what that lacks or cuts short."""
 
-    def __init__(
-        self, endpoint: Endpoint, retry_policy: RetryPolicy = DEFAULT_RETRY_POLICY
-    ) -> None:
+    def __init__(self, endpoint: Endpoint, retry_policy: RetryPolicy = _DEFAULT_POLICY) -> None:
         self.endpoint, self.retry_policy = endpoint, retry_policy
         self._http = _Http(endpoint, retry_policy.retry_delays)
         self.client = Client(http_client=self._http)
@@ -115,7 +112,7 @@ class Connection:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self._http.close()
 
     def call(self, method: str, path: str, body: Json | None = None, **parameters: Any) -> Any:
@@ -141,9 +138,7 @@ class Connection:
                 return
             parameters["cursor"] = page["next_cursor"]
 
-    def rows_by_ids(
-        self, path: str, key: str, ids: Sequence[str], **parameters: Any
-    ) -> Iterator[Json]:
+    def by_ids(self, path: str, key: str, ids: Sequence[str], **parameters: Any) -> Iterator[Json]:
         """Yield the rows whose `key` is among `ids`."""
         for batch in batches(ids, _IDS_IN_ADDRESS):
             try:
@@ -158,6 +153,38 @@ class Connection:
         except PhoenixError as error:
             if error.status != 404:
                 raise
+
+
+class Projects:
+    """Phoenix's projects. Requests name them by id, since a `/` in a name breaks the URL."""
+
+    def __init__(self, phoenix: Connection) -> None:
+        self._phoenix = phoenix
+        self.ordinary = self._list()
+        # Each experiment has a hidden project. There are too many to search, but one can be named.
+        self._all = self._list(include_experiment_projects=True)
+
+    def find(self, name: str) -> str | None:
+        return self._all.get(name)
+
+    def name_of(self, project_id: str) -> str:
+        names = (name for name, known in self._all.items() if known == project_id)
+        return next(names, project_id)
+
+    def ensure(self, name: str) -> str:
+        """Return a project's id, and create the project first if it doesn't exist."""
+        if name not in self._all:
+            try:
+                made = self._phoenix.client.projects.create(name=name)["id"]
+            except PhoenixError:
+                made = self._list().get(name, "")  # another process may have just made it
+                if not made:
+                    raise
+            self._all[name] = self.ordinary[name] = made
+        return self._all[name]
+
+    def _list(self, **options: bool) -> dict[str, str]:
+        return {row["name"]: row["id"] for row in self._phoenix.all_rows("projects", **options)}
 
 
 def _not_phoenix(endpoint: Endpoint, cause: str) -> str:

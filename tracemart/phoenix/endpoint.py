@@ -89,10 +89,7 @@ def _on_localhost(url: str) -> str:
 
 
 def _clients_address() -> tuple[list[str], str]:
-    """Return the address variables that count, and the URL that Phoenix's client makes of them.
-
-    The client ranks its variables and .env.phoenix, but doesn't say which it took.
-    """
+    """Return the variables that count, since Phoenix's client doesn't say, and its URL."""
     values = {name: value for name in _ADDRESS_VARIABLES if (value := config.getenv(name))}
     if not values:
         return [], _DEFAULT
@@ -114,10 +111,7 @@ def _clients_address() -> tuple[list[str], str]:
 
 
 def _clients_headers() -> dict[str, str]:
-    """Return the headers of Phoenix's client, and refuse a bad one without quoting it.
-
-    The client's own warning and the HTTP library's error would both quote it.
-    """
+    """Return the client's headers. Refuse a bad one here, as it and httpx would quote it."""
     if not re.fullmatch(r"[!-~]*", config.get_env_phoenix_api_key() or ""):
         raise TracemartError(f"{_place_of(_KEY)} has characters that no key has. Copy it again.")
     complaints: list[logging.LogRecord] = []

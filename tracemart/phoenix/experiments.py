@@ -13,7 +13,7 @@ from .evaluations import is_ours
 from .marts import Subject
 from .spans import TargetSpan
 from .trials import Trial, Trials
-from .values import Json, ProgressCallback
+from .values import Json, OnProgress
 
 # Phoenix takes one result or evaluation a request.
 _PARALLEL_REQUESTS = 4
@@ -44,7 +44,7 @@ class Dataset:
         made = phoenix.call("POST", "datasets/upload", body, sync=True)["data"]
         return cls(phoenix, made["dataset_id"], made["version_id"], examples, targets)
 
-    def push(self, trials: Trials, summary: Json, advance: ProgressCallback) -> tuple[str, bool]:
+    def push(self, trials: Trials, summary: Json, advance: OnProgress) -> tuple[str, bool]:
         """Send a run's experiment. Return its id, and whether anything had to be sent."""
         figures = summary["metadata"]
         experiment, stored = self._reusable(figures["run"], trials) or (None, {})

@@ -3,7 +3,6 @@
 import atexit
 import secrets
 from datetime import UTC, datetime
-from types import TracebackType
 from typing import Any, Self
 
 from opentelemetry import trace
@@ -74,9 +73,8 @@ class PhoenixLogger:
             trace_id, span_id = f"{context.trace_id:032x}", f"{context.span_id:016x}"
         identifier = answer_identifier(trace_id, comparison.task_id)
         rows = [annotation(span_id, identifier, each) for each in evaluations.of_answer(answer)]
-        self._queue.put(
-            QueuedAnnotations(tree.spans(now)[0], rows, span.is_recording, self._span_timeout)
-        )
+        entry = QueuedAnnotations(tree.spans(now)[0], rows, span.is_recording, self._span_timeout)
+        self._queue.put(entry)
         if not self._is_in_use:
             self._is_in_use = True
             atexit.register(self.close)
@@ -97,7 +95,7 @@ class PhoenixLogger:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
 
 

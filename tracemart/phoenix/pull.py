@@ -20,10 +20,9 @@ from tracemart.formatting.progress import progress_bar
 from tracemart.settings.workspace import Workspace
 from tracemart.warehouse.reader import Warehouse
 
-from .connection import Connection
+from .connection import Connection, Projects
 from .endpoint import Endpoint
 from .evaluations import is_ours
-from .projects import Projects
 from .saved_spans import SpanIndex, records_in, replace_records
 from .spans import span_id_of, trace_id_of
 from .values import Json
@@ -141,7 +140,7 @@ class _Pull:
             yield from (span for span in new if trace_id_of(span) in wanted)
             if cursor and (len(new) < len(spans) or not known_spans):
                 missing = sorted(listed - known_traces)
-                yield from self._phoenix.rows_by_ids(path, "trace_id", missing, cursor=cursor)
+                yield from self._phoenix.by_ids(path, "trace_id", missing, cursor=cursor)
                 return
 
     def _annotations(self, saved: set[str], present: set[str]) -> list[Json]:
@@ -149,10 +148,8 @@ class _Pull:
         traces = self._index.traces
         span_ids = [span for span, trace in traces.items() if trace in present]
         rows = chain(
-            self._phoenix.rows_by_ids(f"{self._place}/span_annotations", "span_ids", span_ids),
-            self._phoenix.rows_by_ids(
-                f"{self._place}/trace_annotations", "trace_ids", sorted(present)
-            ),
+            self._phoenix.by_ids(f"{self._place}/span_annotations", "span_ids", span_ids),
+            self._phoenix.by_ids(f"{self._place}/trace_annotations", "trace_ids", sorted(present)),
         )
         fresh = [
             row | {"trace_id": row.get("trace_id") or traces[row["span_id"]]}

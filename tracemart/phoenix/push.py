@@ -11,11 +11,10 @@ from tracemart.formatting.progress import progress_bar
 from tracemart.settings.schema import PhoenixOptions
 from tracemart.warehouse.reader import Warehouse, sample_note
 
-from .connection import Connection
+from .connection import Connection, Projects
 from .endpoint import Endpoint
 from .experiments import Dataset
 from .marts import Marts, Selection, Subject
-from .projects import Projects
 from .traces import TracePush, TraceResult
 from .trials import examples_of, experiment_summary, trials_of
 

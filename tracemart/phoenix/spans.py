@@ -43,11 +43,10 @@ def find_traces(
     found: dict[str, TargetSpan] = {}
     wanted = set(trace_ids)
     for project_id in project_ids:
+        path = f"projects/{project_id}/spans"
         for only_roots in ({"parent_id": "null"}, {}):
             missing = sorted(wanted - found.keys())
-            spans = phoenix.rows_by_ids(
-                f"projects/{project_id}/spans", "trace_id", missing, **only_roots
-            )
+            spans = phoenix.by_ids(path, "trace_id", missing, **only_roots)
             targets = [TargetSpan.at(project_id, span) for span in spans]
             for target in sorted(targets, key=lambda target: (target.started_at, target.span_id)):
                 found.setdefault(target.trace_id, target)
@@ -72,9 +71,7 @@ def store(phoenix: Connection, project_id: str, spans: Sequence[Json]) -> int:
 
 
 def _missing(phoenix: Connection, project_id: str, spans: Sequence[Json]) -> list[Json]:
-    found = phoenix.rows_by_ids(
-        f"projects/{project_id}/spans", "span_id", list(map(span_id_of, spans))
-    )
+    found = phoenix.by_ids(f"projects/{project_id}/spans", "span_id", list(map(span_id_of, spans)))
     stored = set(map(span_id_of, found))
     return [span for span in spans if span_id_of(span) not in stored]
 

@@ -9,13 +9,12 @@ from tracemart.settings.schema import PhoenixOptions
 
 from . import annotations, spans
 from .annotations import AnnotationCounts
-from .connection import Connection
+from .connection import Connection, Projects
 from .evaluations import is_ours
 from .marts import Marts, Subject
-from .projects import Projects
 from .spans import TargetSpan
 from .trees import RUN_KEY, SUBJECT_KEY, run_key, subject_key, tree_of
-from .values import Json, ProgressCallback, batches
+from .values import Json, OnProgress, batches
 
 
 @dataclass
@@ -36,7 +35,7 @@ class TracePush:
         self._marts, self._options = marts, options
         self.result = TraceResult()
 
-    def run(self, subjects: list[Subject], runs: list[str], advance: ProgressCallback) -> None:
+    def run(self, subjects: list[Subject], runs: list[str], advance: OnProgress) -> None:
         own = self._find_own(subjects)
         self.result.targets |= own
         self.result.own_traces = len(set(own.values()))
@@ -62,7 +61,7 @@ class TracePush:
         }
 
     def _copy_run(
-        self, run: str, members: list[Subject], is_whole: bool, advance: ProgressCallback
+        self, run: str, members: list[Subject], is_whole: bool, advance: OnProgress
     ) -> None:
         """Create traces for a run's subjects that have none, and retire its outdated ones."""
         name = self._options.prefix + self._marts.runs[run]["project"]
@@ -110,7 +109,7 @@ class TracePush:
         if group:
             yield group
 
-    def _annotate(self, targets: dict[Subject, TargetSpan], advance: ProgressCallback) -> None:
+    def _annotate(self, targets: dict[Subject, TargetSpan], advance: OnProgress) -> None:
         projects: dict[str, dict[TargetSpan, list[Subject]]] = defaultdict(dict)
         for subject, target in targets.items():
             projects[target.project_id].setdefault(target, []).append(subject)
@@ -135,15 +134,13 @@ def _pushed_roots(phoenix: Connection, project_id: str, run: str) -> dict[str, J
 
 
 def _retire(phoenix: Connection, project_id: str, trace_ids: Sequence[str]) -> tuple[int, int]:
-    """Delete traces, and return the numbers deleted and kept.
-
-    One that others annotated is kept, without our evaluations.
-    """
+    """Delete traces, and return the numbers deleted and kept."""
     project = f"projects/{project_id}"
-    stored = phoenix.rows_by_ids(f"{project}/spans", "trace_id", trace_ids)
+    stored = phoenix.by_ids(f"{project}/spans", "trace_id", trace_ids)
     traces = {spans.span_id_of(span): spans.trace_id_of(span) for span in stored}
-    on_spans = list(phoenix.rows_by_ids(f"{project}/span_annotations", "span_ids", list(traces)))
-    on_traces = phoenix.rows_by_ids(f"{project}/trace_annotations", "trace_ids", trace_ids)
+    on_spans = list(phoenix.by_ids(f"{project}/span_annotations", "span_ids", list(traces)))
+    on_traces = phoenix.by_ids(f"{project}/trace_annotations", "trace_ids", trace_ids)
+    # A trace that others annotated stays, without our evaluations.
     kept = {traces[row["span_id"]] for row in on_spans if not is_ours(row)}
     kept |= {row["trace_id"] for row in on_traces}
     ours = [row for row in on_spans if is_ours(row) and traces[row["span_id"]] in kept]

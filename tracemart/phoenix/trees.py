@@ -28,10 +28,7 @@ _KINDS = (
 
 @dataclass
 class Node:
-    """A span before it has an id. `parent` is an index into the tree's nodes.
-
-    Trace ids are digests of these fields and their names, so renaming one changes every id.
-    """
+    """A span before it has an id. `parent` is an index into the tree's nodes."""
 
     name: str
     kind: str
@@ -47,6 +44,7 @@ class Tree:
 
     def __init__(self, nodes: list[Node], salt: object) -> None:
         self._nodes = nodes
+        # The names of Node's fields are hashed too, so renaming one changes every id.
         self.trace_id = digest(salt, [vars(node) for node in nodes], length=32)
         self.root_id = self._span_id(0)
 
@@ -151,10 +149,7 @@ def _span_node(span: Row, parent: int | None) -> Node:
 
 
 def _times(nodes: list[Node], origin: datetime) -> list[tuple[datetime, datetime]]:
-    """Return each node's start and end.
-
-    One with no start follows its siblings, and one with no duration spans its children.
-    """
+    """Return each node's period. By default it follows its siblings and spans its children."""
     lengths = [timedelta()] * len(nodes)
     for index, node in reversed(list(enumerate(nodes))):
         if node.duration_ms is not None:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 Json = dict[str, Any]
 # Is called with the number of items just finished.
-ProgressCallback = Callable[[int], object]
+OnProgress = Callable[[int], object]
 Item = TypeVar("Item")
 
 # PostgreSQL stores no NUL, and UTF-8 has no lone surrogates.

@@ -47,10 +47,7 @@ _ENV_VAR = re.compile(rb"""env_var\(\s*['"](\w+)""")
 
 @dataclass(frozen=True)
 class UserProject:
-    """A user's dbt project.
-
-    `sources` pairs each source folder, as a path from the root, with the suffixes dbt reads there.
-    """
+    """A user's dbt project. `sources` pairs each folder, from the root, with its suffixes."""
 
     root: Path
     packages: Path

@@ -11,16 +11,14 @@ from tracemart.ingest import how_to_trust
 from tracemart.settings.workspace import DBT_PROJECT
 
 from .layout import PACKAGE_DRAFT, PACKAGE_SOURCE, PROJECT_FILE, UserProject
-from .vetting import may_run_any_code
+from .vetting import may_run_code
 
 
 def install_package(project: UserProject) -> bool:
     """Install our package as `dbt deps` would, and return whether dbt's copy changed."""
     installed = project.packages / "tracemart"
     draft = project.packages / PACKAGE_DRAFT
-    if not project.packages.resolve().is_relative_to(project.root) and not may_run_any_code(
-        project
-    ):
+    if not project.packages.resolve().is_relative_to(project.root) and not may_run_code(project):
         raise TracemartError(
             f"This dbt project keeps its packages outside its folder, in {project.packages}. "
             f"{how_to_trust(project.root)}"

@@ -72,9 +72,7 @@ def missing_files(root: Path) -> dict[str, str]:
         del files["packages.yml"]
     if UserProject.find(root) is None:
         _require_no_conflicts(root)
-        folders = (
-            f"{key}: [{_source_folder_name(root, name)}]" for key, name in SOURCE_FOLDERS.items()
-        )
+        folders = (f"{key}: [{_folder_for(root, name)}]" for key, name in SOURCE_FOLDERS.items())
         files[PROJECT_FILE] = _PROJECT.format(folders="\n".join(folders))
     return {name: files[name] for name in sorted(files) if not lexists(root / name)}
 
@@ -121,11 +119,11 @@ def _require_no_conflicts(root: Path) -> None:
         )
 
 
-def _source_folder_name(root: Path, name: str) -> str:
+def _folder_for(root: Path, name: str) -> str:
     """Return `name`, with `dbt_` before it if a folder such as `models/` holds other files."""
     suffixes = {file.suffix for file in _files_in(root / name)}
     is_dbt_code = ".sql" in suffixes and suffixes <= set(CODE_SUFFIXES)
-    return name if not suffixes or is_dbt_code else _source_folder_name(root, f"dbt_{name}")
+    return name if not suffixes or is_dbt_code else _folder_for(root, f"dbt_{name}")
 
 
 def _files_in(place: Path) -> list[Path]:

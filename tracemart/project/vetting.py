@@ -32,7 +32,7 @@ _PLAIN_VALUE = re.compile(r"(?!/|.*\.\.)[\w .,*/:+<>=-]*|ref\('\w+'\)")
 _PLAIN_PROSE = re.compile(r"(?!\s*\w+\s*\()[^{\\]*")
 
 
-def may_run_any_code(project: UserProject) -> bool:
+def may_run_code(project: UserProject) -> bool:
     return is_trusted(project.root) or is_own_project(project.root)
 
 

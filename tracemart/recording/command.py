@@ -28,7 +28,6 @@ _NO_LIMIT = "1000000"
 
 
 def has_own_limits() -> bool:
-    """Return whether the user has set one of the SDK's limits on attributes or events."""
     return any(name in os.environ for name in _LIMITS)
 
 

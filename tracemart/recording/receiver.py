@@ -121,10 +121,7 @@ class Receiver:
 
 @contextmanager
 def listening(receiver: Receiver, port: int | None) -> Iterator[int]:
-    """Serve on loopback from a thread, and yield the port, a free one by default.
-
-    Requests under way at the end are finished.
-    """
+    """Serve on loopback from a thread, and yield the port, a free one by default."""
     try:
         listener = socket.create_server(("127.0.0.1", port or 0))
     except OSError as error:
@@ -148,7 +145,7 @@ def listening(receiver: Receiver, port: int | None) -> Iterator[int]:
     try:
         yield listener.getsockname()[1]
     finally:
-        server.should_exit = True
+        server.should_exit = True  # It finishes the requests that are under way.
         thread.join()
 
 

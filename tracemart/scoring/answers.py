@@ -78,15 +78,13 @@ def gaia_verdict(answer: str, truth: str) -> bool:
         return len(given) == len(wanted) and all(map(_is_same_item, given, wanted))
     if _number(truth) is not None:
         return _is_same_item(answer, truth)
-    bare_truth = _without_spaces_or_punctuation(truth)
+    bare_truth = _bare(truth)
     # The start of a long answer nearly always shows that it holds more than the truth.
-    return (
-        len(_without_spaces_or_punctuation(answer[:_LONG_TEXT])) <= len(bare_truth)
-        and _without_spaces_or_punctuation(answer) == bare_truth
-    )
+    return len(_bare(answer[:_LONG_TEXT])) <= len(bare_truth) and _bare(answer) == bare_truth
 
 
-def _without_spaces_or_punctuation(text: str) -> str:
+def _bare(text: str) -> str:
+    """Return a text in lower case, without spaces or punctuation."""
     return delete_characters(_without_spaces(text), string.punctuation)
 
 

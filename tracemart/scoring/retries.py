@@ -54,10 +54,7 @@ def link_retries(calls: Iterable[Call]) -> list[Retry]:
 
 
 def _link(calls: list[Call]) -> Iterator[Retry]:
-    """Yield the retries among one agent's calls of one tool, which must be in order.
-
-    The failures of one batch are retried by the next.
-    """
+    """Yield the retries among one agent's calls of one tool, which must be in order."""
     running: list[tuple[int, int, Call]] = []
     failures: list[tuple[int, Call]] = []
     last_ended: Call | None = None
@@ -71,6 +68,7 @@ def _link(calls: list[Call]) -> Iterator[Retry]:
                 heapq.heapify(failures)
             if last_ended.is_failed:
                 heapq.heappush(failures, (_precedence(last_ended), last_ended))
+        # The failures of one batch are retried by the next.
         if call.is_marked_retry or (call.may_be_inferred and failures):
             retried = heapq.heappop(failures)[1] if failures else last_ended
             retried_id = retried.span_id if retried else None
@@ -81,8 +79,5 @@ def _link(calls: list[Call]) -> Iterator[Retry]:
 
 
 def _precedence(failure: Call) -> int:
-    """Rank a failure for retrying: oldest first, or newest first where retries are marked.
-
-    Where they are marked, an older failure was given up on.
-    """
+    """Rank failures oldest first, or newest if retries are marked: the older were given up on."""
     return failure.position if failure.may_be_inferred else -failure.position

@@ -209,10 +209,7 @@ def _keep_remainder(own: CountedUsage, below: list[CountedUsage]) -> None:
 def _are_twins(
     outer: ReportedUsage, outer_use: CountedUsage, inner: ReportedUsage, inner_use: CountedUsage
 ) -> bool:
-    """Return whether two spans report the same call.
-
-    Calls made in parallel differ in what they got back, or else come from one library.
-    """
+    """Return whether two spans are one call. Parallel calls differ in reply or share a library."""
     has_clock = None not in (outer.starts, outer.ends, inner.starts, inner.ends)
     lead, lag = (inner.starts or 0) - (outer.starts or 0), (outer.ends or 0) - (inner.ends or 0)
     is_inside = has_clock and lag > -_TWIN_TOLERANCE and (inner.starts or 0) < (outer.ends or 0)

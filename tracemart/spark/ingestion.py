@@ -1,5 +1,6 @@
 """Fill the raw tables on Spark. The driver sees folders' names, and no file or span."""
 
+import pickle
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -95,7 +96,7 @@ def _list_inputs(spark: SparkSession, table: str, job: tasks.Job) -> DataFrame:
         for (packed,) in (
             spark.table(table).where(f"level = {level} and path is null").select("packed").collect()
         ):
-            found = tasks.unpack(packed)
+            found = pickle.loads(packed)
             update.folders.extend(found.folders)
             update.projects.update(found.projects)
         return update
@@ -103,7 +104,7 @@ def _list_inputs(spark: SparkSession, table: str, job: tasks.Job) -> DataFrame:
     walk(_find_root(spark, job.place), list_folders)
     listed = spark.table(table).where("path is not null")
     for (packed,) in listed.where("is_declared and not is_present").select("packed").take(1):
-        raise missing_file(tasks.unpack(packed))
+        raise missing_file(pickle.loads(packed))
     # A file that a setting names was found by the walk too.
     return listed.groupBy("path").agg(
         sql.max_by("packed", "is_declared").alias("packed"), sql.max("size").alias("size")

@@ -63,10 +63,6 @@ def pack_folders(folders: list[Folder]) -> pa.Table:
     return pa.table({"packed": list(map(pickle.dumps, folders))})
 
 
-def unpack(packed: bytes) -> Any:
-    return pickle.loads(packed)
-
-
 def list_folders(job: Job, projects: set[str], is_top: bool, batches: Batches) -> Batches:
     storage, root = open_storage(job.place)
     lister = Lister(root, job.options, storage)
@@ -96,7 +92,7 @@ def parse(job: Job, batches: Batches) -> Batches:
 
 
 def _unpacked(batches: Batches) -> Iterator[Any]:
-    return (unpack(packed) for batch in batches for packed in batch["packed"].to_pylist())
+    return (pickle.loads(packed) for batch in batches for packed in batch["packed"].to_pylist())
 
 
 def _listed(found: Input) -> dict[str, Any]:

@@ -28,6 +28,7 @@ class PartialScore(NamedTuple):
     decisions: Decisions
 
 
+Scores = list[PartialScore]
 # For each state of the counts, the best (missing, matched) so far, rising in both.
 Records = dict[tuple[int, ...], list[tuple[int, int]]]
 
@@ -84,13 +85,8 @@ class _Search:
         self._copying_cost = 2 + path.slot_count // 16
 
     def block(
-        self,
-        block: Block,
-        scores: list[PartialScore],
-        before: int,
-        after: int,
-        decision: int | None = None,
-    ) -> list[PartialScore]:
+        self, block: Block, scores: Scores, before: int, after: int, decision: int | None = None
+    ) -> Scores:
         ahead = block.slots_from
         scores = self._advance(scores, block, before, ahead[0] | after, decision)
         for index, choice in enumerate(block.choices):
@@ -102,18 +98,14 @@ class _Search:
             scores = self.keep_best(scores, {})
         return scores
 
-    def _fork(
-        self, fork: Fork, scores: list[PartialScore], before: int, after: int
-    ) -> list[PartialScore]:
+    def _fork(self, fork: Fork, scores: Scores, before: int, after: int) -> Scores:
         return [
             score
             for index, option in enumerate(fork.options)
             for score in self.block(option, scores, before, after, index)
         ]
 
-    def _rounds(
-        self, rounds: Rounds, scores: list[PartialScore], before: int, after: int
-    ) -> list[PartialScore]:
+    def _rounds(self, rounds: Rounds, scores: Scores, before: int, after: int) -> Scores:
         for _ in range(rounds.least):
             scores = self.block(rounds.body, scores, before, before, 1)
         # Counts stop at the calls that fit, so in the end a further round improves on nothing.
@@ -127,13 +119,8 @@ class _Search:
         return self._advance(finished, _NO_SLOTS, before, after, 0)
 
     def _advance(
-        self,
-        scores: list[PartialScore],
-        block: Block,
-        before: int,
-        after: int,
-        decision: int | None,
-    ) -> list[PartialScore]:
+        self, scores: Scores, block: Block, before: int, after: int, decision: int | None
+    ) -> Scores:
         ready = self._overlaps.ready(before, after) if before != after else []
         cost = self._copying_cost + (len(block.bag) + len(ready)) // 2
         self._budget.spend(2 + len(scores) * cost)
@@ -146,7 +133,7 @@ class _Search:
             advanced.append(PartialScore(missing + lost, matched + found, tuple(counts), made))
         return advanced
 
-    def keep_best(self, scores: list[PartialScore], records: Records) -> list[PartialScore]:
+    def keep_best(self, scores: Scores, records: Records) -> Scores:
         """Return the scores that no other one, and nothing on record, is at least as good as."""
         self._budget.spend(len(scores) * self._copying_cost)
         kept = []

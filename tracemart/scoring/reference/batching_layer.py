@@ -55,11 +55,7 @@ def find_batches(
     start = floor = 0
     while start < len(line):
         call = line[start]
-        if (
-            not isinstance(call, Step)
-            or call.kind != "TOOL"
-            or not _starts_batch(line, start, settings)
-        ):
+        if not isinstance(call, Step) or call.kind != "TOOL" or not _opens(line, start, settings):
             start += 1
             continue
         turn = _turn_before(line, floor, start) if settings.turn is None else list(settings.turn)
@@ -83,7 +79,8 @@ def find_batches(
     return batches
 
 
-def _starts_batch(line: list[Node], start: int, settings: Batching) -> bool:
+def _opens(line: list[Node], start: int, settings: Batching) -> bool:
+    """Return whether a call opens a batch: it follows `Chain: tools` or the configured turn."""
     if start and line[start - 1] == _TOOLS_NODE:
         return True
     turn = settings.turn

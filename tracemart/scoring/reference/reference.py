@@ -52,9 +52,7 @@ class Reference:
 
     def to_json(self) -> str:
         """Return the structured form as JSON. References with equal trees give equal text."""
-        return json.dumps(
-            [_structured(item) for item in items_of(self.tree)], separators=(",", ":")
-        )
+        return json.dumps([_as_data(item) for item in items_of(self.tree)], separators=(",", ":"))
 
     @property
     def count_in_words(self) -> str:
@@ -73,10 +71,10 @@ class Reference:
         return any(step.rule for step in self.steps)
 
 
-def _structured(node: Node) -> object:
+def _as_data(node: Node) -> object:
     if isinstance(node, Step):
         return node.label
-    children = [_structured(child) for child in node.children]
+    children = [_as_data(child) for child in node.children]
     if isinstance(node, Series):
         return children
     if isinstance(node, OneOf):
@@ -109,9 +107,8 @@ def _count_variants(node: Node, location: Location) -> int | None:
 def _is_unbounded(node: Node) -> bool:
     if isinstance(node, Step):
         return False
-    return (isinstance(node, Repeat) and node.most is None) or any(
-        map(_is_unbounded, node.children)
-    )
+    is_endless = isinstance(node, Repeat) and node.most is None
+    return is_endless or any(map(_is_unbounded, node.children))
 
 
 def _count(node: Node) -> int:

@@ -6,6 +6,7 @@ Build nodes with the functions below, which keep a tree in its simplest form.
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, zip_longest
 
 from .steps import Step
 
@@ -112,15 +113,8 @@ def any_order(nodes: Iterable[Node], gaps: Iterable[Node]) -> Node:
         items = tuple(item for item in items if item != EMPTY)
         between = between[: max(len(items) - 1, 0)]
     if all(item == items[0] for item in items):
-        return series(interleave(items, between))
+        return series(chain.from_iterable(zip_longest(items, between, fillvalue=EMPTY)))
     return AnyOrder(items, between)
-
-
-def interleave(items: Iterable[Node], gaps: Iterable[Node]) -> Iterator[Node]:
-    remaining_gaps = iter(gaps)
-    for item in items:
-        yield item
-        yield next(remaining_gaps, EMPTY)
 
 
 def steps_in(node: Node) -> Iterator[Step]:

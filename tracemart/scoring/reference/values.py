@@ -16,9 +16,8 @@ def read_text(value: object, location: Location) -> str:
     if isinstance(value, int) and not isinstance(value, bool):
         return str(value)
     if not isinstance(value, str) or not value.strip():
-        raise unexpected_value(
-            "a name (put it in quotes if YAML reads it otherwise)", value, location
-        )
+        what = "a name (put it in quotes if YAML reads it otherwise)"
+        raise unexpected_value(what, value, location)
     return value.strip()
 
 
