@@ -1,4 +1,4 @@
-"""A trip-planning agent's results tree, and its reference trajectory."""
+"""The demo's trip planner: a results tree of execution paths, and its reference trajectory."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -35,9 +35,7 @@ reference_trajectory:
 """
 
 
-class Habits(NamedTuple):
-    """The chance of each."""
-
+class MistakeRates(NamedTuple):
     fails_a_call: float
     skips_visa: float
     wanders: float
@@ -45,11 +43,12 @@ class Habits(NamedTuple):
 
 
 _MODELS = {
-    "kestrel-v1": Habits(0.06, 0.2, 0.15, 0.0),
-    "kestrel-v2": Habits(0.03, 0.05, 0.05, 0.0),
-    "wren-mini": Habits(0.12, 0.45, 0.35, 0.12),
+    "kestrel-v1": MistakeRates(0.06, 0.2, 0.15, 0.0),
+    "kestrel-v2": MistakeRates(0.03, 0.05, 0.05, 0.0),
+    "wren-mini": MistakeRates(0.12, 0.45, 0.35, 0.12),
 }
-_ERRORS = ("TimeoutError: no reply in 10s", "RateLimitError: 429, slow down")
+# Each with the seconds that it takes.
+_ERRORS = (("TimeoutError: no reply in 10s", 10), ("RateLimitError: 429, slow down", 0.3))
 
 
 @dataclass
@@ -57,12 +56,14 @@ class _Node:
     label: str
     seconds: float = 0.0
     children: list["_Node"] = field(default_factory=list)
+    error: str | None = None
 
     def total_seconds(self) -> float:
         return self.seconds + sum(child.total_seconds() for child in self.children)
 
     def draw(self, branch: str = "", rail: str = "") -> Iterator[str]:
-        yield f"{branch}{self.label} [{self.total_seconds():.2f}s]"
+        label = f"❌ {self.label} [ERROR: {self.error}]" if self.error else self.label
+        yield f"{branch}{label} [{self.total_seconds():.2f}s]"
         for child in self.children:
             is_last = child is self.children[-1]
             yield from child.draw(
@@ -72,13 +73,13 @@ class _Node:
 
 def files(random: Random, sessions: int) -> Iterator[tuple[str, str]]:
     yield "trips/reference_trajectory.yaml", _REFERENCE
-    for model, habits in _MODELS.items():
+    for model, rates in _MODELS.items():
         for number in range(1, sessions + 1):
             folder = f"trips/{model}/trip-planner/test_results/session_{number:02}"
-            if random.random() < habits.crashes:
+            if random.random() < rates.crashes:
                 yield f"{folder}/crash.log", "Synthetic: the process ran out of memory.\n"
                 continue
-            trip = _Trip(random, model, habits)
+            trip = _Trip(random, model, rates)
             tree = "\n".join(trip.plan().draw())
             yield f"{folder}/execution_path.md", f"## Execution Path Tree\n\n```\n{tree}\n```\n"
             for report in ["itinerary", "booking"] if trip.is_booked else ["itinerary"]:
@@ -86,8 +87,8 @@ def files(random: Random, sessions: int) -> Iterator[tuple[str, str]]:
 
 
 class _Trip:
-    def __init__(self, random: Random, model: str, habits: Habits) -> None:
-        self._random, self._model, self._habits = random, model, habits
+    def __init__(self, random: Random, model: str, rates: MistakeRates) -> None:
+        self._random, self._model, self._rates = random, model, rates
         self.is_booked = False
 
     def plan(self) -> _Node:
@@ -99,7 +100,7 @@ class _Trip:
 
     def _search(self) -> list[_Node]:
         batches = self._random.choices([[3], [1, 2], [2, 1], [1, 1, 1]], [5, 1, 2, 2])[0]
-        if self._happens(self._habits.wanders / 2):
+        if self._happens(self._rates.wanders / 2):
             batches = [1] * self._random.randint(5, 7)
         nodes = []
         for size in batches:
@@ -108,9 +109,9 @@ class _Trip:
         return [*nodes, _Node("[AGENT] scout", 0.05, [self._llm()])]
 
     def _book(self) -> list[_Node]:
-        skips_visa = self._happens(self._habits.skips_visa)
+        skips_visa = self._happens(self._rates.skips_visa)
         checks = ["check_weather", "check_budget", *([] if skips_visa else ["check_visa"])]
-        if self._happens(self._habits.wanders):
+        if self._happens(self._rates.wanders):
             checks.append("convert_currency")
         if self._happens(0.5):
             self._random.shuffle(checks)
@@ -120,22 +121,20 @@ class _Trip:
             if check == checks[-1] or self._happens(0.2):
                 nodes.append(self._llm())
         if skips_visa and self._happens(0.85):
-            booking = [_Node("❌ [Tool] book_trip [ERROR: BookingError: a visa is required]", 0.8)]
+            booking = [_Node("[Tool] book_trip", 0.8, error="BookingError: a visa is required")]
         else:
             booking = self._tool("book_trip")
-        self.is_booked = "❌" not in booking[-1].label
+        self.is_booked = booking[-1].error is None
         return [*nodes, *booking, self._llm()]
 
     def _tool(self, name: str) -> list[_Node]:
         attempts: list[_Node] = []
         for attempt in range(3):
             label = f"[Tool] {name}" + (f" [RETRY{attempt}]" if attempt else "")
-            if not self._happens(0.35 if attempt else self._habits.fails_a_call):
+            if not self._happens(0.35 if attempt else self._rates.fails_a_call):
                 return [*attempts, _Node(label, self._random.uniform(0.2, 2.5))]
-            error = self._random.choice(_ERRORS)
-            attempts.append(
-                _Node(f"❌ {label} [ERROR: {error}]", 10 if "Timeout" in error else 0.3)
-            )
+            error, seconds = self._random.choice(_ERRORS)
+            attempts.append(_Node(label, seconds, error=error))
         return attempts
 
     def _llm(self) -> _Node:

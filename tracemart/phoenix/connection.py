@@ -1,9 +1,8 @@
-"""Requests to Phoenix: patience with a full queue, paging, and errors that give the remedy."""
+"""The HTTP connection to Phoenix, with retries, paging and plain errors, and its projects."""
 
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from types import TracebackType
 from typing import Any, Self
 
 import httpx
@@ -17,25 +16,29 @@ from .values import Json, batches
 
 _BUSY = (429, 503)
 _PAGE = 500
-# Proxies commonly refuse an address above 8 kB.
+# Proxies commonly refuse a URL above 8 kB.
 _IDS_IN_ADDRESS = 150
 
 
 @dataclass(frozen=True)
-class Patience:
-    """How many seconds to wait for a server that is behind with its work."""
+class RetryPolicy:
+    """How many seconds to wait for a Phoenix server that is behind with its work."""
 
-    # Between the tries of a request that it is too busy to take.
-    pauses: tuple[float, ...] = (0.5, 1, 2, 4, 8, 15, 30, 30, 30)
+    # Before each retry of a request that it is too busy to take.
+    retry_delays: tuple[float, ...] = (0.5, 1, 2, 4, 8, 15, 30, 30, 30)
     # For spans that it accepted to be stored, before they are sent again.
-    for_storing: float = 30
+    storage_timeout: float = 30
 
 
-USUAL_PATIENCE = Patience()
+_DEFAULT_POLICY = RetryPolicy()
 
 
 class PhoenixError(TracemartError):
-    """`status` is None when there was no reply. `detail` is its whole text, never to be shown."""
+    """A failed request to Phoenix.
+
+    `status` is that of an HTTP error reply, else None. `detail` is that reply's whole text, which
+    must never be shown.
+    """
 
     def __init__(self, message: str, status: int | None = None, detail: str = "") -> None:
         super().__init__(message)
@@ -43,9 +46,9 @@ class PhoenixError(TracemartError):
 
 
 class _Http(httpx.Client):
-    """Every failure is a PhoenixError, also in calls that Phoenix's own client makes."""
+    """An HTTP client whose every failure is a PhoenixError, also inside Phoenix's own client."""
 
-    def __init__(self, endpoint: Endpoint, pauses: Sequence[float]) -> None:
+    def __init__(self, endpoint: Endpoint, retry_delays: Sequence[float]) -> None:
         super().__init__(
             base_url=endpoint.url,
             headers=endpoint.headers,
@@ -53,12 +56,12 @@ class _Http(httpx.Client):
             # The server drops idle connections after five seconds.
             limits=httpx.Limits(keepalive_expiry=2),
         )
-        self._endpoint, self._pauses = endpoint, pauses
+        self._endpoint, self._retry_delays = endpoint, retry_delays
         self._has_answered = False
 
     def send(self, request: httpx.Request, **options: Any) -> httpx.Response:
         # A 503 at first contact is a proxy in front of a stopped server, not a full queue.
-        pauses = iter(self._pauses if self._has_answered else ())
+        retry_delays = iter(self._retry_delays if self._has_answered else ())
         while True:
             try:
                 response = super().send(request, **options)
@@ -67,9 +70,9 @@ class _Http(httpx.Client):
             if response.is_success:
                 self._has_answered = True
                 return response
-            if response.status_code not in _BUSY or (pause := next(pauses, None)) is None:
+            if response.status_code not in _BUSY or (delay := next(retry_delays, None)) is None:
                 raise PhoenixError(self._refused(response), response.status_code, response.text)
-            time.sleep(pause)
+            time.sleep(delay)
 
     def _unreachable(self, error: httpx.RequestError) -> str:
         cause = self._endpoint.without_secrets(str(error)) or type(error).__name__
@@ -99,17 +102,17 @@ class _Http(httpx.Client):
 
 
 class Connection:
-    """`client` is Phoenix's own. The other methods are for what it lacks or cuts short."""
+    """A connection to Phoenix: its own `client`, and methods for what that lacks or cuts short."""
 
-    def __init__(self, endpoint: Endpoint, patience: Patience = USUAL_PATIENCE) -> None:
-        self.endpoint, self.patience = endpoint, patience
-        self._http = _Http(endpoint, patience.pauses)
+    def __init__(self, endpoint: Endpoint, retry_policy: RetryPolicy = _DEFAULT_POLICY) -> None:
+        self.endpoint, self.retry_policy = endpoint, retry_policy
+        self._http = _Http(endpoint, retry_policy.retry_delays)
         self.client = Client(http_client=self._http)
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self._http.close()
 
     def call(self, method: str, path: str, body: Json | None = None, **parameters: Any) -> Any:
@@ -119,13 +122,13 @@ class Connection:
         except ValueError:
             raise PhoenixError(_not_phoenix(self.endpoint, "its reply is not JSON")) from None
 
-    def listed(self, path: str, **parameters: Any) -> Iterator[Json]:
-        """Every row, page by page."""
+    def all_rows(self, path: str, **parameters: Any) -> Iterator[Json]:
+        """Yield the rows of every page."""
         for rows, _ in self.pages(path, **parameters):
             yield from rows
 
     def pages(self, path: str, **parameters: Any) -> Iterator[tuple[list[Json], str | None]]:
-        """Each page's rows, with the cursor of the next if there is one."""
+        """Yield each page's rows, with the cursor of the next page if there is one."""
         while True:
             page = self.call("GET", path, limit=_PAGE, **parameters)
             if not isinstance(page, dict) or not isinstance(page.get("data"), list):
@@ -135,13 +138,13 @@ class Connection:
                 return
             parameters["cursor"] = page["next_cursor"]
 
-    def having(self, path: str, key: str, ids: Sequence[str], **parameters: Any) -> Iterator[Json]:
-        """The rows whose `key` is among `ids`."""
+    def by_ids(self, path: str, key: str, ids: Sequence[str], **parameters: Any) -> Iterator[Json]:
+        """Yield the rows whose `key` is among `ids`."""
         for batch in batches(ids, _IDS_IN_ADDRESS):
             try:
-                yield from self.listed(path, **{key: list(batch)}, **parameters)
+                yield from self.all_rows(path, **{key: list(batch)}, **parameters)
             except PhoenixError as error:
-                if error.status != 404:  # as it says when it knows none of the ids
+                if error.status != 404:  # 404 means that it knows none of the ids
                     raise
 
     def delete(self, path: str, **parameters: Any) -> None:
@@ -150,6 +153,38 @@ class Connection:
         except PhoenixError as error:
             if error.status != 404:
                 raise
+
+
+class Projects:
+    """Phoenix's projects. Requests name them by id, since a `/` in a name breaks the URL."""
+
+    def __init__(self, phoenix: Connection) -> None:
+        self._phoenix = phoenix
+        self.ordinary = self._list()
+        # Each experiment has a hidden project. There are too many to search, but one can be named.
+        self._all = self._list(include_experiment_projects=True)
+
+    def find(self, name: str) -> str | None:
+        return self._all.get(name)
+
+    def name_of(self, project_id: str) -> str:
+        names = (name for name, known in self._all.items() if known == project_id)
+        return next(names, project_id)
+
+    def ensure(self, name: str) -> str:
+        """Return a project's id, and create the project first if it doesn't exist."""
+        if name not in self._all:
+            try:
+                made = self._phoenix.client.projects.create(name=name)["id"]
+            except PhoenixError:
+                made = self._list().get(name, "")  # another process may have just made it
+                if not made:
+                    raise
+            self._all[name] = self.ordinary[name] = made
+        return self._all[name]
+
+    def _list(self, **options: bool) -> dict[str, str]:
+        return {row["name"]: row["id"] for row in self._phoenix.all_rows("projects", **options)}
 
 
 def _not_phoenix(endpoint: Endpoint, cause: str) -> str:

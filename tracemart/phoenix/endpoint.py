@@ -1,4 +1,4 @@
-"""Which Phoenix to talk to, and with which key and headers."""
+"""Find Phoenix's endpoint, API key and headers, in flags, the environment and .env.phoenix."""
 
 import logging
 import os
@@ -13,7 +13,6 @@ from tracemart.errors import TracemartError
 
 _DEFAULT = "http://localhost:6006"
 _ENDPOINT = "PHOENIX_ENDPOINT"
-_OF_FILE = " of .env.phoenix"
 _URL_VARIABLES = (
     _ENDPOINT,
     "PHOENIX_COLLECTOR_ENDPOINT",
@@ -28,7 +27,7 @@ _SHORTEST_SECRET = 4
 
 @dataclass(frozen=True)
 class Endpoint:
-    """The sources say where the address and the key came from, so errors can say what to change."""
+    """Phoenix's address and headers. Errors name `source` and `key_source` as what to change."""
 
     url: str
     source: str
@@ -36,7 +35,7 @@ class Endpoint:
     key_source: str | None = None
 
     def without_secrets(self, text: str) -> str:
-        """Any header may hold a secret, alone or after a word such as Bearer."""
+        """Mask every word of the headers' values in `text`, since any header may hold a secret."""
         secrets = {word for value in self.headers.values() for word in value.split()} - {"Bearer"}
         for secret in sorted(secrets, key=len, reverse=True):
             if len(secret) >= _SHORTEST_SECRET:
@@ -47,10 +46,11 @@ class Endpoint:
 def find_endpoint(
     given: str | None = None, setting: str | None = None, *, needs_address: bool = False
 ) -> Endpoint:
-    """Only a flag or the environment says where keys and content go. A folder may be a download.
+    """Return the endpoint to use, or raise if only a folder's files name its address.
 
-    So an address in a folder's files must be the one that would be used anyway. `needs_address` is
-    for a push that the user didn't ask for, which may not even go to the default.
+    A folder may be a download, so only a flag or the environment says where keys and content go. An
+    address in its files must be the one that would be used anyway. `needs_address` is for a push
+    that the user didn't ask for, which may not even go to the default.
     """
     # The client's other variables come last, since one may name a relay that has no REST API.
     choices = {"the endpoint you gave": given, _ENDPOINT: os.environ.get(_ENDPOINT)}
@@ -61,21 +61,23 @@ def find_endpoint(
 
 
 def _address_by_variables(setting: str | None, needs_address: bool) -> tuple[str, str]:
-    source, url = _clients_address()
-    if _OF_FILE in source:
+    """Return the source and the URL of the address that Phoenix's client would use."""
+    variables, url = _clients_address()
+    source = " or ".join(map(_place_of, variables))
+    is_from_file = not all(map(_is_in_environment, variables))
+    if is_from_file:
         _require_same(source, url, None if needs_address else _DEFAULT)
-        source = "the default"
+    is_default = is_from_file or not variables
     if setting and setting.strip():
-        is_given = source != "the default" or not needs_address
-        _require_same("the setting phoenix.endpoint", setting.strip(), url if is_given else None)
-    return source, url
+        allowed = None if is_default and needs_address else url
+        _require_same("the setting phoenix.endpoint", setting.strip(), allowed)
+    return "the default" if is_default else source, url
 
 
 def _require_same(source: str, named: str, allowed: str | None) -> None:
     url = _base_url(named, source)
-    if allowed is None or _on_localhost(url) != _on_localhost(
-        _base_url(allowed, "the environment")
-    ):
+    allowed_url = None if allowed is None else _on_localhost(_base_url(allowed, "the environment"))
+    if _on_localhost(url) != allowed_url:
         raise TracemartError(
             f"Nothing was sent to {url}, since only {source} names it, and a folder's files may be "
             f"someone else's. If that is your Phoenix, put it in {_ENDPOINT}."
@@ -86,14 +88,14 @@ def _on_localhost(url: str) -> str:
     return url.replace("://127.0.0.1:", "://localhost:", 1)
 
 
-def _clients_address() -> tuple[str, str]:
-    """Phoenix's client ranks its variables and .env.phoenix, but doesn't say which it took."""
+def _clients_address() -> tuple[list[str], str]:
+    """Return the variables that count, since Phoenix's client doesn't say, and its URL."""
     values = {name: value for name in _ADDRESS_VARIABLES if (value := config.getenv(name))}
     if not values:
-        return "the default", _DEFAULT
+        return [], _DEFAULT
     # Where the environment names the server, the client takes only PHOENIX_ENDPOINT from the file.
-    if any(_place_of(name) == name for name in values if name != "PHOENIX_BASE_URL"):
-        values = {n: v for n, v in values.items() if n == _ENDPOINT or _place_of(n) == n}
+    if any(_is_in_environment(name) for name in values if name != "PHOENIX_BASE_URL"):
+        values = {n: v for n, v in values.items() if n == _ENDPOINT or _is_in_environment(n)}
     for name in _URL_VARIABLES:
         try:
             httpx.URL(values.get(name, ""))
@@ -101,7 +103,7 @@ def _clients_address() -> tuple[str, str]:
             # The client would print it, and send the key to its next choice.
             raise _not_an_address(_place_of(name)) from None
     try:
-        return " or ".join(map(_place_of, values)), str(config.get_base_url())
+        return list(values), str(config.get_base_url())
     except (httpx.InvalidURL, ValueError):
         raise TracemartError(
             "PHOENIX_PORT should be a number, such as 6006. Mend it, or set PHOENIX_ENDPOINT."
@@ -109,7 +111,7 @@ def _clients_address() -> tuple[str, str]:
 
 
 def _clients_headers() -> dict[str, str]:
-    """The client's warning of a bad header, and the HTTP library's error, would both quote it."""
+    """Return the client's headers. Refuse a bad one here, as it and httpx would quote it."""
     if not re.fullmatch(r"[!-~]*", config.get_env_phoenix_api_key() or ""):
         raise TracemartError(f"{_place_of(_KEY)} has characters that no key has. Copy it again.")
     complaints: list[logging.LogRecord] = []
@@ -136,18 +138,22 @@ def _clients_headers() -> dict[str, str]:
 
 
 def _key_source(headers: dict[str, str]) -> str | None:
-    """The client writes the key's header with a capital, and the user's own in lower case."""
+    # The client writes the key's header with a capital, and the user's own in lower case.
     if "authorization" in headers:
         return _place_of(_HEADERS)
     return _place_of(_KEY) if "Authorization" in headers else None
 
 
+def _is_in_environment(variable: str) -> bool:
+    return bool(os.environ.get(variable, "").strip())
+
+
 def _place_of(variable: str) -> str:
-    return variable if os.environ.get(variable, "").strip() else variable + _OF_FILE
+    return variable if _is_in_environment(variable) else f"{variable} of .env.phoenix"
 
 
 def _base_url(url: str, source: str) -> str:
-    """Errors don't repeat the address, which may hold a secret."""
+    """Validate an address and return its base URL. Errors omit it, as it may hold a secret."""
     if re.search(r"[@?#]", url):
         raise TracemartError(
             f"Phoenix's address ({source}) has a user, a password or a query. "

@@ -1,4 +1,4 @@
-"""A row of a mart as Phoenix's evaluations: name, score, label, explanation and metrics."""
+"""Convert rows of marts to Phoenix evaluations: name, score, label, explanation and metadata."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -63,42 +63,43 @@ class Evaluation:
         return {"score": self.score, "label": self.label, "explanation": self.explanation}
 
     def equals(self, result: Json, metadata: Json) -> bool:
-        """Whether Phoenix holds just this."""
+        """Return whether a result and its metadata, as Phoenix stores them, equal this one's."""
         is_same = all(result.get(key) == value for key, value in self.result.items())
         return is_same and metadata == self.metadata
 
 
 def is_ours(annotation: Json) -> bool:
+    """Return whether tracemart made this annotation or experiment."""
     return (annotation.get("metadata") or {}).get("evaluator") == EVALUATOR
 
 
 def of_answer(answer: Mapping[str, Any]) -> list[Evaluation]:
-    """`answer` has the columns of `fct_answers`."""
+    """Return the evaluations of an answer that has the columns of `fct_answers`."""
     # Under the usual names, attempts that don't count would skew Phoenix's averages.
     prefix = "" if answer.get("is_counted", True) else "uncounted_"
     details = _details(answer, _ANSWER_DETAILS)
     return [
-        _evaluation(prefix + name, answer[name], *_answer_words(answer, name), details)
+        _evaluation(prefix + name, answer[name], *_describe_answer(answer, name), details)
         for name in _ANSWER_SCORES
     ]
 
 
 def of_session(session: Mapping[str, Any], path: Mapping[str, Any] | None) -> list[Evaluation]:
-    """From a row of `fct_sessions` and its row of `fct_trajectory_scores`."""
+    """Return the evaluations of a row of `fct_sessions` and its `fct_trajectory_scores` row."""
     found = []
     if (is_success := session["is_success"]) is not None:
         label = "success" if is_success else "failure"
         explanation = f"A {label}, judged by its {session['success_basis']}."
         details = _details(session, _SESSION_DETAILS)
         found.append(_evaluation("success", is_success, label, explanation, details))
-    elif session.get("counted_success") is False:
+    elif session["counted_success"] is False:
         explanation = f"A failure: it ended ({session['end_reason']}) before it was judged."
         details = _details(session, _SESSION_DETAILS)
         found.append(_evaluation("success", False, "failure", explanation, details))
     if path is not None:
         details = _details(path, _PATH_DETAILS)
         found += [
-            _evaluation(f"trajectory_{name}", path[name], *_path_words(path, name), details)
+            _evaluation(f"trajectory_{name}", path[name], *_describe_path(path, name), details)
             for name in (*_PATH_VERDICTS, *_PATH_SHARES)
             if path[name] is not None
         ]
@@ -106,7 +107,7 @@ def of_session(session: Mapping[str, Any], path: Mapping[str, Any] | None) -> li
 
 
 def of_finding(finding: Mapping[str, Any]) -> Evaluation:
-    """From a session's first row of `fct_findings`, or its cause alone if it is unexplained."""
+    """Return the evaluation of a session's first `fct_findings` row, or of `unexplained`."""
     cause, shown = finding["cause"], dict(finding)
     if cause in _QUOTING_CAUSES:
         shown |= {"expected": None, "actual": None}
@@ -126,7 +127,8 @@ def _details(row: Mapping[str, Any], columns: tuple[str, ...]) -> Json:
     return details | {"evaluator": EVALUATOR}
 
 
-def _answer_words(answer: Mapping[str, Any], name: str) -> tuple[str, str]:
+def _describe_answer(answer: Mapping[str, Any], name: str) -> tuple[str, str]:
+    """Return the label and the explanation of one of an answer's scores."""
     if (value := storable(answer[name])) is None:
         return "unscored", f"{answer.get('unscored_reason') or 'There is no score'}."
     truth = f"the truth {_quoted(answer['actual_answer'])}"
@@ -142,13 +144,14 @@ def _answer_words(answer: Mapping[str, Any], name: str) -> tuple[str, str]:
     return label, f"There is no answer to compare with {truth}." if is_blank else explanation
 
 
-def _path_words(path: Mapping[str, Any], name: str) -> tuple[str, str]:
+def _describe_path(path: Mapping[str, Any], name: str) -> tuple[str, str]:
+    """Return the label and the explanation of one of a path's scores."""
     value = path[name]
     if name in _PATH_SHARES:
         label = "full" if value == 1 else "partial" if value else "none"
         return label, _PATH_SHARES[name].format_map(path)
-    verbs = ("is", "is not") if name == "exact_match" else ("has", "doesn't have")
-    return "match" if value else "mismatch", _PATH_VERDICTS[name].format(verbs[not value])
+    yes, no = ("is", "is not") if name == "exact_match" else ("has", "doesn't have")
+    return "match" if value else "mismatch", _PATH_VERDICTS[name].format(yes if value else no)
 
 
 def _quoted(text: str | None, width: int = 200) -> str:

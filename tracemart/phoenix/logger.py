@@ -3,7 +3,6 @@
 import atexit
 import secrets
 from datetime import UTC, datetime
-from types import TracebackType
 from typing import Any, Self
 
 from opentelemetry import trace
@@ -14,14 +13,14 @@ from tracemart.ingest import mask_texts
 from tracemart.settings.user_state import mask_key
 
 from . import evaluations
+from .annotation_queue import AnnotationQueue, QueuedAnnotations
 from .annotations import annotation, answer_identifier
 from .endpoint import find_endpoint
-from .outbox import Letter, Outbox
 from .trees import Tree, answer_node
 
 
 class PhoenixLogger:
-    """Sends comparisons from a background thread, so Phoenix can't slow or break the agent.
+    """A logger that sends comparisons from a thread, so Phoenix can't slow or break the agent.
 
     `project` takes the spans that the logger makes. It and `endpoint` are by default those that
     Phoenix's own client would use. `timeout` is how many seconds `flush` and `close` wait, and
@@ -40,7 +39,7 @@ class PhoenixLogger:
         mask_secrets: bool = True,
     ) -> None:
         project = project or get_env_project_name()
-        self._outbox = Outbox(find_endpoint(endpoint), project, _export_spans)
+        self._queue = AnnotationQueue(find_endpoint(endpoint), project, _export_spans)
         self._model, self._timeout, self._span_timeout = model, timeout, span_timeout
         self._mask_secrets = mask_secrets
         self._is_in_use = False
@@ -53,7 +52,7 @@ class PhoenixLogger:
         span: trace.Span | None = None,
         new_span: bool = False,
     ) -> str:
-        """Annotate `span`, else the current span, else a new one. Returns its trace's id.
+        """Annotate `span`, else the current span, else a new one. Return its trace's id.
 
         An answers file that has this id as `trace_id` is later pushed onto the same annotations.
         """
@@ -74,28 +73,29 @@ class PhoenixLogger:
             trace_id, span_id = f"{context.trace_id:032x}", f"{context.span_id:016x}"
         identifier = answer_identifier(trace_id, comparison.task_id)
         rows = [annotation(span_id, identifier, each) for each in evaluations.of_answer(answer)]
-        self._outbox.put(Letter(tree.spans(now)[0], rows, span.is_recording, self._span_timeout))
+        entry = QueuedAnnotations(tree.spans(now)[0], rows, span.is_recording, self._span_timeout)
+        self._queue.put(entry)
         if not self._is_in_use:
             self._is_in_use = True
             atexit.register(self.close)
         return trace_id
 
     def flush(self, timeout: float | None = None) -> bool:
-        """Wait, and say whether Phoenix has stored everything that was logged."""
-        return self._outbox.flush(self._timeout if timeout is None else timeout)
+        """Wait up to the timeout, and return whether Phoenix has stored all that was logged."""
+        return self._queue.flush(self._timeout if timeout is None else timeout)
 
     def close(self) -> bool:
         """Flush, then give up on the rest with a warning. Also called when the program ends."""
         atexit.unregister(self.close)
         self._is_in_use = False
         is_stored = self.flush()
-        self._outbox.abandon()
+        self._queue.abandon()
         return is_stored
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
 
 
@@ -105,6 +105,6 @@ def _masked(answer: dict[str, Any]) -> dict[str, Any]:
 
 
 def _export_spans() -> None:
-    """An annotation needs its span, which may still sit in the app's exporter."""
+    """Flush the app's span exporter, since Phoenix must have a span before its annotations."""
     if export := getattr(trace.get_tracer_provider(), "force_flush", None):
         export()

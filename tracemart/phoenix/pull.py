@@ -1,4 +1,4 @@
-"""Save a project's spans and annotations into a workspace, as files that a build reads.
+"""`tracemart phoenix pull`: save a project's spans and annotations as input files.
 
 After every pull, each saved trace has all the spans that Phoenix then had of it. So the next pull
 needs only the spans stored since, and the older ones of traces that are not saved yet.
@@ -15,16 +15,16 @@ from itertools import chain
 from pathlib import Path
 
 from tracemart.errors import TracemartError
+from tracemart.formatting import one_line, plural, short_path
 from tracemart.formatting.progress import progress_bar
 from tracemart.settings.workspace import Workspace
 from tracemart.warehouse.reader import Warehouse
 
-from .connection import Connection
+from .connection import Connection, Projects
 from .endpoint import Endpoint
 from .evaluations import is_ours
-from .projects import Projects
-from .saved_spans import SpanIndex, records_in, replace_records, trace_of
-from .spans import id_of
+from .saved_spans import SpanIndex, records_in, replace_records
+from .spans import span_id_of, trace_id_of
 from .values import Json
 
 _UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f\x7f%/\\:*?"<>|]|^[.~]|[. ]$')
@@ -32,7 +32,7 @@ _UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f\x7f%/\\:*?"<>|]|^[.~]|[. ]$')
 
 @dataclass(frozen=True)
 class Period:
-    """A trace is in it if it starts at or after `since`, and before `until`."""
+    """A time range. A trace is in it if it starts at or after `since`, and before `until`."""
 
     since: datetime | None = None
     until: datetime | None = None
@@ -47,8 +47,8 @@ class Period:
 
 
 @dataclass
-class Pulled:
-    """`kept` are spans of an earlier pull that Phoenix no longer has."""
+class PullResult:
+    """The counts of a pull. `kept` are spans of an earlier pull that Phoenix no longer has."""
 
     file: Path
     spans: int = 0
@@ -66,10 +66,10 @@ def pull(
     project: str,
     period: Period | None = None,
     name: str | None = None,
-) -> Pulled:
-    """`name` gives the pull a folder, and so a run, of its own."""
+) -> PullResult:
+    """Pull a project into the workspace. `name` gives it a folder, and so a run, of its own."""
     folders = (_folder_name(part) for part in (project, name) if part)
-    pulled = Pulled(Path(workspace.root, "phoenix", *folders, "spans.jsonl"))
+    pulled = PullResult(Path(workspace.root, "phoenix", *folders, "spans.jsonl"))
     try:
         with Connection(endpoint) as phoenix:
             place = f"projects/{_project_id(phoenix, project)}"
@@ -80,14 +80,32 @@ def pull(
     return pulled
 
 
+def describe_pull(pulled: PullResult) -> str:
+    shown = short_path(pulled.file)
+    counts = f"{plural(pulled.spans, 'span')} of {plural(pulled.traces, 'trace')}"
+    counts += f", with {plural(pulled.annotations, 'annotation')}," if pulled.annotations else ""
+    saved = f"Saved {counts} to {shown}. New spans: {pulled.new_spans:,}. Next: tracemart build"
+    lines = [saved if pulled.spans else "The project has no spans to save."]
+    if pulled.own_copies:
+        copies = plural(pulled.own_copies, "trace")
+        lines.append(f"Left out {copies} that a push made from this workspace's own runs.")
+    if pulled.other_copies:
+        copies = plural(pulled.other_copies, "trace")
+        lines.append(f"They include {copies} that a push made from runs that are not built here.")
+    if pulled.kept:
+        kept = plural(pulled.kept, "span")
+        lines.append(f"Kept {kept} that Phoenix no longer has. To drop them, delete {shown} first.")
+    return "\n".join(map(one_line, lines))
+
+
 class _Pull:
-    def __init__(self, phoenix: Connection, place: str, pulled: Pulled) -> None:
+    def __init__(self, phoenix: Connection, place: str, pulled: PullResult) -> None:
         self._phoenix, self._place, self._pulled = phoenix, place, pulled
         self._index = SpanIndex.of_file(pulled.file)
 
     def run(self, project: str, period: Period, own_runs: set[str]) -> None:
         index, pulled = self._index, self._pulled
-        traces = self._phoenix.listed(f"{self._place}/traces", **period.parameters)
+        traces = self._phoenix.all_rows(f"{self._place}/traces", **period.parameters)
         listed = {trace["trace_id"] for trace in traces}
         deleted = {trace for trace, start in index.starts.items() if start in period} - listed
         earlier = index.sizes.copy()
@@ -104,7 +122,7 @@ class _Pull:
             annotations = self._annotations(saved, present=saved & listed)
             spool.seek(0)
             spans = chain(records_in(pulled.file), map(json.loads, spool))
-            replace_records(pulled.file, (span for span in spans if trace_of(span) in saved))
+            replace_records(pulled.file, (span for span in spans if trace_id_of(span) in saved))
         replace_records(self._annotations_file, annotations)
         pulled.traces, pulled.annotations = len(saved), len(annotations)
         pulled.spans = sum(index.sizes[trace] for trace in saved)
@@ -118,20 +136,20 @@ class _Pull:
         wanted = listed | known_traces
         # Phoenix lists spans in the order in which it stored them, the latest first.
         for spans, cursor in self._phoenix.pages(path):
-            new = [span for span in spans if id_of(span) not in known_spans]
-            yield from (span for span in new if trace_of(span) in wanted)
+            new = [span for span in spans if span_id_of(span) not in known_spans]
+            yield from (span for span in new if trace_id_of(span) in wanted)
             if cursor and (len(new) < len(spans) or not known_spans):
                 missing = sorted(listed - known_traces)
-                yield from self._phoenix.having(path, "trace_id", missing, cursor=cursor)
+                yield from self._phoenix.by_ids(path, "trace_id", missing, cursor=cursor)
                 return
 
     def _annotations(self, saved: set[str], present: set[str]) -> list[Json]:
-        """Those of the traces that are `present` are read anew, since people change them."""
+        """Return others' annotations. Those of `present` traces are refetched, as they change."""
         traces = self._index.traces
         span_ids = [span for span, trace in traces.items() if trace in present]
         rows = chain(
-            self._phoenix.having(f"{self._place}/span_annotations", "span_ids", span_ids),
-            self._phoenix.having(f"{self._place}/trace_annotations", "trace_ids", sorted(present)),
+            self._phoenix.by_ids(f"{self._place}/span_annotations", "span_ids", span_ids),
+            self._phoenix.by_ids(f"{self._place}/trace_annotations", "trace_ids", sorted(present)),
         )
         fresh = [
             row | {"trace_id": row.get("trace_id") or traces[row["span_id"]]}

@@ -1,4 +1,4 @@
-"""Send a warehouse to Phoenix. No state is kept: each push asks Phoenix what it has."""
+"""`tracemart phoenix push`: send a warehouse. It keeps no state, and asks Phoenix what it has."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -6,22 +6,22 @@ from datetime import UTC, timedelta
 from urllib.parse import quote, urlencode
 
 from tracemart.errors import TracemartError
+from tracemart.formatting import one_line, plural
 from tracemart.formatting.progress import progress_bar
 from tracemart.settings.schema import PhoenixOptions
 from tracemart.warehouse.reader import Warehouse, sample_note
 
-from .connection import Connection
+from .connection import Connection, Projects
 from .endpoint import Endpoint
 from .experiments import Dataset
 from .marts import Marts, Selection, Subject
-from .projects import Projects
 from .traces import TracePush, TraceResult
-from .trials import examples_of, headline, trials_of
+from .trials import examples_of, experiment_summary, trials_of
 
 
 @dataclass
-class Pushed:
-    """`links` pairs a title with an address."""
+class PushResult:
+    """What a push sent. `links` pairs a title with a URL."""
 
     runs: list[str]
     traces: TraceResult
@@ -33,7 +33,7 @@ class Pushed:
 
 def push(
     warehouse: Warehouse, endpoint: Endpoint, options: PhoenixOptions, selection: Selection
-) -> Pushed:
+) -> PushResult:
     with warehouse.connect() as connection, Connection(endpoint) as phoenix:
         if note := sample_note(connection):
             raise TracemartError(f"Phoenix would take a sample for the whole. {note}")
@@ -41,19 +41,50 @@ def push(
         runs = marts.select(selection)
         projects = Projects(phoenix)
         subjects = marts.subjects()
-        chosen = _touching(subjects, set(runs))
+        chosen = _subjects_to_push(subjects, set(runs))
         traces = TracePush(phoenix, projects, marts, options)
         with progress_bar("Sending traces", len(chosen)) as bar:
             traces.run(chosen, runs, bar.update)
-        pushed = Pushed(runs, traces.result)
+        pushed = PushResult(runs, traces.result)
         pushed.links += _project_links(endpoint, projects, traces.result)
         if options.experiments:
             _push_experiments(phoenix, marts, subjects, options.prefix, pushed)
         return pushed
 
 
-def _touching(subjects: list[Subject], runs: set[str]) -> list[Subject]:
-    """A trace goes with all that it carries, also where that is another run's."""
+def describe_push(pushed: PushResult) -> str:
+    if not pushed.runs:
+        return "Nothing was logged to Phoenix: the warehouse has no runs."
+    traces, counts = pushed.traces, pushed.traces.evaluations
+    made = len(set(traces.targets.values())) - traces.own_traces
+    evaluations = f"{counts.new:,} new, {counts.updated:,} updated, {counts.unchanged:,} unchanged"
+    if counts.removed:
+        evaluations += f", {counts.removed:,} removed"
+    origins = f"{traces.own_traces:,} found in Phoenix, {made:,} made from the warehouse"
+    origins += f" ({plural(traces.new_spans, 'new span')})"
+    if traces.removed_traces:
+        origins += f", {traces.removed_traces:,} outdated removed"
+    lines = [
+        f"Evaluations logged to Phoenix, for {plural(len(pushed.runs), 'run')}.",
+        f"  Evaluations: {evaluations}",
+        f"  Traces: {origins}",
+    ]
+    if traces.kept_traces:
+        kept = plural(traces.kept_traces, "outdated trace")
+        lines.append(f"  Kept {kept} that others annotated, without tracemart's evaluations")
+    if pushed.experiments:
+        changed = pushed.changed_experiments
+        lines.append(f"  Experiments: {changed:,} sent, {pushed.experiments - changed:,} unchanged")
+    if pushed.runs_without_tasks:
+        lines.append(
+            f"  No experiment for {plural(len(pushed.runs_without_tasks), 'run')} without tasks"
+        )
+    lines += [f"  {title}: {address}" for title, address in pushed.links]
+    return "\n".join(map(one_line, lines))
+
+
+def _subjects_to_push(subjects: list[Subject], runs: set[str]) -> list[Subject]:
+    """Return the subjects of these runs, and those of other runs that share a trace with them."""
 
     def is_chosen(subject: Subject) -> bool:
         return subject.run in runs or any(answer["run"] in runs for answer in subject.answers)
@@ -63,7 +94,7 @@ def _touching(subjects: list[Subject], runs: set[str]) -> list[Subject]:
 
 
 def _push_experiments(
-    phoenix: Connection, marts: Marts, subjects: list[Subject], prefix: str, pushed: Pushed
+    phoenix: Connection, marts: Marts, subjects: list[Subject], prefix: str, pushed: PushResult
 ) -> None:
     datasets = trials_of(subjects)
     chosen = {name: sorted(runs.keys() & set(pushed.runs)) for name, runs in datasets.items()}
@@ -74,13 +105,13 @@ def _push_experiments(
             examples = examples_of(marts, name, datasets[name])
             # The suffix keeps our examples out of a dataset that someone made by hand.
             title = f"{prefix}{name} (tracemart)"
-            dataset = Dataset.upload(phoenix, title, examples, pushed.traces.anchors)
+            dataset = Dataset.upload(phoenix, title, examples, pushed.traces.targets)
             # The first experiment is the compare view's base, so the fullest goes first.
             runs = sorted(chosen[name], key=lambda run: -len({t for t, _ in datasets[name][run]}))
             sent = []
             for run in runs:
                 trials = datasets[name][run]
-                described = headline(marts, run, trials, examples)
+                described = experiment_summary(marts, run, trials, examples)
                 sent.append(dataset.push(trials, described, bar.update))
             pushed.experiments += len(sent)
             pushed.changed_experiments += sum(has_changed for _, has_changed in sent)
@@ -92,9 +123,9 @@ def _push_experiments(
 def _project_links(
     endpoint: Endpoint, projects: Projects, traces: TraceResult
 ) -> Iterator[tuple[str, str]]:
-    """Each with a time range, since Phoenix would show only the last seven days."""
-    latest_first = sorted(traces.anchors.values(), key=lambda a: a.started_at, reverse=True)
-    starts = {anchor.project_id: anchor.started_at for anchor in latest_first}
+    """Yield each project's title and URL, with a time range: the default is the last 7 days."""
+    latest_first = sorted(traces.targets.values(), key=lambda a: a.started_at, reverse=True)
+    starts = {target.project_id: target.started_at for target in latest_first}
     for project_id, start in sorted(starts.items(), key=lambda item: projects.name_of(item[0])):
         since = f"{start.astimezone(UTC) - timedelta(hours=1):%Y-%m-%dT%H:00:00Z}"
         address = f"{endpoint.url}/projects/{quote(project_id, '=')}/spans?timeRangeStart={since}"

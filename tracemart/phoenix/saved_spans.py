@@ -1,4 +1,4 @@
-"""The files that a pull keeps, with a JSON record a line."""
+"""Read, index and replace the JSON Lines files that a pull saves."""
 
 import json
 import os
@@ -11,14 +11,14 @@ from pathlib import Path
 
 from tracemart.errors import TracemartError
 
-from .spans import id_of
+from .spans import span_id_of, trace_id_of
 from .trees import RUN
 from .values import Json
 
 
 @dataclass
 class SpanIndex:
-    """What is known of some spans without their content. All but `traces` is by trace id."""
+    """An index of spans. `traces` maps span ids to trace ids, and the rest are by trace id."""
 
     traces: dict[str, str] = field(default_factory=dict)
     sizes: Counter[str] = field(default_factory=Counter)
@@ -32,20 +32,16 @@ class SpanIndex:
             for span in records_in(file):
                 index.add(span)
         except (ValueError, KeyError, TypeError) as error:
-            raise _altered(file) from error
+            raise _altered_file_error(file) from error
         return index
 
     def add(self, span: Json) -> None:
-        trace, start = trace_of(span), datetime.fromisoformat(span["start_time"])
-        self.traces[id_of(span)] = trace
+        trace, start = trace_id_of(span), datetime.fromisoformat(span["start_time"])
+        self.traces[span_id_of(span)] = trace
         self.sizes[trace] += 1
         self.starts[trace] = min(start, self.starts.get(trace, start))
         if RUN in span["attributes"]:  # A push made this trace.
             self.copied_runs[trace] = span["attributes"][RUN]
-
-
-def trace_of(span: Json) -> str:
-    return str(span["context"]["trace_id"])
 
 
 def records_in(file: Path) -> Iterator[Json]:
@@ -55,11 +51,11 @@ def records_in(file: Path) -> Iterator[Json]:
         with file.open(encoding="utf-8") as lines:
             yield from (dict(json.loads(line)) for line in lines if line.strip())
     except (ValueError, TypeError) as error:
-        raise _altered(file) from error
+        raise _altered_file_error(file) from error
 
 
 def replace_records(file: Path, records: Iterable[Json]) -> None:
-    """In one step, and only if they differ, so that a build has nothing to redo otherwise."""
+    """Replace a file atomically, and only if it differs, so that a build has no needless work."""
     file.parent.mkdir(parents=True, exist_ok=True)
     draft = file.with_name(f".{file.stem}-{os.getpid()}.tmp")
     try:
@@ -74,5 +70,5 @@ def replace_records(file: Path, records: Iterable[Json]) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _altered(file: Path) -> TracemartError:
+def _altered_file_error(file: Path) -> TracemartError:
     return TracemartError(f"{file} is not as a pull left it. Move it, and pull again.")

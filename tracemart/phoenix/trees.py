@@ -1,4 +1,4 @@
-"""A subject as an OpenInference span tree.
+"""Convert a subject to a tree of OpenInference spans.
 
 A stored span never changes and span ids are global, so ids are hashes of the content: the same
 content is found again, and changed content is a new trace. A copy never takes the ids of the real
@@ -28,7 +28,7 @@ _KINDS = (
 
 @dataclass
 class Node:
-    """`parent` is an index into the tree's nodes."""
+    """A span before it has an id. `parent` is an index into the tree's nodes."""
 
     name: str
     kind: str
@@ -40,15 +40,16 @@ class Node:
 
 
 class Tree:
-    """Nodes in tree order, under a single root. `salt` tells equal trees apart."""
+    """A trace's nodes in tree order, under a single root. `salt` tells equal trees apart."""
 
     def __init__(self, nodes: list[Node], salt: object) -> None:
         self._nodes = nodes
+        # The names of Node's fields are hashed too, so renaming one changes every id.
         self.trace_id = digest(salt, [vars(node) for node in nodes], length=32)
         self.root_id = self._span_id(0)
 
     def spans(self, origin: datetime) -> list[Json]:
-        """`origin` is when a root that has no time starts."""
+        """Return the spans as Phoenix takes them. A root that has no time starts at `origin`."""
         times = zip(self._nodes, _times(self._nodes, origin), strict=True)
         return [self._span(index, node, *period) for index, (node, period) in enumerate(times)]
 
@@ -77,7 +78,7 @@ class Tree:
 
 
 def run_key(run: str) -> str:
-    """Phoenix's attribute filter would read some names, such as `2024`, as numbers."""
+    """Return a digest to filter a run by. Phoenix's filter reads a name like `2024` as a number."""
     return "run-" + digest(run, length=16)
 
 
@@ -148,7 +149,7 @@ def _span_node(span: Row, parent: int | None) -> Node:
 
 
 def _times(nodes: list[Node], origin: datetime) -> list[tuple[datetime, datetime]]:
-    """A span with no start follows its siblings. One with no length spans its children."""
+    """Return each node's period. By default it follows its siblings and spans its children."""
     lengths = [timedelta()] * len(nodes)
     for index, node in reversed(list(enumerate(nodes))):
         if node.duration_ms is not None:

@@ -10,15 +10,15 @@ from tracemart.errors import TracemartError
 from tracemart.ingest import how_to_trust
 from tracemart.settings.workspace import DBT_PROJECT
 
-from .layout import PACKAGE_SOURCE, PROJECT_FILE, UserProject
-from .vetting import is_free_to_run
+from .layout import PACKAGE_DRAFT, PACKAGE_SOURCE, PROJECT_FILE, UserProject
+from .vetting import may_run_code
 
 
 def install_package(project: UserProject) -> bool:
-    """Do what `dbt deps` would, with this tracemart's files. Returns whether dbt's copy changed."""
+    """Install our package as `dbt deps` would, and return whether dbt's copy changed."""
     installed = project.packages / "tracemart"
-    draft = project.packages / "__draft"  # dbt passes over names that start so
-    if not project.packages.resolve().is_relative_to(project.root) and not is_free_to_run(project):
+    draft = project.packages / PACKAGE_DRAFT
+    if not project.packages.resolve().is_relative_to(project.root) and not may_run_code(project):
         raise TracemartError(
             f"This dbt project keeps its packages outside its folder, in {project.packages}. "
             f"{how_to_trust(project.root)}"
@@ -38,7 +38,7 @@ def install_package(project: UserProject) -> bool:
 
 
 def _files_in(copy: Path) -> dict[Path, bytes]:
-    """Every file counts, since dbt would run one that someone added as a part of our package."""
+    """Read every file of a copy, since dbt would run an added one as part of our package."""
     return {file.relative_to(copy): file.read_bytes() for file in copy.rglob("*") if file.is_file()}
 
 

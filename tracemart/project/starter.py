@@ -1,12 +1,13 @@
-"""The files that `tracemart init` writes. No text of the user's goes into them."""
+"""The starter files that `tracemart init` writes. No text of the user's goes into them."""
 
+from os.path import lexists
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from tracemart.errors import TracemartError, read_file
-from tracemart.settings import SETTINGS_FILE
+from tracemart.settings.loading import OTHER_SETTINGS_FILE, SETTINGS_FILE
 from tracemart.settings.workspace import DBT_PROJECT
 
 from .layout import (
@@ -58,22 +59,22 @@ _IGNORED = """\
 
 
 def missing_files(root: Path) -> dict[str, str]:
-    """The starter files that the folder lacks, by name."""
+    """Return the text of each starter file that the folder lacks, by name."""
     files = {
         SETTINGS_FILE: _SETTINGS,
         PROFILES_FILE: _profiles(),
         "packages.yml": _PACKAGES,
         ".gitignore": _IGNORED,
     }
-    if (root / "tracemart.yaml").exists():
+    if (root / OTHER_SETTINGS_FILE).exists():
         del files[SETTINGS_FILE]
     if (root / "dependencies.yml").exists():  # dbt refuses packages in both
         del files["packages.yml"]
     if UserProject.find(root) is None:
-        _require_room(root)
-        folders = (f"{key}: [{_free_name(root, name)}]" for key, name in SOURCE_FOLDERS.items())
+        _require_no_conflicts(root)
+        folders = (f"{key}: [{_folder_for(root, name)}]" for key, name in SOURCE_FOLDERS.items())
         files[PROJECT_FILE] = _PROJECT.format(folders="\n".join(folders))
-    return {name: files[name] for name in sorted(files) if not _is_there(root / name)}
+    return {name: files[name] for name in sorted(files) if not lexists(root / name)}
 
 
 def write_files(root: Path, files: dict[str, str]) -> UserProject:
@@ -92,7 +93,7 @@ def write_files(root: Path, files: dict[str, str]) -> UserProject:
 
 
 def starter_profiles() -> dict[str, Any]:
-    """Ours, less the targets that only `tracemart build` can set up."""
+    """Return our dbt profiles, without the targets that only `tracemart build` can set up."""
     profiles: dict[str, Any] = yaml.safe_load((DBT_PROJECT / PROFILES_FILE).read_bytes())
     profiles["tracemart"]["outputs"] = {"duckdb": profiles["tracemart"]["outputs"]["duckdb"]}
     return profiles
@@ -103,12 +104,12 @@ def _profiles() -> str:
     return f"{note}\n{yaml.safe_dump(starter_profiles(), sort_keys=False)}"
 
 
-def _require_room(root: Path) -> None:
+def _require_no_conflicts(root: Path) -> None:
     remedy = "Move it, or keep your runs in a folder of their own."
-    if _is_there(root / PROJECT_FILE):
+    if lexists(root / PROJECT_FILE):
         raise TracemartError(f"{root / PROJECT_FILE} belongs to another dbt project. {remedy}")
     for file in (root / name for name in (PROFILES_FILE, "packages.yml", "dependencies.yml")):
-        if _is_there(file) and not (file.is_file() and b"tracemart" in read_file(file)):
+        if lexists(file) and not (file.is_file() and b"tracemart" in read_file(file)):
             raise TracemartError(f"dbt would read {file}, which doesn't name tracemart. {remedy}")
     target = root / "target"
     if _files_in(target) and not (target / "partial_parse.msgpack").exists():
@@ -118,16 +119,12 @@ def _require_room(root: Path) -> None:
         )
 
 
-def _free_name(root: Path, name: str) -> str:
-    """dbt must not take a folder of runs, such as `models/` or `seeds/`, for its own."""
+def _folder_for(root: Path, name: str) -> str:
+    """Return `name`, with `dbt_` before it if a folder such as `models/` holds other files."""
     suffixes = {file.suffix for file in _files_in(root / name)}
     is_dbt_code = ".sql" in suffixes and suffixes <= set(CODE_SUFFIXES)
-    return name if not suffixes or is_dbt_code else _free_name(root, f"dbt_{name}")
+    return name if not suffixes or is_dbt_code else _folder_for(root, f"dbt_{name}")
 
 
 def _files_in(place: Path) -> list[Path]:
     return [file for file in (place, *place.rglob("[!.]*")) if file.is_file()]
-
-
-def _is_there(path: Path) -> bool:
-    return path.exists() or path.is_symlink()

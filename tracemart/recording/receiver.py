@@ -1,8 +1,12 @@
-"""The OTLP/HTTP endpoint. Its replies follow https://opentelemetry.io/docs/specs/otlp/."""
+"""The OTLP/HTTP receiver. Its replies follow https://opentelemetry.io/docs/specs/otlp/."""
 
+import socket
+import threading
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
+import uvicorn
 from google.protobuf import json_format
 from google.protobuf.message import Message
 from google.rpc.status_pb2 import Status
@@ -11,6 +15,8 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
+
+from tracemart.errors import TracemartError
 
 from .exports import JSON, PROTOBUF, Signal, read_export
 from .losses import Losses
@@ -32,7 +38,7 @@ class _Refusal(Exception):
 
 
 class Receiver:
-    """An ASGI application. It tells `warn` of each kind of refusal once."""
+    """An ASGI application that saves exports. It calls `warn` once for each kind of refusal."""
 
     def __init__(
         self, store: Store, losses: Losses, limit_mib: int, warn: Callable[[str], None]
@@ -48,7 +54,7 @@ class Receiver:
         try:
             _check(request, kind)
             body = await self._body(request)
-            status, reply = 200, await run_in_threadpool(self._take, request, kind, body)
+            status, reply = 200, await run_in_threadpool(self._save_export, request, kind, body)
         except ClientDisconnect:
             if _SIGNALS.get(request.scope["path"]):
                 self._losses.note_broken_off(request.headers.get("content-length"))
@@ -81,7 +87,7 @@ class Receiver:
                 "OTEL_BSP_MAX_EXPORT_BATCH_SIZE.",
             )
 
-    def _take(self, request: Request, kind: str, body: bytes) -> Message:
+    def _save_export(self, request: Request, kind: str, body: bytes) -> Message:
         reply = ExportTraceServiceResponse()
         signal = _SIGNALS[request.scope["path"]]
         self.has_other_signals |= signal != "spans"
@@ -99,7 +105,7 @@ class Receiver:
         return reply
 
     def _decompressed(self, body: bytes, encoding: str) -> bytes:
-        """The limit holds here too, since a small body can unpack to any size."""
+        """Decompress a body within the size limit, since a small one can unpack to any size."""
         if encoding == "identity":
             return body
         content = bytearray()
@@ -111,6 +117,36 @@ class Receiver:
                 raise ValueError("its compressed data is cut short")
             body = unpacker.unused_data
         return bytes(content)
+
+
+@contextmanager
+def listening(receiver: Receiver, port: int | None) -> Iterator[int]:
+    """Serve on loopback from a thread, and yield the port, a free one by default."""
+    try:
+        listener = socket.create_server(("127.0.0.1", port or 0))
+    except OSError as error:
+        raise TracemartError(f"Can't listen on port {port}. Give another with --port.") from error
+    # Without this, each reply on a kept connection waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    config = uvicorn.Config(
+        receiver,
+        http="h11",
+        ws="none",
+        lifespan="off",
+        log_level="error",
+        proxy_headers=False,
+        # An exporter that reuses a connection just as it is closed may drop that batch.
+        timeout_keep_alive=24 * 3600,
+        timeout_graceful_shutdown=10,
+    )
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+    thread.start()
+    try:
+        yield listener.getsockname()[1]
+    finally:
+        server.should_exit = True  # It finishes the requests that are under way.
+        thread.join()
 
 
 def _check(request: Request, kind: str) -> None:
@@ -131,7 +167,7 @@ def _check(request: Request, kind: str) -> None:
 
 
 def _was_export(request: Request, kind: str, status: int) -> bool:
-    """A web page, a health check or a probe for another service loses nothing by a refusal."""
+    """Return whether a refusal lost an export, and not a web page's request or a probe."""
     path = request.scope["path"]
     if status == 404:
         return request.method == "POST" and (

@@ -10,11 +10,11 @@ from cydifflib import SequenceMatcher
 from tracemart.ingest import user_pattern
 
 _LIST_SEPARATOR = re.compile("[,;]")
-_LONG = 1000
+_LONG_TEXT = 1000
 
 
 def fold_text(text: str, replacements: Iterable[tuple[str, str]] = ()) -> str:
-    """The first steps of normalisation: lower-case, compose accents, apply the patterns."""
+    """Lower-case a text, compose its accents and apply the patterns, as normalisation begins."""
     text = unicodedata.normalize("NFC", text.lower())
     for pattern, replacement in replacements:
         text = user_pattern(pattern, "answers.replacements").sub(replacement, text)
@@ -22,16 +22,16 @@ def fold_text(text: str, replacements: Iterable[tuple[str, str]] = ()) -> str:
 
 
 def delete_characters(text: str, characters: str) -> str:
-    """On long text that isn't ASCII, this is many times quicker than `str.translate`."""
+    """Delete characters, many times quicker than `str.translate` on long text that isn't ASCII."""
     for character in characters:
         text = text.replace(character, "")
     return text
 
 
 def passages_with(text: str, words: str) -> str:
-    """The parts of a long text where these words, which spaces separate, might stand in a row."""
+    """Return the parts of a long text where these space-separated words might stand in a row."""
     wanted = words.split()
-    if len(text) < _LONG or not wanted:
+    if len(text) < _LONG_TEXT or not wanted:
         return text if wanted else ""
     following = re.compile(rf"\S*+(?:[\W_]++\S*+){{0,{len(wanted)}}}")
     passages, end = [], 0
@@ -48,15 +48,15 @@ def passages_with(text: str, words: str) -> str:
 
 
 def similarity(answer: str, truth: str) -> float:
-    """The value of `difflib.SequenceMatcher(None, answer, truth).ratio()`."""
+    """Return the value of `difflib.SequenceMatcher(None, answer, truth).ratio()`."""
     # From 200 characters on, difflib ignores the truth's most common ones.
-    if len(answer) >= _LONG and len(truth) < 200:
+    if len(answer) >= _LONG_TEXT and len(truth) < 200:
         return 2 * _matching_characters(answer, truth) / (len(answer) + len(truth))
     return float(SequenceMatcher(None, answer, truth).ratio())
 
 
 def _matching_characters(answer: str, truth: str) -> int:
-    """difflib's rule by substring search: the earliest longest match, then what is on each side."""
+    """Count matches by difflib's rule: the earliest longest match, then those on each side."""
     size = 0
     for start in range(len(truth)):
         while start + size < len(truth) and truth[start : start + size + 1] in answer:
@@ -70,7 +70,7 @@ def _matching_characters(answer: str, truth: str) -> int:
 
 
 def gaia_verdict(answer: str, truth: str) -> bool:
-    """The GAIA leaderboard's rule (Mialon et al., 2023): the truth's form picks the comparison."""
+    """Judge by GAIA's rule (Mialon et al., 2023), where the truth's form picks the comparison."""
     if not answer.strip():
         return False
     if _number(truth) is None and _LIST_SEPARATOR.search(truth):
@@ -80,17 +80,18 @@ def gaia_verdict(answer: str, truth: str) -> bool:
         return _is_same_item(answer, truth)
     bare_truth = _bare(truth)
     # The start of a long answer nearly always shows that it holds more than the truth.
-    return len(_bare(answer[:_LONG])) <= len(bare_truth) and _bare(answer) == bare_truth
+    return len(_bare(answer[:_LONG_TEXT])) <= len(bare_truth) and _bare(answer) == bare_truth
 
 
 def _bare(text: str) -> str:
-    return delete_characters(_squeeze(text), string.punctuation)
+    """Return a text in lower case, without spaces or punctuation."""
+    return delete_characters(_without_spaces(text), string.punctuation)
 
 
 def _is_same_item(answer: str, truth: str) -> bool:
     wanted = _number(truth)
     if wanted is None:
-        return _squeeze(answer) == _squeeze(truth)
+        return _without_spaces(answer) == _without_spaces(truth)
     return _number(delete_characters(answer, "$%,")) == wanted
 
 
@@ -101,5 +102,5 @@ def _number(text: str) -> float | None:
         return None
 
 
-def _squeeze(text: str) -> str:
+def _without_spaces(text: str) -> str:
     return "".join(text.split()).lower()

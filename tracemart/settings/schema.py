@@ -1,4 +1,7 @@
-"""Every setting with its default. docs/settings.md describes each."""
+"""The schema of tracemart.yml: each setting's type, default and bounds. See docs/settings.md.
+
+pydantic reads the bounds `ge` and `le` from a field's metadata, so this module need not import it.
+"""
 
 from dataclasses import dataclass, field, fields
 from typing import Literal
@@ -14,12 +17,12 @@ class AnswerRules(Strict):
     replacements: tuple[Replacement, ...] = ()
     counted_attempt: Literal["last", "first"] = "last"
     correct_by: CorrectBy = "gaia_correct"
-    near_miss_similarity: float = 0.8
+    near_miss_similarity: float = field(default=0.8, metadata={"ge": 0, "le": 1})
 
 
 @dataclass(frozen=True)
 class VerdictRule(Strict):
-    """A success has this score within the bounds, or with one of the labels."""
+    """A rule for success: this score is within the bounds, or has one of the labels."""
 
     score: str
     min: float | None = None
@@ -36,23 +39,23 @@ class DatasetRules(Strict):
 
 @dataclass(frozen=True)
 class Price(Strict):
-    """Dollars per million tokens."""
+    """A model's prices, in dollars per million tokens."""
 
-    input: float
-    output: float
-    cached_input: float | None = None
-    cache_write: float | None = None
+    input: float = field(metadata={"ge": 0})
+    output: float = field(metadata={"ge": 0})
+    cached_input: float | None = field(default=None, metadata={"ge": 0})
+    cache_write: float | None = field(default=None, metadata={"ge": 0})
 
 
 @dataclass(frozen=True)
 class LoopRules(Strict):
-    same_arguments: int = 3
-    streak: int = 5
+    same_arguments: int = field(default=3, metadata={"ge": 2})
+    streak: int = field(default=5, metadata={"ge": 2})
 
 
 @dataclass(frozen=True)
 class ToolClasses(Strict):
-    """Names of tools, in which `*` is any text."""
+    """The names of the tools that read and of those that write. `*` is any text."""
 
     reads: tuple[str, ...] = ()
     writes: tuple[str, ...] = ()
@@ -62,12 +65,12 @@ class ToolClasses(Strict):
 class ComparisonRules(Strict):
     all_pairs_up_to: int = 40
     baselines: tuple[str, ...] = ()
-    most_slices: int = 30
+    most_slices: int = field(default=30, metadata={"ge": 1, "le": 1000})
 
 
 @dataclass(frozen=True)
 class CheckRule(Strict):
-    """One of: `metric` with `min` or `max`; `min_coverage`; `no_regression_against`."""
+    """A check: `metric` with `min` or `max`, or `min_coverage`, or `no_regression_against`."""
 
     name: str | None = None
     run: str | None = None
@@ -75,22 +78,22 @@ class CheckRule(Strict):
     where: dict[str, bool | int | float | str] = field(default_factory=dict)
     min: float | None = None
     max: float | None = None
-    min_coverage: float | None = None
+    min_coverage: float | None = field(default=None, metadata={"ge": 0, "le": 1})
     no_regression_against: str | None = None
     score: str | None = None
-    max_drop: float | None = None
-    max_increase: float | None = None
+    max_drop: float | None = field(default=None, metadata={"ge": 0})
+    max_increase: float | None = field(default=None, metadata={"ge": 0})
     newest_recording: bool = True
 
     @property
     def has_limit(self) -> bool:
-        """With a limit, the observed change decides, whether it is significant or not."""
+        """Return whether the observed change decides the check, significant or not."""
         return self.max_drop is not None or self.max_increase is not None
 
 
 @dataclass(frozen=True)
 class PhoenixOptions(Strict):
-    """The API key is never a setting: it comes from PHOENIX_API_KEY."""
+    """The settings for Phoenix. The API key is never one: it comes from PHOENIX_API_KEY."""
 
     endpoint: str | None = None
     prefix: str = ""
@@ -100,10 +103,10 @@ class PhoenixOptions(Strict):
 
 @dataclass(frozen=True)
 class SessionDetail(Strict):
-    """Which sessions of a Spark build come into the local warehouse."""
+    """The choice of which sessions a Spark build copies into the local warehouse."""
 
     projects: tuple[str, ...] = ()
-    sessions_per_run: int = 1000
+    sessions_per_run: int = field(default=1000, metadata={"ge": 0, "le": 2**31 - 1})
 
 
 @dataclass(frozen=True)
@@ -136,5 +139,5 @@ class Settings(ReadOptions):
     verdict: VerdictRule | None = None
 
     def read_options(self) -> ReadOptions:
-        """Only the settings that change how files are read, so that no other forces a re-read."""
+        """Return the settings that change how files are read, so no other forces a re-read."""
         return ReadOptions(**{item.name: getattr(self, item.name) for item in fields(ReadOptions)})

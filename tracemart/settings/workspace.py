@@ -1,4 +1,4 @@
-"""A folder of inputs with its settings, and where its outputs go."""
+"""The workspace: a folder of inputs, its settings, and the paths of its outputs."""
 
 import hashlib
 import os
@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Literal
 
 from tracemart.errors import TracemartError
+from tracemart.ingest import why_off_limits
 
-from .loading import load_settings
-from .reach import require_within_reach
+from .loading import SETTINGS_FILE, load_settings
 from .schema import Settings
 from .user_state import cache_folder
 
@@ -23,18 +23,19 @@ DBT_PROJECT = next(
     if (folder / "dbt_project.yml").exists()
 )
 
-# Only a build that the user asked for can take it that all runs are over.
+# Which runs a build may add to the history. Only one that the user asked for can assume that all
+# runs are over.
 HistoryTakes = Literal["all runs", "complete runs", "no runs"]
 
 
 @dataclass(frozen=True)
 class Workspace:
-    """`flags` are those options of `build` that change its result, each as `--name=value`."""
+    """A folder of inputs. `flags` are the options of `build` that change its result."""
 
     root: Path
     warehouse_dir: Path
     settings: Settings
-    flags: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()  # each as `--name=value`
     history_takes: HistoryTakes = "all runs"
 
     @classmethod
@@ -46,7 +47,7 @@ class Workspace:
         truth: Sequence[Path] = (),
         references: Sequence[Path] = (),
     ) -> "Workspace":
-        """The arguments override the settings of the same names."""
+        """Open a folder as a workspace. The arguments override the settings of the same names."""
         if not folder.is_dir():
             cause = "is a file, not a folder" if folder.exists() else "does not exist"
             raise TracemartError(f"{folder} {cause}. Give the folder that holds your runs.")
@@ -54,7 +55,7 @@ class Workspace:
         settings = load_settings(folder)
         if warehouse_dir is None:
             warehouse_dir = root / Path(settings.warehouse_dir or ".").expanduser()
-            require_within_reach("warehouse_dir", warehouse_dir, root, is_read=False)
+            _require_allowed_path("warehouse_dir", warehouse_dir, root, is_read=False)
         flags = [f"--truth={file.resolve()}" for file in truth]
         flags += [f"--reference={file.resolve()}" for file in references]
         return cls(root, warehouse_dir.resolve(), settings).with_flags(flags)
@@ -70,16 +71,16 @@ class Workspace:
         )
         return replace(self, settings=settings, flags=(*self.flags, *flags))
 
-    def require_declared_within_reach(self) -> None:
-        """The user chose the files that flags name, and the folder those that its settings name."""
+    def require_allowed_inputs(self) -> None:
+        """Refuse truth and references that settings name off limits. Flags are the user's own."""
         declared = {"truth": self.settings.truth, "reference": self.settings.references}
         for role, names in declared.items():
             for name in (name for name in names if f"--{role}={name}" not in self.flags):
-                require_within_reach(name, Path(os.path.normpath(self.root / name)), self.root)
+                _require_allowed_path(name, Path(os.path.normpath(self.root / name)), self.root)
 
     @classmethod
     def from_environment(cls, default: Path | None = None) -> "Workspace":
-        """The workspace that plain dbt commands work on. Without a `default`, that is the demo."""
+        """Open the workspace of plain dbt commands: TRACEMART_WORKSPACE, `default` or the demo."""
         folder = os.environ.get("TRACEMART_WORKSPACE") or default
         demo = DBT_PROJECT / "examples" / "demo"
         if not folder and not demo.is_dir():
@@ -97,12 +98,13 @@ class Workspace:
 
     @property
     def private_folder(self) -> Path:
-        """Everything here can be rebuilt from the inputs and the warehouse."""
+        """Return the folder of files that can be rebuilt from the inputs and the warehouse."""
         return self.warehouse_dir / ".tracemart"
 
     @property
     def database_folder(self) -> Path:
-        """DuckDB takes a `?` for the start of a query, and can read but not write below one."""
+        """Return the private folder, or one in the cache if its path has a `?`."""
+        # DuckDB takes a `?` for the start of a query, and can read but not write below one.
         if os.name == "nt" or "?" not in str(self.warehouse_dir):
             return self.private_folder
         name = hashlib.sha256(os.fsencode(self.warehouse_dir)).hexdigest()[:16]
@@ -114,5 +116,10 @@ class Workspace:
 
     @property
     def draft_file(self) -> Path:
-        """Where a database is written before it takes the place of another."""
+        """Return the path where a database is written before it replaces another."""
         return self.database_folder / "draft.duckdb"
+
+
+def _require_allowed_path(setting: str, place: Path, root: Path, *, is_read: bool = True) -> None:
+    if reason := why_off_limits(place, root, is_read=is_read):
+        raise TracemartError(f"{root / SETTINGS_FILE}: '{setting}' {reason}")

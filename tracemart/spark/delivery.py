@@ -1,4 +1,4 @@
-"""Hand over a finished build: every mart on the cluster, and what fits on this machine."""
+"""Deliver a Spark build's marts: write them to `spark.output`, and copy them into DuckDB."""
 
 import re
 
@@ -16,7 +16,7 @@ from .modelling import Mart
 
 
 def check_output(spark: SparkSession, workspace: Workspace) -> None:
-    """Before the long work, not after it."""
+    """Check `spark.output`, and create its schema, before the long work begins."""
     options = workspace.settings.spark
     if options.output is None:
         return
@@ -28,8 +28,8 @@ def check_output(spark: SparkSession, workspace: Workspace) -> None:
                 "read the marts as answers. Choose a folder outside them."
             )
         return
-    is_forgetful = spark.conf.get("spark.sql.catalogImplementation") == "in-memory"
-    if is_forgetful and "." not in options.output and not is_remote():
+    is_in_memory = spark.conf.get("spark.sql.catalogImplementation") == "in-memory"
+    if is_in_memory and "." not in options.output and not is_remote():
         raise TracemartError(
             f"spark.output names the schema '{options.output}', but this Spark's catalog ends with "
             "the build. Give a path, or set spark.sql.catalogImplementation under spark.config."
@@ -48,13 +48,13 @@ def write_output(spark: SparkSession, marts: list[Mart], output: str | None) -> 
             writer.saveAsTable(f"{output}.`{mart.node.name}`")
 
 
-def bring_here(
+def copy_to_duckdb(
     spark: SparkSession,
     marts: list[Mart],
     connection: duckdb.DuckDBPyConnection,
     detail: SessionDetail,
 ) -> list[str]:
-    """Copy the marts into `connection`. Returns those that have only some of the sessions."""
+    """Copy the marts into `connection`, and return those that have only some of the sessions."""
     sessions = spark.table(next(mart.table for mart in marts if mart.node.name == "fct_sessions"))
     chosen = _choose(sessions, detail).cache()
     is_sample = chosen.count() < sessions.count()

@@ -1,5 +1,6 @@
 """Fill the raw tables on Spark. The driver sees folders' names, and no file or span."""
 
+import pickle
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -26,7 +27,7 @@ _FOLDER_TASKS = 2_000
 
 
 def ingest(spark: SparkSession, schema: str, workspace: Workspace) -> int:
-    """Returns the number of inputs."""
+    """Read the inputs into the raw tables of `schema`, and return the number of inputs."""
     place = workspace.settings.spark.inputs or str(workspace.root)
     # A dbt project's seeds are no inputs.
     project = UserProject.find(Path(place)) if Path(place).is_dir() else None
@@ -59,7 +60,7 @@ def ingest(spark: SparkSession, schema: str, workspace: Workspace) -> int:
 
 
 def send_context(spark: SparkSession, schema: str, connection: duckdb.DuckDBPyConnection) -> None:
-    """The settings and history, which are small and kept on this machine."""
+    """Copy the settings and history to Spark. They are small, and kept on this machine."""
     for name in CONTEXT_TABLES:
         rows = connection.table(f"raw.{name}").to_arrow_table()
         columns = from_arrow_schema(rows.schema, prefer_timestamp_ntz=True)
@@ -95,7 +96,7 @@ def _list_inputs(spark: SparkSession, table: str, job: tasks.Job) -> DataFrame:
         for (packed,) in (
             spark.table(table).where(f"level = {level} and path is null").select("packed").collect()
         ):
-            found = tasks.unpack(packed)
+            found = pickle.loads(packed)
             update.folders.extend(found.folders)
             update.projects.update(found.projects)
         return update
@@ -103,7 +104,7 @@ def _list_inputs(spark: SparkSession, table: str, job: tasks.Job) -> DataFrame:
     walk(_find_root(spark, job.place), list_folders)
     listed = spark.table(table).where("path is not null")
     for (packed,) in listed.where("is_declared and not is_present").select("packed").take(1):
-        raise missing_file(tasks.unpack(packed))
+        raise missing_file(pickle.loads(packed))
     # A file that a setting names was found by the walk too.
     return listed.groupBy("path").agg(
         sql.max_by("packed", "is_declared").alias("packed"), sql.max("size").alias("size")
@@ -111,5 +112,5 @@ def _list_inputs(spark: SparkSession, table: str, job: tasks.Job) -> DataFrame:
 
 
 def _least_tasks(spark: SparkSession) -> int:
-    """Spark Connect doesn't say how many cores there are, but this setting follows them."""
+    """Return the shuffle partitions, in place of the core count that Spark Connect hides."""
     return int(spark.conf.get("spark.sql.shuffle.partitions") or 1)

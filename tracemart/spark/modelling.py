@@ -14,12 +14,12 @@ from tracemart.build.publishing import Node
 from tracemart.formatting.progress import progress_bar
 from tracemart.settings.workspace import DBT_PROJECT, Workspace
 
-from .session import summary_of
+from .session import error_summary
 from .udfs import register_functions
 
 
 class Mart(NamedTuple):
-    """`table` is its name on Spark, and `node` describes it as the local warehouse has it."""
+    """A built mart. `table` is its name on Spark, and `node` describes its local copy."""
 
     table: str
     node: Node
@@ -46,8 +46,8 @@ def run_dbt(spark: SparkSession, schema: str, workspace: Workspace, *options: st
     results = list(outcome.result or ())
     if not outcome.success:
         failed = [result for result in results if result.status in ("error", "fail")]
-        causes = [f"{result.node.name}: {summary_of(result.message)}" for result in failed]
-        details = "\n".join(causes[:3]) or summary_of(outcome.exception)
+        causes = [f"{result.node.name}: {error_summary(result.message)}" for result in failed]
+        details = "\n".join(causes[:3]) or error_summary(outcome.exception)
         raise dbt_failure(workspace, details)
     built = (result for result in results if getattr(result.node, "is_relational", False))
     marts = (
@@ -59,7 +59,7 @@ def run_dbt(spark: SparkSession, schema: str, workspace: Workspace, *options: st
 
 @contextmanager
 def _environment(schema: str) -> Iterator[None]:
-    """The user's DBT_* variables are meant for their own projects."""
+    """Give dbt the schema, and hide the user's DBT_* variables, meant for their own projects."""
     hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("DBT_")}
     os.environ["TRACEMART_SPARK_SCHEMA"] = schema
     try:

@@ -1,17 +1,15 @@
-"""Pair a session's calls with the calls that were expected, and say what is left or differs."""
+"""Pair a session's calls with the expected ones, to find missing, unexpected and wrong calls."""
 
-import json
-import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from ..reference.arguments import split_clause
 from ..reference.steps import fits
 from .arguments import WrongValue, as_json, comparable, wrong_values
 
-_CLAUSE = re.compile(r' with( exactly| at most)? (?=\{\s*["}])')
 # With more unequal pairs of one tool than this, they are paired in order, to keep the cost linear.
 _MOST_PAIRS = 2500
 _LONGEST_SHOWN = 500
@@ -19,9 +17,10 @@ _LONGEST_SHOWN = 500
 
 @dataclass
 class Difference:
-    """`action_number` counts the session's calls from 1.
+    """A missing action, an unexpected action or a wrong argument.
 
-    For a missing action it is the call that the session moved on to, if there is one.
+    `action_number` counts the session's calls from 1. For a missing action it is the call that the
+    session moved on to, if there is one.
     """
 
     cause: str
@@ -33,7 +32,7 @@ class Difference:
 
 
 class _Action(NamedTuple):
-    """`arguments` is None where none are recorded or asked for. `keys` are the ones that count."""
+    """A parsed label. `arguments` is None if it has none. `keys` may limit which count."""
 
     step: str
     arguments: dict[str, Any] | None = None
@@ -42,13 +41,13 @@ class _Action(NamedTuple):
 
 
 def pair_actions(expected_labels: Sequence[str], actual_labels: Sequence[str]) -> list[Difference]:
-    """Each label is a step as a reference writes it, such as `TOOL: book with {"nights": 2}`."""
+    """Return how two lists of labels, such as `TOOL: book with {"nights": 2}`, differ."""
     expected, actual = list(map(_action, expected_labels)), list(map(_action, actual_labels))
     partners = _partners(expected, actual)
     differences = [
         Difference("wrong_argument", actual[j].step, value.argument, *_shown_pair(value), j + 1)
         for i, j in sorted(partners.items())
-        for value in _wrong(expected[i], actual[j])
+        for value in _wrong_arguments(expected[i], actual[j])
     ]
     wildcards = {action.step for action in expected if "*" in action.step}
     paired = set(partners.values())
@@ -69,7 +68,7 @@ def pair_actions(expected_labels: Sequence[str], actual_labels: Sequence[str]) -
 
 
 def _partners(expected: list[_Action], actual: list[_Action]) -> dict[int, int]:
-    """From the index of an expected step to that of its call. Equal ones are paired first."""
+    """Map the index of each expected step to that of its call. Equal ones are paired first."""
     equal: dict[tuple[str, str], deque[int]] = defaultdict(deque)
     for j, action in enumerate(actual):
         equal[action.step, as_json(action.arguments)].append(j)
@@ -85,21 +84,21 @@ def _partners(expected: list[_Action], actual: list[_Action]) -> dict[int, int]:
     for step in sorted(wanted, key=lambda step: "*" in step):
         names = [name for name in free if fits(step, name)] if "*" in step else [step]
         left = sorted(j for name in names for j in free[name])
-        for i, j in _likest(wanted[step], left, expected, actual):
+        for i, j in _most_similar_pairs(wanted[step], left, expected, actual):
             partners[i] = j
             free[actual[j].step].remove(j)
     return partners
 
 
-def _likest(
+def _most_similar_pairs(
     steps: list[int], calls: list[int], expected: list[_Action], actual: list[_Action]
 ) -> Iterator[tuple[int, int]]:
-    """The pairs with the fewest wrong values come first, and of those the most demanding step."""
+    """Yield pairs by fewest wrong values, and among those the most demanding step first."""
     if not 1 < len(steps) * len(calls) <= _MOST_PAIRS:
         yield from zip(steps, calls, strict=False)
         return
     pairs = sorted(
-        (len(_wrong(expected[i], actual[j])), -len(expected[i].arguments or ()), i, j)
+        (len(_wrong_arguments(expected[i], actual[j])), -len(expected[i].arguments or ()), i, j)
         for i in steps
         for j in calls
     )
@@ -111,7 +110,7 @@ def _likest(
             yield i, j
 
 
-def _wrong(step: _Action, call: _Action) -> list[WrongValue]:
+def _wrong_arguments(step: _Action, call: _Action) -> list[WrongValue]:
     if step.arguments is None or call.arguments is None:
         return []
     given = {k: v for k, v in call.arguments.items() if step.keys is None or k in step.keys}
@@ -121,20 +120,21 @@ def _wrong(step: _Action, call: _Action) -> list[WrongValue]:
 
 @lru_cache(maxsize=10_000)
 def _action(label: str) -> _Action:
-    if not (clause := _CLAUSE.search(label)):
-        return _Action(label)
     try:
-        values, end = json.JSONDecoder().raw_decode(label, clause.end())
-        listed = label[end:].removeprefix(" on ")
-        keys = frozenset(json.loads(listed)) if listed else None if clause[1] else frozenset(values)
-    except (ValueError, TypeError, RecursionError):  # the words are part of a span's name
+        step, clause = split_clause(label)
+    except ValueError:  # the words are part of a span's name
         return _Action(label)
-    arguments = comparable({k: v for k, v in values.items() if keys is None or k in keys})
-    return _Action(label[: clause.start()], arguments, keys, clause[1] == " at most")
+    if clause is None:
+        return _Action(label)
+    keys = None if clause.keys is None else frozenset(clause.keys)
+    if keys is None and clause.mode == "subset":
+        keys = frozenset(clause.values)
+    arguments = comparable({k: v for k, v in clause.values.items() if keys is None or k in keys})
+    return _Action(step, arguments, keys, may_omit=clause.mode == "superset")
 
 
 def _shown_pair(value: WrongValue) -> tuple[str | None, str | None]:
-    """Text goes without its quotes, unless only those tell it from the other value."""
+    """Format the expected and actual values. Text is quoted only if nothing else differs."""
     sides = value.expected, value.actual
     expected, actual = (_shown(side, quoted=False) for side in sides)
     return (_shown(sides[0]), _shown(sides[1])) if expected == actual else (expected, actual)

@@ -1,19 +1,18 @@
 """Match a path against a reference, exactly, without listing all of its variants."""
 
 from ..reference import Call
-from .assertions import assert_trajectory, match_trajectory
-from .budget import Effort, MatchTooHard
-from .matcher import Matcher
-from .result import AlignedStep, PlainMatch, PlainStep, TrajectoryMatch
+from .budget import MatchTooHard, SearchLimits
+from .matcher import Matcher, assert_trajectory, match_trajectory
+from .result import AlignedStep, RawMatch, RawStep, TrajectoryMatch
 
 __all__ = [
     "AlignedStep",
     "Call",
-    "Effort",
     "MatchTooHard",
     "Matcher",
-    "PlainMatch",
-    "PlainStep",
+    "RawMatch",
+    "RawStep",
+    "SearchLimits",
     "TrajectoryMatch",
     "assert_trajectory",
     "match_trajectory",

@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Callable
 from functools import cache
 
-from .alignment import Alignment, complete
+from .alignment import Alignment, complete_alignment
 from .automaton import Automaton, Edge, Run, State
-from .budget import Budget, Effort, MatchTooHard
-from .path import IndexedPath, members
+from .budget import Budget, MatchTooHard, SearchLimits
+from .path import IndexedPath, bit_indexes
 from .subsequence import START, Trace, combine, extend, trace_of, tracing_cost, unwind
 from .unordered import Optimum
 
@@ -22,7 +22,7 @@ _EXHAUSTIVE_BUDGET = 40_000
 
 
 def closest_variant(
-    automaton: Automaton, path: IndexedPath, optimum: Optimum, budget: Budget, effort: Effort
+    automaton: Automaton, path: IndexedPath, optimum: Optimum, budget: Budget, limits: SearchLimits
 ) -> Alignment:
     masks = path.position_masks
     best: Alignment | None = None
@@ -30,13 +30,13 @@ def closest_variant(
 
     def consider(trace: Trace, spending: Budget) -> None:
         nonlocal best, most_in_order
-        if _common(trace) > most_in_order:
-            tied = complete(*unwind(trace, masks), path, optimum.matched, spending)
+        if _common_length(trace) > most_in_order:
+            tied = complete_alignment(*unwind(trace, masks), path, optimum.matched, spending)
             if tied and optimum.matched - len(tied.displaced) > most_in_order:
                 best, most_in_order = tied, optimum.matched - len(tied.displaced)
 
     def search(counting: Counting | None, units: int, most_items: int) -> int | None:
-        """The longest common subsequence of any variant searched, unless it gave up."""
+        """Search, and return the longest common subsequence's length, or None on giving up."""
         spending = Budget(units)
         try:
             traces = _search(automaton, path, optimum.length, counting, most_items, spending)
@@ -44,11 +44,11 @@ def closest_variant(
                 consider(trace, spending)
         except MatchTooHard:
             return None
-        return max(map(_common, traces), default=None)
+        return max(map(_common_length, traces), default=None)
 
     # Nearly always, the closest of all variants of the right length is one of the best.
-    units = min(100_000 + 1_000 * len(path.fits), effort.work_per_tie_break)
-    most_items = effort.items_tried_in_every_order
+    units = min(100_000 + 1_000 * len(path.fits), limits.work_per_tie_break)
+    most_items = limits.items_tried_in_every_order
     ceiling = search(None, units, most_items)
     if ceiling is None:
         most_items = 0
@@ -69,28 +69,28 @@ def closest_variant(
     return best
 
 
-def _common(trace: Trace) -> int:
+def _common_length(trace: Trace) -> int:
     return trace[0].bit_count()
 
 
 def _counting_all(width: int) -> Counting:
-    """Keep variants apart by their count of each slot, packed `width` bits to a slot."""
+    """Return a counter that keeps variants apart by their slot counts, `width` bits to a slot."""
     return lambda counts, run, _: counts + sum(1 << slot * width for slot in run)
 
 
 def _counting_towards(slots: list[int], width: int) -> Counting:
-    """Allow only variants that hold the same slots as this one."""
+    """Return a counter that allows only variants with the same slots as this one."""
     wanted = Counter(slots)
     field = (1 << width) - 1
     goal = sum(count << slot * width for slot, count in wanted.items())
-    fields_of = cache(lambda mask: sum(field << slot * width for slot in members(mask)))
+    fields_of = cache(lambda mask: sum(field << slot * width for slot in bit_indexes(mask)))
 
     def count(counts: int, run: Run, target: State) -> int | None:
         for slot in run:
             if counts >> slot * width & field == wanted[slot]:
                 return None
             counts += 1 << slot * width
-        return None if (counts ^ goal) & ~fields_of(target.outlook.possible) else counts
+        return None if (counts ^ goal) & ~fields_of(target.bounds.possible) else counts
 
     return count
 
@@ -103,7 +103,7 @@ def _search(
     most_items: int,
     budget: Budget,
 ) -> list[Trace]:
-    """The traces of the variants of this length, closest first. Walks that meet are combined."""
+    """Return the traces of this length's variants, closest first. Walks that meet are combined."""
     masks = path.position_masks
     row_cost = 1 + len(path.fits) // 2000
     if counting:
@@ -121,10 +121,10 @@ def _search(
             edges = state.edges or automaton.expand(state)
             work = 1 + len(edges)
             if state.shuffle and len(state.shuffle.items) > most_items:
-                edges = _likely(edges, trace[0], path)
+                edges = _likely_edges(edges, trace[0], path)
             for run, target, _ in edges:
                 rest = to_come - len(run)
-                if not target.outlook.shortest <= rest <= target.outlook.longest:
+                if not target.bounds.shortest <= rest <= target.bounds.longest:
                     continue
                 counted = counting(counts, run, target) if counting else 0
                 if counted is None:
@@ -143,11 +143,11 @@ def _search(
             budget.spend(work * row_cost)
         del waiting[to_come]
     ended = [trace for (state, _), trace in traces.items() if state is automaton.end]
-    return sorted(ended, key=_common, reverse=True)
+    return sorted(ended, key=_common_length, reverse=True)
 
 
-def _likely(edges: list[Edge], row: int, path: IndexedPath) -> list[Edge]:
-    """Of a large shuffle's items: the one that the path calls next, and one that it doesn't."""
+def _likely_edges(edges: list[Edge], row: int, path: IndexedPath) -> list[Edge]:
+    """Narrow a large shuffle's items to the one the path calls next, and one that it doesn't."""
     marks = 0
     for edge in edges:
         marks |= edge.marks
@@ -160,7 +160,7 @@ def _likely(edges: list[Edge], row: int, path: IndexedPath) -> list[Edge]:
 
 
 def _resume_at(row: int, marks: int, path: IndexedPath) -> int:
-    """Where the variant so far ends in the path, ignoring stray matches beyond the items."""
+    """Return where the variant so far ends in the path, ignoring stray matches beyond the items."""
     best = row.bit_length()
     most = (marks & path.ahead[best]).bit_count()
     given_up = 0

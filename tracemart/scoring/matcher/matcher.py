@@ -1,21 +1,23 @@
-"""Score paths against one reference."""
+"""Score paths against a reference: `Matcher`, `match_trajectory` and `assert_trajectory`."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
+from typing import Literal
 
-from ..reference import Call, Reference
+from ..reference import Call, InvalidReference, Reference, compile_document
+from ..reference.errors import describe, suggest
 from ..reference.steps import split_label
 from .alignment import Alignment
 from .automaton import Automaton
 from .bags import Block, as_block
-from .budget import USUAL_EFFORT, Budget, Effort, MatchTooHard
+from .budget import DEFAULT_LIMITS, Budget, MatchTooHard, SearchLimits
 from .closest import closest_variant
 from .in_order import earliest_positions, longest_in_order
 from .outlines import Unlistable
 from .path import IndexedPath, PathIndexer
 from .plan import UNBOUNDED, Plan
-from .result import AlignedStep, PlainMatch, PlainStep, TrajectoryMatch
+from .result import AlignedStep, RawMatch, RawStep, TrajectoryMatch
 from .shortlist import Shortlist
 from .unordered import best_scores
 
@@ -24,6 +26,13 @@ MAX_PATH_LENGTH = 200_000
 _MAX_KEPT_STATES = 30_000
 # Short loops always count their rounds, so that most references need one automaton.
 _LEAST_HORIZON = 8
+_FAILURES = {
+    "exact": "The path is not exactly a variant of the reference.",
+    "in_order": "The path doesn't hold the reference's steps in order.",
+    "any_order": "The path doesn't hold all of the reference's steps.",
+}
+
+ReferenceLike = Sequence[object] | Mapping[str, object]
 
 
 @lru_cache(maxsize=4096)
@@ -32,31 +41,31 @@ def _label_of(step: str) -> str:
 
 
 class Matcher:
-    """Prepares a reference once, for any number of paths."""
+    """A reference, prepared once for matching any number of paths."""
 
-    def __init__(self, reference: Reference, effort: Effort = USUAL_EFFORT) -> None:
+    def __init__(self, reference: Reference, limits: SearchLimits = DEFAULT_LIMITS) -> None:
         self.reference = reference
-        self._effort = effort
+        self._limits = limits
         self._plan = Plan(reference.tree)
         self._indexer = PathIndexer(self._plan)
         self._labels = [steps[0].label for steps in self._plan.slots]
         self._choice_slots = {slot for slot, steps in enumerate(self._plan.slots) if steps[1:]}
-        self._horizons = sorted(self._plan.loop_bounds | {UNBOUNDED})
+        self._horizons = sorted(self._plan.loop_maximums | {UNBOUNDED})
         self._automata: dict[int, Automaton] = {}
 
     def match(self, path: Sequence[str | Call]) -> TrajectoryMatch:
-        """Score a path against its best variant. Raises MatchTooHard, and never approximates."""
-        plain = self.match_plainly(path)
-        return TrajectoryMatch(*plain[:-1], tuple(map(AlignedStep._make, plain.alignment)))
+        """Score a path against its best variant. Raise MatchTooHard rather than approximate."""
+        raw = self.match_raw(path)
+        return TrajectoryMatch(*raw[:-1], tuple(map(AlignedStep._make, raw.alignment)))
 
-    def match_plainly(self, path: Sequence[str | Call]) -> PlainMatch:
-        """The same as `match`, for a caller that only passes the result on."""
+    def match_raw(self, path: Sequence[str | Call]) -> RawMatch:
+        """Return what `match` does as plain tuples, for a caller that only passes it on."""
         if len(path) > MAX_PATH_LENGTH:
             raise MatchTooHard(
                 f"The path has {len(path):,} steps, and the most is {MAX_PATH_LENGTH:,}. "
                 "List fewer kinds in 'extract_types'."
             )
-        budget = Budget(self._effort.work_per_path + self._effort.work_per_call * len(path))
+        budget = Budget(self._limits.work_per_path + self._limits.work_per_call * len(path))
         labels = [_label_of(call if isinstance(call, str) else call.step) for call in path]
         fits = self._indexer.fits(labels, path, budget)
         alignment = self._from_shortlist(fits) or self._search(fits, budget)
@@ -71,7 +80,7 @@ class Matcher:
         recall = matched / steps if steps else 1.0
         f1 = 2 * matched / (calls + steps) if calls or steps else 1.0
         rows = self._diff(alignment, variant, labels, path, fits)
-        return PlainMatch(exact, in_order, any_order, precision, recall, f1, matched, variant, rows)
+        return RawMatch(exact, in_order, any_order, precision, recall, f1, matched, variant, rows)
 
     def _from_shortlist(self, fits: list[int]) -> Alignment | None:
         try:
@@ -86,12 +95,12 @@ class Matcher:
         if slots is not None:
             return Alignment(slots, earliest_positions(slots, path))
         optimum = best_scores(self._block, path, budget)
-        return closest_variant(self._automaton(optimum.length), path, optimum, budget, self._effort)
+        return closest_variant(self._automaton(optimum.length), path, optimum, budget, self._limits)
 
     @cached_property
     def _shortlist(self) -> Shortlist | None:
         try:
-            return Shortlist(self._plan) if self._effort.use_shortlist else None
+            return Shortlist(self._plan) if self._limits.use_shortlist else None
         except Unlistable:
             return None
 
@@ -107,7 +116,7 @@ class Matcher:
         return automaton
 
     def _variant(self, alignment: Alignment, path: Sequence[str | Call]) -> tuple[str, ...]:
-        """A slot that stands for a choice becomes the first of its steps that its call fits."""
+        """Return the variant's labels. A slot for a choice gives its first step that fits."""
         labels = list(map(self._labels.__getitem__, alignment.slots))
         if self._choice_slots:
             for index, (slot, position) in enumerate(zip(*alignment[:2], strict=True)):
@@ -122,11 +131,11 @@ class Matcher:
         labels: list[str],
         path: Sequence[str | Call],
         fits: list[int],
-    ) -> list[PlainStep]:
-        """Calls keep the path's order; a missing step follows the matched step before it."""
+    ) -> list[RawStep]:
+        """Return the diff in the path's order. A missing step follows the match before it."""
         slots, taken, displaced = alignment
         displaced_at = {taken[index]: index for index in displaced}
-        rows: list[PlainStep] = []
+        rows: list[RawStep] = []
 
         def add_calls(start: int, end: int) -> None:
             for position in range(start, end):
@@ -159,3 +168,47 @@ class Matcher:
             return any(map(mask.__and__, fits))
         step = self._plan.slots[slot][0]
         return any(step.matches(call) for call, sort in zip(path, fits, strict=True) if sort & mask)
+
+
+def match_trajectory(path: Sequence[str | Call], reference: ReferenceLike) -> TrajectoryMatch:
+    """Score a path of steps such as "Tool: search".
+
+    The reference is a list in the structured form, or the mapping that a reference file holds. A
+    mapping's `extract_types` filter the path too. Raises TracemartError for a reference that is
+    invalid, or too hard to match exactly.
+    """
+    if isinstance(path, str):
+        raise TypeError("The path must be a list of steps, such as ['Tool: search'].")
+    kinds = [_kind_of(call) for call in path]
+    if not isinstance(reference, Mapping):
+        return Matcher(Reference.from_list(reference)).match(path)
+    document = compile_document(reference)
+    if document.default is None:
+        message = "There are only 'tasks' here. Pass one task's list as the reference."
+        raise InvalidReference((), message)
+    kept = [call for call, kind in zip(path, kinds, strict=True) if kind in document.extract_types]
+    return Matcher(document.default).match(kept)
+
+
+def assert_trajectory(
+    path: Sequence[str | Call],
+    reference: ReferenceLike,
+    mode: Literal["exact", "in_order", "any_order"] = "exact",
+) -> None:
+    """Raise an AssertionError that holds the diff, unless the path matches in this mode."""
+    __tracebackhide__ = True  # pytest then points at the caller
+    if mode not in _FAILURES:
+        raise ValueError(f"Unknown mode {describe(mode)}. {suggest(mode, _FAILURES)}")
+    match = match_trajectory(path, reference)
+    if not getattr(match, f"{mode}_match"):
+        raise AssertionError(f"{_FAILURES[mode]}\n{match.explain()}")
+
+
+def _kind_of(call: object) -> str:
+    text = call.step if isinstance(call, Call) else call
+    if not isinstance(text, str) or ":" not in text:
+        raise ValueError(
+            f"The path holds {describe(text)}, which is not a step. Write its kind and its name, "
+            "as in 'Tool: search' or Call('Tool: search', {'query': 'Oslo'})."
+        )
+    return split_label(text)[0]

@@ -1,4 +1,4 @@
-"""What a match reports: the scores, the variant they come from, and a diff against it."""
+"""The result of a match: the scores, the variant they come from, and a diff against it."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -24,11 +24,11 @@ class AlignedStep(NamedTuple):
 
 
 # An AlignedStep's fields. A plain tuple is made in a third of the time.
-PlainStep = tuple[Status, int | None, int | None, str | None, str | None, bool | None]
+RawStep = tuple[Status, int | None, int | None, str | None, str | None, bool | None]
 
 
-class PlainMatch(NamedTuple):
-    """All that a TrajectoryMatch holds, in the form that is cheapest for many paths."""
+class RawMatch(NamedTuple):
+    """The fields of a TrajectoryMatch, in the form that is cheapest for many paths."""
 
     exact_match: bool
     in_order_match: bool
@@ -38,7 +38,7 @@ class PlainMatch(NamedTuple):
     f1: float
     matched_steps: int
     variant: tuple[str, ...]
-    alignment: list[PlainStep]
+    alignment: list[RawStep]
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class TrajectoryMatch:
     alignment: tuple[AlignedStep, ...]
 
     def explain(self) -> str:
-        """The scores, then the path as a diff against the variant. Steps count from 1."""
+        """Return the scores, then the path as a diff against the variant. Steps count from 1."""
         verdicts = {
             "exact": self.exact_match,
             "in order": self.in_order_match,

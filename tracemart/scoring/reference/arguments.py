@@ -1,4 +1,4 @@
-"""Constraints on the arguments of a call, compared as JSON."""
+"""Rules on a call's arguments, compared as JSON, and the `with {...}` clause that writes them."""
 
 import hashlib
 import json
@@ -6,21 +6,23 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 from .errors import InvalidReference, Location
-from .limits import MAX_ARGUMENT_DEPTH
 
 # Each argument's name, with its value as canonical JSON: equal values have equal text. A long
 # value stands as its digest.
 Arguments = Mapping[str, str]
 
 _WORDING = {"subset": "with", "exact": "with exactly", "superset": "with at most"}
+_MODE_OF_WORDING = {wording: mode for mode, wording in _WORDING.items()}
 MODES = tuple(_WORDING)
 # The quote or brace keeps a span name such as "Chat with {model}" a name.
-_CLAUSE = re.compile(r" (with|with exactly|with at most) (?=\{\s*[\"}])")
+_CLAUSE = re.compile(rf" ({'|'.join(_MODE_OF_WORDING)}) (?=\{{\s*[\"}}])")
 _NOT_JSON = "(not JSON)"
 _LONGEST_VALUE = 200
+_LONGEST_SHOWN = 60
+_MAX_DEPTH = 64
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class ArgumentRule:
         keys: Collection[str] | None,
         location: Location,
     ) -> Self | None:
-        """The rule in its simplest form, or None if every call meets it."""
+        """Return the rule in its simplest form, or None if every call meets it."""
         expected = frozenset(
             (key, _canonical(value)) for key, value in values.items() if keys is None or key in keys
         )
@@ -46,7 +48,7 @@ class ArgumentRule:
                 raise InvalidReference(
                     location,
                     f"The argument '{key}' must be a JSON value, with finite numbers and at most "
-                    f"{MAX_ARGUMENT_DEPTH} levels. Write anything else as text.",
+                    f"{_MAX_DEPTH} levels. Write anything else as text.",
                 )
         if mode == "subset":
             return cls(expected, mode, None) if expected else None
@@ -72,26 +74,50 @@ class ArgumentRule:
         return f"{_WORDING[self.mode]} {{{pairs}}}{keys}"
 
 
-def split_rule(text: str, location: Location) -> tuple[str, ArgumentRule | None]:
-    """Read `name with {...}` back into a name and its rule."""
-    clause = _CLAUSE.search(text)
-    if not clause:
-        return text, None
+class Clause(NamedTuple):
+    """The arguments in a step's label, as in `with exactly {"city": "Oslo"} on ["city"]`."""
+
+    values: dict[str, Any]
+    mode: str
+    keys: list[str] | None
+
+
+def split_clause(label: str) -> tuple[str, Clause | None]:
+    """Split a label into its step and its clause. Raise ValueError if the clause is malformed."""
+    found = _CLAUSE.search(label)
+    if not found:
+        return label, None
     try:
-        values, end = json.JSONDecoder().raw_decode(text, clause.end())
-        keys = _keys_clause(text[end:].strip())
+        values, end = json.JSONDecoder().raw_decode(label, found.end())
+        keys = _keys_clause(label[end:].strip())
     except (ValueError, RecursionError) as error:
+        raise ValueError(f"The arguments after '{found[1]}' are not valid JSON.") from error
+    return label[: found.start()], Clause(values, _MODE_OF_WORDING[found[1]], keys)
+
+
+def split_rule(label: str, location: Location) -> tuple[str, ArgumentRule | None]:
+    """Split a label in a reference into its step and its rule."""
+    try:
+        step, clause = split_clause(label)
+    except ValueError as error:
         raise InvalidReference(
             location,
-            f"The arguments after '{clause[1]}' are not valid JSON. Write them like "
-            "'Tool: book with {\"city\": \"Oslo\"}', or use the keys 'step' and 'args'.",
+            f'{error} Write them like \'Tool: book with {{"city": "Oslo"}}\', or use the keys '
+            "'step' and 'args'.",
         ) from error
-    mode = next(mode for mode, wording in _WORDING.items() if wording == clause[1])
-    return text[: clause.start()], ArgumentRule.build(values, mode, keys, location)
+    return step, ArgumentRule.build(*clause, location) if clause else None
+
+
+def elide_long_arguments(label: str) -> str:
+    """Return a label for display, with `{…}` in place of long arguments."""
+    found = _CLAUSE.search(label)
+    if found and len(label) - found.end() > _LONGEST_SHOWN:
+        return label[: found.end()] + "{…}"
+    return label
 
 
 def read_arguments(raw: object) -> Arguments | None:
-    """A call's arguments, or None if they are not a JSON object."""
+    """Return a call's arguments in canonical form, or None if they are not a JSON object."""
     if raw is None or (isinstance(raw, str) and not raw.strip()):
         return {}
     if isinstance(raw, str):
@@ -107,7 +133,7 @@ def read_arguments(raw: object) -> Arguments | None:
 
 
 def shorten_arguments(text: str) -> str:
-    """Short JSON that every rule judges as it does `text`."""
+    """Return short JSON that every rule judges as it does `text`."""
     if (arguments := read_arguments(text)) is None:
         return "[]"
     values = {key: "NaN" if value == _NOT_JSON else value for key, value in arguments.items()}
@@ -133,20 +159,20 @@ def _keys_clause(text: str) -> list[str] | None:
 
 def _canonical(value: object) -> str:
     try:
-        return _dump(_plain(value, MAX_ARGUMENT_DEPTH))
+        return _dump(_normalised(value, _MAX_DEPTH))
     except (TypeError, ValueError):
         return _NOT_JSON
 
 
-def _plain(value: object, levels: int) -> object:
+def _normalised(value: object, levels: int) -> object:
     if levels < 0:
         raise ValueError("too deep")
     if isinstance(value, float) and value.is_integer():
         return int(value)
     if isinstance(value, Mapping):
-        return {str(key): _plain(item, levels - 1) for key, item in value.items()}
+        return {str(key): _normalised(item, levels - 1) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item, levels - 1) for item in value]
+        return [_normalised(item, levels - 1) for item in value]
     return value
 
 

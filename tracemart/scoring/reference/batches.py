@@ -1,18 +1,17 @@
-"""Calls of one tool, split into groups with a turn between each group and the next."""
+"""Batches: calls of one tool, split into groups with a turn between each group and the next."""
 
 from collections.abc import Sequence
 
-from .checks import checked, too_large
 from .errors import Location
-from .limits import MAX_SIZE
+from .limits import MAX_SIZE, checked, too_large
 from .tree import Node, one_of, optional, repeat, series, size_of
-from .values import expected, read_count, read_list
+from .values import read_count, read_list, unexpected_value
 
 Grouping = tuple[int, ...]
 
 
 def read_groupings(value: object, location: Location) -> tuple[Grouping, ...] | None:
-    """Lists of group sizes, or None for `all`."""
+    """Return the lists of group sizes, or None for `all`."""
     if value == "all":
         return None
     what = "'all' or lists of group sizes, such as [[1, 3], [4]]"
@@ -22,14 +21,14 @@ def read_groupings(value: object, location: Location) -> tuple[Grouping, ...] | 
         sizes = read_list(grouping, place, what)
         groupings.append(tuple(read_count(size, (*place, i), 1) for i, size in enumerate(sizes)))
     if not groupings or not all(groupings):
-        raise expected(what, "[]", location)
+        raise unexpected_value(what, "[]", location)
     return tuple(groupings)
 
 
 def regroup(
     call: Node, count: int, turn: Node, groupings: Sequence[Grouping] | None, location: Location
 ) -> Node:
-    """`count` calls in any of the groupings, without the turn that opens the first group."""
+    """Return a node for `count` calls in any grouping, without the first group's opening turn."""
     if groupings is None:
         later_calls = repeat(series([optional(turn), call]), count - 1, count - 1)
         return checked(series([call, later_calls]), location)

@@ -1,13 +1,12 @@
-"""The flat layer that regroups the calls of one tool into turns."""
+"""The `tool_batching` layer, which regroups a flat list's calls of one tool into turns."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
 from .batches import Grouping, regroup, write_out
-from .checks import beyond_limits
-from .errors import InvalidReference, Location, Notice
-from .limits import MAX_LISTED_COMBINATIONS
+from .errors import InvalidReference, LocatedWarning, Location
+from .limits import MAX_LISTED_COMBINATIONS, beyond_limits
 from .settings import Batching
 from .steps import Step
 from .tree import Node, items_of, series
@@ -32,7 +31,7 @@ class Batch:
         return regroup(self.call, self.count, self.turn, self.groupings, location)
 
     def as_lines(self, location: Location) -> list[list[Node]]:
-        """Every grouping written out, for calls that another layer must reach."""
+        """Write out every grouping, for calls that another layer must reach."""
         if self.groupings is None and 2 ** (self.count - 1) > MAX_LISTED_COMBINATIONS:
             raise interlocked(location)
         groupings = self.groupings or tuple(_every_grouping(self.count))
@@ -50,7 +49,7 @@ def interlocked(location: Location) -> InvalidReference:
 
 
 def find_batches(
-    line: list[Node], settings: Batching, location: Location, warnings: list[Notice]
+    line: list[Node], settings: Batching, location: Location, warnings: list[LocatedWarning]
 ) -> list[Batch]:
     batches = []
     start = floor = 0
@@ -81,6 +80,7 @@ def find_batches(
 
 
 def _opens(line: list[Node], start: int, settings: Batching) -> bool:
+    """Return whether a call opens a batch: it follows `Chain: tools` or the configured turn."""
     if start and line[start - 1] == _TOOLS_NODE:
         return True
     turn = settings.turn

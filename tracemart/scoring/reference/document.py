@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from .checks import checked
-from .errors import InvalidReference, Location, Notice
+from .errors import PREFIX, InvalidReference, LocatedWarning, Location
 from .layers import Line, Widening
+from .limits import checked
 from .parser import DEFAULT_KINDS, KNOWN_KINDS, Parser, unchanged
 from .reference import Reference
 from .settings import LAYERS, ToolGroup, read_settings, read_tools
@@ -14,7 +14,6 @@ from .steps import Step, fits
 from .tree import EMPTY, Node, keep_steps, one_of, series
 from .values import check_keys, read_choice, read_mapping, read_names, read_text
 
-PREFIX = "reference_trajectory"
 KEYS = (
     PREFIX,
     "project_name",
@@ -38,7 +37,7 @@ class ReferenceDocument:
     default: Reference | None
     tasks: dict[str, Reference]
     widening: tuple[str, ...]
-    warnings: tuple[Notice, ...]
+    warnings: tuple[LocatedWarning, ...]
 
 
 def compile_document(
@@ -81,7 +80,7 @@ class _Compiler:
     def __init__(self, fields: Mapping[str, object], clean_name: Callable[[str], str]) -> None:
         self.kinds = _read_kinds(fields.get("extract_types", DEFAULT_KINDS))
         self.widening: list[str] = []
-        self.warnings: list[Notice] = []
+        self.warnings: list[LocatedWarning] = []
         self._clean_name = clean_name
         self._settings = read_settings(fields, Parser(clean_name, self.kinds), clean_name)
         self._lines: list[Line] = []

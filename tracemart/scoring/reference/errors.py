@@ -5,8 +5,11 @@ from difflib import get_close_matches
 
 from tracemart.errors import TracemartError
 
+# Every top-level key that starts with this holds a list of steps.
+PREFIX = "reference_trajectory"
+
 Location = tuple[str | int, ...]
-Notice = tuple[Location, str]
+LocatedWarning = tuple[Location, str]
 
 
 class InvalidReference(TracemartError, ValueError):
@@ -26,14 +29,14 @@ class InvalidReference(TracemartError, ValueError):
 
 
 def suggest(word: object, valid: Iterable[str]) -> str:
-    """A sentence that names the nearest valid word, or all of them."""
+    """Return a sentence that names the nearest valid word, or all of them."""
     words = list(valid)
     nearest = get_close_matches(str(word)[:100].lower(), words, n=1)
     return f"Did you mean '{nearest[0]}'?" if nearest else f"Use one of: {', '.join(words)}."
 
 
 def describe(value: object) -> str:
-    """A value as an error message shows it."""
+    """Format a value for an error message."""
     if value is None:
         return "nothing"
     if isinstance(value, bool):

@@ -8,9 +8,8 @@ from itertools import pairwise, permutations
 from math import factorial
 
 from .batching_layer import find_batches, interlocked
-from .checks import checked
-from .errors import Location, Notice
-from .limits import MAX_LISTED_COMBINATIONS, MAX_SIZE
+from .errors import LocatedWarning, Location
+from .limits import MAX_LISTED_COMBINATIONS, MAX_SIZE, checked
 from .settings import LayerSettings, ToolGroup
 from .steps import Step
 from .tree import Node, any_order, one_of, optional, series
@@ -21,13 +20,13 @@ _OPTIONAL_LLM = optional(Step("LLM", "*"))
 
 
 class Widening:
-    """One list under some of the layers: its tree, and what each layer did to it."""
+    """A flat list widened by some of the layers: its tree, and what each layer did to it."""
 
     def __init__(
         self, line: Line, settings: LayerSettings, layers: Collection[str], location: Location
     ) -> None:
         self.actions: dict[str, list[str]] = {layer: [] for layer in layers}
-        self.warnings: list[Notice] = []
+        self.warnings: list[LocatedWarning] = []
         self._settings = settings
         self._location = location
         self._groups = [group for group in settings.groups if len(group.places_in(line)) > 1]

@@ -1,23 +1,22 @@
-"""Read the structured form into a tree."""
+"""Parse a reference's structured form into a tree."""
 
 from collections.abc import Callable, Collection, Mapping
 
 from .arguments import MODES, ArgumentRule, split_rule
 from .batches import read_groupings, regroup
-from .checks import checked, too_deep, too_large
 from .errors import InvalidReference, Location, describe, suggest
-from .limits import MAX_DEPTH, MAX_SIZE
+from .limits import MAX_DEPTH, MAX_SIZE, checked, too_deep, too_large
 from .steps import Step, split_label
 from .tree import EMPTY, Node, any_order, one_of, optional, repeat, series, size_of
 from .values import (
     check_keys,
-    expected,
     read_choice,
     read_count,
     read_list,
     read_mapping,
     read_names,
     read_text,
+    unexpected_value,
 )
 
 DEFAULT_KINDS = ("SPAN", "CHAIN", "AGENT", "LLM", "TOOL")
@@ -40,7 +39,7 @@ def unchanged(name: str) -> str:
 
 
 class Parser:
-    """Reads one reference, and remembers where each kind of step first stood."""
+    """A parser for one reference, which remembers where each kind of step first stood."""
 
     def __init__(
         self, clean_name: Callable[[str], str] = unchanged, kinds: Collection[str] = ()
@@ -100,9 +99,10 @@ class Parser:
                 return self._step_with_arguments(fields, location)
 
     def _unquoted_step(self, fields: Fields, location: Location) -> str:
-        """Only a known kind is a step, or a mistyped `optinal:` would be filtered out unseen."""
+        """Return the label of `- Tool: search`, which YAML reads as a mapping."""
         if not fields:
             raise InvalidReference(location, "An empty mapping is no step. Remove it.")
+        # Only a known kind is a step, or a mistyped `optinal:` would be filtered out unseen.
         kind = next((key for key in fields if key.upper() in self._kinds), None)
         if kind is None:
             options = {option for options in CONSTRUCT_OPTIONS.values() for option in options}
@@ -138,7 +138,7 @@ class Parser:
         if isinstance(text, Mapping):
             text = self._unquoted_step(read_mapping(text, place, "a step"), place)
         if not isinstance(text, str):
-            raise expected("a step such as 'Tool: search'", text, place)
+            raise unexpected_value("a step such as 'Tool: search'", text, place)
         step = self._step(text, place)
         if len(fields) == 1:
             return step

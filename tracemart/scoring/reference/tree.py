@@ -1,4 +1,4 @@
-"""The tree that both forms of a reference compile to.
+"""The syntax tree that both forms of a reference compile to.
 
 Build nodes with the functions below, which keep a tree in its simplest form.
 """
@@ -6,6 +6,7 @@ Build nodes with the functions below, which keep a tree in its simplest form.
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, zip_longest
 
 from .steps import Step
 
@@ -59,7 +60,7 @@ class Repeat(_Branch):
 
 @dataclass(frozen=True)
 class AnyOrder(_Branch):
-    """The items in any order. `gaps[i]` stands after whichever item takes place i."""
+    """Items that may come in any order. `gaps[i]` stands after whichever item takes place i."""
 
     items: tuple["Node", ...]
     gaps: tuple["Node", ...]
@@ -74,7 +75,7 @@ EMPTY = Series(())
 
 
 def size_of(node: Node) -> int:
-    """Steps and constructs, with every required repetition written out."""
+    """Count the steps and constructs, with every required repetition written out."""
     return 1 if isinstance(node, Step) else node.size
 
 
@@ -112,15 +113,8 @@ def any_order(nodes: Iterable[Node], gaps: Iterable[Node]) -> Node:
         items = tuple(item for item in items if item != EMPTY)
         between = between[: max(len(items) - 1, 0)]
     if all(item == items[0] for item in items):
-        return series(interleave(items, between))
+        return series(chain.from_iterable(zip_longest(items, between, fillvalue=EMPTY)))
     return AnyOrder(items, between)
-
-
-def interleave(items: Iterable[Node], gaps: Iterable[Node]) -> Iterator[Node]:
-    remaining_gaps = iter(gaps)
-    for item in items:
-        yield item
-        yield next(remaining_gaps, EMPTY)
 
 
 def steps_in(node: Node) -> Iterator[Step]:
@@ -134,7 +128,7 @@ def steps_in(node: Node) -> Iterator[Step]:
 
 
 def keep_steps(node: Node, keep: Callable[[Step], bool]) -> Node:
-    """The tree whose variants are those of `node` without the other steps."""
+    """Return the tree without the steps that `keep` rejects."""
     if isinstance(node, Step):
         return node if keep(node) else EMPTY
     children = [keep_steps(child, keep) for child in node.children]
