@@ -1,6 +1,5 @@
 """Write the text of `tracemart explain`: a session's outcome, findings, spans and alignment."""
 
-import re
 from collections.abc import Iterator
 
 import duckdb
@@ -8,13 +7,13 @@ import duckdb
 from tracemart.formatting import NOT_AVAILABLE, cell, duration, one_line, plural, printable
 from tracemart.scoring.matcher import AlignedStep, TrajectoryMatch
 from tracemart.scoring.matcher.result import diff_lines
+from tracemart.scoring.reference.arguments import elide_long_arguments
 from tracemart.warehouse.reader import Row, fetch_rows
 
 from .findings import list_findings
 from .transcript import transcript
 
 _DEEPEST_DRAWN = 30
-_LONG_ARGUMENTS = re.compile(r"( with (?:exactly |at most )?)\{.{60,}", re.DOTALL)
 _OUTCOMES = {True: "succeeded", False: "failed", None: "no verdict"}
 
 
@@ -104,12 +103,14 @@ def _remarks(span: Row) -> str:
 
 
 def _match(score: Row, alignment: list[Row]) -> TrajectoryMatch:
+    # Long arguments are left out, since the findings say which of them differ.
     steps = (
         AlignedStep(
             status=row["status"],
             path_index=row["path_position"] and row["path_position"] - 1,
             reference_index=row["reference_position"] and row["reference_position"] - 1,
-            expected_step=row["expected_step"] and _without_long_arguments(row["expected_step"]),
+            expected_step=row["expected_step"]
+            and one_line(elide_long_arguments(row["expected_step"])),
             actual_step=row["actual_step"] and one_line(row["actual_step"]),
             called_anywhere=row["called_anywhere"],
         )
@@ -122,8 +123,3 @@ def _match(score: Row, alignment: list[Row]) -> TrajectoryMatch:
         variant=tuple(score["variant"]),
         alignment=tuple(steps),
     )
-
-
-def _without_long_arguments(step: str) -> str:
-    """The findings say which of them differ."""
-    return one_line(_LONG_ARGUMENTS.sub(r"\1{…}", step))
