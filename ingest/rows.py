@@ -141,7 +141,7 @@ class RunMember:
     wider_source: str | None = field(default=None, compare=False)
     is_named_by_task: bool = field(default=False, compare=False)
     # The value of the attribute that the settings split this run by. It is empty if that is absent.
-    variant: str | None = field(default=None, compare=False)
+    split_value: str | None = field(default=None, compare=False)
 
 
 @dataclass(slots=True, kw_only=True)

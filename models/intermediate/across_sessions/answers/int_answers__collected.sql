@@ -55,7 +55,7 @@ from_files as (
             and file_rows.run_source = runs.run_source
             and file_rows.project is not distinct from runs.given_project
             and file_rows.model is not distinct from runs.given_model
-            and file_rows.variant is not distinct from runs.given_variant
+            and file_rows.split_value is not distinct from runs.given_split_value
     left join session_keys as by_key on file_rows.trace_id = by_key.session_key
     left join session_keys as by_trace on file_rows.trace_key = by_trace.session_key
 ),

@@ -78,4 +78,4 @@ select
     ) as message
 from {{ ref('int_runs__named') }}
 group by run
-having max(given_variant) = ''
+having max(given_split_value) = ''

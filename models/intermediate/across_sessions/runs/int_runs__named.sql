@@ -2,7 +2,7 @@
 
 {% set generic_name = '(?i)/(answers|predictions|results|submission|outputs?)$' %}
 
--- A trace that crashed before naming its project, model or variant stays with its neighbours.
+-- A trace that crashed before naming its project, model or split value stays with its neighbours.
 with with_project as (
     select
         *,
@@ -16,11 +16,11 @@ with with_project as (
             'default'
         ) as project,
         case
-            when given_variant != '' then given_variant
-            when min(nullif(given_variant, '')) over run = max(given_variant) over run
-                then max(given_variant) over run
-            when max(given_variant) over run != '' then '(unknown)'
-        end as variant
+            when given_split_value != '' then given_split_value
+            when min(nullif(given_split_value, '')) over run = max(given_split_value) over run
+                then max(given_split_value) over run
+            when max(given_split_value) over run != '' then '(unknown)'
+        end as split_value
     from {{ ref('int_runs__sources') }}
     window run as (partition by base_name)
 ),
@@ -37,7 +37,7 @@ with_model as (
             else '(unknown)'
         end as model
     from with_project
-    window project as (partition by base_name, project, variant)
+    window project as (partition by base_name, project, split_value)
 ),
 
 splits as (
@@ -50,7 +50,9 @@ splits as (
         ) as split,
         bool_or(is_pooled) over run as is_in_pool
     from with_model
-    window run as (partition by base_name), project as (partition by base_name, project, variant)
+    window
+        run as (partition by base_name),
+        project as (partition by base_name, project, split_value)
 ),
 
 labelled as (
@@ -58,7 +60,7 @@ labelled as (
         *,
         base_name || coalesce(
             ' (' || nullif(concat_ws(
-                ', ', case when not is_in_pool then nullif(split, '') end, variant
+                ', ', case when not is_in_pool then nullif(split, '') end, split_value
             ), '') || ')',
             ''
         ) as run
@@ -81,7 +83,7 @@ select distinct
     labelled.source,
     labelled.given_project,
     labelled.given_model,
-    labelled.given_variant,
+    labelled.given_split_value,
     runs.run,
     runs.project,
     runs.model,

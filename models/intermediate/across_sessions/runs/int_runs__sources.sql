@@ -7,7 +7,7 @@ with members as (
         is_pooled,
         project,
         model,
-        variant,
+        split_value,
         path = run_source as is_file
     from {{ ref('stg_raw__answers') }}
     union
@@ -17,7 +17,7 @@ with members as (
         is_pooled,
         project,
         main_model as model,
-        variant,
+        split_value,
         path = run_source as is_file
     from {{ ref('int_sessions__labels') }}
 ),
@@ -29,7 +29,7 @@ placed as (
         members.is_pooled,
         members.project,
         members.model,
-        members.variant,
+        members.split_value,
         coalesce(widened.wider_run, members.run_name) as wanted_name,
         coalesce(widened.wider_source, members.run_source) as source,
         members.is_file and coalesce(widened.wider_source not in (widened.wider_run, ''), true)
@@ -53,7 +53,7 @@ select
     placed.is_pooled,
     placed.project as given_project,
     placed.model as given_model,
-    placed.variant as given_variant,
+    placed.split_value as given_split_value,
     case
         when placed.is_pooled then placed.wanted_name
         when

@@ -8,7 +8,7 @@ with members as (
         wider_source,
         is_named_by_task,
         coalesce(task_id, question) as subject,
-        concat_ws('|', model, trial) as variant,
+        concat_ws('|', model, trial) as model_and_trial,
         false as is_session
     from {{ ref('stg_raw__answers') }}
     union
@@ -19,7 +19,7 @@ with members as (
         wider_source,
         is_named_by_task,
         coalesce(max(task_id) over (partition by session_id), part_id) as subject,
-        concat_ws('|', model, trial) as variant,
+        concat_ws('|', model, trial) as model_and_trial,
         true as is_session
     from {{ ref('int_sessions__labelled_parts') }}
     where min_reports is null
@@ -33,7 +33,7 @@ places as (
         min(wider_source) as wider_source,
         bool_or(is_named_by_task) as is_named_by_task,
         bool_or(is_session) as has_sessions,
-        min(subject) || '|' || min(variant) as holds
+        min(subject) || '|' || min(model_and_trial) as holds
     from members
     group by run_name, run_source
     having min(subject) = max(subject) and min(wider_run) = max(wider_run)

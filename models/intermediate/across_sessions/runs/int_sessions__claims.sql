@@ -9,7 +9,7 @@ with claims as (
         answers.is_pooled,
         answers.project,
         answers.model,
-        answers.variant,
+        answers.split_value,
         answers.path,
         row_number() over (partition by parts.session_id order by answers.path, answers.row_index)
             as place
@@ -25,7 +25,7 @@ select
     is_pooled,
     project,
     model,
-    variant,
+    split_value,
     path
 from claims
 where place = 1

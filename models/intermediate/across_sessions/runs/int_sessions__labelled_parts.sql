@@ -15,7 +15,7 @@ select
     parts.is_named_by_task,
     parts.project,
     parts.model,
-    parts.variant,
+    parts.split_value,
     parts.conversation,
     parts.conversation_id,
     parts.task_id,

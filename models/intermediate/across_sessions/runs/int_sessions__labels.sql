@@ -8,7 +8,7 @@ select
     coalesce(reports.run_source, own.run_source) as run_source,
     own.is_pooled,
     own.project,
-    own.variant,
+    own.split_value,
     own.main_model,
     own.path
 from {{ ref('int_sessions__own_labels') }} as own
@@ -24,7 +24,7 @@ select
     run_source,
     is_pooled,
     project,
-    variant,
+    split_value,
     model as main_model,
     path
 from {{ ref('int_sessions__claims') }}

@@ -52,7 +52,7 @@ inner join {{ ref('int_runs__named') }} as runs
         and labels.run_source = runs.run_source
         and labels.project is not distinct from runs.given_project
         and labels.main_model is not distinct from runs.given_model
-        and labels.variant is not distinct from runs.given_variant
+        and labels.split_value is not distinct from runs.given_split_value
 left join reported on sessions.session_id = reported.session_id
 left join reported_runs
     on labels.run_name = reported_runs.run_name and labels.run_source = reported_runs.run_source

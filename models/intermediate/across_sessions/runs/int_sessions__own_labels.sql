@@ -15,7 +15,7 @@ labels as (
         min_by(is_pooled, part) as is_pooled,
         min_by(project, part) filter (where project is not null) as project,
         min_by(model, part) filter (where model is not null) as model,
-        max(variant) as variant
+        max(split_value) as split_value
     from parts
     group by session_id
 )
@@ -26,7 +26,7 @@ select
     labels.run_source,
     labels.is_pooled,
     labels.project,
-    labels.variant,
+    labels.split_value,
     coalesce(labels.model, sessions.main_llm) as main_model,
     sessions.path,
     sessions.task_id,
