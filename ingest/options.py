@@ -22,10 +22,12 @@ class Strict:
         schema = handler(source)
         # A section that stands in several places is found by its ref, which must include this step.
         ref = schema.pop("ref", None)
-        return core_schema.no_info_before_validator_function(cls._as_people_write, schema, ref=ref)
+        return core_schema.no_info_before_validator_function(
+            cls._normalise_section, schema, ref=ref
+        )
 
     @classmethod
-    def _as_people_write(cls, section: Any) -> Any:
+    def _normalise_section(cls, section: Any) -> Any:
         """A key with no value is absent, and a single value will do for a list."""
         if not isinstance(section, dict):
             return section

@@ -97,7 +97,7 @@ def _read_sheets(data: bytes) -> list[_Sheet]:
         for line, cells in enumerate(source.iter_rows(), 1):
             require_table_size(0, cell_count := cell_count + len(cells))
             for index, cell in enumerate(cells):
-                if cell.value is not None and (look := _look_of(cell)):
+                if cell.value is not None and (look := _shown_text(cell)):
                     sheet.shown.setdefault(line, {})[index] = (cell.coordinate, look)
                 elif cell.value is None and cell.data_type == "n" and hasattr(cell, "coordinate"):
                     empty_cells.add((line, index))
@@ -108,7 +108,7 @@ def _read_sheets(data: bytes) -> list[_Sheet]:
     return sheets
 
 
-def _look_of(cell: Any) -> Shown | None:
+def _shown_text(cell: Any) -> Shown | None:
     if cell.data_type == "e":
         return Shown(str(cell.value), is_sure=False)
     return None if cell.data_type == "s" else shown(cell.value, cell.number_format or "")

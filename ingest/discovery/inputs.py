@@ -12,7 +12,7 @@ class NotStreamed(NamedTuple):
     """Why a big file has to be read whole, and whether that may pass although it stays as it is."""
 
     cause: str
-    may_pass: bool
+    is_transient: bool
 
 
 class Input(NamedTuple):

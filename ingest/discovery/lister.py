@@ -54,7 +54,7 @@ class Lister:
         self._update = WalkUpdate([], set())
         for folder in folders:
             if folder.priority == UNCLEAR:
-                self._settle(Path(folder.path), known_projects)
+                self._visit_unclear(Path(folder.path), known_projects)
             else:
                 self._visit(Path(folder.path))
         return self._update
@@ -126,7 +126,7 @@ class Lister:
             elif not entry.is_symlink():
                 yield from self._files_at(folder, f"{name}{entry.name}/")
 
-    def _settle(self, folder: Path, known_projects: set[str]) -> None:
+    def _visit_unclear(self, folder: Path, known_projects: set[str]) -> None:
         """A test_results folder with no trace or report: all crashed, or just a folder of data."""
         entries = self._list(folder)
         files = (file for entry in entries if is_folder(entry) for file in self._list(entry))

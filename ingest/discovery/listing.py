@@ -24,7 +24,7 @@ _HOUSEKEEPING = re.compile(
     re.IGNORECASE,
 )
 _ENTRIES_SAMPLED = 20
-_OURS = (
+_IGNORED_PREFIXES = (
     "~$",
     "tracemart.yml",
     "tracemart.yaml",
@@ -62,7 +62,7 @@ class Listing:
         return [entry for entry in entries if entry.name not in left_out and self._is_input(entry)]
 
     def _is_input(self, entry: Entry) -> bool:
-        if entry.name in _NEVER_INPUT or entry.name.startswith(_OURS):
+        if entry.name in _NEVER_INPUT or entry.name.startswith(_IGNORED_PREFIXES):
             return False
         if entry.name.startswith(".") and not self._is_among_results(entry):
             return False
@@ -119,9 +119,9 @@ class Listing:
     def relative(self, path: os.PathLike[str]) -> str:
         # Plain text, since pathlib would take longer than the walk itself.
         inside = os.fspath(path).removeprefix(self._prefix)
-        return inside.replace(os.sep, "/") if inside.isascii() else self._spelled(inside)
+        return inside.replace(os.sep, "/") if inside.isascii() else self._normalised_path(inside)
 
-    def _spelled(self, inside: str) -> str:
+    def _normalised_path(self, inside: str) -> str:
         """A name beside its twin in another Unicode form is escaped, so that both are read."""
         folder, names = "" if os.path.isabs(inside) else self._prefix, []  # noqa: PTH117
         for name in inside.split(os.sep):  # noqa: PTH206

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Portions:
+class BatchSizes:
     # A worker is given small files in jobs of this many bytes, and a big file in chunks.
     job_bytes: int = 2**19
     chunk_bytes: int = 2**22
@@ -13,4 +13,4 @@ class Portions:
     insert_bytes: int = 2**26
 
 
-USUAL_PORTIONS = Portions()
+DEFAULT_BATCH_SIZES = BatchSizes()

@@ -25,9 +25,9 @@ from ..workers.pool import (
     without_garbage_collection,
 )
 from ..workers.table_transfer import Tables, map_tables_in_workers
-from .batch_sizes import USUAL_PORTIONS, Portions
+from .batch_sizes import DEFAULT_BATCH_SIZES, BatchSizes
 from .raw_tables import Batch, file_row, schema_of, to_arrow
-from .reading import Reading, failed_reading, read_input
+from .reading import ReadResult, read_input, unexpected_failure
 
 if TYPE_CHECKING:  # the workers have no use for it
     from duckdb import DuckDBPyConnection
@@ -64,7 +64,7 @@ def load(
     reference_format: Format | None,
     mask_key: bytes,
     on_progress: Callable[[int, int], object],
-    portions: Portions = USUAL_PORTIONS,
+    batch_sizes: BatchSizes = DEFAULT_BATCH_SIZES,
 ) -> Changes:
     """The caller owns the transaction. Other options or another `reader_version` re-read all.
 
@@ -90,13 +90,15 @@ def load(
         on_progress(more, len(changed))
 
     try:
-        left = [_stream(connection, insert, found, options, portions, on_read) for found in changed]
-        jobs = list(split_into_jobs(filter(None, left), portions))
+        left = [
+            _stream(connection, insert, found, options, batch_sizes, on_read) for found in changed
+        ]
+        jobs = list(split_into_jobs(filter(None, left), batch_sizes))
         read = partial(read_job, options=options, reference_format=reference_format)
-        batches = (map_tables_in_workers if len(jobs) >= portions.jobs_for_workers else map)(
+        batches = (map_tables_in_workers if len(jobs) >= batch_sizes.jobs_for_workers else map)(
             read, jobs
         )
-        _insert_while_reading(insert, batches, portions, on_read)
+        _insert_while_reading(insert, batches, batch_sizes, on_read)
     finally:
         stop_workers()
     pa.default_memory_pool().release_unused()  # this process lives on while dbt runs
@@ -112,14 +114,14 @@ def replace_rows(
 
 
 def split_into_jobs(
-    inputs: Iterable[Input], portions: Portions = USUAL_PORTIONS
+    inputs: Iterable[Input], batch_sizes: BatchSizes = DEFAULT_BATCH_SIZES
 ) -> Iterator[list[Input]]:
     job: list[Input] = []
     size = 0
     for found in inputs:
         job.append(found)
         size += found.size + _BYTES_PER_INPUT
-        if size >= portions.job_bytes:
+        if size >= batch_sizes.job_bytes:
             yield job
             job, size = [], 0
     if job:
@@ -143,12 +145,12 @@ def read_job(
             try:
                 _to_tables([(found, reading)], clean_name)
             except _UNSTORABLE as error:
-                readings[place] = (found, failed_reading(error))
+                readings[place] = (found, unexpected_failure(error))
         return _to_tables(readings, clean_name)
 
 
 def _to_tables(
-    readings: list[tuple[Input, Reading]], clean_name: Callable[[str], str]
+    readings: list[tuple[Input, ReadResult]], clean_name: Callable[[str], str]
 ) -> dict[str, pa.Table]:
     batch = Batch(clean_name)
     for found, reading in readings:
@@ -162,18 +164,18 @@ def _stream(
     insert: Callable[[list[Tables]], None],
     found: Input,
     options: ReadOptions,
-    portions: Portions,
+    batch_sizes: BatchSizes,
     on_read: Callable[[int], object],
 ) -> Input | None:
     """Insert a big file's rows. A file that is to be read whole is returned instead."""
-    if not is_big(found, portions.chunk_bytes):
+    if not is_big(found, batch_sizes.chunk_bytes):
         return found
     try:
         with temporary_folder() as folder:
             batches = stream_file(
-                found, options, Path(folder), map_in_workers, portions.chunk_bytes
+                found, options, Path(folder), map_in_workers, batch_sizes.chunk_bytes
             )
-            _insert_while_reading(insert, batches, portions, on_read)
+            _insert_while_reading(insert, batches, batch_sizes, on_read)
     except StreamFailed as failure:
         _delete(connection, [found.path])
         return found._replace(not_streamed=failure.reason)
@@ -203,7 +205,7 @@ def _last_load(connection: "DuckDBPyConnection") -> tuple[str | None, dict[str, 
 def _insert_while_reading(
     insert: Callable[[list[Tables]], None],
     batches: Iterable[dict[str, pa.Table]],
-    portions: Portions,
+    batch_sizes: BatchSizes,
     on_read: Callable[[int], object],
 ) -> None:
     """Inserts run in a thread, one at a time, so that the workers never stand idle for one."""
@@ -215,7 +217,7 @@ def _insert_while_reading(
             on_read(len(tables["files"]))
             waiting.append(tables)
             waiting_bytes += sum(table.get_total_buffer_size() for table in tables.values())
-            if waiting_bytes > portions.insert_bytes:
+            if waiting_bytes > batch_sizes.insert_bytes:
                 if inserting:
                     inserting.result()
                 inserting = inserter.submit(insert, waiting)

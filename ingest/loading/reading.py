@@ -31,7 +31,7 @@ _OUT_OF_MEMORY = (
 )
 
 
-class Reading(NamedTuple):
+class ReadResult(NamedTuple):
     """`format` is None for a file that no reader recognises."""
 
     format: str | None
@@ -42,21 +42,21 @@ class Reading(NamedTuple):
 
 def read_input(
     found: Input, options: ReadOptions, reference_format: Format | None, storage: Storage = LOCAL
-) -> Reading:
+) -> ReadResult:
     try:
         reading = _read(found, options, reference_format, storage)
     except InputError as error:
         if found.not_streamed and TOO_LARGE in str(error):
-            cause, may_pass = found.not_streamed
+            cause, is_transient = found.not_streamed
             message = f"{error} It can't be read line by line instead ({cause})."
-            return Reading(None, [Problem(message)], may_pass)
-        return Reading(None, [error.problem], _may_pass(error))
+            return ReadResult(None, [Problem(message)], is_transient)
+        return ReadResult(None, [error.problem], _is_transient(error))
     except MemoryError:
-        return Reading(None, [Problem(_OUT_OF_MEMORY)], should_retry=True)
+        return ReadResult(None, [Problem(_OUT_OF_MEMORY)], should_retry=True)
     except PatternTooSlow:
         raise
     except Exception as error:  # one odd file must not cost the user all the others
-        return failed_reading(error)
+        return unexpected_failure(error)
     if not found.session or options.runs:
         assign_runs(found.path, reading.rows, options.runs)
     finish_rows(reading.rows, options)
@@ -77,36 +77,40 @@ def finish_rows(rows: list[Row], options: ReadOptions) -> None:
     prepare_texts(rows, keep_content=options.content)
 
 
-def failed_reading(error: Exception) -> Reading:
+def unexpected_failure(error: Exception) -> ReadResult:
     message = (
         f"The file was skipped: reading it failed unexpectedly ({type(error).__name__}: "
         f"{error}). Check that it is complete, or add it to 'exclude' in tracemart.yml."
     )
-    return Reading(None, [Problem(message)])
+    return ReadResult(None, [Problem(message)])
 
 
 def _read(
     found: Input, options: ReadOptions, reference_format: Format | None, storage: Storage
-) -> Reading:
+) -> ReadResult:
     if found.problem:
-        return Reading(None, [found.problem])
+        return ReadResult(None, [found.problem])
     if found.session:
         trace: Source | InputError | None
         try:
             trace = _open(found, found.file, options, storage) if found.file else None
         except InputError as error:
             trace = error
-        return Reading(FORMAT_NAME, list(read_session(found.session, trace)), _may_pass(trace))
+        return ReadResult(
+            FORMAT_NAME, list(read_session(found.session, trace)), _is_transient(trace)
+        )
     if archive := unread_archive(found.path):
-        return Reading(None, [archive])
+        return ReadResult(None, [archive])
     if found.file and is_mark(found.path):
         mark = _open(found, found.file, options, storage)
-        return Reading(MARK_FORMAT, [problem_of_mark(found.path, mark.text)])
+        return ReadResult(MARK_FORMAT, [problem_of_mark(found.path, mark.text)])
     if found.file is None or not may_be_read(found):
-        return Reading(None, [])
+        return ReadResult(None, [])
     source = unzipped(_open(found, found.file, options, storage))
     if isinstance(source, Problem):
-        return Reading(None, [replace(source, severity="error") if found.declared_as else source])
+        return ReadResult(
+            None, [replace(source, severity="error") if found.declared_as else source]
+        )
     failures: list[Problem] = []
     companions = Companions(
         found, lambda path, file: _open(Input(path, file), file, options, storage)
@@ -117,16 +121,16 @@ def _read(
     elif found.declared_as == "truth":
         format = truth.FORMAT
         if not format.recognises(source):
-            return Reading(None, [*source.decoding_problems, Problem(_NOT_TRUTH)])
+            return ReadResult(None, [*source.decoding_problems, Problem(_NOT_TRUTH)])
     else:
         format = readers.recognise(source, failures, found.bundle)
     if found.hidden_members and (format is None or format.name != found.bundle):
         failures.append(_not_a_bundle(found))
     if format is None:
-        return Reading(None, [*failures, *_why_unrecognised(source)])
+        return ReadResult(None, [*failures, *_why_unrecognised(source)])
     rows = list(format.read(source))
     problems = [*failures, *source.decoding_problems, *companions.problems()]
-    return Reading(format.name, [*problems, *rows])
+    return ReadResult(format.name, [*problems, *rows])
 
 
 def _not_a_bundle(found: Input) -> Problem:
@@ -137,7 +141,7 @@ def _not_a_bundle(found: Input) -> Problem:
     return Problem(message, severity="warning")
 
 
-def _may_pass(error: object) -> bool:
+def _is_transient(error: object) -> bool:
     return isinstance(error, InputError) and isinstance(error.__cause__, OSError | MemoryError)
 
 

@@ -30,8 +30,8 @@ def arrange_spans(copies: list[Span]) -> list[Span]:
     if any(span.started_at for span in spans):
         spans.sort(key=_time_order)
     # Most files list a tree from the top down, which needs no reordering.
-    if not _number([(span, span.parent_span_id) for span in spans]):
-        _number(_in_tree_order({span.span_id: span for span in spans}))
+    if not _assign_positions([(span, span.parent_span_id) for span in spans]):
+        _assign_positions(_in_tree_order({span.span_id: span for span in spans}))
     return spans
 
 
@@ -49,7 +49,7 @@ def _time_order(span: Span) -> tuple[datetime, datetime]:
     return span.started_at or datetime.max, end or datetime.max
 
 
-def _number(links: Iterable[Link]) -> bool:
+def _assign_positions(links: Iterable[Link]) -> bool:
     """False as soon as the spans turn out not to be in tree order."""
     ancestors: list[Span] = []
     position = 0

@@ -34,7 +34,7 @@ class Part:
     # For conversations: this part's session keys in order, the messages of the conversation
     # before it, and whether any session of the file gives an answer.
     session_keys: Sequence[str] = ()
-    said_before: Sequence[object] = ()
+    previous_messages: Sequence[object] = ()
     file_gives_answers: bool = False
     # For Langfuse: the ids that this part uses which name a trace or a tool node anywhere.
     trace_ids: Collection[str] = ()

@@ -30,7 +30,7 @@ class _Survey(NamedTuple):
 class _ChatOutline(NamedTuple):
     names: list[str]
     gives_answers: bool
-    said_last: list[object] | None
+    last_messages: list[object] | None
 
 
 def read_records(
@@ -52,7 +52,7 @@ def read_records(
         raise NotStreamable("it holds no spans, conversations or answers")
     format = chat.FORMAT if has_assistant else answers.FORMAT
     jobs = list(zip(chunks, parts, strict=True))
-    in_context = _in_context(file, jobs, map_jobs) if has_assistant else jobs
+    in_context = _with_chat_context(file, jobs, map_jobs) if has_assistant else jobs
     return format, map_jobs(partial(_read, file, format), in_context)
 
 
@@ -61,7 +61,7 @@ def _survey(file: BigFile, chunk: Chunk) -> _Survey:
     return _Survey(len(source.records), survey_keys(source), chat.has_assistant(source))
 
 
-def _in_context(
+def _with_chat_context(
     file: BigFile, jobs: list[tuple[Chunk, Part]], map_jobs: MapJobs
 ) -> Iterator[tuple[Chunk, Part]]:
     """A session's key, its warnings and its answer depend on the file's other sessions."""
@@ -72,8 +72,8 @@ def _in_context(
     for (chunk, part), outline in zip(jobs, outlines, strict=True):
         own_keys = list(map(keys.new_key, outline.names))
         part = replace(part, session_keys=own_keys, file_gives_answers=gives_answers)
-        yield chunk, replace(part, said_before=said)
-        said = said if outline.said_last is None else outline.said_last
+        yield chunk, replace(part, previous_messages=said)
+        said = said if outline.last_messages is None else outline.last_messages
 
 
 def _outline(file: BigFile, job: tuple[Chunk, Part]) -> _ChatOutline:
@@ -81,7 +81,7 @@ def _outline(file: BigFile, job: tuple[Chunk, Part]) -> _ChatOutline:
     sessions = [row for row in chat.read(source) if isinstance(row, Session)]
     names = [session.session for session in sessions]
     gives_answers = any(session.answer is not None for session in sessions)
-    return _ChatOutline(names, gives_answers, chat.said_last(source))
+    return _ChatOutline(names, gives_answers, chat.last_messages(source))
 
 
 def _read(file: BigFile, format: Format, job: tuple[Chunk, Part]) -> PartRows:

@@ -42,7 +42,7 @@ def read_traces(
 ) -> Iterator[PartRows]:
     parts = [Part()] * len(chunks)
     if format is langfuse.FORMAT:
-        parts = langfuse.parts_knowing(list(map_jobs(partial(_langfuse_ids, file), chunks)))
+        parts = langfuse.parts_with_ids(list(map_jobs(partial(_langfuse_ids, file), chunks)))
     # A file may hold millions of traces, so their pieces are kept as flat arrays of numbers.
     pieces: dict[str, array[int]] = defaultdict(lambda: array("q"))
     save = partial(_save_spans, file, ITEMS_OF[format])

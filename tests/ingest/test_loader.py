@@ -9,10 +9,10 @@ from tests.cases.secret_cases import KEYS
 from tests.paths import DEMO
 from tests.workspaces import copy_tree, write
 from tracemart.ingest import ReadOptions, discover, load
-from tracemart.ingest.loading.batch_sizes import USUAL_PORTIONS, Portions
+from tracemart.ingest.loading.batch_sizes import DEFAULT_BATCH_SIZES, BatchSizes
 from tracemart.scoring.reference.files import REFERENCE_FORMAT
 
-SMALL = Portions(job_bytes=20_000, insert_bytes=100_000)
+SMALL = BatchSizes(job_bytes=20_000, insert_bytes=100_000)
 # A reader that says which process read its file.
 NAMES_ITS_PROCESS = """
 import os
@@ -24,7 +24,7 @@ FORMAT = Format("pid", bool, read)
 """
 
 
-def load_folder(connection, folder, portions=USUAL_PORTIONS):
+def load_folder(connection, folder, batch_sizes=DEFAULT_BATCH_SIZES):
     options = ReadOptions()
     load(
         connection,
@@ -34,13 +34,13 @@ def load_folder(connection, folder, portions=USUAL_PORTIONS):
         reference_format=REFERENCE_FORMAT,
         mask_key=bytes(32),
         on_progress=lambda more, total: None,
-        portions=portions,
+        batch_sizes=batch_sizes,
     )
 
 
-def raw_rows(folder, portions=USUAL_PORTIONS):
+def raw_rows(folder, batch_sizes=DEFAULT_BATCH_SIZES):
     with duckdb.connect() as connection:
-        load_folder(connection, folder, portions)
+        load_folder(connection, folder, batch_sizes)
         names = connection.execute("select table_name from duckdb_tables()").fetchall()
         return {
             name: connection.execute(f"from raw.{name} order by all").fetchall()
@@ -65,7 +65,7 @@ def test_workers_start_only_for_enough_jobs(
 ):
     install_reader(NAMES_ITS_PROCESS)
     write(tmp_path, {"a.json": "{}"})
-    [problem] = raw_rows(tmp_path, Portions(jobs_for_workers=jobs_for_workers))["problems"]
+    [problem] = raw_rows(tmp_path, BatchSizes(jobs_for_workers=jobs_for_workers))["problems"]
     assert any(str(value).isdigit() for value in problem)
     assert (str(os.getpid()) in problem) == is_read_here
 

@@ -12,7 +12,7 @@ from tests.ingest.readers.conversations.conversation_samples import call, reply
 from tests.outside_data import ROOT
 from tests.workspaces import write
 from tracemart.ingest import ReadOptions, discover, load, mask_texts, read_job
-from tracemart.ingest.loading.batch_sizes import Portions
+from tracemart.ingest.loading.batch_sizes import BatchSizes
 from tracemart.ingest.masking.tables import mask_tables
 
 KEY = bytes(32)
@@ -111,10 +111,14 @@ def test_masking_keeps_equal_and_unequal_apart_and_needs_the_users_key():
     assert set(mask_texts(texts, b"another user's")).isdisjoint(results)
 
 
-def stored(folder, options, **portions):
+def stored(folder, options, **batch_sizes):
     with duckdb.connect() as connection:
         inputs, fixed = discover(folder, options), {"reader_version": "1", "on_progress": max}
-        fixed |= {"reference_format": None, "mask_key": KEY, "portions": Portions(**portions)}
+        fixed |= {
+            "reference_format": None,
+            "mask_key": KEY,
+            "batch_sizes": BatchSizes(**batch_sizes),
+        }
         load(connection, inputs, options, **fixed)
         return {
             name: connection.execute(f"from raw.{name}").fetchall()
@@ -127,8 +131,8 @@ def test_no_raw_table_holds_it_whatever_the_format_unless_the_setting_keeps_it(t
     kept = stored(tmp_path, ReadOptions(mask_secrets=False))
     holding = {row[0] for rows in kept.values() for row in rows if SECRET in str(row)}
     assert (len(holding), kept.pop("masks")) == (len(FILES), [])
-    for portions in ({}, {"chunk_bytes": 1000}):
-        tables = stored(tmp_path, ReadOptions(), **portions)
+    for batch_sizes in ({}, {"chunk_bytes": 1000}):
+        tables = stored(tmp_path, ReadOptions(), **batch_sizes)
         assert SECRET[:20] not in str(tables)
         assert set(tables.pop("masks")) == {(path, masked(SECRET)) for path in holding}
         assert list(map(len, tables.values())) == list(map(len, kept.values()))

@@ -21,7 +21,7 @@ from tracemart.ingest.decode.json_records import parse_json_records
 from tracemart.ingest.decode.strict_json import decode_json, strict_records
 from tracemart.ingest.decode.text import decode_text
 from tracemart.ingest.decode.values import JSON_DECODER, WrittenFloat
-from tracemart.ingest.loading.batch_sizes import Portions
+from tracemart.ingest.loading.batch_sizes import BatchSizes
 from tracemart.ingest.options import Lookup, RunRule, TraceLookups
 from tracemart.ingest.streaming import stream
 
@@ -165,7 +165,7 @@ def assert_streaming_changes_nothing(kind, seed, chunk_bytes):
     assert rows_in(streamed) == rows_in(whole)
 
 
-def loaded(folder, **portions):
+def loaded(folder, **batch_sizes):
     options = ReadOptions()
     with duckdb.connect() as connection:
         arguments = {"reader_version": "1", "reference_format": None, "on_progress": max}
@@ -175,7 +175,7 @@ def loaded(folder, **portions):
             options,
             **arguments,
             mask_key=bytes(32),
-            portions=Portions(**portions),
+            batch_sizes=BatchSizes(**batch_sizes),
         )
         names = read_job([], options, None)
         return {name: connection.table(f"raw.{name}").to_arrow_table() for name in names}
@@ -245,7 +245,7 @@ def test_a_file_that_changes_while_it_is_streamed_is_not_kept(tmp_path, parts_of
     write(tmp_path, {"a.jsonl": GOOD.replace('"a"', '"b"')})
     with pytest.raises(stream.StreamFailed, match="changed") as failure:
         list(parts_of_answers)
-    assert failure.value.reason.may_pass
+    assert failure.value.reason.is_transient
 
 
 def test_another_packages_reader_sees_the_whole_file(install_reader, parts_of_answers):

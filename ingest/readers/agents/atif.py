@@ -7,12 +7,12 @@ from ...decode.values import as_label, as_text, as_time
 from ...rows import Row, Span
 from ...source import Source
 from ..toolkit.fields import Object, as_object, dig, find, objects_in
-from ..toolkit.messages import Call, reply_in
+from ..toolkit.messages import Call, tool_result_in
 from ..toolkit.metadata import attributes_in
 from ..toolkit.runs import folder_as_run, move_to
 from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import Timeline, reply_of
-from ..toolkit.totals import state_usage
+from ..toolkit.totals import set_stated_usage
 from ..toolkit.usage import usage_in_object, whole_usage
 from ..toolkit.written_calls import written_calls
 from .records import format_of_records
@@ -42,14 +42,14 @@ def _read(file: SessionFile, record: Object, line: int) -> Iterator[Row]:
         {"agent": dig(record, "agent.name"), "version": dig(record, "agent.version")}
     )
     timeline = Timeline(session, file.warner(session))
-    totals = Documents(source, posixpath.basename(source.path)).add_to(timeline, record)
+    totals = TrajectoryFiles(source, posixpath.basename(source.path)).add_to(timeline, record)
     timeline.finish()
-    state_usage(session, usage_in_object(totals, timeline.warn), reason=_UNLOGGED_CALLS)
+    set_stated_usage(session, usage_in_object(totals, timeline.warn), reason=_UNLOGGED_CALLS)
     file.apply_settings(session, record)
     yield session
 
 
-class Documents:
+class TrajectoryFiles:
     """A trajectory's files. `name` is the path of the first one from the folder of `source`."""
 
     def __init__(self, source: Source, name: str) -> None:
@@ -110,7 +110,7 @@ class Documents:
                 is_error = find(result, "extra.is_error", "extra.tool_result_is_error")
                 is_error = is_error or dig(step, "extra.tool_result_is_error")
                 fields = {"content": result.get("content"), "id": result.get("source_call_id")}
-                caller = timeline.add_result(reply_in(fields | {"is_error": is_error}))
+                caller = timeline.add_result(tool_result_in(fields | {"is_error": is_error}))
             for link in objects_in(result.get("subagent_trajectory_ref")):
                 subagent = embedded.pop(as_label(link.get("trajectory_id")), None)
                 self._add_subagent(

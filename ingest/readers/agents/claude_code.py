@@ -91,10 +91,10 @@ class _Log:
         message = parse_message({"role": "user"} | line["message"])
         blocks = objects_in(dig(line, "message.content"))
         failed = {as_label(block.get("tool_use_id")) for block in blocks if block.get("is_error")}
-        for reply in message.replies:
+        for result in message.results:
             # The flag decides: a file that was read may well start with the word "Error".
             span = timeline.add_result(
-                reply if reply.call_id in failed else reply._replace(failure=None), at
+                result if result.call_id in failed else result._replace(failure=None), at
             )
             if span and (agent_id := as_label(dig(line, "toolUseResult.agentId"))):
                 self._callers[agent_id] = span

@@ -9,7 +9,7 @@ from ...rows import Row, Session, Span
 from ...source import Format, Source
 from ..toolkit.errors import failure_of_exit
 from ..toolkit.fields import Object, as_object, dig, find
-from ..toolkit.messages import Reply, parse_message, reply_in
+from ..toolkit.messages import ToolResult, parse_message, tool_result_in
 from ..toolkit.metadata import attributes_in
 from ..toolkit.runs import folder_as_run, move_to
 from ..toolkit.session_file import SessionFile
@@ -107,7 +107,7 @@ class _Rollout:
         message = parse_message(as_object(item.get("function")) | item)
         if str(item.get("type")).endswith(("_output", "tool_result")):
             self._is_replying = False
-            self._timeline.add_result(_with_exit_code(reply_in(item)), at)
+            self._timeline.add_result(_with_exit_code(tool_result_in(item)), at)
         elif message.role == "assistant":
             # The items of one reply follow each other, with nothing in between.
             self._replies += not self._is_replying
@@ -139,10 +139,10 @@ def _tokens(usage: object) -> int:
     return sum(as_int(dig(usage, key)) or 0 for key in ("input_tokens", "output_tokens"))
 
 
-def _with_exit_code(reply: Reply) -> Reply:
+def _with_exit_code(result: ToolResult) -> ToolResult:
     """The code stands in a header of several lines, before the command's own output."""
-    found = _EXIT_CODE.search(reply.text[:300].partition("Output:")[0])
-    return reply._replace(failure=failure_of_exit(found[1], reply.text)) if found else reply
+    found = _EXIT_CODE.search(result.text[:300].partition("Output:")[0])
+    return result._replace(failure=failure_of_exit(found[1], result.text)) if found else result
 
 
 FORMAT = Format("Codex", recognises, read)

@@ -9,11 +9,11 @@ from ...decode.values import as_float, as_int, as_label, as_time
 from ...rows import EndReason, Row
 from ..toolkit.errors import Failure, failure_of_exit
 from ..toolkit.fields import Object, as_object, dig, find, objects_in
-from ..toolkit.messages import ParsedMessage, merged, parse_message, reply_in
+from ..toolkit.messages import ParsedMessage, merged, parse_message, tool_result_in
 from ..toolkit.metadata import attributes_in
 from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import Timeline
-from ..toolkit.totals import state_usage
+from ..toolkit.totals import set_stated_usage
 from ..toolkit.usage import Usage
 from ..toolkit.written_calls import shell_call
 from .instances import instance_session
@@ -51,7 +51,7 @@ def _read(file: SessionFile, record: Object, line: int) -> Iterator[Row]:
         _add_messages(Timeline(session, file.warner(session)), messages, info)
     stats = as_object(info.get("model_stats"))
     usage = Usage(cost_usd=as_float(stats.get("instance_cost")))
-    state_usage(session, usage, stats.get("api_calls"), _UNLOGGED_CALLS)
+    set_stated_usage(session, usage, stats.get("api_calls"), _UNLOGGED_CALLS)
     file.apply_settings(session, record)
     yield session
 
@@ -87,7 +87,7 @@ def _add_messages(timeline: Timeline, messages: list[Object], info: Object) -> N
             requested_at += filter(None, [as_time(dig(response, "created"))])
         if is_reply:
             continue
-        result = reply_in(entry)
+        result = tool_result_in(entry)
         if result.text.startswith("<returncode>") and not timeline.open_calls():
             timeline.warn(_UNREAD_COMMAND)
         if (
@@ -138,7 +138,11 @@ def _failure(text: str, extra: Object) -> Failure | None:
         return failure_of_exit(extra["returncode"], text)
     if found := _DEFAULT_RESULT.match(text):
         return failure_of_exit(found[1], text)
-    return reply_in({"content": text}).failure if text.startswith(("<returncode>", "{")) else None
+    return (
+        tool_result_in({"content": text}).failure
+        if text.startswith(("<returncode>", "{"))
+        else None
+    )
 
 
 FORMAT = format_of_records("mini-swe-agent", _is_trajectory, _read)

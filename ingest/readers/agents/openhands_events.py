@@ -7,7 +7,7 @@ from ...rows import Span
 from ..toolkit.content import rendered
 from ..toolkit.errors import MALFORMED_CALL, Failure, failure_of_exit
 from ..toolkit.fields import Object, as_object, dig, find, objects_in
-from ..toolkit.messages import Call, Reply, parse_message
+from ..toolkit.messages import Call, ToolResult, parse_message
 from ..toolkit.timeline import Timeline, reply_of
 
 # These come from OpenHands itself, and not from a model or a tool.
@@ -79,7 +79,7 @@ def _add_observation(timeline: Timeline, event: Object, at: datetime | None) -> 
     if event.get("cause") is None:
         timeline.say("user", text, at)
     else:
-        timeline.add_result(Reply(text, f"event-{event['cause']}", None, failure), at)
+        timeline.add_result(ToolResult(text, f"event-{event['cause']}", None, failure), at)
 
 
 def _failure_of_command(exit_code: object, text: str) -> Failure | None:
@@ -110,7 +110,7 @@ def _add_sdk_event(
         failure = _failure_of_command(seen.get("exit_code"), text)
         has_failed = not seen or seen.get("is_error") or seen.get("error")
         timeline.add_result(
-            Reply(text, call_id, None, failure or (Failure(text) if has_failed else None)), at
+            ToolResult(text, call_id, None, failure or (Failure(text) if has_failed else None)), at
         )
     elif kind == "ACPToolCallEvent" and event.get("status") in ("completed", "failed"):
         text = rendered(event.get("raw_output"))
@@ -121,6 +121,6 @@ def _add_sdk_event(
         )
         timeline.add_calls(reply_of(None, call), at)
         timeline.add_result(
-            Reply(text, call_id, None, Failure(text) if event.get("is_error") else None), at
+            ToolResult(text, call_id, None, Failure(text) if event.get("is_error") else None), at
         )
     return None

@@ -4,7 +4,7 @@ from ...decode.values import as_float, as_int, as_label
 from ...rows import Span
 from ..toolkit.fields import Object, as_object, objects_in
 from ..toolkit.timeline import Timeline, reply_of
-from ..toolkit.totals import state_usage
+from ..toolkit.totals import set_stated_usage
 from ..toolkit.usage import Usage, whole_usage
 
 _NO_EVENT = "No event shows this call. It may have condensed the history, or been malformed."
@@ -33,7 +33,7 @@ def add_metrics(timeline: Timeline, replies: dict[str, Span], metrics: list[Obje
                 span.cost_usd = as_float(costs[place])
     tokens = sum(_tokens(as_object(used.get("accumulated_token_usage"))) for used in metrics)
     cost = sum(as_float(used.get("accumulated_cost")) or 0 for used in metrics)
-    state_usage(timeline.session, Usage(total=tokens or None, cost_usd=cost))
+    set_stated_usage(timeline.session, Usage(total=tokens or None, cost_usd=cost))
 
 
 def _tokens(usage: Object) -> int:

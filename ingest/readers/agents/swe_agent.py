@@ -6,11 +6,11 @@ from pathlib import PurePosixPath
 from ...decode.values import as_float, as_label, as_text
 from ...rows import EndReason, Row
 from ..toolkit.fields import Object, as_object, dig, find, objects_in, unpacked
-from ..toolkit.messages import Call, parse_message, reply_in
+from ..toolkit.messages import Call, parse_message, tool_result_in
 from ..toolkit.metadata import attributes_in
 from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import Timeline, reply_of
-from ..toolkit.totals import state_usage
+from ..toolkit.totals import set_stated_usage
 from ..toolkit.usage import usage_in_object, whole_usage
 from ..toolkit.written_calls import shell_call
 from .instances import instance_session
@@ -54,7 +54,7 @@ def _read(file: SessionFile, whole: Object, line: int) -> Iterator[Row]:
     used = whole_usage(
         stats.get("tokens_sent"), stats.get("tokens_received"), cost=stats.get("instance_cost")
     )
-    state_usage(
+    set_stated_usage(
         session,
         usage_in_object(used, file.warner(session)),
         stats.get("api_calls"),
@@ -78,7 +78,9 @@ def _add_steps(timeline: Timeline, record: Object) -> None:
             timeline.say("system", said)
             continue
         timeline.add_reply(reply_of(said, *_calls(action, calls.get(action))))
-        if action and (span := timeline.add_result(reply_in({"content": step.get("observation")}))):
+        if action and (
+            span := timeline.add_result(tool_result_in({"content": step.get("observation")}))
+        ):
             seconds = as_float(step.get("execution_time"))
             span.duration_ms = seconds and seconds * 1000
 

@@ -12,7 +12,7 @@ from ...source import RECORD_SUFFIXES, Format, Source
 from ..toolkit.ids import trace_key_of
 from ..toolkit.placeholders import is_hidden
 from ..toolkit.runs import file_as_run, folder_as_run
-from .claims import passed_over, stated_totals
+from .claims import stated_totals, unread_data_warnings
 from .details import RowDetails
 from .layout import NAMES_NO_TASK, Layout, layout_of, stated_verdict
 
@@ -28,7 +28,7 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> Iterator[Row]:
     layout = layout_of(source)
     yield from read_rows(source, layout)
-    yield from passed_over(layout)
+    yield from unread_data_warnings(layout)
 
 
 def read_rows(source: Source, layout: Layout) -> Iterator[Row]:

@@ -30,7 +30,7 @@ def stated_totals(source: Source, layout: Layout) -> Iterator[Row]:
         yield from total_of(measure, first(fields, *keys))
 
 
-def passed_over(layout: Layout) -> Iterator[Problem]:
+def unread_data_warnings(layout: Layout) -> Iterator[Problem]:
     for line, record in layout.records[: max(_ROWS_SAMPLED - layout.part.records_before, 0)]:
         row = as_object(record)
         steps = next((key for key in _STEP_KEYS if objects_in(unpacked(row.get(key)))), None)

@@ -65,7 +65,7 @@ def read(source: Source) -> Iterator[Row]:
         message = "The answers stand apart from the conversations, so the two aren't joined. "
         yield Problem(f"{message}Put each list of messages in its answer's row.", None, "warning")
     sessions = []
-    said_before = source.part.said_before
+    previous_messages = source.part.previous_messages
     for index, conversation in enumerate(layout.conversations):
         answer = answer_at.get(index)
         if not _is_session(conversation, answer):
@@ -73,13 +73,13 @@ def read(source: Source) -> Iterator[Row]:
             yield Problem(message, conversation.line)
             continue
         session = _session(file, layout, index, answer, bool(answer_rows))
-        if _continues(conversation.messages or [], said_before):
+        if _continues(conversation.messages or [], previous_messages):
             file.note(
                 session,
                 "It starts with all of the conversation before it, so those turns count twice. "
                 "In a log of API calls, keep only each conversation's last call.",
             )
-        said_before = conversation.messages or []
+        previous_messages = conversation.messages or []
         sessions.append(session)
     if source.part.file_gives_answers or any(session.answer is not None for session in sessions):
         for session in sessions:  # giving no answer must count against a run, not vanish from it
@@ -90,7 +90,7 @@ def read(source: Source) -> Iterator[Row]:
     yield from file.problems()
 
 
-def said_last(source: Source) -> list[object] | None:
+def last_messages(source: Source) -> list[object] | None:
     """The messages of the last session, which the next part of a streamed file may continue."""
     layout = chat_layout(source)
     answer_at = _answers_of(source, layout)[1]

@@ -22,7 +22,7 @@ _DOMAIN_TOOLS = {
     "retail": re.compile("_order|_product|find_user_id|modify_user_address"),
 }
 _SPEECH = "respond"
-_REACT_REPLY = "API output: "
+_REACT_RESULT = "API output: "
 
 
 def recognises(source: Source) -> bool:
@@ -118,9 +118,9 @@ def _with_react_calls(messages: list[Any]) -> Iterator[object]:
             skip = False
             continue
         reply = text_of(find(following, "content")) if find(following, "role") == "user" else ""
-        if reply.startswith(_REACT_REPLY) and (call := _written_call(as_object(message))):
+        if reply.startswith(_REACT_RESULT) and (call := _written_call(as_object(message))):
             yield {**message, "tool_calls": [call]}
-            yield {"role": "tool", "content": reply.removeprefix(_REACT_REPLY)}
+            yield {"role": "tool", "content": reply.removeprefix(_REACT_RESULT)}
             skip = True
         else:
             yield message

@@ -135,9 +135,9 @@ def _add_events(root: Timeline, events: list[Object]) -> None:
             agents[author].agent.name = author
         timeline = agents.get(author, timeline)
         root.advance(at)
-        if message.is_only_replies:
-            for reply in message.replies:
-                timeline.add_result(reply, at)
+        if message.is_only_results:
+            for result in message.results:
+                timeline.add_result(result, at)
         elif not event.get("partial") and (event.get("content") or event.get("error_code")):
             model = as_label(event.get("model_version"))
             span = timeline.add_reply(

@@ -8,14 +8,14 @@ from ...source import Format, Source
 from ..toolkit.errors import mark_error
 from ..toolkit.fields import Object, as_object, fields_of, first, objects_in
 from ..toolkit.ids import UNNAMED
-from ..toolkit.messages import Call, reply_in
+from ..toolkit.messages import Call, tool_result_in
 from ..toolkit.metadata import attributes_in
 from ..toolkit.runs import folder_as_run, move_to, without_last
 from ..toolkit.scores import scores_of
 from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import ROOT_ID, Timeline, reply_of
 from ..toolkit.times import set_times
-from ..toolkit.totals import state_usage, total_of
+from ..toolkit.totals import set_stated_usage, total_of
 from ..toolkit.usage import set_usage, usage_in_object, whole_usage
 
 SOURCE = "DeepEval"
@@ -92,7 +92,7 @@ def _session(file: SessionFile, case: Object, model: str | None, line: int) -> S
     used = whole_usage(
         case.get("inputtokencount"), case.get("outputtokencount"), cost=case.get("tokencost")
     )
-    state_usage(session, usage_in_object(used, timeline.warn))
+    set_stated_usage(session, usage_in_object(used, timeline.warn))
 
     file.labeller(session, case).set("verdict", case.get("success"))
     session.verdict_basis, session.end_reason = session.verdict_basis and "harness", "completed"
@@ -111,7 +111,7 @@ def _add_reply(timeline: Timeline, turn: Object) -> None:
     for tool in map(fields_of, objects_in(turn.get("toolscalled"))):
         call = Call(as_label(tool.get("name")) or "tool", as_text(tool.get("inputparameters")))
         timeline.add_calls(reply_of(None, call))
-        timeline.add_result(reply_in({"content": tool.get("output")}))
+        timeline.add_result(tool_result_in({"content": tool.get("output")}))
     timeline.add_reply(reply_of(turn.get("content")))
 
 

@@ -12,7 +12,7 @@ from ..toolkit.runs import folder_as_run, move_to
 from ..toolkit.scores import scores_of
 from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import Timeline
-from ..toolkit.totals import digest_of, state_usage, totals_of_folder
+from ..toolkit.totals import digest_of, set_stated_usage, totals_of_folder
 from ..toolkit.usage import usage_in_object, whole_usage
 from .trials import add_unlogged_usage, set_agents_times, take_agents_log
 
@@ -109,7 +109,7 @@ def _trial(file: SessionFile, trial: Object) -> Iterator[Row]:
     ]
     counts = (sum(as_float(part.get(key)) or 0 for part in used) or None for key in _USAGE_KEYS)
     usage = usage_in_object(whole_usage(*counts), file.warner(session))
-    state_usage(session, usage)
+    set_stated_usage(session, usage)
     if add_unlogged_usage(session, usage):
         file.note(session, _UNLOGGED_USAGE, "info")
 
@@ -132,7 +132,7 @@ def _add_trajectories(file: SessionFile, session: Session) -> None:
     if documents := [pair for pair in documents if atif.is_trajectory(pair[1])]:
         timeline = Timeline(session, file.warner(session))
         for name, document in documents:
-            atif.Documents(source, name).add_to(timeline, document)
+            atif.TrajectoryFiles(source, name).add_to(timeline, document)
         timeline.finish()
 
 

@@ -7,13 +7,13 @@ from ...decode.values import as_label, as_time
 from ...rows import EndReason, Row, Session
 from ...source import Format, Source
 from ..toolkit.fields import Object, as_object, dig, objects_in
-from ..toolkit.messages import reply_in
+from ..toolkit.messages import tool_result_in
 from ..toolkit.metadata import attributes_in
 from ..toolkit.runs import folder_as_run, move_to
 from ..toolkit.scores import scores_of
 from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import Timeline, reply_of
-from ..toolkit.totals import state_usage, total_of
+from ..toolkit.totals import set_stated_usage, total_of
 from ..toolkit.usage import usage_in_object, whole_usage
 from ..toolkit.written_calls import written_calls
 from .trials import set_agents_times, take_agents_log
@@ -88,7 +88,7 @@ def _trial(file: SessionFile, trial: Object, folder: str, run: Object) -> Iterat
     )
     file.set_start(session, trial.get("trial_started_at"))
     used = whole_usage(trial.get("total_input_tokens"), trial.get("total_output_tokens"))
-    state_usage(session, usage_in_object(used, file.warner(session)))
+    set_stated_usage(session, usage_in_object(used, file.warner(session)))
 
     # The harness counts a trial whose tests never ran as unresolved.
     session.verdict, session.verdict_basis = trial["is_resolved"] is True, "harness"
@@ -113,7 +113,7 @@ def _add_episodes(file: SessionFile, session: Session) -> None:
     for number, name in found:
         prompt = source.companion(f"agent-logs/episode-{number}/prompt.txt")
         if prompt and timeline.last_reply:
-            timeline.add_result(reply_in({"content": prompt.text}))
+            timeline.add_result(tool_result_in({"content": prompt.text}))
         elif prompt:
             timeline.say("user", prompt.text)
         text = source.companions[name]().text

@@ -8,7 +8,7 @@ from ...decode.values import as_float, as_label
 from ...rows import Message
 from .errors import MALFORMED_CALL, Failure
 from .fields import Object, as_object, find, unpacked
-from .messages import HINTS_AT_CALL, Call, ParsedMessage, Reply, parse_message
+from .messages import HINTS_AT_CALL, Call, ParsedMessage, ToolResult, parse_message
 from .roles import is_item
 from .usage import USAGE_KEYS
 
@@ -65,7 +65,7 @@ class Dialogue:
                 self._skip(message.fields)
             elif is_example and is_example(message.fields):
                 self.has_messages = True
-                self._record(message, None, [None] * len(message.replies))
+                self._record(message, None, [None] * len(message.results))
             else:
                 self._add(message, is_wrapped=message.fields is not entry)
         for _, call in self._unanswered:
@@ -103,7 +103,7 @@ class Dialogue:
         is_its_result = follows_text and message.text.startswith(_RESULT_IN_TEXT)
         if message.has_unread_call or is_written_as_text or is_its_result:
             self.faults.append(UNREAD_CALL)
-        self._record(message, turn, list(map(self._call_answered_by, message.replies)))
+        self._record(message, turn, list(map(self._call_answered_by, message.results)))
         self._model_has_floor = turn is not None
         self._follows_item = self._model_has_floor and is_item(message.fields)
 
@@ -129,7 +129,7 @@ class Dialogue:
             turn.cost_usd = cost
         return turn
 
-    def _call_answered_by(self, reply: Reply) -> Call | None:
+    def _call_answered_by(self, reply: ToolResult) -> Call | None:
         """Ids repeat or are absent, so take the latest turn's first open call that fits."""
         call_id = reply.call_id
         fitting = [entry for entry in self._unanswered if call_id and entry[1].call_id == call_id]
@@ -147,9 +147,9 @@ class Dialogue:
 
     def _record(self, message: ParsedMessage, turn: Turn | None, calls: list[Call | None]) -> None:
         said: list[tuple[Message, Turn | Call | None]] = []
-        for reply, call in zip(message.replies, calls, strict=True):
+        for reply, call in zip(message.results, calls, strict=True):
             said.append((reply._replace(name=call.name if call else reply.name).as_row(), call))
-        if not message.is_only_replies:
+        if not message.is_only_results:
             # Results come before what a user adds to them, and after a model's own call.
             said.insert(0 if turn else len(said), (message.as_row(), turn))
         for row, _ in said:

@@ -13,7 +13,7 @@ from .fields import Object, as_list, as_object, dig, find, first, objects_in, un
 from .placeholders import is_hidden
 from .roles import is_item, role_of, unwrap
 
-_REPLY_ID_KEYS = (
+_RESULT_ID_KEYS = (
     *("tool_call_id", "toolCallId", "tool_use_id", "toolUseId", "call_id", "tool_call_ids.0"),
     "id",
 )
@@ -41,7 +41,7 @@ class Call:
     span_id: str | None = None
 
 
-class Reply(NamedTuple):
+class ToolResult(NamedTuple):
     """What a tool gave back."""
 
     text: str
@@ -62,12 +62,12 @@ class ParsedMessage:
     text: str = ""
     reasoning: str = ""
     calls: list[Call] = field(default_factory=list)
-    replies: list[Reply] = field(default_factory=list)
+    results: list[ToolResult] = field(default_factory=list)
     has_unread_call: bool = False
 
     @property
-    def is_only_replies(self) -> bool:
-        return bool(self.replies) and not (self.text or self.reasoning or self.calls)
+    def is_only_results(self) -> bool:
+        return bool(self.results) and not (self.text or self.reasoning or self.calls)
 
     def as_row(self) -> Message:
         """The message without its replies, each of which is a row of its own."""
@@ -87,7 +87,7 @@ def parse_message(entry: object) -> ParsedMessage:
         results = objects_in(fields.get("tool_messages")) or list(
             filter(None, map(_result, blocks))
         )
-        message.replies = list(map(reply_in, results or [fields]))
+        message.results = list(map(tool_result_in, results or [fields]))
     elif message.role:
         _read_listed_calls(message, fields)
         _read_content(message, fields)
@@ -101,11 +101,11 @@ def merged(parts: Iterable[ParsedMessage]) -> ParsedMessage:
         whole.text = _joined(whole.text, part.text)
         whole.reasoning = _joined(whole.reasoning, part.reasoning)
         whole.calls += part.calls
-        whole.replies += part.replies
+        whole.results += part.results
     return whole
 
 
-def reply_in(fields: Object) -> Reply:
+def tool_result_in(fields: Object) -> ToolResult:
     content = first(fields, "content", "output", "result", "response", "parts")
     if isinstance(content, dict) and content.keys() == {"type", "value"}:  # Vercel's wrapper
         is_error = str(content["type"]).startswith("error")
@@ -113,8 +113,10 @@ def reply_in(fields: Object) -> Reply:
     text = rendered(content)
     failure = failure_in(fields, content, text.strip())
     name = first(fields, "name", "function", "tool_name", "toolName")
-    call_id = as_label(find(fields, *_REPLY_ID_KEYS))
-    return Reply(text or (failure.message if failure else ""), call_id, as_label(name), failure)
+    call_id = as_label(find(fields, *_RESULT_ID_KEYS))
+    return ToolResult(
+        text or (failure.message if failure else ""), call_id, as_label(name), failure
+    )
 
 
 def _read_item(message: ParsedMessage, item: Object) -> None:
@@ -165,7 +167,7 @@ def _read_block(message: ParsedMessage, block: Object) -> None:
         arguments = first(call, "input", "arguments", "args", "server_tool_call")
         _add_call(message, first(call, "name", "toolName"), arguments, call, has_outcome=True)
     elif result := _result(block):
-        message.replies.append(reply_in(result))
+        message.results.append(tool_result_in(result))
     elif (reasoning := reasoning_in(block)) is not None:
         message.reasoning = _joined(message.reasoning, reasoning)
     else:
@@ -201,10 +203,10 @@ def _add_call(
         cause = as_text(first(fields, "parse_error", "error")) or "The arguments can't be read."
         call.failure = Failure(cause, MALFORMED_CALL)
     elif has_outcome:
-        reply = reply_in(fields)
-        call.failure = reply.failure
-        if reply.text:
-            message.replies.append(reply._replace(call_id=call.call_id, name=call.name))
+        result = tool_result_in(fields)
+        call.failure = result.failure
+        if result.text:
+            message.results.append(result._replace(call_id=call.call_id, name=call.name))
 
 
 def _joined(*texts: str | None) -> str:

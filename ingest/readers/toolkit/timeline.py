@@ -8,7 +8,7 @@ from ...rows import Message, Session, Span, Warn
 from .content import rendered
 from .errors import mark_error
 from .fields import Object
-from .messages import Call, ParsedMessage, Reply
+from .messages import Call, ParsedMessage, ToolResult
 from .times import set_times
 from .usage import set_usage, usage_in_object
 
@@ -96,10 +96,10 @@ class Timeline:
             if call.failure:
                 mark_error(span, *call.failure)
             self._open_calls.append((call, span))
-        for reply in message.replies:
+        for reply in message.results:
             self.add_result(reply, at)
 
-    def add_result(self, reply: Reply, at: datetime | None = None) -> Span | None:
+    def add_result(self, reply: ToolResult, at: datetime | None = None) -> Span | None:
         """Answers the call with its id or, without one, the first open call of the last turn."""
         self.advance(at)
         fitting = (

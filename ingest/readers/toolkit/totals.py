@@ -33,7 +33,7 @@ def digest_of(value: object) -> str | None:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
-def state_usage(
+def set_stated_usage(
     session: Session, usage: Usage, llm_calls: object = None, reason: str | None = None
 ) -> None:
     """A log's totals are held against its calls', and stand in where the calls have none."""

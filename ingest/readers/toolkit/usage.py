@@ -203,8 +203,8 @@ def _add_up(usage: Usage, input_buckets: int, output_buckets: int) -> None:
     Writers don't all keep to their own convention, so a stated total has the last word.
     """
     cached = (usage.cache_read or 0) + (usage.cache_write or 0)
-    inputs = _readings(usage.input, cached, input_buckets)
-    outputs = _readings(usage.output, usage.reasoning or 0, output_buckets)
+    inputs = _candidate_counts(usage.input, cached, input_buckets)
+    outputs = _candidate_counts(usage.output, usage.reasoning or 0, output_buckets)
     sums = {pair: (pair[0] or 0) + (pair[1] or 0) for pair in product(inputs, outputs)}
     chosen = next(iter(sums))
     if usage.total:
@@ -217,7 +217,7 @@ def _add_up(usage: Usage, input_buckets: int, output_buckets: int) -> None:
         usage.total = as_int(max(sums[chosen], usage.total or 0))
 
 
-def _readings(plain: int | None, part: int, buckets: int) -> list[int | None]:
+def _candidate_counts(plain: int | None, part: int, buckets: int) -> list[int | None]:
     """What the whole count may be, likeliest first. A count can't include a larger part."""
     if not part and not buckets:
         return [plain]

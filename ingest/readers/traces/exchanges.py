@@ -49,7 +49,9 @@ def request_of(span: RawSpan) -> Entries:
 def response_of(span: RawSpan) -> Entries:
     attributes = _with_details(span)
     return (
-        _whole(list(map(_from_openinference, _list_at(attributes, "llm.output_messages"))))
+        _join_streamed_chunks(
+            list(map(_from_openinference, _list_at(attributes, "llm.output_messages")))
+        )
         or _list_at(attributes, "gen_ai.output.messages")
         or [
             _with_calls({"role": "assistant"} | one)
@@ -106,7 +108,7 @@ def _from_openinference(entry: Object) -> Object:
     return message | {"content": blocks or content, "tool_calls": calls}
 
 
-def _whole(entries: list[Object]) -> list[Object]:
+def _join_streamed_chunks(entries: list[Object]) -> list[Object]:
     """BeeAI lists each streamed chunk as a message. Unlike choices, many start with a space."""
     texts = [entry["content"] or "" for entry in entries if not entry["tool_calls"]]
     is_text = len(texts) == len(entries) and all(isinstance(text, str) for text in texts)

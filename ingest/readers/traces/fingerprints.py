@@ -8,7 +8,7 @@ import hashlib
 from collections import Counter
 
 from ...normalising.merging import CALL_ID, QUOTES
-from ..toolkit.messages import ParsedMessage, Reply
+from ..toolkit.messages import ParsedMessage, ToolResult
 
 
 class Fingerprinter:
@@ -36,26 +36,29 @@ class Fingerprinter:
             marks.append(_digest(f"{parts[0]} after {self._last_reply}"))
         return marks
 
-    def of_reply(self, reply: Reply, *, is_latest: bool) -> list[str]:
+    def of_result(self, result: ToolResult, *, is_latest: bool) -> list[str]:
         """For a tool's result as a history has it."""
-        text = _digest(reply.text.strip())
-        marks = [self._counted(f"result {reply.call_id or reply.name or text}")]
-        if is_latest and not reply.call_id:
+        text = _digest(result.text.strip())
+        marks = [self._counted(f"result {result.call_id or result.name or text}")]
+        if is_latest and not result.call_id:
             # Where old turns drop out of the history, the count alone would repeat.
             marks.append(f"{marks[0]} says {text}")
-        return marks + result_keys(reply, QUOTES)
+        return marks + result_keys(result, QUOTES)
 
     def _counted(self, part: str) -> str:
         self._counts[part] += 1
         return f"{part} {self._counts[part]}"
 
 
-def result_keys(reply: Reply, relation: str) -> list[str]:
+def result_keys(result: ToolResult, relation: str) -> list[str]:
     """What a tool span's result may share with its copy in a history, the surest first."""
-    call_id, text = reply.call_id and CALL_ID + reply.call_id, f"text {_digest(reply.text.strip())}"
+    call_id, text = (
+        result.call_id and CALL_ID + result.call_id,
+        f"text {_digest(result.text.strip())}",
+    )
     keys = [key for key in (call_id, text) if key]
-    if reply.name:
-        keys = [*(f"{key} of {reply.name}" for key in keys), f"tool {reply.name}", *keys]
+    if result.name:
+        keys = [*(f"{key} of {result.name}" for key in keys), f"tool {result.name}", *keys]
     return [relation + key for key in keys]
 
 

@@ -11,7 +11,7 @@ from ..toolkit.ids import UNNAMED, identify
 from ..toolkit.placeholders import is_unset_time
 from ..toolkit.times import since_epoch
 from .attributes import attributes_of
-from .other_files import belongs_elsewhere
+from .other_files import is_answer_or_chat
 from .raw import Event, Item, RawSpan, misshapen, unreadable
 from .sessions import to_sessions
 from .span_object import status_of
@@ -21,7 +21,7 @@ def recognises(source: Source) -> bool:
     return any(
         {"operationname", "spanid"} <= fields_of(span).keys()
         for record in source.sample()
-        if not belongs_elsewhere(fields_of(record))
+        if not is_answer_or_chat(fields_of(record))
         for trace in _traces(record)[:50]
         for span in (_spans(trace) or [])[:50]
     )

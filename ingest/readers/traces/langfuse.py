@@ -15,7 +15,7 @@ from ..toolkit.placeholders import is_missing, is_unset_time
 from ..toolkit.times import time_of
 from .attributes import attributes_of
 from .langfuse_usage import cost_of, usage_object
-from .other_files import belongs_elsewhere
+from .other_files import is_answer_or_chat
 from .raw import APP_ROOT, Attributes, Item, RawSpan, TraceHeader, misshapen, more_pages, unreadable
 from .score_files import langfuse_score
 from .sessions import to_sessions
@@ -38,7 +38,7 @@ class Ids(NamedTuple):
 
 def recognises(source: Source) -> bool:
     sample = [fields for _, fields in islice(_objects(source.records[:50]), 200)]
-    if any(map(belongs_elsewhere, sample)):
+    if any(map(is_answer_or_chat, sample)):
         return False
     return any(_is_observation(fields) or _is_trace(fields) for fields in sample)
 
@@ -86,7 +86,7 @@ def ids_in(source: Source) -> Ids:
     return _ids_of(list(_objects(source.records)))
 
 
-def parts_knowing(parts: list[Ids]) -> list[Part]:
+def parts_with_ids(parts: list[Ids]) -> list[Part]:
     """A record may be known for a trace, or for a tool's call, only by records in other parts."""
     traces = {trace_id for ids in parts for trace_id in ids.traces}
     tool_nodes = {node for ids in parts for node in ids.tool_nodes}
@@ -109,7 +109,7 @@ def _ids_of(objects: list[tuple[int, dict[str, Any]]]) -> Ids:
 
 def items(source: Source) -> Iterator[Item]:
     objects = list(_objects(source.records))
-    [part] = parts_knowing([_ids_of(objects)]) if source.part.is_whole else [source.part]
+    [part] = parts_with_ids([_ids_of(objects)]) if source.part.is_whole else [source.part]
     for line, fields in objects:
         is_owner = "type" not in fields and as_label(fields.get("id")) in part.trace_ids
         if _is_trace(fields) or is_owner:
@@ -187,7 +187,7 @@ def _observation(fields: dict[str, Any], tool_nodes: Collection[str], line: int)
     # Before Langfuse had a TOOL type, a LangChain tool call was a plain span.
     failed_in_tool_node = span.status == "ERROR" and as_label(parent) in tool_nodes
     if span.kind_hint == "SPAN" and (
-        _is_tool_reply(fields.get("output"), name)
+        _is_tool_result(fields.get("output"), name)
         or (failed_in_tool_node and span.attributes.get("metadata.langgraph_node") == "tools")
     ):
         span.kind_hint = "TOOL"
@@ -223,7 +223,7 @@ def _trace_fields(fields: dict[str, Any]) -> Attributes:
     return {key: fields[field] for key, field in names.items() if not is_missing(fields.get(field))}
 
 
-def _is_tool_reply(output: Any, name: str) -> bool:
+def _is_tool_result(output: Any, name: str) -> bool:
     if isinstance(output, str) and "tool_call_id" not in output:
         return False
     message = fields_of(unpacked(output))

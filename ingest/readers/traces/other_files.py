@@ -11,6 +11,6 @@ _KEYS_OF_OTHER_FILES = frozenset(
 )
 
 
-def belongs_elsewhere(fields: Mapping[str, Any]) -> bool:
+def is_answer_or_chat(fields: Mapping[str, Any]) -> bool:
     """Whether these squashed fields are those of an answer, a truth or a chat."""
     return not _KEYS_OF_OTHER_FILES.isdisjoint(fields)

@@ -7,7 +7,7 @@ from ...rows import Problem, Recurrence, Row
 from ...source import Format, Source
 from ..toolkit.fields import fields_of, first
 from .attributes import attributes_of
-from .other_files import belongs_elsewhere
+from .other_files import is_answer_or_chat
 from .otlp_logs import logged_events
 from .raw import Item, misshapen, unreadable
 from .sessions import to_sessions
@@ -34,7 +34,7 @@ def read(source: Source) -> Iterator[Row]:
 def _batches(value: Any) -> Any:
     """An export's spans by resource, or None if this is no export."""
     fields = fields_of(value)
-    if belongs_elsewhere(fields):
+    if is_answer_or_chat(fields):
         return None
     if not fields.keys().isdisjoint(_SCOPE_KEYS):
         return [value]

@@ -37,7 +37,7 @@ def langfuse_score(fields: Object, line: int) -> Iterator[Score | Problem]:
         value, details = None, {"explanation": "\n".join(map(str, filter(None, texts)))}
     elif kind == "CATEGORICAL" and isinstance(value, str):  # the v3 API has no stringValue
         value, details["label"] = None, value
-    return _placed(fields, value, "Langfuse", details, trace, span, line)
+    return _linked_scores(fields, value, "Langfuse", details, trace, span, line)
 
 
 def _phoenix_annotation(fields: Object, line: int) -> Iterator[Score | Problem]:
@@ -48,10 +48,10 @@ def _phoenix_annotation(fields: Object, line: int) -> Iterator[Score | Problem]:
 
     details = {"label": part("label"), "explanation": part("explanation")}
     trace, span = fields.get("traceid"), first(fields, "spanid", "contextspanid")
-    return _placed(fields, part("score"), "Phoenix", details, trace, span, line)
+    return _linked_scores(fields, part("score"), "Phoenix", details, trace, span, line)
 
 
-def _placed(
+def _linked_scores(
     fields: Object,
     value: object,
     source: str,

@@ -18,7 +18,7 @@ from .metadata import metadata_of
 from .outcomes import limit_reached, stated_totals
 from .raw import Attributes, Item, LoggedEvent, RawSpan, SpanPairs, TraceHeader
 from .span_scores import scores_on
-from .tidying import tidy
+from .tidying import repair_spans
 from .transcript import transcript_of
 
 NO_SPANS = "A trace has no spans in this file. Make sure that another file holds them."
@@ -113,7 +113,7 @@ def _id_clashes(trace: Trace) -> Iterator[Problem]:
 
 
 def _session(source: Source, trace_id: str, trace: Trace, problems: list[Problem]) -> Session:
-    tidy(trace.spans, is_turn=source.options.traces.session is not None)
+    repair_spans(trace.spans, is_turn=source.options.traces.session is not None)
     problems += _id_clashes(trace)
     every_copy = [to_span(raw, problems) for raw in trace.spans]
     spans = arrange_spans(every_copy)
@@ -138,7 +138,7 @@ def _session(source: Source, trace_id: str, trace: Trace, problems: list[Problem
     session.stated_totals = stated_totals(header, copies)
     session.scores = [score for raw, _ in copies for score in scores_on(raw)]
     session.attributes = metadata_of(header, [raw for raw, _ in levels[0]], trace.spans)
-    problems += _cautions(session, trace.line)
+    problems += _trace_warnings(session, trace.line)
     return session
 
 
@@ -158,7 +158,7 @@ def _levels(copies: SpanPairs) -> list[SpanPairs]:
     return [*levels, in_cycles]
 
 
-def _cautions(session: Session, line: int) -> Iterator[Problem]:
+def _trace_warnings(session: Session, line: int) -> Iterator[Problem]:
     spans = session.spans
     is_whole = any(span.parent_span_id is None and span.kind != "LLM" for span in spans)
     has_results = any(m.role == "tool" and m.span_id is None for m in session.messages)

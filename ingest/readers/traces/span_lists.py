@@ -11,7 +11,7 @@ from ..toolkit.fields import fields_of, first, flatten, unpacked
 from ..toolkit.ids import trace_id_of
 from ..toolkit.placeholders import is_missing
 from .attributes import attributes_of
-from .other_files import belongs_elsewhere
+from .other_files import is_answer_or_chat
 from .raw import Attributes, Item, RawSpan, TraceHeader, misshapen, more_pages
 from .span_object import ATTRIBUTE_KEYS, NAME_KEYS, own_id, parent_of, parse_span
 
@@ -34,7 +34,7 @@ def sample_spans(records: list[Record]) -> Iterator[dict[str, Any]]:
         if not pending:
             break
         value = unpacked(pending.pop())
-        if belongs_elsewhere(fields := fields_of(value)):
+        if is_answer_or_chat(fields := fields_of(value)):
             return
         if _is_span(fields):
             spans.append(fields)

@@ -8,7 +8,7 @@ from .raw import APP_ROOT, RawSpan
 _FIRST_REAL_YEAR = 1980
 
 
-def tidy(spans: list[RawSpan], *, is_turn: bool) -> None:
+def repair_spans(spans: list[RawSpan], *, is_turn: bool) -> None:
     """`is_turn` says that other traces may join this one in a session."""
     ids = {span.span_id for span in spans}
     has_real_clock = any(s.started_at and s.started_at.year >= _FIRST_REAL_YEAR for s in spans)

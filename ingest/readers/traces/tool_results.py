@@ -3,29 +3,29 @@
 from typing import Any
 
 from ..toolkit.fields import from_json, unpacked
-from ..toolkit.messages import Reply, parse_message, reply_in
+from ..toolkit.messages import ToolResult, parse_message, tool_result_in
 from .exchanges import messages_in
 from .raw import RawSpan
 from .span_values import output_of, without_history
 
 
-def result_of(raw: RawSpan) -> Reply:
+def result_of(raw: RawSpan) -> ToolResult:
     written = output_of(raw)
     whole = unpacked(written)
     value = _unwrap(whole)
     for entry in messages_in(value)[-1:]:
-        if replies := parse_message(entry).replies:
-            return replies[0]
+        if results := parse_message(entry).results:
+            return results[0]
     if isinstance(value, str):
         # Libraries that write every result as JSON put plain text in quotes.
         text = from_json(value) if value.startswith('"') else value
-        return reply_in({"content": text if isinstance(text, str) else value})
-    reply = reply_in({"content": value or None})
+        return tool_result_in({"content": text if isinstance(text, str) else value})
+    result = tool_result_in({"content": value or None})
     is_as_written = (
-        isinstance(written, str) and value == whole and reply.text.startswith(("{", "["))
+        isinstance(written, str) and value == whole and result.text.startswith(("{", "["))
     )
     # A tool that hands over to another agent may return the whole conversation.
-    return reply._replace(text=without_history(written if is_as_written else reply.text) or "")
+    return result._replace(text=without_history(written if is_as_written else result.text) or "")
 
 
 def _unwrap(value: Any) -> Any:

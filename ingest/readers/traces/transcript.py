@@ -8,7 +8,7 @@ from ...decode.values import as_label
 from ...normalising.merging import FALLBACK, INSIDE, RESULT, STARTED, merge_messages
 from ...rows import Message, Span
 from ..toolkit.fields import as_object, first, unpacked
-from ..toolkit.messages import Call, ParsedMessage, Reply, parse_message
+from ..toolkit.messages import Call, ParsedMessage, ToolResult, parse_message
 from .exchanges import Entries, messages_in, request_of, response_of
 from .fingerprints import Fingerprinter, result_keys
 from .raw import RawSpan, SpanPairs
@@ -84,8 +84,8 @@ class _Transcript:
             if marks := fingerprinter.of_message(message, is_latest=False):
                 self._add_reply(message, span, marks)
                 has_reply = self._has_dialogue = True
-            for reply in message.replies:
-                self._add(reply.as_row(), span, fingerprinter.of_reply(reply, is_latest=False))
+            for result in message.results:
+                self._add(result.as_row(), span, fingerprinter.of_result(result, is_latest=False))
         calls = [call for message in messages for call in message.calls]
         for name in {call.name for call in calls}:
             self._open_calls[name] = [call for call in calls if call.name == name]
@@ -129,20 +129,22 @@ class _Transcript:
 
     def add_tool_call(self, raw: RawSpan, span: Span) -> None:
         """A tool that two libraries traced has two spans, and the inner one comes first."""
-        reply = result_of(raw)
+        result = result_of(raw)
         outer = self._outermost[span.span_id]
         if row := self._result_rows.get(outer.span_id):
-            row.content = row.content or reply.text
+            row.content = row.content or result.text
             return
-        call_id = as_label(first(raw.attributes, *_CALL_ID_KEYS)) or reply.call_id
+        call_id = as_label(first(raw.attributes, *_CALL_ID_KEYS)) or result.call_id
         call = self._claim_call(span, call_id)
-        reply = reply._replace(name=span.name, call_id=call_id or (call.call_id if call else None))
-        marks = [f"{span.name} in {outer.span_id}", *result_keys(reply, RESULT)]
+        result = result._replace(
+            name=span.name, call_id=call_id or (call.call_id if call else None)
+        )
+        marks = [f"{span.name} in {outer.span_id}", *result_keys(result, RESULT)]
         if span.started_at:
             marks.append(STARTED + span.started_at.isoformat())
         if self._has_parent_elsewhere(outer):
             marks.append(f"{INSIDE}{span.name} in {outer.parent_span_id}")
-        self._result_rows[outer.span_id] = self._add(reply.as_row(), span, marks)
+        self._result_rows[outer.span_id] = self._add(result.as_row(), span, marks)
         self._rows[-1].span_id = outer.span_id
 
     def messages(self) -> list[Message]:
@@ -157,14 +159,14 @@ class _Transcript:
 
     def _add_from_history(self, message: ParsedMessage, span: Span, *, is_latest: bool) -> None:
         self._tool_names |= {call.call_id: call.name for call in message.calls if call.call_id}
-        for reply in map(self._named, message.replies):
-            marks = self._fingerprinter.of_reply(reply, is_latest=is_latest)
-            self._add(reply.as_row(), span, marks)
+        for result in map(self._named, message.results):
+            marks = self._fingerprinter.of_result(result, is_latest=is_latest)
+            self._add(result.as_row(), span, marks)
         if marks := self._fingerprinter.of_message(message, is_latest=is_latest):
             self._add(message.as_row(), span, marks)
 
-    def _named(self, reply: Reply) -> Reply:
-        return reply._replace(name=reply.name or self._tool_names.get(reply.call_id))
+    def _named(self, result: ToolResult) -> ToolResult:
+        return result._replace(name=result.name or self._tool_names.get(result.call_id))
 
     def _has_parent_elsewhere(self, span: Span) -> bool:
         return span.parent_span_id is not None and span.parent_span_id not in self._spans

@@ -11,7 +11,7 @@ from ...toolkit.dialogue import Dialogue, Turn
 from ...toolkit.dialogue_spans import SpanTree
 from ...toolkit.errors import mark_error
 from ...toolkit.fields import Object, as_list, as_object, dig, find, objects_in
-from ...toolkit.messages import Call, parse_message, reply_in
+from ...toolkit.messages import Call, parse_message, tool_result_in
 from ...toolkit.times import after, set_times
 from .attachments import resolve
 from .messages import MessageLog
@@ -44,7 +44,7 @@ class Transcript:
         self._turn_of_call: dict[str | None, int] = {}
         tool_events = (event for event in _walk(self._events) if event.get("event") == "tool")
         self._executed = Counter(as_label(event.get("id")) for event in tool_events)
-        self._replies: dict[str | None, Object] | None = None
+        self._results: dict[str | None, Object] | None = None
         for number, attempt in enumerate(attempts):
             parent = self._add_attempt(number, attempt, crashes) if crashes else self._tree.root
             self._add_events(attempt, parent)
@@ -117,8 +117,8 @@ class Transcript:
                 self._executed[call_id] -= 1
                 self._turn_of_call[call_id] = self._turn
             else:  # run by a bridged agent or by the provider, or never run: it has no event
-                written = self._reply_to(call_id)
-                result = reply_in(resolve(written, self._sample))
+                written = self._result_of(call_id)
+                result = tool_result_in(resolve(written, self._sample))
                 call.failure, call.call_id = result.failure or call.failure, call_id
                 tool = self._tree.add_tool_call(parent, call, self._turn)
                 self.log.add_tool_call(call, result.text if written else None, tool)
@@ -127,7 +127,7 @@ class Transcript:
         name = as_label(event.get("function")) or "tool"
         call = Call(name, as_text(resolve(event.get("arguments"), self._sample)) or "{}")
         outcome = {"result": event.get("result"), "error": find(event, "error", "failed")}
-        result = reply_in(resolve(outcome, self._sample))
+        result = tool_result_in(resolve(outcome, self._sample))
         call.failure, call.call_id = result.failure, as_label(event.get("id"))
         if (turn := self._turn_of_call.get(as_label(event.get("id")))) is None:
             turn = self._turn = self._turn + 1
@@ -143,17 +143,17 @@ class Transcript:
                 set_times(span, *_times(event))
             self._add_events(nested, span)
 
-    def _reply_to(self, call_id: str | None) -> Object:
-        if self._replies is None:
+    def _result_of(self, call_id: str | None) -> Object:
+        if self._results is None:
             lists = [event.get("input") for event in _walk(self._events)]
             lists += [dig(self._sample, "events_data.messages"), self._sample.get("messages")]
-            self._replies = {
+            self._results = {
                 as_label(message.get("tool_call_id")): message
                 for messages in lists
                 for message in objects_in(messages)
                 if message.get("role") == "tool"
             }
-        return self._replies.get(call_id, {})
+        return self._results.get(call_id, {})
 
 
 def _usage(event: Object) -> Object:

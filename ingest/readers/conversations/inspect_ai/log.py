@@ -89,7 +89,7 @@ def _read_log(
     yield from (Task(dataset, task_id, question) for task_id, question in questions.items())
     yield from totals.totals(scores.chosen)
     yield from scores.problems()
-    yield from _gaps(header, count, line)
+    yield from _missing_sample_warnings(header, count, line)
 
 
 def _run_attributes(run: Object) -> dict[str, str]:
@@ -165,7 +165,7 @@ def _add_verdict(file: SessionFile, session: Session, sample: Object, value: obj
     file.note(session, message)
 
 
-def _gaps(header: Object, count: int, line: int | None) -> Iterator[Problem]:
+def _missing_sample_warnings(header: Object, count: int, line: int | None) -> Iterator[Problem]:
     status = as_label(header.get("status"))
     planned = as_int(find(header, "results.total_samples", "total_samples"))
     if planned is None and (ids := as_list(dig(header, "eval.dataset.sample_ids"))):

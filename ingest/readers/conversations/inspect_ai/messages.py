@@ -72,8 +72,8 @@ class MessageLog:
 
     def _rows(self, message: ParsedMessage) -> Iterator[tuple[Hashable, Message]]:
         """Each row with what identifies it. Older logs give messages no ids."""
-        if message.role and not message.is_only_replies:
+        if message.role and not message.is_only_results:
             said = (message.role, message.text, *(call.call_id for call in message.calls))
             yield as_label(message.fields.get("id")) or said, message.as_row()
-        for reply in message.replies:
-            yield ("tool", reply.call_id), reply.as_row()
+        for result in message.results:
+            yield ("tool", result.call_id), result.as_row()
