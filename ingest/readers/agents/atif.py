@@ -41,7 +41,7 @@ def _read(file: SessionFile, record: Object, line: int) -> Iterator[Row]:
     session.attributes = attributes_in(
         {"agent": dig(record, "agent.name"), "version": dig(record, "agent.version")}
     )
-    timeline = Timeline(session, file.warner(session))
+    timeline = Timeline(file, session)
     totals = TrajectoryFiles(source, posixpath.basename(source.path)).add_to(timeline, record)
     timeline.finish()
     set_stated_usage(session, usage_in_object(totals, timeline.warn), reason=_UNLOGGED_CALLS)
@@ -110,7 +110,9 @@ class TrajectoryFiles:
                 is_error = find(result, "extra.is_error", "extra.tool_result_is_error")
                 is_error = is_error or dig(step, "extra.tool_result_is_error")
                 fields = {"content": result.get("content"), "id": result.get("source_call_id")}
-                caller = timeline.add_result(tool_result_in(fields | {"is_error": is_error}))
+                seen = tool_result_in(fields | {"is_error": is_error})
+                # A step without calls may have an observation too, such as a parser's complaint.
+                caller = timeline.add_result(seen, may_lack_call=not seen.call_id)
             for link in objects_in(result.get("subagent_trajectory_ref")):
                 subagent = embedded.pop(as_label(link.get("trajectory_id")), None)
                 self._add_subagent(

@@ -70,7 +70,7 @@ class _Log:
         self._file, self._session = file, file.session(name, line)
         self._session.key = f"claude-code:{folder}#{name}"
         move_to(self._session, folder_as_run(folder, "sessions"))
-        self._main = Timeline(self._session, file.warner(self._session))
+        self._main = Timeline(file, self._session)
         self._first_line: Object = {}
         self._seen: set[str] = set()
         # Each subagent's timeline, by its id and by those of its lines.

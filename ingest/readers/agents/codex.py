@@ -43,7 +43,7 @@ def read(source: Source) -> Iterator[Row]:
     move_to(session, folder_as_run(folder, "sessions"))
     nickname = as_label(find(meta, "agent_nickname", "agent_role")) or f"subagent {own_id[-8:]}"
     agent = Span(f"agent-{own_id}", ROOT_ID, "AGENT", nickname) if parent else None
-    rollout = _Rollout(Timeline(session, file.warner(session), agent))
+    rollout = _Rollout(Timeline(file, session, agent))
     copied = _copied_lines(lines) if meta.get("forked_from_id") else 0
     for place, line in enumerate(lines):
         rollout.add(line, is_copied=place < copied)
@@ -107,7 +107,8 @@ class _Rollout:
         message = parse_message(as_object(item.get("function")) | item)
         if str(item.get("type")).endswith(("_output", "tool_result")):
             self._is_replying = False
-            self._timeline.add_result(_with_exit_code(tool_result_in(item)), at)
+            # In a fork, the call may stand among the copied lines, which make no spans.
+            self._timeline.add_result(_with_exit_code(tool_result_in(item)), at, may_lack_call=True)
         elif message.role == "assistant":
             # The items of one reply follow each other, with nothing in between.
             self._replies += not self._is_replying

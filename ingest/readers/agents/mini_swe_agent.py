@@ -11,6 +11,7 @@ from ..toolkit.errors import Failure, failure_of_exit
 from ..toolkit.fields import Object, as_object, dig, find, objects_in
 from ..toolkit.messages import ParsedMessage, merged, parse_message, tool_result_in
 from ..toolkit.metadata import attributes_in
+from ..toolkit.roles import role_of
 from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import Timeline
 from ..toolkit.totals import set_stated_usage
@@ -48,7 +49,7 @@ def _read(file: SessionFile, record: Object, line: int) -> Iterator[Row]:
     session.end_detail = as_label(info.get("exit_status"))
     session.end_reason = _ending(session.end_detail, info)
     if messages := objects_in(record.get("messages")):
-        _add_messages(Timeline(session, file.warner(session)), messages, info)
+        _add_messages(Timeline(file, session), messages, info)
     stats = as_object(info.get("model_stats"))
     usage = Usage(cost_usd=as_float(stats.get("instance_cost")))
     set_stated_usage(session, usage, stats.get("api_calls"), _UNLOGGED_CALLS)
@@ -88,13 +89,11 @@ def _add_messages(timeline: Timeline, messages: list[Object], info: Object) -> N
         if is_reply:
             continue
         result = tool_result_in(entry)
-        if result.text.startswith("<returncode>") and not timeline.open_calls():
+        # Without tool calling, a command's output is the user's message that follows it.
+        is_result = role_of(entry) == "tool" or timeline.awaits_result
+        if result.text.startswith("<returncode>") and not is_result:
             timeline.warn(_UNREAD_COMMAND)
-        if (
-            entry.get("role") in ("system", "exit")
-            or not timeline.open_calls()
-            or "interrupt_type" in extra
-        ):
+        if entry.get("role") in ("system", "exit") or not is_result or "interrupt_type" in extra:
             timeline.say("system" if entry.get("role") == "system" else "user", result.text, at)
         else:
             timeline.add_result(result._replace(failure=_failure(result.text, extra)), at)

@@ -120,7 +120,7 @@ def _add_log(
     error: str | None,
 ) -> None:
     if events:
-        timeline = Timeline(session, file.warner(session))
+        timeline = Timeline(file, session)
         replies = add_events(timeline, events)
         add_metrics(timeline, replies, metrics)
         timeline.finish()

@@ -79,7 +79,9 @@ def _add_observation(timeline: Timeline, event: Object, at: datetime | None) -> 
     if event.get("cause") is None:
         timeline.say("user", text, at)
     else:
-        timeline.add_result(ToolResult(text, f"event-{event['cause']}", None, failure), at)
+        result = ToolResult(text, f"event-{event['cause']}", None, failure)
+        # A command that the user ran has an observation too, but is no call.
+        timeline.add_result(result, at, may_lack_call=event.get("source") == "user")
 
 
 def _failure_of_command(exit_code: object, text: str) -> Failure | None:

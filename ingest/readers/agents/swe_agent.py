@@ -49,7 +49,7 @@ def _read(file: SessionFile, whole: Object, line: int) -> Iterator[Row]:
     # After a limit or an error it submits what it has, with the status "submitted (exit_cost)".
     cause = (session.end_detail or "").rpartition("(")[2].removesuffix(")")
     session.end_reason = _ENDINGS.get(cause, "crashed")
-    _add_steps(Timeline(session, file.warner(session)), record)
+    _add_steps(Timeline(file, session), record)
     stats = as_object(info.get("model_stats"))
     used = whole_usage(
         stats.get("tokens_sent"), stats.get("tokens_received"), cost=stats.get("instance_cost")

@@ -155,11 +155,11 @@ def _session(
 
     if STEPS in record and "task_id" in record:  # older scripts name the run here, not the model
         session.model = session.model or as_label(record.get("agent_name"))
-    dialogue = file.add_dialogue(session, Dialogue(conversation.messages or []))
+    dialogue = Dialogue(file, session, conversation.messages or [])
     if system := rendered(find(record, *_SYSTEM_KEYS)):
         session.messages.insert(0, Message("system", system, given_to=ROOT_ID, message_index=0))
     if (crash := _crash_in(record) if layout.has_records else None) or not (
-        dialogue.has_messages or answer
+        session.spans or answer
     ):
         session.end_reason, session.end_detail = "crashed", error_type_of(crash)
     if layout.has_records:
@@ -208,7 +208,7 @@ def _add_totals(file: SessionFile, session: Session, dialogue: Dialogue, record:
         if stated.total and "choices" not in record and "output" not in record:
             session.stated_totals["total_tokens"] = stated.total
     else:
-        file.add_total_usage(session, dialogue, usage)
+        dialogue.add_total_usage(usage)
     if stated.cost_usd and any(call.cost_usd for call in calls):
         session.stated_totals["cost_usd"] = stated.cost_usd
     elif stated.cost_usd and session.spans and not any(span.cost_usd for span in session.spans):

@@ -67,7 +67,7 @@ def _session(file: SessionFile, record: Object, task_id: str, line: int) -> Sess
     session = file.trial(task_id, record.get("trial"), line)
     session.model = as_label(record.get("model"))
     session.question = as_label(dig(record, "info.task.instruction"))
-    file.add_dialogue(session, Dialogue(_with_react_calls(as_list(record.get("traj")))))
+    Dialogue(file, session, _with_react_calls(as_list(record.get("traj"))))
     session.scores = list(_scores(record))
     session.end_reason = _end_reason(as_object(record.get("info")))
     session.attributes = attributes_in(record, ("taskid", "trial", "reward", "model", "info"))

@@ -11,7 +11,7 @@ _SIDES = {"user": "user", "agent": "assistant"}
 
 def add_messages(file: SessionFile, session: Session, simulation: Object) -> None:
     if messages := as_list(simulation.get("messages")):
-        file.add_dialogue(session, Dialogue(map(_with_providers_details, messages)))
+        Dialogue(file, session, map(_with_providers_details, messages))
     else:
         _add_ticks(file, session, objects_in(simulation.get("ticks")))
 
@@ -44,9 +44,9 @@ def _add_ticks(file: SessionFile, session: Session, ticks: list[Object]) -> None
             if calls := tick.get(f"{side}_tool_calls") or dig(tick, f"{side}_chunk.tool_calls"):
                 entries.append({"role": role, "tool_calls": calls})
             entries += (r | {"role": "tool"} for r in objects_in(tick.get(f"{side}_tool_results")))
-    dialogue = Dialogue(entries)
-    dialogue.has_messages = bool(ticks)
-    file.add_dialogue(session, dialogue)
+    dialogue = Dialogue(file, session, entries)
+    if ticks and not entries:
+        session.spans = [dialogue.agent]
     session.messages = sorted([*speech, *session.messages], key=lambda m: m.message_index or 0)
     for index, message in enumerate(session.messages):
         message.message_index = index

@@ -75,7 +75,7 @@ def _session(file: SessionFile, case: Object, line: int) -> Session:
     if events := objects_in(dig(case, "session_details.events")) or [
         e for turn in actual for e in _events(turn)
     ]:
-        _add_events(Timeline(session, file.warner(session)), events)
+        _add_events(Timeline(file, session), events)
 
     session.verdict = _VERDICTS.get(as_label(case.get("final_eval_status")) or "")
     session.verdict_basis = None if session.verdict is None else "harness"

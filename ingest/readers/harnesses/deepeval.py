@@ -75,7 +75,7 @@ def _session(file: SessionFile, case: Object, model: str | None, line: int) -> S
     session = file.session(name, line)
     session.task_id, session.model = name, model
     session.question = as_label(first(case, "input", "scenario"))
-    timeline = Timeline(session, file.warner(session))
+    timeline = Timeline(file, session)
     turns = [fields_of(turn) for turn in objects_in(case.get("turns"))]
     exchange = [
         {"role": "user", "content": case.get("input")},

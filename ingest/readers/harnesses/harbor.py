@@ -130,7 +130,7 @@ def _add_trajectories(file: SessionFile, session: Session) -> None:
     documents = [(name, source.companion_object(name)) for name in names]
     documents.sort(key=lambda pair: str(dig(pair[1], "steps.0.timestamp")))
     if documents := [pair for pair in documents if atif.is_trajectory(pair[1])]:
-        timeline = Timeline(session, file.warner(session))
+        timeline = Timeline(file, session)
         for name, document in documents:
             atif.TrajectoryFiles(source, name).add_to(timeline, document)
         timeline.finish()

@@ -103,7 +103,7 @@ def _session(file: SessionFile, row: Object, task_id: str, line: int) -> Session
         {"vars": row.get("vars"), "prompt_label": _prompt_label(row)}
         | as_object(dig(row, "testCase.metadata"))
     )
-    timeline = Timeline(session, file.warner(session))
+    timeline = Timeline(file, session)
     prompt = dig(row, "prompt.raw")
     messages = [
         message for message in map(parse_message, objects_in(unpacked(prompt))) if message.role

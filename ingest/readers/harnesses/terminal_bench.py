@@ -109,11 +109,11 @@ def _add_episodes(file: SessionFile, session: Session) -> None:
     )
     if not found:
         return
-    timeline = Timeline(session, file.warner(session))
+    timeline = Timeline(file, session)
     for number, name in found:
         prompt = source.companion(f"agent-logs/episode-{number}/prompt.txt")
         if prompt and timeline.last_reply:
-            timeline.add_result(tool_result_in({"content": prompt.text}))
+            timeline.add_result(tool_result_in({"content": prompt.text}), may_lack_call=True)
         elif prompt:
             timeline.say("user", prompt.text)
         text = source.companions[name]().text

@@ -1,23 +1,26 @@
-"""A list of messages as the turns taken, the tools called in each, and what was said."""
+"""Build a session's spans and messages from a list of chat messages."""
 
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from ...decode.values import as_float, as_label
-from ...rows import Message
-from .errors import MALFORMED_CALL, Failure
+from ...rows import Session, Span
+from .errors import MALFORMED_CALL, mark_error
 from .fields import Object, as_object, find, unpacked
-from .messages import HINTS_AT_CALL, Call, ParsedMessage, ToolResult, parse_message
+from .messages import HINTS_AT_CALL, Call, ParsedMessage, parse_message
 from .roles import is_item
+from .session_file import SessionFile
+from .timeline import Timeline
 from .usage import USAGE_KEYS
 
 _CALL_IN_TEXT = re.compile(
     r"<tool_call>|<function=|<function_calls>|\[TOOL_CALLS\]|^Action Input:", re.MULTILINE
 )
+_MODEL_KEYS = ("model", "response_metadata.model_name", "response_metadata.model")
 _RESULT_IN_TEXT = ("Observation:", "OBSERVATION:", "<returncode>", "<tool_response>")
 
-NOT_A_MESSAGE = (
+_NOT_A_MESSAGE = (
     "An entry of the message list has no known role or type, and was skipped. "
     "Give it a role such as 'user', 'assistant' or 'tool'."
 )
@@ -25,93 +28,108 @@ UNREAD_CALL = (
     "A tool call has no name or an unknown form, so it is missing from the spans. "
     'Write it as {"function": {"name": ..., "arguments": ...}} in tool_calls.'
 )
-UNPAIRED_REPLY = (
-    "A tool reply answers no earlier call, so neither is counted. "
-    "Log the call too, with the id that the reply gives."
-)
 
 
 @dataclass(slots=True)
 class Turn:
     """One reply of the model, or one message in which a simulated user calls tools."""
 
-    by_user: bool = False
+    span: Span
     text: str = ""
-    model: str | None = None
     usage: Object = field(default_factory=dict)
     cost_usd: float | None = None
     calls: list[Call] = field(default_factory=list)
-    span_id: str | None = None
 
 
-class Dialogue:
-    """`faults` says what couldn't be read. An entry that `is_example` is said, but is no turn."""
+class Dialogue(Timeline):
+    """A timeline that is filled from a whole list of messages, which has no times.
+
+    An entry that `is_example` becomes a message, but no span. A list without messages leaves the
+    session without spans.
+    """
 
     def __init__(
-        self, entries: Iterable[object], is_example: Callable[[Object], bool] | None = None
+        self,
+        file: SessionFile,
+        session: Session,
+        entries: Iterable[object],
+        is_example: Callable[[Object], bool] | None = None,
     ) -> None:
+        super().__init__(file, session, is_numbered=True)
         self.turns: list[Turn] = []
-        self.faults: list[str] = []
-        self.skipped_types: set[str] = set()
-        self.has_messages = False
-        self._said: list[tuple[Message, Turn | Call | None]] = []
-        self._unanswered: list[tuple[int, Call]] = []
+        self._skipped_types: set[str] = set()
         self._last_message_id: object = None
-        self._model_has_floor = self._follows_item = False
-        for index, entry in enumerate(entries):
-            self._index = index
+        self._follows_reply = self._follows_item = False
+        for self.index, entry in enumerate(entries):
             message = parse_message(entry)
             if message.role is None:
                 self._skip(message.fields)
             elif is_example and is_example(message.fields):
-                self.has_messages = True
-                self._record(message, None, [None] * len(message.results))
+                self._add_example(message)
             else:
-                self._add(message, is_wrapped=message.fields is not entry)
-        for _, call in self._unanswered:
-            if not call.failure and _is_broken_json(call.arguments or ""):
-                call.failure = Failure("The arguments are not valid JSON.", MALFORMED_CALL)
+                self._add_message(message, is_wrapped=message.fields is not entry)
+        self._close()
 
-    def messages(self, root_id: str) -> list[Message]:
-        """Each is tied to the span that its turn or its call has been given."""
-        for message, owner in self._said:
-            message.given_to = root_id
-            message.span_id = owner.span_id if owner else None
-        return [message for message, _ in self._said]
+    def add_total_usage(self, usage: Object) -> None:
+        """Put usage that is logged only for the whole on the last LLM span, so sums are right."""
+        replies = self._model_turns()
+        if usage and replies and not any(turn.usage for turn in replies):
+            replies[-1].usage = usage
+            self._set_usage_of(replies[-1])
 
     def _skip(self, entry: Object) -> None:
         # Transcripts mix in typed bookkeeping lines, such as summaries.
         if entry.get("role") or not entry.get("type"):
-            self.faults.append(NOT_A_MESSAGE)
+            self.file.note(self.session, _NOT_A_MESSAGE, "error")
         elif HINTS_AT_CALL.match(str(entry["type"])):
-            self.faults.append(UNREAD_CALL)
+            self.file.note(self.session, UNREAD_CALL, "error")
         else:
-            self.skipped_types.add(str(entry["type"]))
+            self._skipped_types.add(str(entry["type"]))
 
-    def _add(self, message: ParsedMessage, *, is_wrapped: bool) -> None:
-        self.has_messages = True
-        turn = None
+    def _add_example(self, message: ParsedMessage) -> None:
+        for result in message.results:
+            self._record(result.as_row())
+        if not message.is_only_results:
+            self._record(message.as_row())
+
+    def _add_message(self, message: ParsedMessage, *, is_wrapped: bool) -> None:
+        reply = None
         if message.role == "assistant":
-            turn = self._turn_of(message, is_wrapped=is_wrapped)
+            reply = self._turn_of(message, is_wrapped=is_wrapped)
         elif message.calls:
-            self.turns.append(Turn(by_user=True))
+            self._turn += 1
+            self.turns.append(Turn(self.add_span(self.agent, "AGENT", "user", self._turn)))
         if message.calls:
-            self.turns[-1].calls += message.calls
-            self._unanswered += ((len(self.turns), call) for call in message.calls)
-        is_written_as_text = turn and not turn.calls and _CALL_IN_TEXT.search(message.text)
-        follows_text = self._model_has_floor and not self.turns[-1].calls and message.role == "user"
-        is_its_result = follows_text and message.text.startswith(_RESULT_IN_TEXT)
-        if message.has_unread_call or is_written_as_text or is_its_result:
-            self.faults.append(UNREAD_CALL)
-        self._record(message, turn, list(map(self._call_answered_by, message.results)))
-        self._model_has_floor = turn is not None
-        self._follows_item = self._model_has_floor and is_item(message.fields)
+            turn = self.turns[-1]
+            turn.calls += message.calls
+            self._open(message.calls, self.agent if turn.span.kind == "LLM" else turn.span)
+        if self._shows_unread_call(message):
+            self.file.note(self.session, UNREAD_CALL, "error")
+        # Results come after a model's own call, and before what a user adds to them.
+        if reply and not message.is_only_results:
+            self._record(message.as_row(), reply.span)
+        for result in message.results:
+            self.add_result(result)
+        if not reply and not message.is_only_results:
+            self._record(message.as_row())
+        self._follows_reply = reply is not None
+        self._follows_item = self._follows_reply and is_item(message.fields)
+
+    def _shows_unread_call(self, message: ParsedMessage) -> bool:
+        """Return whether a message has a call that isn't read, or is the result of one."""
+        if message.has_unread_call:
+            return True
+        if message.role == "assistant":
+            return not self.turns[-1].calls and has_call_in_text(message.text)
+        follows_text = self._follows_reply and not self.turns[-1].calls
+        return follows_text and message.role == "user" and message.text.startswith(_RESULT_IN_TEXT)
 
     def _turn_of(self, message: ParsedMessage, *, is_wrapped: bool) -> Turn:
+        """Add a model's message to the turn that it continues or starts, and return that turn."""
         fields = message.fields
         if is_item(fields):
             # The Responses API lists one reply as several items, with nothing in between.
-            continues = self._model_has_floor
+            continues = self._follows_reply
         else:
             # Transcripts write a reply's blocks on separate lines, each with its id and its usage.
             message_id = fields.get("id") if is_wrapped else None
@@ -119,42 +137,43 @@ class Dialogue:
             continues = self._follows_item or is_same_reply
             self._last_message_id = message_id
         if not continues:
-            self.turns.append(Turn())
+            self._turn += 1
+            self.turns.append(Turn(self.add_llm_span(self.agent, self.session.model, self._turn)))
         turn = self.turns[-1]
         turn.text += message.text
-        model = find(fields, "model", "response_metadata.model_name", "response_metadata.model")
-        turn.model = as_label(model) or turn.model
+        if (model := as_label(find(fields, *_MODEL_KEYS))) and turn.span.kind == "LLM":
+            turn.span.name = turn.span.llm_model = model
         turn.usage = as_object(unpacked(find(fields, *USAGE_KEYS))) or turn.usage
         if (cost := as_float(fields.get("cost"))) is not None:
             turn.cost_usd = cost
         return turn
 
-    def _call_answered_by(self, reply: ToolResult) -> Call | None:
-        """Ids repeat or are absent, so take the latest turn's first open call that fits."""
-        call_id = reply.call_id
-        fitting = [entry for entry in self._unanswered if call_id and entry[1].call_id == call_id]
-        fitting = fitting or [
-            entry for entry in self._unanswered if not (call_id and entry[1].call_id)
-        ]
-        if not fitting:
-            self.faults.append(UNPAIRED_REPLY)
-            return None
-        chosen = max(fitting, key=lambda entry: (entry[1].name == reply.name, entry[0]))
-        self._unanswered.remove(chosen)
-        call = chosen[1]
-        call.failure = reply.failure or call.failure
-        return call
+    def _close(self) -> None:
+        """Do what has to wait until the whole list is known."""
+        for turn in self._model_turns():
+            self._set_usage_of(turn)
+        for span in self._open_calls.spans():
+            if not span.is_error and _is_broken_json(span.arguments or ""):
+                mark_error(span, "The arguments are not valid JSON.", MALFORMED_CALL)
+        if self._skipped_types:
+            types = ", ".join(sorted(self._skipped_types))
+            message = f"Entries that are not messages make no spans: {types}."
+            self.file.note(self.session, message, "info")
+        if not self.session.messages:
+            self.session.spans.clear()
 
-    def _record(self, message: ParsedMessage, turn: Turn | None, calls: list[Call | None]) -> None:
-        said: list[tuple[Message, Turn | Call | None]] = []
-        for reply, call in zip(message.results, calls, strict=True):
-            said.append((reply._replace(name=call.name if call else reply.name).as_row(), call))
-        if not message.is_only_results:
-            # Results come before what a user adds to them, and after a model's own call.
-            said.insert(0 if turn else len(said), (message.as_row(), turn))
-        for row, _ in said:
-            row.message_index = self._index
-        self._said += said
+    def _model_turns(self) -> list[Turn]:
+        return [turn for turn in self.turns if turn.span.kind == "LLM"]
+
+    def _set_usage_of(self, turn: Turn) -> None:
+        self.set_usage(turn.span, turn.usage)
+        if turn.cost_usd is not None:
+            turn.span.cost_usd = turn.cost_usd
+
+
+def has_call_in_text(text: str) -> bool:
+    """Return whether a reply writes a tool call as text, such as `<tool_call>`."""
+    return _CALL_IN_TEXT.search(text) is not None
 
 
 def _is_broken_json(arguments: str) -> bool:

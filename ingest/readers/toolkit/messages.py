@@ -38,7 +38,6 @@ class Call:
     arguments: str | None
     call_id: str | None = None
     failure: Failure | None = None
-    span_id: str | None = None
 
 
 class ToolResult(NamedTuple):

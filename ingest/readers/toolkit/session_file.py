@@ -7,13 +7,10 @@ from functools import partial
 from ...decode.values import as_int, as_label, as_start_time
 from ...rows import Problem, Recurrence, Session, Severity, Warn
 from ...source import Source
-from .dialogue import Dialogue
-from .dialogue_spans import spans_of
 from .fields import Object, dig
 from .labels import LABELS, Labeller
 from .placeholders import is_unset_time
 from .runs import file_as_run
-from .timeline import ROOT_ID
 from .totals import digest_of
 from .verdicts import set_score
 
@@ -64,16 +61,6 @@ class SessionFile:
             )
         return session
 
-    def add_dialogue(self, session: Session, dialogue: Dialogue) -> Dialogue:
-        session.spans = spans_of(dialogue, session.model, self.warner(session))
-        session.messages = dialogue.messages(ROOT_ID)
-        for fault in dialogue.faults:
-            self.note(session, fault, "error")
-        if dialogue.skipped_types:
-            types = ", ".join(sorted(dialogue.skipped_types))
-            self.note(session, f"Entries that are not messages make no spans: {types}.", "info")
-        return dialogue
-
     def set_start(self, session: Session, value: object) -> None:
         session.started_at = as_start_time(value)
         if session.started_at is None and not is_unset_time(value):
@@ -94,13 +81,6 @@ class SessionFile:
         with_arguments = self.source.options.benchmarks.match_arguments
         session.expected_steps = json.dumps(steps if with_arguments else names)
         session.expected_actions = list(map(_as_label, steps))
-
-    def add_total_usage(self, session: Session, dialogue: Dialogue, usage: Object) -> None:
-        """Usage logged only for the whole goes on the last model call, so that sums are right."""
-        turns = [turn for turn in dialogue.turns if not turn.by_user]
-        if usage and turns and not any(turn.usage for turn in turns):
-            turns[-1].usage = usage
-            session.spans = spans_of(dialogue, session.model, self.warner(session))
 
     def set_score(self, session: Session, score: float | None, basis: str) -> None:
         if score is not None:

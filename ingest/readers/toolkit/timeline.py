@@ -1,53 +1,75 @@
-"""An agent's log, entry by entry, as a session's spans and messages."""
+"""Build a session's spans and messages from an agent's log, entry by entry."""
 
-from dataclasses import replace
 from datetime import datetime
 from itertools import count
 
-from ...rows import Message, Session, Span, Warn
+from ...rows import Message, Session, Span
 from .content import rendered
 from .errors import mark_error
 from .fields import Object
 from .messages import Call, ParsedMessage, ToolResult
+from .pairing import OpenCalls
+from .session_file import SessionFile
 from .times import set_times
 from .usage import set_usage, usage_in_object
 
 ROOT_ID = "0"
+_UNPAIRED_RESULT = (
+    "A tool reply answers no earlier call, so neither is counted. "
+    "Log the call too, with the id that the reply gives."
+)
 
 
 def reply_of(text: object, *calls: Call, reasoning: object = None) -> ParsedMessage:
-    """What a model said, for a log that doesn't keep it as a message."""
+    """Return a model's reply as a message, for a log that keeps only its parts."""
     return ParsedMessage("assistant", {}, rendered(text), rendered(reasoning), list(calls))
 
 
 class Timeline:
-    """One agent's work. Logs note when things ended, so each step starts as the last one ends.
+    """A builder that adds one agent's spans and messages to a session.
 
-    `index` is the place in the source's own list, and `line_id` tells copies of a line apart from
-    new ones. Set them before adding what an entry holds, where the format has them.
+    Logs note when things ended, so each step starts as the last one ends. `index` is the place in
+    the source's own list, and `line_id` tells copies of a line apart from new ones. Set them before
+    adding what an entry holds, where the format has them. A span takes the log's id for it, unless
+    the timeline `is_numbered`, for formats whose ids repeat.
     """
 
-    def __init__(self, session: Session, warn: Warn, agent: Span | None = None) -> None:
-        self.session, self.warn = session, warn
+    def __init__(
+        self,
+        file: SessionFile,
+        session: Session,
+        agent: Span | None = None,
+        *,
+        is_numbered: bool = False,
+    ) -> None:
+        self.file, self.session, self.warn = file, session, file.warner(session)
         self.agent = agent or Span(ROOT_ID, None, "AGENT", "assistant", fact_count=1)
         self.index: int | None = None
         self.line_id: str | None = None
         self.last_reply: Span | None = None
+        self._is_numbered = is_numbered
         self._started_at = self._now = self.agent.started_at
         self._steps: list[Span] = []
-        self._open_calls: list[tuple[Call, Span]] = []
+        self._open_calls = OpenCalls()
         self._replies: dict[str, Span] = {}
         self._turns = count(1)
         self._turn = 0
-        self._spans = {self.agent.span_id: self.agent}
+        self._span_ids = {self.agent.span_id}
         session.spans.append(self.agent)
 
+    @property
+    def awaits_result(self) -> bool:
+        """Whether a call of the latest turn has no result yet."""
+        return self._open_calls.has_any_since(self._turn)
+
     def advance(self, time: datetime | None) -> None:
+        """Move the clock forward to an entry's time. It never moves back."""
         if time:
             self._now = max(time, self._now or time)
             self._started_at = self._started_at or time
 
     def say(self, role: str, content: object, at: datetime | None = None) -> None:
+        """Add a message that has no span, such as a user's, unless it is empty."""
         self.advance(at)
         if text := rendered(content):
             self._record(Message(role, text))
@@ -62,12 +84,16 @@ class Timeline:
         reply_id: str | None = None,
         started_at: datetime | None = None,
     ) -> Span:
-        """A model's reply and its calls. Entries with one `reply_id` are parts of one reply."""
+        """Add a model's reply and its calls, and return its LLM span.
+
+        Entries with one `reply_id` are parts of one reply.
+        """
         if (span := self._replies.get(reply_id or "")) is None:
             self._turn, model = next(self._turns), model or self.session.model
-            span = self._add("LLM", model or "assistant", reply_id)
-            span.llm_model, span.started_at = model, started_at or (at and self._now)
-            self._replies |= {reply_id: span} if reply_id else {}
+            span = self.add_llm_span(self.agent, model, self._turn, reply_id)
+            span.started_at = started_at or (at and self._now)
+            if reply_id:
+                self._replies[reply_id] = span
         self.advance(at)
         set_times(span, span.started_at, at and self._now)
         if usage:
@@ -82,59 +108,54 @@ class Timeline:
     def add_calls(
         self, message: ParsedMessage, at: datetime | None = None, written_by: Span | None = None
     ) -> None:
-        """Without `written_by`, the calls were made by a script and not by a model."""
+        """Add a message with its tool calls. Without `written_by`, a script made them."""
         self.advance(at)
         self._turn = self._turn if written_by else next(self._turns)
         if message.text or message.reasoning or message.calls:
-            self._record(
-                replace(message.as_row(), span_id=written_by.span_id if written_by else None)
-            )
-        for call in message.calls:
-            span = self._add("TOOL", call.name, call.call_id)
-            span.arguments, span.started_at = call.arguments, at and self._now
-            call.span_id = span.span_id
-            if call.failure:
-                mark_error(span, *call.failure)
-            self._open_calls.append((call, span))
-        for reply in message.results:
-            self.add_result(reply, at)
+            self._record(message.as_row(), written_by)
+        self._open(message.calls, self.agent, at)
+        for result in message.results:
+            self.add_result(result, at)
 
-    def add_result(self, reply: ToolResult, at: datetime | None = None) -> Span | None:
-        """Answers the call with its id or, without one, the first open call of the last turn."""
+    def add_result(
+        self, result: ToolResult, at: datetime | None = None, *, may_lack_call: bool = False
+    ) -> Span | None:
+        """Add a tool's result, and return the span of the call that it answers, if any.
+
+        Pass `may_lack_call` where the format also logs output that answers no call of the agent's.
+        Such output is no fault, and only an id ties it to a call of an earlier turn.
+        """
         self.advance(at)
-        fitting = (
-            (call, span)
-            for call, span in self._open_calls
-            if (call.call_id == reply.call_id if reply.call_id else span.turn == self._turn)
-        )
-        if (answered := max(fitting, key=lambda pair: pair[1].turn or 0, default=None)) is None:
-            self._record(reply.as_row())
-            return None
-        self._open_calls = [pair for pair in self._open_calls if pair[0] is not answered[0]]
-        call, span = answered
-        set_times(span, span.started_at, span.started_at and at and self._now)
-        if reply.failure:
-            mark_error(span, *reply.failure)
-        self._record(Message("tool", reply.text, span.span_id, tool_name=call.name))
+        since_turn = self._turn if may_lack_call else 0
+        span = self._open_calls.take(result.call_id, result.name, since_turn)
+        row = result.as_row()
+        if span:
+            row.tool_name = span.name
+            set_times(span, span.started_at, span.started_at and at and self._now)
+            if result.failure:
+                mark_error(span, *result.failure)
+        elif not may_lack_call:
+            self.file.note(self.session, _UNPAIRED_RESULT, "error")
+        self._record(row, span)
         return span
-
-    def open_calls(self) -> list[Span]:
-        return [span for _, span in self._open_calls]
 
     def subagent(
         self, name: str, caller: Span | None = None, own_id: str | None = None
     ) -> "Timeline":
-        """Subagents of one name are numbered, so that one's call is no retry of another's."""
+        """Add a subagent below `caller`, and return its own timeline.
+
+        Subagents of one name are numbered, so that one's call is no retry of another's.
+        """
         taken = {span.name for span in self.session.spans if span.kind == "AGENT"}
         names = (f"{name} {number}" if number > 1 else name for number in count(1))
-        agent = self._add("AGENT", next(name for name in names if name not in taken), own_id)
-        agent.parent_span_id = (caller or self.agent).span_id
-        timeline = Timeline(self.session, self.warn, self.session.spans.pop())
-        timeline._spans, timeline._turns = self._spans, self._turns
+        free_name = next(name for name in names if name not in taken)
+        self.add_span(caller or self.agent, "AGENT", free_name, self._turn, own_id)
+        timeline = Timeline(self.file, self.session, self.session.spans.pop())
+        timeline._span_ids, timeline._turns = self._span_ids, self._turns
         return timeline
 
     def finish(self, started_at: datetime | None = None, ended_at: datetime | None = None) -> None:
-        """The agent's own times are those given, or else those of its first and last entries."""
+        """Set the agent's times to those given, or else to those of its first and last entries."""
         start, end = started_at or self._started_at, ended_at or self._now
         set_times(self.agent, start, end if start and end != start else None)
         # Spans go by their times, so one that has none takes that of the step before it.
@@ -142,15 +163,43 @@ class Timeline:
         for step in self._steps:
             latest = step.started_at = step.started_at or latest
 
-    def _add(self, kind: str, name: str, own_id: str | None) -> Span:
-        if not own_id or own_id in self._spans:
+    def add_span(
+        self, parent: Span, kind: str, name: str, turn: int, own_id: str | None = None
+    ) -> Span:
+        """Add a bare span, with no message and no times."""
+        if self._is_numbered:
+            own_id = str(len(self._steps) + 1)
+        elif not own_id or own_id in self._span_ids:
             own_id = f"{self.agent.span_id}.{len(self._steps) + 1}"
-        span = self._spans[own_id] = Span(own_id, self.agent.span_id, kind, name, turn=self._turn)
+        span = Span(own_id, parent.span_id, kind, name, turn=turn)
+        self._span_ids.add(own_id)
         self._steps.append(span)
         self.session.spans.append(span)
         return span
 
-    def _record(self, message: Message) -> None:
+    def add_llm_span(
+        self, parent: Span, model: str | None, turn: int, own_id: str | None = None
+    ) -> Span:
+        span = self.add_span(parent, "LLM", model or "assistant", turn, own_id)
+        span.llm_model = model
+        return span
+
+    def add_tool_span(self, parent: Span, call: Call, turn: int) -> Span:
+        span = self.add_span(parent, "TOOL", call.name, turn, call.call_id)
+        span.arguments = call.arguments
+        if call.failure:
+            mark_error(span, *call.failure)
+        return span
+
+    def _open(self, calls: list[Call], parent: Span, at: datetime | None = None) -> None:
+        """Add the latest turn's calls, to wait for their results."""
+        for call in calls:
+            span = self.add_tool_span(parent, call, self._turn)
+            span.started_at = at and self._now
+            self._open_calls.add(span, call.call_id)
+
+    def _record(self, message: Message, span: Span | None = None) -> None:
+        message.span_id = span.span_id if span else None
         message.given_to, message.said_at = self.agent.span_id, self._now
         message.message_index = self.index
         if self.line_id:

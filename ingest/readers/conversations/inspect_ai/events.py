@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from ....decode.values import as_label, as_text, as_time
-from ....rows import Span, Warn
-from ...toolkit.dialogue import Dialogue, Turn
-from ...toolkit.dialogue_spans import SpanTree
+from ....rows import Session, Span
+from ...toolkit.dialogue import UNREAD_CALL, has_call_in_text
 from ...toolkit.errors import mark_error
 from ...toolkit.fields import Object, as_list, as_object, dig, find, objects_in
 from ...toolkit.messages import Call, parse_message, tool_result_in
+from ...toolkit.session_file import SessionFile
+from ...toolkit.timeline import Timeline
 from ...toolkit.times import after, set_times
 from .attachments import resolve
 from .messages import MessageLog
@@ -24,11 +25,9 @@ _OTHER_ROLES = re.compile(r"(sim(ulated)?_)?(user|customer)(_sim(ulator)?|_model
 class Transcript:
     """`spans` has the agents, model calls and tool calls. Scorers and simulated users have none."""
 
-    def __init__(self, sample: Object, warn: Warn) -> None:
+    def __init__(self, file: SessionFile, session: Session, sample: Object) -> None:
         self._sample = sample
-        self._tree = SpanTree(warn)
-        self.spans = self._tree.spans
-        self.faults: list[str] = []
+        self._timeline = Timeline(file, session, is_numbered=True)
         self.usages_left_out: list[Object] = []
         self.log = MessageLog(sample)
         events = objects_in(find(sample, "events", "transcript.events"))
@@ -46,16 +45,18 @@ class Transcript:
         self._executed = Counter(as_label(event.get("id")) for event in tool_events)
         self._results: dict[str | None, Object] | None = None
         for number, attempt in enumerate(attempts):
-            parent = self._add_attempt(number, attempt, crashes) if crashes else self._tree.root
+            parent = (
+                self._add_attempt(number, attempt, crashes) if crashes else self._timeline.agent
+            )
             self._add_events(attempt, parent)
-        if any(span.started_at is None for span in self.spans[1:]):
-            for span in self.spans[1:]:  # sorting by time would misplace those that have none
+        if any(span.started_at is None for span in session.spans[1:]):
+            for span in session.spans[1:]:  # sorting by time would misplace those that have none
                 span.started_at = span.ended_at = None
 
     def _add_attempt(self, number: int, events: list[Object], crashes: list[Object]) -> Span:
         """A sample that crashed and was run again has a span for each attempt."""
         self._turn += 1
-        span = self._tree.add(self._tree.root, "SPAN", "attempt", self._turn)
+        span = self._timeline.add_span(self._timeline.agent, "SPAN", "attempt", self._turn)
         set_times(span, as_time(dig(events, "0.timestamp")), as_time(dig(events, "-1.timestamp")))
         span.is_marked_retry, span.retry_attempt = number > 0, number or None
         if number < len(crashes):
@@ -90,7 +91,7 @@ class Transcript:
             parent = None
         elif kind == "agent":
             self._turn += 1
-            parent = self._tree.add(parent, "AGENT", name or "agent", self._turn)
+            parent = self._timeline.add_span(parent, "AGENT", name or "agent", self._turn)
             parent.started_at = as_time(event.get("timestamp"))
             self._agents[span_id] = parent
         elif kind == "tool":
@@ -100,18 +101,18 @@ class Transcript:
     def _add_model_call(self, event: Object, parent: Span) -> None:
         message = as_object(resolve(dig(event, "output.choices.0.message"), self._sample))
         reply = parse_message(message | {"role": "assistant"})
-        dialogue = Dialogue([reply.fields])
-        self.faults += dialogue.faults
+        if reply.has_unread_call or (not reply.calls and has_call_in_text(reply.text)):
+            self._timeline.file.note(self._timeline.session, UNREAD_CALL, "error")
         self._turn += 1
-        turn = Turn(model=as_label(event.get("model")), usage=_usage(event))
-        span = self._tree.add_model_call(parent, turn, self._turn)
+        span = self._timeline.add_llm_span(parent, as_label(event.get("model")), self._turn)
+        self._timeline.set_usage(span, _usage(event))
         set_times(span, *_times(event))
         self.log.add_model_call(event, reply, span)
         if error := find(event, "error", "output.error"):
             mark_error(span, as_text(resolve(error, self._sample)))
 
         renamed = as_list(event.get("agent_tool_call_ids"))
-        for position, call in enumerate(dialogue.turns[0].calls):
+        for position, call in enumerate(reply.calls):
             call_id = as_label(renamed[position]) if position < len(renamed) else call.call_id
             if self._executed[call_id]:
                 self._executed[call_id] -= 1
@@ -120,7 +121,7 @@ class Transcript:
                 written = self._result_of(call_id)
                 result = tool_result_in(resolve(written, self._sample))
                 call.failure, call.call_id = result.failure or call.failure, call_id
-                tool = self._tree.add_tool_call(parent, call, self._turn)
+                tool = self._timeline.add_tool_span(parent, call, self._turn)
                 self.log.add_tool_call(call, result.text if written else None, tool)
 
     def _add_tool_call(self, event: Object, parent: Span) -> None:
@@ -131,7 +132,7 @@ class Transcript:
         call.failure, call.call_id = result.failure, as_label(event.get("id"))
         if (turn := self._turn_of_call.get(as_label(event.get("id")))) is None:
             turn = self._turn = self._turn + 1
-        span = self._tree.add_tool_call(parent, call, turn)
+        span = self._timeline.add_tool_span(parent, call, turn)
         self.log.add_tool_call(call, result.text, span)
         set_times(span, *_times(event))
         # A tool's event follows the start of its span, and may name the enclosing span as its own.
@@ -139,7 +140,7 @@ class Transcript:
             self._homes[unclaimed.pop()] = span
         if nested := objects_in(event.get("events")):
             if agent := as_label(event.get("agent")):
-                span = self._tree.add(span, "AGENT", agent, turn)
+                span = self._timeline.add_span(span, "AGENT", agent, turn)
                 set_times(span, *_times(event))
             self._add_events(nested, span)
 

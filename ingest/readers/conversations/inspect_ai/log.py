@@ -115,21 +115,21 @@ def _question(sample: Object) -> str | None:
 
 
 def _add_spans(file: SessionFile, session: Session, sample: Object, totals: LogTotals) -> None:
-    transcript = Transcript(sample, file.warner(session))
+    transcript = Transcript(file, session, sample)
     totals.has_retries |= bool(sample.get("error_retries"))
     for usage in transcript.usages_left_out:
         totals.leave_out(usage)
-    if any(span.kind in ("LLM", "TOOL") for span in transcript.spans):
-        session.spans, session.messages = transcript.spans, transcript.log.messages()
-        for fault in transcript.faults:
-            file.note(session, fault, "error")
+    if any(span.kind in ("LLM", "TOOL") for span in session.spans):
+        session.messages = transcript.log.messages()
     else:
         messages = as_list(resolve(sample.get("messages"), sample))
-        dialogue = Dialogue(messages, is_example=lambda message: message.get("source") == "input")
-        file.add_dialogue(session, dialogue)
+        session.spans.clear()
+        dialogue = Dialogue(
+            file, session, messages, is_example=lambda message: message.get("source") == "input"
+        )
         for model, used in as_object(sample.get("model_usage")).items():
             if model == session.model:
-                file.add_total_usage(session, dialogue, as_object(used))
+                dialogue.add_total_usage(as_object(used))
             elif not transcript.usages_left_out:
                 totals.leave_out(as_object(used))
     session.started_at = as_time(sample.get("started_at")) or transcript.started_at
