@@ -22,7 +22,15 @@ MAX_YAML_VALUES = 200_000
 MAX_YAML_DEPTH = 100
 MAX_TABLE_CELLS = 50_000_000
 
-TOO_LARGE = f"holds more than {MAX_FILE_BYTES // 2**20:,} MiB. Split it into smaller files."
+
+class TooLargeError(InputError):
+    """A file, or what it unpacks to, is larger than `MAX_FILE_BYTES`."""
+
+
+def too_large(what: str) -> TooLargeError:
+    return TooLargeError(
+        f"{what} holds more than {MAX_FILE_BYTES // 2**20:,} MiB. Split it into smaller files."
+    )
 
 
 def within_length(text: str | None, limit: int, what: str, line: int | None) -> str | None:
@@ -38,6 +46,6 @@ def within_length(text: str | None, limit: int, what: str, line: int | None) -> 
 
 def require_table_size(decoded_bytes: int, cells: int) -> None:
     if decoded_bytes > MAX_FILE_BYTES:
-        raise InputError(f"Unpacked, the file {TOO_LARGE}")
+        raise too_large("Unpacked, the file")
     if cells > MAX_TABLE_CELLS:
         raise InputError(f"The table has more than {MAX_TABLE_CELLS:,} cells. Split it.")

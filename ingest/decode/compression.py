@@ -10,7 +10,7 @@ from collections.abc import Callable
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
-from ..limits import MAX_FILE_BYTES, TOO_LARGE
+from ..limits import MAX_FILE_BYTES, too_large
 from ..rows import InputError
 
 COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zstd")
@@ -60,7 +60,7 @@ def read_within_limit(stream: Any) -> bytes:
     with SpooledTemporaryFile(_MEMORY_BYTES) as unpacked:
         while chunk := stream.read(_CHUNK_BYTES):
             if unpacked.tell() + len(chunk) > MAX_FILE_BYTES:
-                raise InputError(f"Unpacked, the file {TOO_LARGE}")
+                raise too_large("Unpacked, the file")
             unpacked.write(chunk)
         unpacked.seek(0)
         return unpacked.read()

@@ -25,6 +25,7 @@ class Input(NamedTuple):
     file: str | None
     stamp: str = ""
     size: int = 0
+    is_present: bool = True
     session: SessionFolder | None = None
     declared_as: Role | None = None
     problem: Problem | None = None

@@ -101,7 +101,7 @@ class Lister:
             files = [found for name in bundle.readable for found in self._files_at(folder, name)]
             stamps = [self._stamp(lead), *(self._stamp(Path(file), name) for name, file in files)]
             stamp = hashlib.sha256(ascii([stamps, members]).encode()).hexdigest()
-            path, size = self._relative(lead), sum(size for _, size in stamps)
+            path, size = self._relative(lead), sum(size for _, size, _ in stamps)
             self.inputs[path] = Input(path, lead.path, stamp, size)._replace(
                 bundle=bundle.format, companions=tuple(files), hidden_members=tuple(members)
             )
@@ -176,7 +176,9 @@ class Lister:
         session = SessionFolder(path, name, *run[:3], reports, run.rule.min_files)
         facts = f"{reports} {run.model}/{run.project}"
         if trace := _named(entries, TRACE_FILE):
-            found = Input(self._relative(trace), trace.path, *self._stamp(trace, facts), session)
+            found = Input(
+                self._relative(trace), trace.path, *self._stamp(trace, facts), session=session
+            )
         else:
             found = Input(path, None, facts, session=session)
         self.inputs.setdefault(found.path, found)
@@ -193,13 +195,13 @@ class Lister:
     def _note(self, path: str, problem: Problem) -> None:
         self.inputs[path] = Input(path, None, problem.message, problem=problem)
 
-    def _stamp(self, file: os.PathLike[str], facts: str = "") -> tuple[str, int]:
-        """The stamp and the size."""
+    def _stamp(self, file: os.PathLike[str], facts: str = "") -> tuple[str, int, bool]:
+        """Return the file's stamp, its size and whether it is present."""
         try:
             stamp, size = self._storage.stamp(file)
         except OSError as error:
-            stamp, size = f"error {error.errno}", 0
-        return f"{stamp} {facts}", size
+            return f"error {error.errno} {facts}", 0, False
+        return f"{stamp} {facts}", size, True
 
 
 def _named(entries: Entries, name: str) -> Entry | None:

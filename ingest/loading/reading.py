@@ -7,7 +7,7 @@ from .. import readers
 from ..decode.archives import ZIP, unread_archive
 from ..discovery.inputs import Input
 from ..discovery.recordings import MARK_FORMAT, is_mark, problem_of_mark
-from ..limits import TOO_LARGE
+from ..limits import TooLargeError
 from ..normalising.grouping import assign_runs
 from ..normalising.patterns import PatternTooSlow
 from ..normalising.plausibility import drop_implausible
@@ -46,7 +46,7 @@ def read_input(
     try:
         reading = _read(found, options, reference_format, storage)
     except InputError as error:
-        if found.not_streamed and TOO_LARGE in str(error):
+        if found.not_streamed and isinstance(error, TooLargeError):
             cause, is_transient = found.not_streamed
             message = f"{error} It can't be read line by line instead ({cause})."
             return ReadResult(None, [Problem(message)], is_transient)

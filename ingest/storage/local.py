@@ -6,7 +6,7 @@ import stat
 from collections.abc import Sequence
 from typing import Protocol
 
-from ..limits import MAX_FILE_BYTES, TOO_LARGE
+from ..limits import MAX_FILE_BYTES, too_large
 from ..rows import InputError
 
 
@@ -49,7 +49,7 @@ LOCAL = Storage()
 
 def check_readable(size: int, is_ordinary: bool) -> None:
     if size > MAX_FILE_BYTES:
-        raise InputError(f"The file {TOO_LARGE}")
+        raise too_large("The file")
     if not is_ordinary:
         raise InputError("This is not an ordinary file. Point at a file, or remove it.")
 

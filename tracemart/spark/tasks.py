@@ -104,6 +104,6 @@ def _listed(found: Input) -> dict[str, Any]:
         "path": found.path,
         "size": found.size,
         "is_declared": found.declared_as is not None,
-        "is_present": not found.stamp.startswith("error"),
+        "is_present": found.is_present,
         "packed": pickle.dumps(found),
     }

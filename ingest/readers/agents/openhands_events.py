@@ -24,9 +24,9 @@ def is_event(record: Object) -> bool:
     return (is_older or is_sdk) and record.keys() >= {"id", "timestamp", "source"}
 
 
-def add_events(timeline: Timeline, events: list[Object]) -> dict[str, Span]:
-    """Returns the model's replies by the ids that the provider gave them."""
-    replies = {}
+def add_events(timeline: Timeline, events: list[Object]) -> list[tuple[str | None, Span]]:
+    """Add the events, and return each model reply's span with the provider's id for it, if any."""
+    replies = []
     for event in events:
         at = as_time(event.get("timestamp"))
         reply_id = as_label(find(event, "llm_response_id", "tool_call_metadata.model_response.id"))
@@ -38,7 +38,7 @@ def add_events(timeline: Timeline, events: list[Object]) -> dict[str, Span]:
         else:
             _add_observation(timeline, event, at)
         if span:
-            replies[reply_id or span.span_id] = span
+            replies.append((reply_id, span))
     return replies
 
 

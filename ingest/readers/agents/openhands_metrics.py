@@ -10,18 +10,18 @@ from ..toolkit.usage import Usage, whole_usage
 _NO_EVENT = "No event shows this call. It may have condensed the history, or been malformed."
 
 
-def add_metrics(timeline: Timeline, replies: dict[str, Span], metrics: list[Object]) -> None:
+def add_metrics(
+    timeline: Timeline, replies: list[tuple[str | None, Span]], metrics: list[Object]
+) -> None:
     """`metrics` has an object for each use of a model, such as the agent and the condenser."""
     # Before the SDK, a reply in plain words had no id, so such replies go by their order.
-    unnamed = [
-        span for key, span in replies.items() if key == span.span_id and not span.total_tokens
-    ]
-    unnamed = [span for span in unnamed if span.span_id.startswith(f"{timeline.agent.span_id}.")]
+    unnamed = [span for reply_id, span in replies if not reply_id and not span.total_tokens]
+    by_id = dict(replies)
     for used in metrics:
         calls = objects_in(used.get("token_usages")) or objects_in(used.get("response_latencies"))
         costs = [cost.get("cost") for cost in objects_in(used.get("costs"))]
         for place, call in enumerate(calls):
-            span = replies.get(as_label(call.get("response_id")) or "") or (
+            span = by_id.get(as_label(call.get("response_id")) or "") or (
                 unnamed and unnamed.pop(0)
             )
             if not span:

@@ -67,20 +67,22 @@ class SessionFile:
             self.note(session, "The start time can't be read. Write it as 2025-01-31T14:00:00Z.")
 
     def set_expected_steps(
-        self, session: Session, actions: list[Object], rule: Callable[[Object], Object]
+        self, session: Session, actions: list[Object], rule_of: Callable[[Object], Object]
     ) -> None:
-        """`rule` gives the `args` and `match` by which the benchmark compares an action."""
+        """`rule_of` gives the `args` and `match` by which the benchmark compares an action."""
         if not all(as_label(action.get("name")) for action in actions):
             self.note(session, "An expected action has no name, so none is used. Name it.", "error")
             return
         session.goal_digest = digest_of(
-            [(action["name"], rule(action)["args"]) for action in actions]
+            [(action["name"], rule_of(action)["args"]) for action in actions]
         )
-        names = [f"Tool: {as_label(action['name'])}" for action in actions]
-        steps = [{"step": name} | rule(action) for name, action in zip(names, actions, strict=True)]
-        with_arguments = self.source.options.benchmarks.match_arguments
-        session.expected_steps = json.dumps(steps if with_arguments else names)
-        session.expected_actions = list(map(_as_label, steps))
+        rules = [(as_label(action["name"]), rule_of(action)) for action in actions]
+        if self.source.options.benchmarks.match_arguments:
+            steps = [{"step": f"Tool: {name}"} | rule for name, rule in rules]
+            session.expected_steps = json.dumps(steps)
+        else:
+            session.expected_steps = json.dumps([f"Tool: {name}" for name, _ in rules])
+        session.expected_actions = [_action_label(name, rule) for name, rule in rules]
 
     def set_score(self, session: Session, score: float | None, basis: str) -> None:
         if score is not None:
@@ -116,7 +118,7 @@ def _about_sessions(earliest: str, message: str, count: int) -> str:
     return f"Session '{earliest}'{more}: {message}"
 
 
-def _as_label(step: Object) -> str:
+def _action_label(tool: str | None, rule: Object) -> str:
     """An argument that a call leaves out may pass a benchmark's check, but it is a difference."""
-    keys = f" on {json.dumps(step['keys'])}" if "keys" in step else ""
-    return f"TOOL:{step['step'].partition(':')[2]} with exactly {json.dumps(step['args'])}{keys}"
+    keys = f" on {json.dumps(rule['keys'])}" if "keys" in rule else ""
+    return f"TOOL: {tool} with exactly {json.dumps(rule['args'])}{keys}"

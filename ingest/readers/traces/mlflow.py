@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...decode.values import as_label
 from ...decode.yaml_document import parse_yaml
-from ...rows import Problem, Row, Session
+from ...rows import Row, Session
 from ...source import RECORD_SUFFIXES, Format, Source
 from ..toolkit.fields import Object, as_list, as_object, dig, find, from_json, objects_in, unpacked
 from ..toolkit.ids import TRACE_KEY, trace_id_of
@@ -13,7 +14,7 @@ from ..toolkit.runs import folder_as_run, move_to
 from ..toolkit.scores import scores_of
 from ..toolkit.times import time_of
 from .raw import Item, RawSpan, TraceHeader, misshapen
-from .sessions import NO_SPANS, to_sessions
+from .sessions import to_sessions
 from .span_object import parse_span
 
 _INFO_FILE = "trace_info.yaml"
@@ -37,14 +38,13 @@ def _spans_of(trace: Object) -> list[object]:
 def read(source: Source) -> Iterator[Row]:
     is_stored = source.path.endswith(_INFO_FILE)
     traces = [(1, _stored_trace(source))] if is_stored else source.records
-    items = (item for line, trace in traces for item in _items(as_object(unpacked(trace)), line))
+    items = (item for line, trace in traces for item in _items(trace, line, is_stored=is_stored))
     place = _IN_STORE.fullmatch(source.folder)
     for row in to_sessions(source, items):
         if isinstance(row, Session) and place:
             store = "mlruns" if place[2] == "mlartifacts" else place[2]
             move_to(row, folder_as_run(f"{place[1]}{store}/{place[3]}", "traces"))
-        if not (is_stored and isinstance(row, Problem) and row.message == NO_SPANS):
-            yield row
+        yield row
 
 
 def _stored_trace(source: Source) -> Object:
@@ -63,7 +63,8 @@ def _stored_trace(source: Source) -> Object:
     return {"info": info, "data": source.companion_object("artifacts/traces.json")}
 
 
-def _items(trace: Object, line: int) -> Iterator[Item]:
+def _items(record: object, line: int, *, is_stored: bool) -> Iterator[Item]:
+    trace = as_object(unpacked(record))
     spans = objects_in(_spans_of(trace))
     info = as_object(find(unpacked(trace.get("trace")) or trace, "info")) or trace
     # Before version 3, the store knows a trace by another id than its spans' trace id.
@@ -73,7 +74,7 @@ def _items(trace: Object, line: int) -> Iterator[Item]:
     if not (trace_id := trace_id_of(str(written or "").rpartition("/")[2].removeprefix("tr-"))):
         yield misshapen("A record", "an MLflow trace", line)
         return
-    yield _header(info, trace_id, line)
+    yield replace(_header(info, trace_id, line), may_lack_spans=is_stored)
     for span in spans:
         for item in parse_span(span, line, resource={}):
             if isinstance(item, RawSpan):

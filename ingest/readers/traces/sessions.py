@@ -21,7 +21,7 @@ from .span_scores import scores_on
 from .tidying import repair_spans
 from .transcript import transcript_of
 
-NO_SPANS = "A trace has no spans in this file. Make sure that another file holds them."
+_NO_SPANS = "A trace has no spans in this file. Make sure that another file holds them."
 
 
 @dataclass
@@ -138,7 +138,7 @@ def _session(source: Source, trace_id: str, trace: Trace, problems: list[Problem
     session.stated_totals = stated_totals(header, copies)
     session.scores = [score for raw, _ in copies for score in scores_on(raw)]
     session.attributes = metadata_of(header, [raw for raw, _ in levels[0]], trace.spans)
-    problems += _trace_warnings(session, trace.line)
+    problems += _trace_warnings(session, trace)
     return session
 
 
@@ -158,8 +158,8 @@ def _levels(copies: SpanPairs) -> list[SpanPairs]:
     return [*levels, in_cycles]
 
 
-def _trace_warnings(session: Session, line: int) -> Iterator[Problem]:
-    spans = session.spans
+def _trace_warnings(session: Session, trace: Trace) -> Iterator[Problem]:
+    spans, line = session.spans, trace.line
     is_whole = any(span.parent_span_id is None and span.kind != "LLM" for span in spans)
     has_results = any(m.role == "tool" and m.span_id is None for m in session.messages)
     if is_whole and has_results and all(span.kind != "TOOL" for span in spans):
@@ -168,8 +168,8 @@ def _trace_warnings(session: Session, line: int) -> Iterator[Problem]:
             "and their errors aren't counted. Instrument the tools too."
         )
         yield Problem(message, line, "warning")
-    if not spans:
-        yield Problem(NO_SPANS, line, "warning")
+    if not spans and not any(header.may_lack_spans for header in trace.headers):
+        yield Problem(_NO_SPANS, line, "warning")
     calls = Counter((span.kind, span.name) for span in spans)
     if any(span.retry_attempt == 1 and calls[span.kind, span.name] == 1 for span in spans):
         message = (

@@ -10,7 +10,7 @@ from copy import copy
 from typing import Any
 
 from ....decode.archives import ZIP_DAMAGE
-from ....limits import MAX_ARCHIVE_BYTES, MAX_FILE_BYTES, TOO_LARGE
+from ....limits import MAX_ARCHIVE_BYTES, MAX_FILE_BYTES, too_large
 from ....rows import InputError, Problem
 from ...toolkit.fields import Object, as_list, as_object
 from .attachments import in_ranges
@@ -59,7 +59,7 @@ class Archive:
         """Large samples keep their lists in chunks, each named by its first index."""
         chunks = sorted(self._chunks.get(name.removesuffix("/sample.json"), []))
         if sum(self._members[chunk].file_size for _, _, chunk in chunks) > MAX_FILE_BYTES:
-            raise InputError(f"Unpacked, the sample of {name} {TOO_LARGE}")
+            raise too_large(f"Unpacked, the sample of {name}")
         lists: dict[str, list[Any]] = {"events": [], "messages": [], "attachments": []}
         for _, kind, chunk in chunks:
             lists[kind] += as_list(self._load(chunk))
@@ -76,7 +76,7 @@ class Archive:
     def _load(self, name: str) -> object:
         member = self._members[name]
         if member.file_size > MAX_FILE_BYTES:
-            raise InputError(f"Unpacked, {name} {TOO_LARGE}")
+            raise too_large(f"Unpacked, {name}")
         try:
             return json.loads(self._unpack(member))
         except ZIP_DAMAGE as error:
