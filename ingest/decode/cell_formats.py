@@ -64,6 +64,7 @@ def _number(value: float, pattern: str) -> Shown | None:
     if needed > places:  # the format hides digits, and they are kept
         return Shown(f"{number:f}{percent}", is_sure=False)
     whole, point, fraction = f"{abs(number):.{places}f}".partition(".")
-    text = f"{'-' * (number < 0)}{whole.zfill(width)}{point}{fraction}{percent}"
+    sign = "-" if number < 0 else ""
+    text = f"{sign}{whole.zfill(width)}{point}{fraction}{percent}"
     # Scoring takes 3.10 for the number 3.1, but compares 12.50% with 12.5% as text.
     return Shown(text, is_sure=not percent or needed == places)

@@ -65,7 +65,8 @@ def collector(rng):
     while waiting:
         batch = [waiting.pop() for _ in range(min(rng.randint(1, 4), len(waiting)))]
         records.append({"resourceSpans": [{"scopeSpans": [{"spans": batch}]}]})
-        records += [{"resourceMetrics": []}] * (rng.random() < 0.1)
+        if rng.random() < 0.1:
+            records.append({"resourceMetrics": []})
     return records
 
 
@@ -100,7 +101,7 @@ def chats(rng):
         turn = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]
         last = some(rng, rare, role="assistant", content="FINAL ANSWER: 4")
         records.append(
-            some(rng, 0.9, messages=turn * rng.randint(1, 3) + [last] * bool(last))
+            some(rng, 0.9, messages=turn * rng.randint(1, 3) + ([last] if last else []))
             | some(rng, 0.5, task_id=rng.choice(["a", "b", "a#2"]), reward=1)
             | some(rng, rare, error="Timeout", timestamp="late", session_id="log-3", trial=1)
             | some(rng, answered, model_answer="4")

@@ -82,7 +82,9 @@ def _scores(source: Source, row: Object, columns: Container[str] = ()) -> list[S
     if name and (value is not None or details["label"] is not None):
         written = details.pop("label") if value is None else value
         return list(scores_of(name, written, _SOURCE, **details))
-    named = [*source.options.keys.scores, *["label"] * _is_only_a_label(fields)]
+    named = list(source.options.keys.scores)
+    if _is_only_a_label(fields):
+        named.append("label")
     if _is_named_as_scores(source) or not fields.keys().isdisjoint(_RUN_KEYS):
         ids = set(map(squash, source.options.keys.by_field.values()))
         marks = (key for key in row if key in columns or _is_a_mark(key, row[key]))

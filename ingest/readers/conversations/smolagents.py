@@ -72,7 +72,9 @@ def _messages(step: object) -> Iterator[Object]:
 def _action(step: Object) -> Iterator[Object]:
     listed = objects_in(step.get("tool_calls") or dig(step, "model_output_message.tool_calls"))
     listed = listed or objects_in([step.get("tool_call")])
-    calls = list(map(_call, listed or [step] * ("tool" in step)))
+    if not listed and "tool" in step:
+        listed = [step]
+    calls = list(map(_call, listed))
     error = step.get("error")
     said = find(step, "llm_output", "model_output")
     if _STEP_LIMIT.search(as_text(error) or ""):

@@ -94,10 +94,11 @@ def _instance(source: Source, name: str, report: Object) -> Session:
     ]
     for kind in ("FAIL_TO_PASS", "PASS_TO_PASS"):
         if isinstance(failed := dig(report, f"tests_status.{kind}.failure"), list):
-            more = [f"and {len(failed) - _TESTS_NAMED:,} more"] * (len(failed) > _TESTS_NAMED)
-            names = ", ".join([*map(str, failed[:_TESTS_NAMED]), *more]) or None
+            names = ", ".join(map(str, failed[:_TESTS_NAMED]))
+            if len(failed) > _TESTS_NAMED:
+                names += f", and {len(failed) - _TESTS_NAMED:,} more"
             session.scores += scores_of(
-                f"{kind.lower()}_tests", int(not failed), SWE_BENCH, criterion=names
+                f"{kind.lower()}_tests", int(not failed), SWE_BENCH, criterion=names or None
             )
     return session
 

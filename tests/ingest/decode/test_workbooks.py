@@ -62,7 +62,7 @@ def test_a_cell_is_what_it_shows_or_is_named(tmp_path, column, value, number_for
     _, [row], problems = read_file(tmp_path, "a.xlsx", content)
     assert row.answer == text
     said = [(p.severity, p.line, "B2" in p.message and "Text" in p.message) for p in problems]
-    assert said == [("warning", 2, True)] * warns
+    assert said == ([("warning", 2, True)] if warns else [])
 
 
 def test_ids_are_as_shown_and_other_columns_keep_their_values(tmp_path):

@@ -57,7 +57,7 @@ def test_every_way_of_saving_gives_the_same_answers(tmp_path, name):
     assert [(row.task_id, row.answer) for row in rows] == PAIRS
     is_guessed = name == "windows.jsonl"
     said = [(p.severity, "'encoding'" in p.message) for p in problems if p.severity != "info"]
-    assert said == [("warning", True)] * is_guessed
+    assert said == ([("warning", True)] if is_guessed else [])
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])

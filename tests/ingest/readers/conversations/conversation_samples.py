@@ -56,7 +56,7 @@ def read(content, path="runs/log.json", **options):
 
 def outline(session):
     """The spans below the root as `KIND name turn`, with `!` after a failure."""
-    return [f"{s.kind} {s.name} {s.turn}{'!' * s.is_error}" for s in session.spans[1:]]
+    return [f"{s.kind} {s.name} {s.turn}{'!' if s.is_error else ''}" for s in session.spans[1:]]
 
 
 def tools(session):

@@ -156,7 +156,7 @@ def test_dialects_agree_on_random_conversations(seed):
     for turn in range(1, rng.randint(2, 8)):
         calls = [(f"c{i}", rng.choice("xyz"), rng.random() < 0.4) for i in range(rng.randint(1, 4))]
         expected += [f"LLM assistant {turn}"]
-        expected += [f"TOOL {name} {turn}{'!' * fails}" for _, name, fails in calls]
+        expected += [f"TOOL {name} {turn}{'!' if fails else ''}" for _, name, fails in calls]
         openai.append(call(*((id, name) for id, name, _ in calls)))
         anthropic.append(say([{"type": "tool_use", "id": id, "name": n} for id, n, _ in calls]))
         responses += [{"type": "function_call", "call_id": id, "name": n} for id, n, _ in calls]

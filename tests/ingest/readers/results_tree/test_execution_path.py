@@ -117,7 +117,7 @@ def test_any_tree_reads_back_in_any_drawing(moves, style):
     for number, (up, failed) in enumerate(moves, 1):
         del ancestors[max(1, len(ancestors) - up) :]
         parents.append(ancestors[-1])
-        lines.append(f"{rail * (len(ancestors) - 1)}{branch}{'❌ ' * failed}[Tool] n")
+        lines.append(f"{rail * (len(ancestors) - 1)}{branch}{'❌ ' if failed else ''}[Tool] n")
         ancestors.append(str(number))
     spans, problems = parse("\n".join(lines))
     assert ([span.parent_span_id for span in spans], problems) == (parents, [])

@@ -59,7 +59,9 @@ def test_a_recording_gives_the_conversation_that_took_place(file):
         *((4, "assistant", "LLM"), (5, "tool", tool_kind), (6, "assistant", "LLM")),
     ]
     assert len({row.span_id for row in rows[2::2]}) == 3
-    added = '\n\nYou are an agent. Your internal name is "weather_agent".' * ("adk" in library)
+    added = (
+        '\n\nYou are an agent. Your internal name is "weather_agent".' if "adk" in library else ""
+    )
     assert [row.content for row in rows[:2]] == [
         f"You are a weather assistant. Use the tool.{added}",
         "What is the weather in Paris and in Atlantis?",
