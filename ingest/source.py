@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 from .decode.compression import COMPRESSION_SUFFIXES, decompress
 from .decode.csv_table import parse_csv
 from .decode.dataframes import dataframe_rows
-from .decode.float_ids import restore_whole_ids
 from .decode.holes import first_hole
 from .decode.json_records import parse_json_records
 from .decode.parquet import parse_parquet
 from .decode.record import Record
 from .decode.strict_json import strict_records
+from .decode.tables import restore_whole_ids
 from .decode.text import decode_text
 from .decode.values import squash
 from .decode.workbook import parse_workbook

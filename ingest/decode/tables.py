@@ -15,6 +15,7 @@ _TASK_COLUMN = re.compile(r"(task|question|sample)?id|(task)?question")
 _CONTENT_COLUMN = re.compile(r"\w{0,24}(answer|prediction|truth)|messages")
 
 NumberedRow = tuple[int, Sequence[Any]]
+_WHOLE_NUMBER = re.compile(r"\s*(?:(-?\d+)(?:\.0)?)?\s*")
 
 
 def is_known_column(name: str) -> bool:
@@ -79,3 +80,13 @@ def to_records(
                 has_repeats = False
             records.append(Record(line, values))
     return records
+
+
+def restore_whole_ids(records: list[Record], other_columns: set[str]) -> None:
+    """Only in a column of nothing but whole numbers: beside `3.1`, the id `3.0` is meant."""
+    for name in dict.fromkeys(name for _, row in records for name in row):
+        if squash(name).endswith(("id", "level")) or squash(name) in other_columns:
+            rows = [row for _, row in records if isinstance(row.get(name), str)]
+            if all(_WHOLE_NUMBER.fullmatch(row[name]) for row in rows):
+                for row in rows:
+                    row[name] = row[name].strip().removesuffix(".0")

@@ -1,6 +1,9 @@
 """Read one input into rows. A file that fails becomes a problem, never an exception."""
 
+import posixpath
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from .. import readers
@@ -18,7 +21,6 @@ from ..readers.results_tree.session import FORMAT_NAME, read_session
 from ..rows import InputError, Problem, Row
 from ..source import RECORD_SUFFIXES, Format, Source, suffix_of
 from ..storage.local import LOCAL, Storage, cause_of
-from .companions import Companions
 from .zipped_source import unzipped
 
 _NOT_TRUTH = (
@@ -112,7 +114,7 @@ def _read(
             None, [replace(source, severity="error") if found.declared_as else source]
         )
     failures: list[Problem] = []
-    companions = Companions(
+    companions = _Companions(
         found, lambda path, file: _open(Input(path, file), file, options, storage)
     )
     source.companions = companions.below()
@@ -170,3 +172,34 @@ def _open(found: Input, file: str, options: ReadOptions, storage: Storage) -> So
         remedy = "Check that it exists and that you may read it."
         raise InputError(f"The file can't be read ({cause_of(error)}). {remedy}") from error
     return Source(found.path, data, options, is_declared=found.declared_as is not None)
+
+
+class _Companions:
+    """`open_file` is given a companion's path in the workspace and its file."""
+
+    def __init__(self, lead: Input, open_file: Callable[[str, str], Source]) -> None:
+        self._folder = posixpath.dirname(lead.path)
+        self._files = dict(lead.companions)
+        self._open_file = open_file
+        self._opened: dict[str, Source] = {}
+
+    def below(self, prefix: str = "") -> Mapping[str, Callable[[], Source]]:
+        names = (name for name in self._files if name.startswith(prefix))
+        return {name.removeprefix(prefix): partial(self._open, name) for name in names}
+
+    def problems(self) -> Iterator[Problem]:
+        for name, source in self._opened.items():
+            yield from (problem.within(name) for problem in source.decoding_problems)
+
+    def _open(self, name: str) -> Source:
+        if name not in self._opened:
+            path = posixpath.normpath(posixpath.join(self._folder, name))
+            try:
+                source = self._opened[name] = self._open_file(path, self._files[name])
+                source.data  # noqa: B018  # so that a fault in unpacking it is known as its own
+            except InputError as error:
+                raise InputError(error.problem.within(name).message) from error.__cause__
+            if name.endswith(".jsonl"):  # a session's log may have logs of its subagents
+                folder = name.rpartition("/")[0]
+                source.companions = self.below(folder and f"{folder}/")
+        return self._opened[name]

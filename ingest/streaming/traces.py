@@ -13,10 +13,10 @@ from itertools import groupby
 from pathlib import Path
 
 from ..decode.line_chunks import Chunk, NotStreamable
-from ..readers.traces import jaeger, langfuse, otel_sdk, otlp, phoenix, span_tree
+from ..readers.traces import jaeger, langfuse, otlp, phoenix
 from ..readers.traces.raw import Item
 from ..readers.traces.sessions import Trace, group_by_trace, sessions_of, summarise
-from ..readers.traces.span_lists import listed_spans
+from ..readers.traces.span_lists import OTEL_SDK, SPAN_TREE, listed_spans
 from ..rows import Problem
 from ..source import Format, Source
 from .big_file import BigFile, MapJobs
@@ -32,8 +32,8 @@ ITEMS_OF: dict[Format, Callable[[Source], Iterable[Item]]] = {
     jaeger.FORMAT: jaeger.items,
     langfuse.FORMAT: langfuse.items,
     phoenix.FORMAT: phoenix.items,
-    otel_sdk.FORMAT: listed_spans,
-    span_tree.FORMAT: listed_spans,
+    OTEL_SDK: listed_spans,
+    SPAN_TREE: listed_spans,
 }
 
 

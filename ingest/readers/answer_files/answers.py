@@ -7,14 +7,24 @@ from typing import Any
 
 from ...decode.values import as_int, as_label, as_start_time, squash
 from ...limits import MAX_ANSWER_CHARACTERS, MAX_TRUTH_CHARACTERS, within_length
-from ...rows import Answer, Problem, Recurrence, Row
+from ...rows import Answer, Measure, Problem, Recurrence, Row
 from ...source import RECORD_SUFFIXES, Format, Source
+from ..toolkit.fields import Object, as_object, fields_of, first, objects_in, unpacked
 from ..toolkit.ids import trace_key_of
 from ..toolkit.placeholders import is_hidden
 from ..toolkit.runs import file_as_run, folder_as_run
-from .claims import stated_totals, unread_data_warnings
+from ..toolkit.totals import total_of
+from ..toolkit.usage import token_key_in
 from .details import RowDetails
 from .layout import NAMES_NO_TASK, Layout, layout_of, stated_verdict
+
+_ROWS_SAMPLED = 50
+_STEP_KEYS = ("intermediatesteps", "steps", "trajectory", "toolcalls")
+_TOTAL_KEYS: dict[Measure, tuple[str, ...]] = {
+    "accuracy": ("accuracy",),
+    "correct": ("correct", "numcorrect", "correctcount", "correctanswers"),
+    "answers": ("total", "totaltasks", "totalquestions", "numsamples"),
+}
 
 
 def recognises(source: Source) -> bool:
@@ -28,7 +38,7 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> Iterator[Row]:
     layout = layout_of(source)
     yield from read_rows(source, layout)
-    yield from unread_data_warnings(layout)
+    yield from _unread_data_warnings(layout)
 
 
 def read_rows(source: Source, layout: Layout) -> Iterator[Row]:
@@ -42,7 +52,7 @@ def read_rows(source: Source, layout: Layout) -> Iterator[Row]:
             row.scores, row.attributes = details.scores(index), details.attributes(index)
             row.stated_verdict = stated_verdict(record.value.get(layout.verdict_key))
         yield row
-    yield from stated_totals(source, layout)
+    yield from _stated_totals(source, layout)
     yield from _unread_times(layout)
 
 
@@ -112,6 +122,32 @@ def _answer(source: Source, layout: Layout, row: dict[str, Any], line: int, inde
         truth_key=next(iter(layout.keys["truth"]), None),
         started_at=_started_at(layout, row),
     )
+
+
+def _stated_totals(source: Source, layout: Layout) -> Iterator[Row]:
+    """From the object that holds the list of answers, or from its summary."""
+    if len(source.records) != 1 or layout.is_single_object:
+        return
+    envelope = fields_of(source.records[0].value)
+    if layout.keys["answer"][:1] and layout.keys["answer"][0] in envelope:
+        return
+    fields: Object = fields_of(first(envelope, "summary", "metrics", "stats")) | envelope
+    for measure, keys in _TOTAL_KEYS.items():
+        yield from total_of(measure, first(fields, *keys))
+
+
+def _unread_data_warnings(layout: Layout) -> Iterator[Problem]:
+    for line, record in layout.records[: max(_ROWS_SAMPLED - layout.part.records_before, 0)]:
+        row = as_object(record)
+        steps = next((key for key in _STEP_KEYS if objects_in(unpacked(row.get(key)))), None)
+        if key := steps or token_key_in(row):
+            what = "steps" if steps else "token counts"
+            message = (
+                f"The rows hold {what} under '{key}', which aren't read: only the answers are "
+                "scored. For calls, errors and tokens, give each row a list of 'messages'."
+            )
+            yield Problem(message, line, "warning", Recurrence("passed over"))
+            return
 
 
 FORMAT = Format("answers", recognises, read, RECORD_SUFFIXES)

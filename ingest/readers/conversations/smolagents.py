@@ -1,13 +1,14 @@
 """The `intermediate_steps` beside an answer of smolagents or Transformers Agents, as messages."""
 
+import ast
 import re
+import warnings
 from collections.abc import Iterator
 
 from ...decode.values import as_text, as_time
 from ...rows import Session
 from ..toolkit.content import rendered
 from ..toolkit.fields import Object, as_list, as_object, dig, find, objects_in, unpacked
-from ..toolkit.reprs import object_in_repr
 from ..toolkit.times import set_times
 
 STEPS = "intermediate_steps"
@@ -23,12 +24,16 @@ _RESULT = re.compile(
     r"(?:Call id: (\S+)\n|\[OUTPUT OF STEP \d+\] (?:-> )?)?(?:(Error)|Observation):\s?"
 )
 _STEP_LIMIT = re.compile(r"Reached max (steps|iterations)")
+# Strings come first, so that what looks like an enum or an object inside one is left alone.
+_NOT_PYTHON = re.compile(
+    r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")|<[\w.]+: ('[\w -]*'|\d+)>|<[\w.]+ [^<>]*>"""
+)
 
 
 def as_chat_record(record: Object) -> Object:
     """The record with `messages`, and with its other facts under the keys that chats have."""
     written = as_list(unpacked(record[STEPS]))
-    steps = [object_in_repr(step) if isinstance(step, str) else step for step in written]
+    steps = [_object_in_repr(step) if isinstance(step, str) else step for step in written]
     if written and not any(as_object(step).keys() & _STEP_KEYS for step in steps):
         return record
     messages = _with_calls_joined([message for step in steps for message in _messages(step)])
@@ -152,3 +157,33 @@ def _with_calls_joined(messages: list[Object]) -> list[Object]:
         else:
             joined.append(message)
     return joined
+
+
+def _object_in_repr(text: str) -> Object | str:
+    """Its fields, or the text if it is no such thing. An exception gives `type` and `message`."""
+    source = _NOT_PYTHON.sub(lambda found: found[1] or found[2] or "None", text)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            value = _value_of_node(ast.parse(source, mode="eval").body)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return text
+    return value if isinstance(value, dict) else text
+
+
+def _value_of_node(node: ast.expr | None) -> object:
+    match node:
+        case ast.Constant(value=str() | int() | float() as value):
+            return value
+        case ast.List(elts=items) | ast.Tuple(elts=items):
+            return list(map(_value_of_node, items))
+        case ast.Dict(keys=keys, values=values):
+            return {
+                str(_value_of_node(key)): _value_of_node(item)
+                for key, item in zip(keys, values, strict=True)
+            }
+        case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float() as number)):
+            return -number
+        case ast.Call(func=ast.Name(id=name), args=arguments, keywords=keywords):
+            fields = {str(keyword.arg): _value_of_node(keyword.value) for keyword in keywords}
+            return {"type": name, "message": _value_of_node(arguments[0])} if arguments else fields
+    return None

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from ...decode.values import as_float, as_int, as_label, as_time
-from ...rows import EndReason, Problem, Row, Session, Task
+from ...decode.values import as_float, as_int, as_label, as_text, as_time
+from ...rows import EndReason, Problem, Row, Score, Session, Task
 from ...source import Format, Source
 from ..toolkit.errors import mark_error
 from ..toolkit.fields import Object, as_list, as_object, dig, find, objects_in
 from ..toolkit.metadata import attributes_in
 from ..toolkit.runs import folder_as_run, move_to
+from ..toolkit.scores import scores_of
 from ..toolkit.session_file import SessionFile
 from ..toolkit.times import set_times
 from ..toolkit.totals import total_of
 from .tau2_messages import add_messages
-from .tau2_scores import SOURCE, reward_scores
 
 _SIMULATIONS_FOLDER = "simulations"
 _UNFINISHED = "The file states its tasks times its trials, so the run may be unfinished."
@@ -39,6 +39,15 @@ _RUN_ATTRIBUTES = {
     "agent_args": "agent_info.llm_args",
     "max_steps": "max_steps",
     "git_commit": "git_commit",
+}
+SOURCE = "tau2-bench"
+
+# Each list of checks: the name of its scores, the key of its outcome, and that of what it checked.
+_CHECKS = {
+    "action_checks": ("action_check", "action_match", "action"),
+    "env_assertions": ("env_assertion", "met", "env_assertion"),
+    "nl_assertions": ("nl_assertion", "met", "nl_assertion"),
+    "communicate_checks": ("communicate_check", "met", "info"),
 }
 
 
@@ -146,7 +155,7 @@ def _session(
     session.question = _instruction(task)
     file.set_start(session, simulation.get("start_time"))
     add_messages(file, session, simulation)
-    session.scores = list(reward_scores(simulation))
+    session.scores = list(_reward_scores(simulation))
     if cost := as_float(simulation.get("agent_cost")):
         session.stated_totals["cost_usd"] = cost
 
@@ -218,6 +227,27 @@ def _instruction(task: Object | None) -> str | None:
     if isinstance(instructions, dict):
         instructions = find(instructions, "reason_for_call", "task_instructions")
     return as_label(instructions or dig(task, "ticket"))
+
+
+def _reward_scores(simulation: Object) -> Iterator[Score]:
+    info = as_object(simulation.get("reward_info"))
+    note = find(info, "info.note")
+    yield from scores_of("reward", info.get("reward"), SOURCE, explanation=note)
+    yield from scores_of("reward", as_object(info.get("reward_breakdown")), SOURCE)
+    yield from scores_of("db_check", find(info, "db_check.db_match"), SOURCE)
+    for key, (name, outcome, checked) in _CHECKS.items():
+        for check in objects_in(info.get(key)):
+            criterion, reason = _criterion(check.get(checked)), check.get("justification")
+            yield from scores_of(
+                name, check.get(outcome), SOURCE, criterion=criterion, explanation=reason
+            )
+
+
+def _criterion(checked: object) -> str | None:
+    """An action or an assertion is written as the call that it stands for."""
+    if isinstance(checked, dict):
+        return f"{find(checked, 'name', 'func_name')}({as_text(checked.get('arguments') or {})})"
+    return as_text(checked)
 
 
 FORMAT = Format(SOURCE, recognises, read)

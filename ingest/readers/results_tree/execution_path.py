@@ -8,7 +8,6 @@ from ...limits import MAX_MESSAGE_LINES, MAX_TREE_LINE_CHARACTERS, within_length
 from ...options import Markers
 from ...rows import Problem, Span
 from .marks import MarkReader, Marks, mark_reader, split_statistics
-from .sections import Line, tree_lines
 
 _DRAWING = re.compile(r"(?:[\s\u2500-\u257f|`'+*•◦▪\\>-]|\d{1,6}[.)]\s)*+")
 _KIND = re.compile(r"\[([^\W\d][\w .-]{0,39})\](?!\()[*`]*")
@@ -19,6 +18,13 @@ _NO_SPANS = (
     "No span was found, so the session counts as having no trace. Each span needs a line such as "
     "'[Tool] web_search', under the heading with the word 'tree' if any."
 )
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})[^`]*$")
+_HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
+_TREE_WORD = re.compile(r"\btrees?\b", re.IGNORECASE)
+_ASIDE_WORD = re.compile(r"\b(stat(istic)?s|summary|legend|metrics)\b", re.IGNORECASE)
+
+# A line's number, its text, and whether it is in a fenced block.
+Line = tuple[int, str, bool]
 
 
 @dataclass(slots=True)
@@ -31,7 +37,7 @@ class Node:
 
 def parse_execution_path(text: str, markers: Markers) -> tuple[list[Span], list[Problem]]:
     reader = mark_reader(markers)
-    lines = tree_lines(text)
+    lines = _tree_lines(text)
     if len(text) > MAX_TREE_LINE_CHARACTERS:
         for number, content, _ in lines:
             within_length(content, MAX_TREE_LINE_CHARACTERS, "A line of the tree", number)
@@ -149,3 +155,31 @@ def _unread_mark(text: str, line: int) -> Problem:
         line,
         "warning",
     )
+
+
+def _tree_lines(text: str) -> list[Line]:
+    """The sections headed "tree"; without one, the fenced blocks; without one, everything."""
+    everything: list[Line] = []
+    in_tree_sections: list[Line] = []
+    has_tree_heading = in_aside = False
+    fence = ""
+    tree_level: int | None = None
+    for number, content in enumerate(text.split("\n"), 1):
+        may_be_fence = "```" in content or "~~~" in content
+        if may_be_fence and (found := _FENCE.match(content)) and found[1].startswith(fence):
+            fence = "" if fence else found[1]
+        elif not fence and (heading := _HEADING.match(content)):
+            level, title = len(heading[1]), heading[2]
+            if tree_level is not None and level <= tree_level:
+                tree_level = None
+            if tree_level is None and _TREE_WORD.search(title):
+                tree_level, has_tree_heading = level, True
+            in_aside = bool(_ASIDE_WORD.search(title)) and level != tree_level
+        else:
+            line = (number, content, fence != "")
+            everything.append(line)
+            if tree_level is not None and not in_aside:
+                in_tree_sections.append(line)
+    if has_tree_heading:
+        return in_tree_sections
+    return [(n, content, True) for n, content, is_fenced in everything if is_fenced] or everything

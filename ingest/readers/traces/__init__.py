@@ -1,9 +1,9 @@
 """Readers of span trees. Each turns its format into raw spans, and `sessions` does the rest."""
 
 from ...source import Format
-from . import jaeger, langfuse, langsmith, mlflow, otel_sdk, otlp, phoenix, score_files, span_tree
+from . import jaeger, langfuse, langsmith, mlflow, otlp, phoenix, score_files, span_lists
 
-# span_tree takes any object that looks like a span, so it comes last.
+# SPAN_TREE takes any object that looks like a span, so it comes last.
 FORMATS: tuple[Format, ...] = (
     *score_files.FORMATS,
     otlp.FORMAT,
@@ -12,6 +12,6 @@ FORMATS: tuple[Format, ...] = (
     langsmith.FORMAT,
     mlflow.FORMAT,
     phoenix.FORMAT,
-    otel_sdk.FORMAT,
-    span_tree.FORMAT,
+    span_lists.OTEL_SDK,
+    span_lists.SPAN_TREE,
 )

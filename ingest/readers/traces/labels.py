@@ -11,9 +11,10 @@ from ...rows import Problem, Session
 from ...source import Source
 from ..toolkit.fields import first, flatten, unpacked
 from ..toolkit.labels import Labeller
+from ..toolkit.metadata import attributes_in
 from ..toolkit.placeholders import is_hidden, is_missing
 from .outcomes import answer_in, last_reply
-from .raw import Attributes, SpanPairs
+from .raw import Attributes, RawSpan, SpanPairs
 from .span_values import output_of
 
 _PROJECT_KEYS = ("openinference.project.name", "project.name", "service.name")
@@ -25,6 +26,25 @@ _FRAMEWORK_KEYS = (
     *("langgraph_node", "metadata.langgraph_node"),
 )
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_LIBRARY_PREFIXES = (
+    *("gen_ai.", "llm.", "input.", "output.", "openinference.", "tool.", "ai.", "gcp.", "entity."),
+    *(
+        "logfire.",
+        "mlflow.",
+        "langfuse.",
+        "traceloop.",
+        "langsmith.",
+        "pydantic_ai.",
+        "smolagents.",
+    ),
+    *("otel.", "code.", "exception.", "error.", "telemetry.", "process.", "host.", "os.", "span."),
+    *("scores.", "annotations.", "evaluations.", "trace.annotations.", "trace.evaluations."),
+    *("metadata.attributes.", "metadata.resourceAttributes.", "metadata.scope.", "events"),
+    *("service.instance.id", "trace.total_"),
+)
+# Libraries put these on whichever span they describe, and they tell an agent's versions apart.
+_VERSION_KEYS = ("llm.prompt_template.version", "gen_ai.agent.version")
+_LABEL_KEYS = ("taskid", "metadatataskid", "trial", "metadatatrial", "iscorrect", "traceid")
 
 
 def label_session(
@@ -164,3 +184,27 @@ def _find(attributes: Attributes, key: str) -> Any:
         if isinstance(members := unpacked(attributes.get(outer)), dict):
             return flatten(members).get(key[len(outer) + 1 :])
     return None
+
+
+def metadata_of(header: Attributes, roots: list[RawSpan], spans: list[RawSpan]) -> dict[str, str]:
+    """From the trace's header, its roots and its resource. The first of them to say holds."""
+    places = [
+        header,
+        *(root.attributes for root in roots),
+        *(s.resource for s in roots or spans[:1]),
+    ]
+    own = {
+        key: value
+        for place in reversed(places)
+        for key, value in place.items()
+        if not isinstance(value, dict)
+        and key != "metadata"
+        and not key.startswith(_LIBRARY_PREFIXES)
+    }
+    versions = {
+        key: span.attributes[key]
+        for span in spans
+        for key in _VERSION_KEYS
+        if key in span.attributes
+    }
+    return attributes_in(versions | own, _LABEL_KEYS)

@@ -1,15 +1,17 @@
 """OTLP/JSON: one export, an array of them, the collector's JSON lines, and Tempo's older keys."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
+from ...decode.values import as_int, as_label
 from ...rows import Problem, Recurrence, Row
 from ...source import Format, Source
-from ..toolkit.fields import fields_of, first
-from .attributes import attributes_of
+from ..toolkit.fields import as_object, fields_of, first, objects_in, unpacked
+from ..toolkit.ids import span_id_of, trace_id_of
+from .attributes import any_value, attributes_of
 from .other_files import is_answer_or_chat
-from .otlp_logs import logged_events
-from .raw import Item, misshapen, unreadable
+from .raw import Event, Item, LoggedEvent, misshapen, unreadable
 from .sessions import to_sessions
 from .span_object import parse_span
 
@@ -19,7 +21,7 @@ _OTHER_SIGNALS = ("resourcelogs", "resourcemetrics", "resourceprofiles")
 
 def recognises(source: Source) -> bool:
     records = source.records if opens_with_other_signals(source) else source.records[:50]
-    return any(_batches(v) is not None or any(logged_events(v, line)) for line, v in records)
+    return any(_batches(v) is not None or any(_logged_events(v, line)) for line, v in records)
 
 
 def opens_with_other_signals(source: Source) -> bool:
@@ -55,7 +57,7 @@ def items(source: Source) -> Iterator[Item]:
             for batch in _objects(batches, "resourceSpans", line):
                 yield from [batch] if isinstance(batch, Problem) else _read_batch(batch, line)
         elif fields_of(value).keys() & _OTHER_SIGNALS:
-            events = list(logged_events(value, line))
+            events = list(_logged_events(value, line))
             yield from filter(None, events)
             if not events or None in events:
                 lines_of_other_signals.append(line)
@@ -100,6 +102,28 @@ def _objects(listed: Any, key: str, line: int) -> Iterator[dict[str, Any] | Prob
             )
     elif listed is not None:
         yield misshapen(f"The value of {key}", "a list", line)
+
+
+def _logged_events(export: Any, line: int) -> Iterator[LoggedEvent | None]:
+    """One item for each log record: None for one that is no `gen_ai` event of a span."""
+    for batch in objects_in(fields_of(export).get("resourcelogs")):
+        for scope in objects_in(fields_of(batch).get("scopelogs")):
+            for record in objects_in(fields_of(scope).get("logrecords")):
+                yield _logged_event(fields_of(record), line)
+
+
+def _logged_event(record: dict[str, Any], line: int) -> LoggedEvent | None:
+    attributes = attributes_of(record.get("attributes")) or {}
+    name = as_label(record.get("eventname")) or as_label(attributes.get("event.name")) or ""
+    trace_id = span_id = None
+    with suppress(ValueError):
+        trace_id, span_id = trace_id_of(record.get("traceid")), span_id_of(record.get("spanid"))
+    if not (name.startswith("gen_ai.") and trace_id and span_id):
+        return None
+    body = as_object(unpacked(any_value(record.get("body"))))
+    time = first(record, "timeunixnano", "observedtimeunixnano")
+    nanoseconds = int(time) if isinstance(time, str) and time.isdecimal() else as_int(time)
+    return LoggedEvent(trace_id, span_id, Event(name, attributes | body), line, nanoseconds or 0)
 
 
 FORMAT = Format("otlp", recognises, read)

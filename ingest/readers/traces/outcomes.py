@@ -1,13 +1,25 @@
 """What a trace came to: its final answer, its ending, and the totals that it states."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from ...decode.values import as_float, as_int, as_text
-from ...rows import EndReason, Message, Span
-from ..toolkit.fields import as_object, dig, first, from_json, unpacked
+from ...decode.values import as_float, as_int, as_label, as_text
+from ...rows import EndReason, Message, Score, Span
+from ..toolkit.fields import (
+    Object,
+    as_object,
+    below,
+    dig,
+    first,
+    from_json,
+    nested,
+    objects_in,
+    unpacked,
+)
 from ..toolkit.messages import parse_message
+from ..toolkit.scores import scores_of
 from .exchanges import messages_in
-from .raw import Attributes, SpanPairs
+from .raw import Attributes, RawSpan, SpanPairs
 
 _ANSWER_MEMBERS = ("final_answer", "answer", "output", "raw")
 # Google ADK and OpenAI's Agents SDK give no span the run's result. Their spans have these keys.
@@ -23,6 +35,11 @@ _STRANDS_LIMITS: dict[str, EndReason] = {
     "limit_total_tokens": "budget_limit",
     "limit_output_tokens": "budget_limit",
 }
+_SCORE_LISTS = tuple(
+    f"{level}{kind}"
+    for level in ("", "trace.", "session.")
+    for kind in ("annotations", "evaluations")
+)
 
 
 def answer_in(output: Any, *, is_json: bool) -> Any:
@@ -89,3 +106,29 @@ def stated_totals(header: Attributes, copies: SpanPairs) -> dict[str, float]:
         aggregated = sum(as_int(raw.attributes.get(key)) or 0 for key in keys)
         totals["total_tokens"] = totals["total_tokens"] or root.total_tokens or aggregated or None
     return {measure: total for measure, total in totals.items() if total is not None}
+
+
+def scores_on(span: RawSpan) -> Iterator[Score]:
+    for event in span.events:
+        if event.name == "gen_ai.evaluation.result":
+            yield from _score(below(event.attributes, "gen_ai.evaluation."), "OpenTelemetry", span)
+    listed = {key: value for key, value in span.attributes.items() if key.startswith(_SCORE_LISTS)}
+    if not listed:
+        return
+    for key in _SCORE_LISTS:
+        for item in objects_in(nested(unpacked(listed.get(key)) or below(listed, f"{key}."))):
+            fields = as_object(first(item, "annotation", "evaluation"))
+            yield from _score(fields, "OpenInference", span)
+
+
+def _score(fields: Object, source: str, span: RawSpan) -> Iterator[Score]:
+    value = fields.get("score.value") if source == "OpenTelemetry" else fields.get("score")
+    return scores_of(
+        as_label(fields.get("name")) or "score",
+        value,
+        source,
+        label=first(fields, "score.label", "label"),
+        explanation=fields.get("explanation"),
+        span_id=span.span_id,
+        scored_at=span.ended_at,
+    )

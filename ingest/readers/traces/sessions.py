@@ -8,20 +8,19 @@ from functools import partial
 from ...normalising.arranging import arrange_spans
 from ...rows import Problem, Recurrence, Row, Score, Session, Severity
 from ...source import Source
-from ..toolkit.ids import TRACE_KEY, UNNAMED
+from ..toolkit.fields import is_true
+from ..toolkit.ids import NO_SPAN, TRACE_KEY, UNNAMED
 from ..toolkit.runs import folder_as_run
 from .attributes import with_metadata
 from .conventions import to_span
 from .kinds import CREATE_AGENT
-from .labels import label_session
-from .metadata import metadata_of
-from .outcomes import limit_reached, stated_totals
-from .raw import Attributes, Item, LoggedEvent, RawSpan, SpanPairs, TraceHeader
-from .span_scores import scores_on
-from .tidying import repair_spans
+from .labels import label_session, metadata_of
+from .outcomes import limit_reached, scores_on, stated_totals
+from .raw import APP_ROOT, Attributes, Item, LoggedEvent, RawSpan, SpanPairs, TraceHeader
 from .transcript import transcript_of
 
 _NO_SPANS = "A trace has no spans in this file. Make sure that another file holds them."
+_FIRST_REAL_YEAR = 1980
 
 
 @dataclass
@@ -113,7 +112,7 @@ def _id_clashes(trace: Trace) -> Iterator[Problem]:
 
 
 def _session(source: Source, trace_id: str, trace: Trace, problems: list[Problem]) -> Session:
-    repair_spans(trace.spans, is_turn=source.options.traces.session is not None)
+    _repair_spans(trace.spans, is_turn=source.options.traces.session is not None)
     problems += _id_clashes(trace)
     every_copy = [to_span(raw, problems) for raw in trace.spans]
     spans = arrange_spans(every_copy)
@@ -193,3 +192,25 @@ def summarise(problems: list[Problem]) -> Iterator[Problem]:
 
 def _with_count(message: str, times: int) -> str:
     return f"{message} (This occurs {times} times.)" if times > 1 else message
+
+
+def _repair_spans(spans: list[RawSpan], *, is_turn: bool) -> None:
+    """`is_turn` says that other traces may join this one in a session."""
+    ids = {span.span_id for span in spans}
+    has_real_clock = any(s.started_at and s.started_at.year >= _FIRST_REAL_YEAR for s in spans)
+    for span in spans:
+        with_metadata(span.attributes)
+        is_top = span.parent_id == NO_SPAN or is_true(span.attributes.get(APP_ROOT))
+        if is_top and span.parent_id not in ids:
+            span.parent_id = None
+        if has_real_clock and span.started_at and span.started_at.year < _FIRST_REAL_YEAR:
+            span.started_at = None
+        if is_turn:
+            span.span_id = _unique_span_id(span.span_id, span.trace_id)
+            span.parent_id = span.parent_id and _unique_span_id(span.parent_id, span.trace_id)
+
+
+def _unique_span_id(span_id: str, trace_id: str) -> str:
+    """Random ids are unique among traces. Those that are counted from 1, or are names, are not."""
+    is_random = len(span_id) >= 16 and not span_id.startswith("00000000")
+    return span_id if is_random else f"{trace_id}:{span_id}"

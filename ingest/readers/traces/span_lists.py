@@ -6,18 +6,22 @@ from typing import Any, NamedTuple
 
 from ...decode.line_chunks import NotStreamable
 from ...decode.record import Record
-from ...source import Source
+from ...rows import Row
+from ...source import RECORD_SUFFIXES, Format, Source
 from ..toolkit.fields import fields_of, first, flatten, unpacked
 from ..toolkit.ids import trace_id_of
 from ..toolkit.placeholders import is_missing
 from .attributes import attributes_of
 from .other_files import is_answer_or_chat
 from .raw import Attributes, Item, RawSpan, TraceHeader, misshapen, more_pages
+from .sessions import to_sessions
 from .span_object import ATTRIBUTE_KEYS, NAME_KEYS, own_id, parent_of, parse_span
 
 _CHILD_KEYS = ("childspans", "children", "spans")
 _ENVELOPE_KEYS = ("spans", "rootspans", "rootspan", "root", "traces", "trace", "data")
 _OBJECTS_SAMPLED = 200
+# Logs and score tables have span ids too, but none of these.
+_SIGNS = (*ATTRIBUTE_KEYS, "spankind", "kind", "childspans", "children", "parentspanid", "parentid")
 
 
 class _Place(NamedTuple):
@@ -131,3 +135,21 @@ def _read_envelope(value: Any, fields: dict[str, Any], place: _Place, line: int)
         own = {key: member for key, member in value.items() if key not in _ENVELOPE_KEYS}
         attributes = flatten(own) | (attributes_of(fields.get("attributes")) or {})
         yield TraceHeader(trace_id, attributes, line)
+
+
+def _is_sdk_dump(source: Source) -> bool:
+    """Recognise the OpenTelemetry Python SDK's `to_json()` and its console exporter."""
+    return any({"context", "kind"} <= span.keys() for span in sample_spans(source.records))
+
+
+def _is_span_tree(source: Source) -> bool:
+    """Recognise spans that hold their children, or plain lists of spans that name their parents."""
+    return any(not span.keys().isdisjoint(_SIGNS) for span in sample_spans(source.records))
+
+
+def _read(source: Source) -> Iterator[Row]:
+    return to_sessions(source, listed_spans(source))
+
+
+OTEL_SDK = Format("otel_sdk", _is_sdk_dump, _read)
+SPAN_TREE = Format("span_tree", _is_span_tree, _read, RECORD_SUFFIXES)
