@@ -1,6 +1,10 @@
 """The sizes in which inputs are read and stored. They change speed and memory, never the rows."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -14,3 +18,19 @@ class BatchSizes:
 
 
 DEFAULT_BATCH_SIZES = BatchSizes()
+
+
+def batched_by_size(
+    items: Iterable[Item], size_of: Callable[[Item], int], batch_size: int
+) -> Iterator[list[Item]]:
+    """Yield the items in order, in lists that each end as soon as they reach `batch_size`."""
+    batch: list[Item] = []
+    size = 0
+    for item in items:
+        batch.append(item)
+        size += size_of(item)
+        if size >= batch_size:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

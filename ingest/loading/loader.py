@@ -25,7 +25,7 @@ from ..workers.pool import (
     without_garbage_collection,
 )
 from ..workers.table_transfer import Tables, map_tables_in_workers
-from .batch_sizes import DEFAULT_BATCH_SIZES, BatchSizes
+from .batch_sizes import DEFAULT_BATCH_SIZES, BatchSizes, batched_by_size
 from .raw_tables import Batch, file_row, schema_of, to_arrow
 from .reading import ReadResult, read_input, unexpected_failure
 
@@ -116,16 +116,9 @@ def replace_rows(
 def split_into_jobs(
     inputs: Iterable[Input], batch_sizes: BatchSizes = DEFAULT_BATCH_SIZES
 ) -> Iterator[list[Input]]:
-    job: list[Input] = []
-    size = 0
-    for found in inputs:
-        job.append(found)
-        size += found.size + _BYTES_PER_INPUT
-        if size >= batch_sizes.job_bytes:
-            yield job
-            job, size = [], 0
-    if job:
-        yield job
+    return batched_by_size(
+        inputs, lambda found: found.size + _BYTES_PER_INPUT, batch_sizes.job_bytes
+    )
 
 
 @without_garbage_collection()

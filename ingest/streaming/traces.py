@@ -13,6 +13,7 @@ from itertools import groupby
 from pathlib import Path
 
 from ..decode.line_chunks import Chunk, NotStreamable
+from ..loading.batch_sizes import batched_by_size
 from ..readers.traces import jaeger, langfuse, otlp, phoenix
 from ..readers.traces.raw import Item
 from ..readers.traces.sessions import Trace, group_by_trace, sessions_of, summarise
@@ -75,16 +76,8 @@ def _save_spans(
 
 
 def _jobs_of_whole_traces(traces: Iterable["array[int]"], job_bytes: int) -> Iterator[list[_Piece]]:
-    job: list[_Piece] = []
-    size = 0
-    for numbers in traces:
-        job += zip(numbers[::3], numbers[1::3], numbers[2::3], strict=True)
-        size += sum(numbers[2::3])
-        if size >= job_bytes:
-            yield job
-            job, size = [], 0
-    if job:
-        yield job
+    for batch in batched_by_size(traces, lambda numbers: sum(numbers[2::3]), job_bytes):
+        yield [piece for n in batch for piece in zip(n[::3], n[1::3], n[2::3], strict=True)]
 
 
 def _read_sessions(file: BigFile, pieces: list[_Piece]) -> PartRows:

@@ -3,7 +3,6 @@
 import base64
 import re
 
-from ...rows import Problem
 from .placeholders import is_missing
 
 NO_SPAN = "0" * 16
@@ -37,22 +36,6 @@ def trace_key_of(value: object) -> str | None:
 def span_id_of(value: object) -> str | None:
     """Raises ValueError for an id that is damaged."""
     return _normalise(value, 16)
-
-
-def identify(
-    name: str, trace: object, span: object, parent: object, line: int
-) -> tuple[str, str, str | None] | Problem:
-    """A span's trace, own and parent id, or why it can't be placed."""
-    try:
-        trace_id, span_id, parent_id = trace_id_of(trace), span_id_of(span), span_id_of(parent)
-    except ValueError as error:
-        cause = str(error)
-    else:
-        if trace_id and span_id:
-            return trace_id, span_id, parent_id
-        cause = "no span id" if trace_id else "no trace id"
-    remedy = "Export it again with its ids, as text."
-    return Problem(f"The span '{name[:80]}' has {cause}, so it was skipped. {remedy}", line)
 
 
 def _normalise(value: object, digits: int) -> str | None:

@@ -7,12 +7,12 @@ from ...decode.values import as_float, as_label, as_text, end_of
 from ...rows import Problem, Row
 from ...source import Format, Source
 from ..toolkit.fields import fields_of, first, is_true
-from ..toolkit.ids import UNNAMED, identify
+from ..toolkit.ids import UNNAMED
 from ..toolkit.placeholders import is_unset_time
 from ..toolkit.times import since_epoch
 from .attributes import attributes_of
 from .other_files import is_answer_or_chat
-from .raw import Event, Item, RawSpan, misshapen, unreadable
+from .raw import Event, Item, misshapen, new_span, unreadable
 from .sessions import to_sessions
 from .span_object import status_of
 
@@ -57,11 +57,10 @@ def items(source: Source) -> Iterator[Item]:
 def _read_span(fields: dict[str, Any], trace: dict[str, Any], line: int) -> Iterator[Item]:
     name = as_label(fields.get("operationname")) or UNNAMED
     trace_id = first(fields, "traceid") or trace.get("traceid")
-    ids = identify(name, trace_id, fields.get("spanid"), _parent(fields, trace_id), line)
-    if isinstance(ids, Problem):
-        yield ids
+    span = new_span(name, trace_id, fields.get("spanid"), _parent(fields, trace_id), line)
+    if isinstance(span, Problem):
+        yield span
         return
-    span = RawSpan(trace_id=ids[0], span_id=ids[1], parent_id=ids[2], name=name, line=line)
     tags = attributes_of(fields.get("tags"))
     if tags is None:
         yield unreadable("A span's tags", "its kind and tokens may be missing", line)

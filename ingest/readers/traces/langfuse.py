@@ -19,12 +19,21 @@ from ..toolkit.fields import (
     objects_in,
     unpacked,
 )
-from ..toolkit.ids import UNNAMED, identify, trace_id_of
+from ..toolkit.ids import UNNAMED, trace_id_of
 from ..toolkit.placeholders import is_missing, is_unset_time
 from ..toolkit.times import time_of
 from .attributes import attributes_of
 from .other_files import is_answer_or_chat
-from .raw import APP_ROOT, Attributes, Item, RawSpan, TraceHeader, misshapen, more_pages, unreadable
+from .raw import (
+    APP_ROOT,
+    Attributes,
+    Item,
+    TraceHeader,
+    misshapen,
+    more_pages,
+    new_span,
+    unreadable,
+)
 from .score_files import langfuse_score
 from .sessions import to_sessions
 
@@ -161,11 +170,10 @@ def _header(fields: dict[str, Any], line: int) -> Item:
 def _observation(fields: dict[str, Any], tool_nodes: Collection[str], line: int) -> Iterator[Item]:
     name = as_label(fields.get("name")) or UNNAMED
     parent = fields.get("parentobservationid")
-    ids = identify(name, fields.get("traceid"), fields.get("id"), parent, line)
-    if isinstance(ids, Problem):
-        yield ids
+    span = new_span(name, fields.get("traceid"), fields.get("id"), parent, line)
+    if isinstance(span, Problem):
+        yield span
         return
-    span = RawSpan(trace_id=ids[0], span_id=ids[1], parent_id=ids[2], name=name, line=line)
     start, end = fields.get("starttime"), fields.get("endtime")
     span.started_at, span.ended_at = time_of(start), time_of(end)
     if not (span.started_at or is_unset_time(start)) or not (span.ended_at or is_unset_time(end)):

@@ -6,11 +6,11 @@ from ...decode.values import as_label, as_text
 from ...rows import Problem, Row
 from ...source import RECORD_SUFFIXES, Format, Source
 from ..toolkit.fields import Object, as_object, dig, find, flatten, objects_in, unpacked
-from ..toolkit.ids import TRACE_KEY, UNNAMED, identify
+from ..toolkit.ids import TRACE_KEY, UNNAMED
 from ..toolkit.placeholders import is_missing
 from ..toolkit.scores import scores_of
 from ..toolkit.times import time_of
-from .raw import Attributes, Item, RawSpan, TraceHeader, more_pages
+from .raw import Attributes, Item, TraceHeader, more_pages, new_span
 from .sessions import to_sessions
 
 _USAGE_KEYS = (
@@ -81,13 +81,12 @@ def _items(source: Source) -> Iterator[Item]:
 
 def _span(run: Object, line: int) -> Iterator[Item]:
     name, parent = as_label(run.get("name")) or UNNAMED, run.get("parent_run_id")
-    ids = identify(
+    span = new_span(
         name, run.get("trace_id") or (None if parent else run["id"]), run["id"], parent, line
     )
-    if isinstance(ids, Problem):
-        yield ids
+    if isinstance(span, Problem):
+        yield span
         return
-    span = RawSpan(trace_id=ids[0], span_id=ids[1], parent_id=ids[2], name=name, line=line)
     span.started_at, span.ended_at = time_of(run.get("start_time")), time_of(run.get("end_time"))
     span.status_message = as_text(run.get("error"))
     span.status = "ERROR" if span.status_message or run.get("status") == "error" else "UNSET"
@@ -103,12 +102,15 @@ def _span(run: Object, line: int) -> Iterator[Item]:
             "trace.total_cost": cost,
             "trace.total_tokens": find(run, "total_tokens", "token_usage.total_tokens"),
         }
-        yield TraceHeader(ids[0], totals, line)
+        yield TraceHeader(span.trace_id, totals, line)
     yield span
     for key, stats in as_object(run["feedback_stats"]).items():
         value = dig(stats, "avg")
         label = next(iter(as_object(dig(stats, "values"))), None)
-        place = {"session_key": TRACE_KEY + ids[0], "span_id": ids[1] if parent else None}
+        place = {
+            "session_key": TRACE_KEY + span.trace_id,
+            "span_id": span.span_id if parent else None,
+        }
         yield from scores_of(key, value, "LangSmith", label=label, line=line, **place)
 
 

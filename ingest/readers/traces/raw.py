@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
 from ...rows import Problem, Score, Span
+from ..toolkit.ids import span_id_of, trace_id_of
 
 Attributes = dict[str, Any]
 Status = Literal["OK", "ERROR", "UNSET"]
@@ -72,6 +73,24 @@ class LoggedEvent(NamedTuple):
 Item = RawSpan | TraceHeader | LoggedEvent | Score | Problem
 # Spans as the file has them, each beside the row that was made of it.
 SpanPairs = list[tuple[RawSpan, Span]]
+
+
+def new_span(
+    name: str, trace: object, span: object, parent: object, line: int
+) -> RawSpan | Problem:
+    """Return a raw span with its ids normalised, or the problem if one is missing or damaged."""
+    try:
+        trace_id, span_id, parent_id = trace_id_of(trace), span_id_of(span), span_id_of(parent)
+    except ValueError as error:
+        cause = str(error)
+    else:
+        if trace_id and span_id:
+            return RawSpan(
+                trace_id=trace_id, span_id=span_id, parent_id=parent_id, name=name, line=line
+            )
+        cause = "no span id" if trace_id else "no trace id"
+    remedy = "Export it again with its ids, as text."
+    return Problem(f"The span '{name[:80]}' has {cause}, so it was skipped. {remedy}", line)
 
 
 def unreadable(what: str, effect: str, line: int) -> Problem:

@@ -11,11 +11,11 @@ from typing import Any
 from ...decode.values import as_float, as_label, as_text, end_of
 from ...rows import Problem
 from ..toolkit.fields import below, fields_of, first, flatten, unpacked
-from ..toolkit.ids import UNNAMED, identify
+from ..toolkit.ids import UNNAMED
 from ..toolkit.placeholders import is_missing, is_unset_time
 from ..toolkit.times import iso_duration_ms, since_epoch, time_of
 from .attributes import attributes_of
-from .raw import Attributes, Event, RawSpan, Status, unreadable
+from .raw import Attributes, Event, RawSpan, Status, new_span, unreadable
 
 NAME_KEYS = ("name", "spanname")
 ATTRIBUTE_KEYS = ("attributes", "spanattributes")
@@ -52,17 +52,16 @@ def parse_span(
     name = as_label(first(fields, *NAME_KEYS)) or UNNAMED
     own_trace, own_span = own_id(fields, "traceid"), own_id(fields, "spanid")
     own_parent = parent_of(fields)
-    ids = identify(
+    span = new_span(
         name,
         trace_id if own_trace is None else own_trace,
         fields.get("id") if own_span is None else own_span,
         parent_id if own_parent is None else own_parent,
         line,
     )
-    if isinstance(ids, Problem):
-        yield ids
+    if isinstance(span, Problem):
+        yield span
         return
-    span = RawSpan(trace_id=ids[0], span_id=ids[1], parent_id=ids[2], name=name, line=line)
     span.kind_hint = as_label(first(fields, *KIND_KEYS))
     yield from _read_attributes(span, value, fields, resource)
     yield from _read_times(span, fields)
