@@ -1,4 +1,11 @@
-"""Files to raw tables. Of tracemart it imports only the error, and tracemart only these names."""
+"""Load input files into the raw tables. The rest of tracemart imports only the names here.
+
+Each name's module is imported on first use, so that scoring one file doesn't wait for DuckDB and
+Arrow. Of tracemart, this package imports only `errors`.
+"""
+
+# mypy: implicit-reexport
+# ruff: noqa: F401
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -13,7 +20,7 @@ if TYPE_CHECKING:
     from .discovery.recordings import MarkKind, mark_name, recording_of, spans_file_name
     from .discovery.walking import Folder, WalkUpdate, walk
     from .loading.loader import Changes, load, read_job, replace_rows, split_into_jobs
-    from .loading.raw_tables import schema_of, to_arrow
+    from .loading.raw_tables import schema_of
     from .loading.reading import may_be_read, read_input
     from .masking.masks import mask_texts, masked_like
     from .masking.tables import mask_tables
@@ -30,83 +37,38 @@ if TYPE_CHECKING:
     from .storage.remote import open_storage
     from .storage.trust import how_to_trust, is_trusted, why_off_limits
     from .workers.pool import KILLED_FOR_MEMORY, WORKERS, map_in_workers
+else:
+    _NAMES = {
+        "decode.text": "decode_text is_known_encoding",
+        "decode.values": "as_answer as_label squash",
+        "decode.yaml_document": "Location YamlDocument parse_yaml",
+        "discovery.inputs": "Input",
+        "discovery.lister": "Lister discover",
+        "discovery.listing": "EXPORT_MANIFEST",
+        "discovery.recordings": "MarkKind mark_name recording_of spans_file_name",
+        "discovery.walking": "Folder WalkUpdate walk",
+        "loading.loader": "Changes load read_job replace_rows split_into_jobs",
+        "loading.raw_tables": "schema_of",
+        "loading.reading": "may_be_read read_input",
+        "masking.masks": "mask_texts masked_like",
+        "masking.tables": "mask_tables",
+        "normalising.arranging": "arrange_spans",
+        "normalising.merging": "merge_messages",
+        "normalising.names": "name_cleaner",
+        "normalising.patterns": "user_pattern",
+        "options": "ReadOptions Replacement Strict",
+        "readers.answer_files.layout": "ANSWER_KEYS OTHER_KEYS",
+        "readers.answer_files.truth": "id_from_question",
+        "readers.plugins": "installed_plugins",
+        "rows": "Answer InputError Message Problem Reference Row Session Span Task",
+        "source": "Format Source",
+        "storage.remote": "open_storage",
+        "storage.trust": "how_to_trust is_trusted why_off_limits",
+        "workers.pool": "KILLED_FOR_MEMORY WORKERS map_in_workers",
+    }
+    _MODULE_OF = {name: module for module, names in _NAMES.items() for name in names.split()}
 
-__all__ = [
-    "ANSWER_KEYS",
-    "EXPORT_MANIFEST",
-    "KILLED_FOR_MEMORY",
-    "OTHER_KEYS",
-    "WORKERS",
-    "Answer",
-    "Changes",
-    "Folder",
-    "Format",
-    "Input",
-    "InputError",
-    "Lister",
-    "Location",
-    "MarkKind",
-    "Message",
-    "Problem",
-    "ReadOptions",
-    "Reference",
-    "Replacement",
-    "Row",
-    "Session",
-    "Source",
-    "Span",
-    "Strict",
-    "Task",
-    "WalkUpdate",
-    "YamlDocument",
-    "arrange_spans",
-    "as_answer",
-    "as_label",
-    "decode_text",
-    "discover",
-    "how_to_trust",
-    "id_from_question",
-    "installed_plugins",
-    "is_known_encoding",
-    "is_trusted",
-    "load",
-    "map_in_workers",
-    "mark_name",
-    "mask_tables",
-    "mask_texts",
-    "masked_like",
-    "may_be_read",
-    "merge_messages",
-    "name_cleaner",
-    "open_storage",
-    "parse_yaml",
-    "read_input",
-    "read_job",
-    "recording_of",
-    "replace_rows",
-    "schema_of",
-    "spans_file_name",
-    "split_into_jobs",
-    "squash",
-    "to_arrow",
-    "user_pattern",
-    "walk",
-    "why_off_limits",
-]  # fmt: skip
-
-# Lightest first: scoring one file must not wait for DuckDB and Arrow to be imported.
-_MODULES = (
-    "storage.trust", "normalising.patterns", "rows", "discovery.recordings", "options",
-    "decode.values", "normalising.names", "decode.text", "source", "decode.yaml_document",
-    "readers.answer_files.layout", "readers.answer_files.truth", "discovery.inputs",
-    "discovery.walking", "discovery.listing", "discovery.lister", "loading.reading",
-    "normalising.arranging", "normalising.merging", "readers.plugins", "workers.pool",
-    "loading.raw_tables", "masking.masks", "masking.tables", "loading.loader", "storage.remote",
-)  # fmt: skip
-
-
-def __getattr__(name: str) -> object:
-    if name not in __all__:
-        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
-    modules = (import_module(f".{module}", __name__) for module in _MODULES)
-    return next(getattr(module, name) for module in modules if hasattr(module, name))
+    def __getattr__(name):
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+        return getattr(import_module(f".{_MODULE_OF[name]}", __name__), name)
