@@ -5,12 +5,11 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from ...decode.record import Record
-from ...decode.values import as_float, as_int, as_label, as_text
+from ...decode.values import as_int, as_label, as_text
 from ...rows import Problem, Row
 from ...source import RECORD_SUFFIXES, Format, Source
 from ...streaming.parts import Part
 from ..toolkit.fields import (
-    Object,
     below,
     fields_of,
     first,
@@ -23,6 +22,7 @@ from ..toolkit.ids import UNNAMED, trace_id_of
 from ..toolkit.placeholders import is_missing, is_unset_time
 from ..toolkit.times import time_of
 from .attributes import attributes_of
+from .langfuse_usage import cost_of, usage_object
 from .other_files import is_answer_or_chat
 from .raw import (
     APP_ROOT,
@@ -43,7 +43,6 @@ _FEW_FIELDS = (
     "fields=core,basic,io,metadata,model,usage."
 )
 _HOLDERS = ("trace", "traces", "data", "observations")
-_OLDER_USAGE_KEYS = {"input": "prompttokens", "output": "completiontokens", "total": "totaltokens"}
 
 
 class Ids(NamedTuple):
@@ -186,13 +185,13 @@ def _observation(fields: dict[str, Any], tool_nodes: Collection[str], line: int)
         "input.value": fields.get("input"),
         "output.value": fields.get("output"),
         "langfuse.observation.model.name": first(fields, "model", "providedmodelname"),
-        "llm.cost.total": _cost_of(fields),
+        "llm.cost.total": cost_of(fields),
     }
     span.attributes |= {key: value for key, value in own.items() if not is_missing(value)}
     span.attributes |= _trace_fields(fields)
     if is_true(fields.get("isrootobservation")):
         span.attributes[APP_ROOT] = True
-    span.usage = _usage_object(fields)
+    span.usage = usage_object(fields)
     if (
         "isrootobservation" in fields
         and "usagedetails" not in fields
@@ -246,32 +245,6 @@ def _is_tool_result(output: Any, name: str) -> bool:
     message = fields_of(unpacked(output))
     message = fields_of(message.get("kwargs")) or message
     return "toolcallid" in message and message.get("name") == name
-
-
-def _usage_object(fields: Object) -> Object:
-    """Empty where the unit isn't tokens. Langfuse writes 0 for a count that it doesn't know."""
-    usage = fields_of(unpacked(fields.get("usage")))
-    unit = str(first(usage, "unit") or first(fields, "unit") or "TOKENS")
-    if not unit.upper().endswith("TOKENS"):
-        return {}
-    details = attributes_of(fields.get("usagedetails")) or {}
-    if any(map(as_int, details.values())):
-        return details
-    totals = {}
-    for side, older in _OLDER_USAGE_KEYS.items():
-        places = (usage.get(side), usage.get(older), fields.get(older), fields.get(f"{side}usage"))
-        totals[side] = max((n for n in map(as_int, places) if n is not None), default=None)
-    return totals
-
-
-def _cost_of(fields: Object) -> float | None:
-    details = attributes_of(fields.get("costdetails")) or {}
-    costs = {key: cost for key, value in details.items() if (cost := as_float(value)) is not None}
-    if costs:
-        return costs.get("total", sum(costs.values()))
-    usage = fields_of(unpacked(fields.get("usage")))
-    totals = (fields.get("totalcost"), fields.get("calculatedtotalcost"), usage.get("totalcost"))
-    return next((cost for cost in map(as_float, totals) if cost), None)
 
 
 FORMAT = Format("langfuse", recognises, read, RECORD_SUFFIXES)
