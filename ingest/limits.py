@@ -1,4 +1,4 @@
-"""How large an input may be. Each limit is far above real use; docs/reliability.md lists them."""
+"""Limits on the size of inputs. Each is far above real use; docs/reliability.md lists them."""
 
 from .rows import InputError
 
@@ -34,7 +34,8 @@ def too_large(what: str) -> TooLargeError:
 
 
 def within_length(text: str | None, limit: int, what: str, line: int | None) -> str | None:
-    """The whole file is refused: skipping only its longest rows would bias its figures."""
+    """Return the text, or raise InputError for the whole file if it is over the limit."""
+    # Skipping only a file's longest rows would bias its figures.
     if text is not None and len(text) > limit:
         raise InputError(
             f"{what} has {len(text):,} characters and the limit is {limit:,}, so the file was not "

@@ -7,7 +7,7 @@ from .normalising.patterns import user_pattern
 
 
 class Strict:
-    """A section of tracemart.yml. pydantic validates it, and is imported only when it does."""
+    """The base of a section of tracemart.yml. pydantic validates it, and is imported only then."""
 
     __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
     __pydantic_config__: ClassVar[dict[str, object]] = {
@@ -28,7 +28,7 @@ class Strict:
 
     @classmethod
     def _normalise_section(cls, section: Any) -> Any:
-        """A key with no value is absent, and a single value will do for a list."""
+        """Return the section without its valueless keys, and with lists for single values."""
         if not isinstance(section, dict):
             return section
         known = cls.__dataclass_fields__
@@ -51,7 +51,7 @@ class Replacement(Strict):
 
 @dataclass(frozen=True)
 class AnswerKeys(Strict):
-    """Keys of answer and truth files, where the usual names don't apply. `a.b` is nested."""
+    """The keys of answer and truth files, where the usual names don't apply. `a.b` is nested."""
 
     task_id: str | None = None
     question: str | None = None
@@ -67,7 +67,7 @@ class AnswerKeys(Strict):
 
     @property
     def by_field(self) -> dict[str, str]:
-        """The keys that are set, of the fields that have one key."""
+        """Return the keys that are set, by field, leaving out the list of `scores`."""
         return {name: key for name, key in vars(self).items() if key and isinstance(key, str)}
 
 
@@ -96,7 +96,7 @@ class Markers(Strict):
 
 @dataclass(frozen=True)
 class Lookup(Strict):
-    """Where to find a value: a span attribute, or the first group of a pattern on the path."""
+    """The place of a value: a span attribute, or the first group of a pattern on the path."""
 
     attribute: str | None = None
     path: str | None = None
@@ -118,7 +118,7 @@ class TraceLookups(Strict):
 
     @property
     def verdict_score(self) -> str | None:
-        """The name of the score that is the verdict, if the setting points at one."""
+        """Return the name of the score that is the verdict, if the setting points at one."""
         attribute = (self.verdict and self.verdict.attribute) or ""
         return attribute.removeprefix("scores.") if attribute.startswith("scores.") else None
 
@@ -132,7 +132,7 @@ class BenchmarkOptions(Strict):
 
 @dataclass(frozen=True)
 class RunRule(Strict):
-    """Relabels the runs whose name fits the glob `match`. Runs given one `name` are pooled."""
+    """A rule that relabels the runs that fit the glob `match`. Runs given one `name` are pooled."""
 
     match: str
     name: str | None = None

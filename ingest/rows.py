@@ -1,4 +1,4 @@
-"""What readers produce. Each class is a raw table, and each field of a plain type is a column."""
+"""The row classes that readers yield. Each is a raw table, with a column for each plain field."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ Warn = Callable[[str], None]
 
 
 class Recurrence(NamedTuple):
-    """Marks a problem that is given once a file, so that a streamed file's parts can agree on it.
+    """A mark on a problem that is reported once a file, even if several streamed parts have it.
 
     Of one `topic`, the first with the lowest `rank` holds. `wording` is told the sum of `times`.
     """
@@ -29,7 +29,7 @@ class Recurrence(NamedTuple):
 
 @dataclass(slots=True)
 class Problem:
-    """error: something was left out. warning: a figure may mislead. info: worth knowing."""
+    """A report on an input. error: data left out. warning: a figure may mislead. info: a note."""
 
     message: str
     line: int | None = None
@@ -37,17 +37,17 @@ class Problem:
     recurrence: Recurrence | None = field(default=None, compare=False, repr=False)
 
     def within(self, name: str) -> "Problem":
-        """The same problem, as told of the input that the file of that name is a part of."""
+        """Return this problem of the file `name` as a problem of the bundle that holds it."""
         place = f"{name}, line {self.line}" if self.line else name
         return Problem(f"In {place}: {self.message}", None, self.severity)
 
 
 @dataclass(slots=True)
 class Message:
-    """Something said in a session. `role` is system, user, assistant or tool.
+    """A message of a session. `role` is system, user, assistant or tool.
 
-    `span_id` is the LLM span that wrote it or the tool span whose result it is, and `given_to` is
-    a span of the agent that received it. Without a `message_index`, its place in the list serves.
+    `span_id` is the LLM span that wrote it or the tool span whose result it is, and `given_to` is a
+    span of the agent that received it. Without a `message_index`, its place in the list serves.
     """
 
     role: str
@@ -101,8 +101,6 @@ class Judgement(Score):
 
 @dataclass(slots=True)
 class Task:
-    """A task of a truth file or of a benchmark."""
-
     dataset: str
     task_id: str
     question: str | None = None
@@ -118,7 +116,7 @@ class Task:
 
 @dataclass(slots=True, kw_only=True)
 class RunMember:
-    """Anything that belongs to a run.
+    """The fields that answers and sessions share as members of a run.
 
     `run_source` is the file or folder that makes the run, and `run` is the name it asks for. The
     models settle clashes of names, and split a run whose members differ in project or model.
@@ -136,7 +134,7 @@ class RunMember:
     started_at: datetime | None = None
     scores: list[Score] = field(default_factory=list)
     attributes: dict[str, str] = field(default_factory=dict)
-    # The loader works out the run and source that it has if each task has a folder of its own.
+    # Set by the loader: the run and its source, should each task prove to have its own folder.
     wider_run: str | None = field(default=None, compare=False)
     wider_source: str | None = field(default=None, compare=False)
     is_named_by_task: bool = field(default=False, compare=False)
@@ -146,9 +144,10 @@ class RunMember:
 
 @dataclass(slots=True, kw_only=True)
 class Answer(RunMember):
-    """`trace_id` is as written, and `trace_key` the key that such a trace's Session has.
+    """A run's answer to one task.
 
-    `answer_key` and `truth_key` are the keys that the file's answers and truths came from.
+    `trace_id` is as written, and `trace_key` the key that such a trace's Session has. `answer_key`
+    and `truth_key` are the keys that the file's answers and truths came from.
     """
 
     row_index: int
@@ -198,13 +197,13 @@ class Span:
     depth: int | None = field(default=None, compare=False)
     agent: str | None = field(default=None, compare=False)
     location: str | None = field(default=None, compare=False)
-    # How much the source says of this copy, where it may hold several of one span.
+    # How many facts this copy of the span has. Of several copies, the fullest is kept.
     fact_count: int = field(default=0, compare=False)
     # Input tokens include those read from and written to a cache, and output tokens the reasoning.
     cached_input_tokens: int | None = None
     cache_write_tokens: int | None = None
     reasoning_tokens: int | None = None
-    # What went in and came out, where that is not among the session's messages.
+    # The span's input and output, where they are not among the session's messages.
     input: str | None = None
     output: str | None = None
     # These show that two LLM spans are one call, traced by two libraries.
@@ -218,7 +217,7 @@ class Span:
 
 @dataclass(slots=True, kw_only=True)
 class Session(RunMember):
-    """One execution, or the part of it that one file holds.
+    """One execution of an agent, or the part of it that one file holds.
 
     Sessions with the same `key` are one session, whichever files they come from. `expected_steps`
     is the session's own reference over tools, as JSON in the structured form. Without an
@@ -251,7 +250,7 @@ class Session(RunMember):
     has_doubtful_task: bool = False
     # The calls that the log expects, each written as a reference's step with its arguments.
     expected_actions: list[str] | None = None
-    # What the source calls `score`.
+    # The source's own name for `score`.
     score_name: str | None = None
     # Why `stated_totals` may differ from the sum of the calls, if that is known.
     totals_reason: str | None = None
@@ -265,7 +264,7 @@ class Session(RunMember):
 
 @dataclass(slots=True)
 class Total:
-    """A figure that a file states for all of its sessions or answers, to be held against ours.
+    """A figure that a file states for all of its sessions or answers, to be checked against ours.
 
     `tolerance` allows for rounding, and `reason` says why the two would differ, if that is known.
     With a `run_source`, the figure is for the sessions of that folder instead.

@@ -1,4 +1,4 @@
-"""A file as readers see it, and what a reader is."""
+"""`Source`, a file as readers see it, and `Format`, which defines a reader."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -28,7 +28,7 @@ RECORD_SUFFIXES = JSON_SUFFIXES | {".csv", ".tsv", ".xlsx", ".parquet"}
 
 
 def suffix_of(path: str) -> str:
-    """The extension in lower case, looking through that of a compression such as `.gz`."""
+    """Return the extension in lower case, ignoring that of a compression such as `.gz`."""
     name = _without_compression(path).rstrip("/").rpartition("/")[2].lower()
     stem, _, extension = name.rpartition(".")
     return f".{extension}" if stem and extension else ""
@@ -60,7 +60,7 @@ class Source:
 
     @property
     def folder(self) -> str:
-        """The folder that holds the file; empty at the top of the workspace."""
+        """Return the folder that holds the file, which is empty at the top of the workspace."""
         return self.path.rpartition("/")[0]
 
     @property
@@ -81,7 +81,7 @@ class Source:
 
     @cached_property
     def records(self) -> list[Record]:
-        """Top-level JSON values (an array's items one by one), or a table's or dataframe's rows."""
+        """Return the top-level JSON values, an array's items, or a table's or dataframe's rows."""
         if self.suffix == ".parquet":
             return parse_parquet(self.data)
         if self.suffix == ".xlsx":
@@ -110,7 +110,7 @@ class Source:
 
     @property
     def is_one_object(self) -> bool:
-        """A .json file that is an object, and not an array or a dataframe of one."""
+        """Return whether this is a .json file of one object, not in an array or a dataframe."""
         is_alone = len(self.records) == 1 and self.suffix == ".json"
         return is_alone and not self._frame_records and self.text.lstrip().startswith("{")
 
@@ -118,17 +118,17 @@ class Source:
         return self.companions[name]() if name in self.companions else None
 
     def companion_object(self, name: str) -> dict[str, Any]:
-        """What a JSON file of the bundle holds, or nothing if it isn't there."""
+        """Return the object in a JSON file of the bundle, or an empty one if there is none."""
         source = self.companion(name)
         return next(iter(source.sample(1)), {}) if source else {}
 
     def sample(self, size: int = 50) -> list[dict[str, Any]]:
-        """The first few records that are objects: enough to recognise a format by."""
+        """Return the objects among the first `size` records, to recognise a format by."""
         return [value for _, value in self.records[:size] if isinstance(value, dict)]
 
 
 def once_per_source(derive: Callable[[Source], Derived]) -> Callable[[Source], Derived]:
-    """Several readers ask the same of a file. The answer is kept for as long as the source is."""
+    """Cache a function's result on its source, since several readers ask the same of a file."""
 
     @wraps(derive)
     def remembered(source: Source) -> Derived:
@@ -142,7 +142,7 @@ def once_per_source(derive: Callable[[Source], Derived]) -> Callable[[Source], D
 
 @dataclass(frozen=True)
 class Format:
-    """A kind of file. `recognises` is asked only about files with one of its `suffixes`."""
+    """A file format and its reader. `recognises` is asked only about files with its `suffixes`."""
 
     name: str
     recognises: Callable[[Source], bool]

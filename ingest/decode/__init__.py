@@ -1,1 +1,1 @@
-"""Bytes to text and records, the same way for every reader."""
+"""Decode files' bytes into text and records, the same way for every reader."""

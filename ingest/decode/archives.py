@@ -1,4 +1,4 @@
-"""Archives: a zip of one data file is read as that file, and any other has to be unpacked."""
+"""Zip and tar archives. A zip of one data file is read, and any other has to be unpacked."""
 
 import io
 import re
@@ -24,14 +24,14 @@ class Member(NamedTuple):
 
 
 def unread_archive(path: str) -> Problem | None:
-    """For an archive of a kind that is never opened."""
+    """Return a warning if the path is a tar, 7z or rar archive, which is never opened."""
     name = path.lower()
     command = "tar -xf" if _TAR.search(name) else "7z x" if name.endswith((".7z", ".rar")) else None
     return _advice("Archives of this kind are not read", command, "warning") if command else None
 
 
 def only_member(data: bytes, is_data: Callable[[str], bool]) -> Member | Problem:
-    """`is_data` goes by a member's name, so that a README may stand beside the one data file."""
+    """Return a zip's one data file, or else a problem. `is_data` is given each member's name."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             files = [file for file in archive.infolist() if not _is_left_out(file.filename)]

@@ -1,4 +1,4 @@
-"""What a spreadsheet shows for a cell whose number format changes the look of its value."""
+"""Spreadsheet number formats: the text that Excel shows for a date, a time or a number."""
 
 import re
 from datetime import date, datetime, time, timedelta
@@ -15,14 +15,14 @@ _FIRST_ROUNDED = 10**15
 
 
 class Shown(NamedTuple):
-    """`is_sure` is False where the text may differ from what was typed or is on the screen."""
+    """A cell's displayed text. Unless it `is_sure`, it may not be what was typed or is shown."""
 
     text: str
     is_sure: bool
 
 
 def shown(value: object, number_format: str) -> Shown | None:
-    """None where the value speaks for itself."""
+    """Return the text that a cell shows, or None if its stored value will do."""
     pattern = number_format.lower().replace("\\", "").partition(";")[0]
     if isinstance(value, date):
         return _date(value, pattern)
@@ -37,7 +37,7 @@ def shown(value: object, number_format: str) -> Shown | None:
 
 
 def _date(value: date, pattern: str) -> Shown:
-    """Other formats depend on the reader's locale, and `3/4` is shown as `4-Mar`."""
+    """Return a date in ISO 8601. Other formats depend on the locale: `3/4` is shown as `4-Mar`."""
     text = value.isoformat(" ") if isinstance(value, datetime) else value.isoformat()
     if "h" not in pattern:
         text = text.removesuffix(" 00:00:00")

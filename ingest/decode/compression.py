@@ -1,4 +1,4 @@
-"""Compressed files, unpacked within the limit on a file's size."""
+"""Decompress gzip, bzip2, xz and Zstandard files, within the limit on a file's size."""
 
 import bz2
 import gzip
@@ -49,7 +49,7 @@ def decompress(data: bytes) -> bytes:
 
 
 def unpacking(stored: io.BufferedReader) -> Any:
-    """A stream of the unpacked bytes, or None if the file is not compressed."""
+    """Return a stream of the unpacked bytes, or None if the file is not compressed."""
     start = stored.peek()
     return next(
         (unpack(stored) for _, signature, unpack in _METHODS if signature.match(start)), None

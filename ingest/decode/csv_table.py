@@ -1,4 +1,4 @@
-"""CSV and TSV as records. Cells stay the text they are."""
+"""Parse CSV and TSV into records. Every cell stays text."""
 
 import csv
 import io
@@ -27,7 +27,7 @@ def parse_csv(text: str, problems: list[Problem]) -> list[Record]:
 
 
 def _rows(text: str, delimiter: str, problems: list[Problem]) -> Iterator[NumberedRow]:
-    """After a broken row, lines that may be the rest of one of its cells are passed over."""
+    """Yield the rows. After a broken one, skip lines that may be the rest of one of its cells."""
     shapes: set[tuple[int, bool]] = set()
     broken: tuple[int, csv.Error] | None = None
     is_seeking = False
@@ -49,7 +49,7 @@ def _rows(text: str, delimiter: str, problems: list[Problem]) -> Iterator[Number
 
 
 def _fits(row: list[str], shapes: set[tuple[int, bool]]) -> bool:
-    """A line of prose with a comma has two cells too, but its first is no id."""
+    """Return whether a row is like earlier ones. Prose with a comma has cells too, but no id."""
     return (len(row), True) in shapes or (
         (len(row), False) in shapes and not _starts_with_prose(row)
     )
@@ -60,7 +60,7 @@ def _starts_with_prose(row: list[str]) -> bool:
 
 
 def _attempts(text: str, delimiter: str) -> Iterator[tuple[int, list[str] | csv.Error | Problem]]:
-    """Each row or its fault. A broken row costs one line, as an open quote takes in later rows."""
+    """Yield each row or its fault. A broken row costs one line, as an open quote takes in more."""
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     stream = io.StringIO(text)
     reader = csv.reader(stream, delimiter=delimiter, strict=True, skipinitialspace=True)

@@ -1,4 +1,4 @@
-"""The rows of a dataframe that pandas wrote as one JSON object, in any of its orientations."""
+"""Read the rows of a pandas dataframe saved as one JSON object, in any of its orientations."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -17,13 +17,13 @@ class FrameRow(dict[str, Any]):
 
 
 def name_in_index(row: object) -> str | None:
-    """A row's label, unless that is a number, which may be no more than its position."""
+    """Return a row's index label, unless it is a number, which may be only its position."""
     label = row.label if isinstance(row, FrameRow) else None
     return None if label is None or label.isdecimal() else label
 
 
 def dataframe_rows(table: dict[str, Any]) -> list[Any] | None:
-    """None for any other object, such as one task's answer or a trace."""
+    """Return a dataframe's rows, or None for any other object, such as an answer or a trace."""
     schema, columns, data = table.get("schema"), table.get("columns"), table.get("data")
     if isinstance(data, list) and isinstance(schema, dict) and "fields" in schema:
         return data
@@ -49,7 +49,7 @@ def dataframe_rows(table: dict[str, Any]) -> list[Any] | None:
 
 
 def _are_rows(labels: list[str], columns: list[str], is_regular: bool) -> bool:
-    """Nothing marks these two orientations, so the names must show which side has the columns."""
+    """Return whether `labels` name rows. Only the names tell these two orientations apart."""
     if not any(map(is_known_column, columns)):
         return False
     if all(label.isdecimal() for label in labels):
@@ -74,7 +74,7 @@ def _from_split(columns: list[Any], index: Any, data: list[Any]) -> list[Any]:
 
 
 def _from_lists(table: dict[str, list[Any]]) -> list[Any] | None:
-    """One list a column, as `to_dict("list")` and Hugging Face datasets give."""
+    """Return the rows of a list for each column, as from `to_dict("list")` or Hugging Face."""
     tasks = [cell for name in table if is_task_column(name) for cell in table[name]]
     is_even = len({len(cells) for cells in table.values()}) == 1
     if not tasks or not is_even or any(isinstance(cell, dict | list) for cell in tasks):

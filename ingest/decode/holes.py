@@ -1,4 +1,4 @@
-"""Where a crash lost data: runs of NUL bytes, and characters that were cut short."""
+"""Find the holes that a crash leaves in a file: runs of NUL bytes, and cut-off characters."""
 
 import codecs
 import re
@@ -19,7 +19,8 @@ _MARKS = {
 
 
 def blank_cut_characters(data: bytes, encoding: str | None = None) -> bytes:
-    """Make a hole of each. Half of a character would pass the whole file for another encoding."""
+    """Return the data with NUL bytes in the place of characters that were cut off."""
+    # Half of a character would pass the whole file for another encoding.
     data = _widen_holes(data)
     text = data.decode(errors="surrogateescape")
     if text.isascii() or not (strays := _NOT_UTF_8.findall(text)):

@@ -1,4 +1,4 @@
-"""JSON in any layout: one value, an array, lines, or pretty-printed values one after another."""
+"""Parse JSON tolerantly: one value, an array, JSON Lines, or pretty-printed values in a row."""
 
 import json
 import re
@@ -20,7 +20,7 @@ _AFTER_ITEM = re.compile(r"[ \t]*(?:[,\]\n]|\Z)")
 def parse_json_records(
     text: str, problems: list[Problem], chunk_line: int | None = None
 ) -> list[Record]:
-    """Read every record that can be read. A bad one is a problem, and reading resumes after it.
+    """Return every record that can be read. A bad one is a problem, and reading resumes after it.
 
     Where the text is one chunk of a file, `chunk_line` is the number of its first line.
     """

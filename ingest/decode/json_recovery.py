@@ -1,4 +1,4 @@
-"""Where the next record starts after a broken one, without taking a nested object for a record."""
+"""Recover from damaged JSON: find the next record, without taking a nested object for one."""
 
 import re
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ _MAX_FAILURES = 20
 
 
 class Damage(NamedTuple):
-    """Where a broken record starts and stops making sense, and the last good record before it."""
+    """A broken record: where it starts and fails to parse, and the last good record before it."""
 
     start: int
     failed_at: int
@@ -26,7 +26,8 @@ class Damage(NamedTuple):
 
 
 def next_record(text: str, damage: Damage) -> int | None:
-    """The next line that opens a value no deeper than records do, or a whole record before it."""
+    """Return where to resume: the next line that opens a record, or a whole record before it."""
+    # A line opens a record if it opens a value and is indented no deeper than records are.
     indent = _indent(text, damage.start)
     if text[damage.start] == NUL:  # the hole may have taken the indentation
         indent = max(indent, _indent(text, damage.previous_start))
@@ -38,7 +39,7 @@ def next_record(text: str, damage: Damage) -> int | None:
 
 
 def _record_before(text: str, limit: int, damage: Damage, shapes: list[Any]) -> int | None:
-    """A record that was appended to a cut-off line, is indented, or shares an array's one line."""
+    """Return the start of a record that follows a cut-off line, is indented, or shares a line."""
     position = damage.start + 1
     if text[damage.start] not in ("{", NUL) and not damage.in_array:
         # What stands behind other text on a line, as in a log, was not written as a record.

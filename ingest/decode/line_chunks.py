@@ -1,4 +1,4 @@
-"""Cut a file with a record a line into chunks that decode apart just as they would together.
+"""Cut a JSON Lines file into chunks that decode separately just as they would together.
 
 A broken record may reach into the next lines, but never past two whole objects that each start a
 line. Outside a string, the second is an error. Inside one, the first key's name is. So a cut is
@@ -18,7 +18,7 @@ _LINES_AT_CUT = 4
 
 
 class NotStreamable(Exception):
-    """The file can be read exactly only as a whole. The message says why."""
+    """A file can't be streamed, since its rows might then differ. The message says why."""
 
 
 class Chunk(NamedTuple):
@@ -37,7 +37,7 @@ class Chunk(NamedTuple):
 
 
 def cut_into_chunks(stream: IO[bytes], size: int) -> Iterator[tuple[Chunk, bytes]]:
-    """Each chunk but the last has at least `size` bytes."""
+    """Yield each chunk with its bytes. All but the last have at least `size` bytes."""
     start, line, carried = 0, 1, b""
     while data := carried + stream.read(size):
         rest, carried = _up_to_cut(stream)
@@ -50,7 +50,7 @@ def cut_into_chunks(stream: IO[bytes], size: int) -> Iterator[tuple[Chunk, bytes
 
 
 def _up_to_cut(stream: IO[bytes]) -> tuple[bytes, bytes]:
-    """What stands before the next safe cut, and the lines that were read beyond it."""
+    """Return the bytes before the next safe cut, and the lines that were read beyond it."""
     lines = [stream.readline(MAX_CHUNK_BYTES)]
     size, whole_in_a_row = len(lines[0]), 0
     while size < MAX_CHUNK_BYTES:

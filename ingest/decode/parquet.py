@@ -1,4 +1,4 @@
-"""Parquet as records, within a limit on the size of the decoded values."""
+"""Parse Parquet into records, within a limit on the size of the decoded values."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -35,7 +35,7 @@ def parse_parquet(data: bytes) -> list[Record]:
 
 
 def _require_size(data: bytes, metadata: Any) -> None:
-    """The stated sizes count a repeated value once, so texts are measured before they are read."""
+    """Raise InputError if the decoded table would be too large."""
     groups = [metadata.row_group(number) for number in range(metadata.num_row_groups)]
     chunks = [
         (number, index, group.column(index))
@@ -44,7 +44,8 @@ def _require_size(data: bytes, metadata: Any) -> None:
     ]
     cells = sum(chunk.num_values for _, _, chunk in chunks)
     require_table_size(sum(group.total_byte_size for group in groups), cells)
-    # No value is longer than its chunk, which settles it for small files.
+    # The stated sizes count a repeated value once, so texts are measured before they are read.
+    # No value is longer than its chunk, which spares small files that work.
     at_most = sum(chunk.num_values * chunk.total_uncompressed_size for _, _, chunk in chunks)
     if at_most <= MAX_FILE_BYTES:
         return

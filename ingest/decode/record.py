@@ -1,4 +1,4 @@
-"""The unit that JSON, CSV, Parquet and Excel files are all decoded to."""
+"""`Record`, the unit that JSON, CSV, Parquet and Excel files are all decoded to."""
 
 from typing import Any, NamedTuple
 

@@ -1,4 +1,4 @@
-"""Flawless JSON, decoded quickly. Whatever this refuses is left to the tolerant decoder."""
+"""Decode valid JSON quickly, with msgspec. What it refuses is left to the tolerant decoder."""
 
 import re
 from collections.abc import Iterator
@@ -19,15 +19,16 @@ _LONE_RETURN = re.compile(rb"\r(?!\n)")
 
 
 def decode_json(text: str) -> Any:
-    """Also takes NaN, raw line breaks and lone surrogates. Raises ValueError or RecursionError."""
+    """Return the value of JSON text, which may hold NaN, raw line breaks and lone surrogates."""
     try:
         return _decode(text)
     except NOT_STRICT:
+        # For text that is no JSON, this raises ValueError or RecursionError.
         return JSON_DECODER.decode(text)
 
 
 def strict_records(data: bytes, first_line: int = 1) -> list[Record] | None:
-    """The records of one object, an array of objects or an object a line. None for all else."""
+    """Return the records of one object, an array of objects or an object a line, or else None."""
     if b"\r" in data and _LONE_RETURN.search(data):
         return None
     start = _skip(_SPACE, data, 0)

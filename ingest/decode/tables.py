@@ -1,4 +1,4 @@
-"""Rows of cells as records: finding the header, and naming each cell by its column."""
+"""Turn a table's rows into records: find the header, and name each cell by its column."""
 
 import re
 from collections.abc import Sequence
@@ -27,12 +27,12 @@ def is_task_column(name: str) -> bool:
 
 
 def is_content_column(name: str) -> bool:
-    """Whether a column of this name holds answers, truths or chats."""
+    """Return whether a column of this name holds answers, truths or chats."""
     return bool(_CONTENT_COLUMN.fullmatch(squash(name)))
 
 
 def header_rank(cells: Sequence[Any]) -> tuple[int, int]:
-    """How many cells look like column names we know, and how many are filled."""
+    """Return how many cells look like column names that we know, and how many are filled."""
     names = [name for cell in cells if (name := as_label(cell))]
     if len(names) < 2:
         return 0, 0
@@ -40,7 +40,7 @@ def header_rank(cells: Sequence[Any]) -> tuple[int, int]:
 
 
 def find_header(rows: Sequence[NumberedRow]) -> int:
-    """The header's index among the rows, as it may stand under a title."""
+    """Return the header's index among the rows, since it may stand under a title."""
     ranks = [header_rank(cells) for _, cells in rows[:ROWS_SEARCHED_FOR_HEADER]]
     widest = max(filled for _, filled in ranks)
     return max(
@@ -83,10 +83,11 @@ def to_records(
 
 
 def restore_whole_ids(records: list[Record], other_columns: set[str]) -> None:
-    """Only in a column of nothing but whole numbers: beside `3.1`, the id `3.0` is meant."""
+    """Turn ids like `17.0` into `17`: pandas writes whole numbers so if their column has a gap."""
     for name in dict.fromkeys(name for _, row in records for name in row):
         if squash(name).endswith(("id", "level")) or squash(name) in other_columns:
             rows = [row for _, row in records if isinstance(row.get(name), str)]
+            # Only in a column of nothing but whole numbers: beside `3.1`, the id `3.0` is meant.
             if all(_WHOLE_NUMBER.fullmatch(row[name]) for row in rows):
                 for row in rows:
                     row[name] = row[name].strip().removesuffix(".0")

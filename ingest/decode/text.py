@@ -1,4 +1,4 @@
-"""Bytes to text, whatever editor saved them."""
+"""Decode bytes into text, detecting their character encoding."""
 
 import math
 
@@ -18,7 +18,7 @@ def is_known_encoding(name: str) -> bool:
 
 
 def decode_text(data: bytes, problems: list[Problem], encoding: str | None = None) -> str:
-    """`encoding` is for files that are neither UTF-8 nor marked. Line ends become line feeds."""
+    """Return the text, with line feeds. `encoding` is for files that aren't UTF-8 or marked."""
     match = from_bytes(
         blank_cut_characters(data, encoding),
         cp_isolation=[*_UNICODE, encoding or "cp1252"],

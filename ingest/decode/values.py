@@ -1,4 +1,4 @@
-"""Tolerant conversion of values found in files. Each gives None for a value it can't use."""
+"""Convert values in files to text, numbers and times. What can't be converted gives None."""
 
 import json
 import math
@@ -31,7 +31,7 @@ JSON_DECODER = json.JSONDecoder(strict=False, parse_float=WrittenFloat)
 
 
 def as_text(value: object) -> str | None:
-    """Text as it is, numbers as written, and anything nested as JSON. NaN means missing."""
+    """Return text as it is, numbers as written, nested values as JSON, and None for NaN."""
     if value is None or isinstance(value, str):
         return value
     if isinstance(value, WrittenFloat):
@@ -46,14 +46,14 @@ def as_text(value: object) -> str | None:
 
 
 def as_answer(value: object) -> str | None:
-    """A list becomes `a, b`, which is how GAIA writes one."""
+    """Return a value as an answer's text. A list becomes `a, b`, which is how GAIA writes one."""
     if isinstance(value, list | tuple):
         return ", ".join(as_text(item) or "" for item in value)
     return as_text(value)
 
 
 def as_label(value: object) -> str | None:
-    """An id or a name: trimmed, with its accents composed, and None when blank."""
+    """Return an id or a name, trimmed and with its accents composed, or None if it is blank."""
     if value is None:
         return None
     # A column of whole numbers becomes floats once a dataframe has a gap in it.
@@ -73,7 +73,7 @@ def as_float(value: object) -> float | None:
 
 
 def as_float_or_infinity(value: object) -> float | None:
-    """For a score, where an infinite one must be reported and not pass for a missing one."""
+    """Return a number that may be infinite, since such a score must not pass for a missing one."""
     if (number := as_float(value)) is not None or not isinstance(value, str | int | float):
         return number
     try:
@@ -91,7 +91,7 @@ def as_int(value: object) -> int | None:
 
 
 def as_time(value: object) -> datetime | None:
-    """UTC without a zone, from ISO 8601 or from seconds, ms, µs or ns since 1970."""
+    """Return a time in UTC without a zone, from ISO 8601 or seconds, ms, µs or ns since 1970."""
     try:
         if (number := as_float(value)) is not None:
             time = _compact_date(number) or _since_epoch(number)
@@ -106,18 +106,18 @@ def as_time(value: object) -> datetime | None:
 
 
 def as_start_time(value: object) -> datetime | None:
-    """A small number is a spreadsheet's day count or an elapsed time, not seconds since 1970."""
+    """Return a time from 1980 on. Smaller numbers are a spreadsheet's days or elapsed times."""
     time = as_time(value)
     return time if time and time.year >= 1980 else None
 
 
 def is_real_time(time: datetime) -> bool:
-    """Times outside this range stand for "never set"."""
+    """Return whether a time is between 1970 and 2200. Others stand for "never set"."""
     return EPOCH < time < _END_OF_TIME
 
 
 def _compact_date(number: float) -> datetime | None:
-    """Such as 20250131 or 20250131093000, which as a count would be in 1970 or centuries ahead."""
+    """Read 20250131 or 20250131093000, which as a count would be in 1970 or centuries ahead."""
     found = _COMPACT_DATE.fullmatch(str(int(number))) if number < 1e14 else None
     return datetime(*map(int, found.groups("0"))) if found else None  # type: ignore[arg-type]
 
@@ -141,11 +141,11 @@ def end_of(start: datetime | None, duration_ms: float | None) -> datetime | None
 
 @lru_cache(maxsize=4096)
 def squash(key: str) -> str:
-    """A key without case, spacing or punctuation: `Model Answer` and `model_answer` are one."""
+    """Return a key without case, spacing or punctuation: `modelanswer` for `Model Answer`."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", key)).casefold()
 
 
 @lru_cache(maxsize=4096)
 def snake_case(key: str) -> str:
-    """`Task ID` and `taskId` as `task_id`."""
+    """Return a key in snake case: `task_id` for `Task ID` and `taskId`."""
     return re.sub(r"[\s-]+|(?<=[a-z])(?=[A-Z])", "_", key.strip()).lower()

@@ -1,4 +1,4 @@
-"""One sheet of an Excel workbook as records."""
+"""Parse one sheet of an Excel workbook into records."""
 
 import io
 import warnings
@@ -22,7 +22,7 @@ from .values import as_label
 
 
 class SheetRow(dict[str, Any]):
-    """A row's stored values, and by column the address and look of each cell that differs."""
+    """A row's stored values. `shown` has the address and text of cells that display otherwise."""
 
     shown: dict[str, tuple[str, Shown]]
 
@@ -36,7 +36,7 @@ class _Sheet:
     shown: dict[int, dict[int, tuple[str, Shown]]] = field(default_factory=dict)
 
     def columns(self) -> list[str]:
-        """The header's names; none if no row stands below it."""
+        """Return the header's names, or none if no row stands below it."""
         below = self.rows[find_header(self.rows) :]
         return [as_label(cell) or "" for cell in below[0][1]] if len(below) > 1 else []
 
@@ -115,7 +115,7 @@ def _shown_text(cell: Any) -> Shown | None:
 
 
 def _add_formulas(data: bytes, sheet: _Sheet, empty_cells: set[tuple[int, int]]) -> None:
-    """A program that saves the answer `=1+1` makes it a formula, whose value is never stored."""
+    """Add the text of formulas with no stored value, as when a program saves the answer `=1+1`."""
     import openpyxl
 
     source: Any = openpyxl.load_workbook(io.BytesIO(data), read_only=True)[sheet.title]

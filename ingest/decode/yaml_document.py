@@ -1,4 +1,4 @@
-"""YAML as plain data that remembers its lines, so that an error can point at one."""
+"""Parse YAML into plain data with line numbers, so that an error can point at a line."""
 
 import re
 from collections.abc import Sequence
@@ -22,13 +22,13 @@ class YamlDocument:
     lines: dict[Location, int] = field(default_factory=dict)
 
     def line_of(self, location: Sequence[str | int]) -> int:
-        """The line of a value, or of its nearest ancestor that the document has."""
+        """Return the line of a value, or of its nearest ancestor that the document has."""
         known = (tuple(location[:length]) for length in range(len(location), -1, -1))
         return next((self.lines[place] for place in known if place in self.lines), 1)
 
 
 def parse_yaml(text: str) -> YamlDocument:
-    """Keys stay text, and so do `NO`, `007` and dates, which YAML 1.1 would convert."""
+    """Parse YAML. Keys stay text, and so do `NO`, `007` and dates, which YAML 1.1 would convert."""
     within_length(text, MAX_YAML_CHARACTERS, "The YAML", None)
     document = YamlDocument()
     try:

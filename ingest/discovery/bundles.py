@@ -1,7 +1,7 @@
-"""Tools that spread one result over several files, known by the names in a folder.
+"""Recognise bundles, the several files that a tool writes for one result, by their names.
 
-A bundle is one input. Its other files are read through its lead file or not at all, so work that
-a tool saves in two forms counts once.
+A bundle is one input. Its other files are read through its lead file or not at all, so work that a
+tool saves in two forms counts once.
 """
 
 import re
@@ -15,7 +15,7 @@ _DEEPEVAL_RUNS = (".latest_run_full.json", ".latest_test_run.json", ".temp_test_
 
 
 class Bundle(NamedTuple):
-    """The names are relative to the folder. `format` is what the lead should turn out to be.
+    """The files of one result, by their names in the folder. `lead` should be of `format`.
 
     `members` are no inputs of their own. The reader may open the files and the folders in
     `readable`, where they exist. A folder's name ends in a slash.
@@ -30,7 +30,7 @@ class Bundle(NamedTuple):
 def bundles_in(
     folder: str, names: Collection[str], names_inside: Callable[[str], Collection[str]]
 ) -> Iterator[Bundle]:
-    """`folder` is the folder's own name, and `names_inside` lists a folder among `names`."""
+    """Yield the bundles among the `names` in `folder`. `names_inside` lists one of those names."""
 
     def has(*wanted: str) -> bool:
         return any(name in names for name in wanted)

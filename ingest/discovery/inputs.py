@@ -1,4 +1,4 @@
-"""What a build reads as one unit."""
+"""`Input`, the unit that a build reads: a file, a session folder or a bundle."""
 
 from typing import Literal, NamedTuple
 
@@ -9,7 +9,7 @@ Role = Literal["truth", "reference"]
 
 
 class NotStreamed(NamedTuple):
-    """Why a big file has to be read whole, and whether that may pass although it stays as it is."""
+    """The reason that a big file has to be read whole, and whether a later try may succeed."""
 
     cause: str
     is_transient: bool

@@ -38,7 +38,7 @@ def discover(workspace: Path, options: ReadOptions) -> list[Input]:
 
 
 class Lister:
-    """Gathers, in `inputs`, the inputs of the folders that it is given."""
+    """A collector of the inputs in the folders that it is given. They gather in `inputs`."""
 
     def __init__(self, root: Path, options: ReadOptions, storage: Storage = LOCAL) -> None:
         self.root = root
@@ -88,7 +88,7 @@ class Lister:
             self._add_entries(self._add_bundles(folder, entries))
 
     def _add_bundles(self, folder: Path, entries: Entries) -> Entries:
-        """Returns the entries that are in no bundle."""
+        """Add the folder's bundles, and return the entries that are in none."""
         by_name = {entry.name: entry for entry in entries}
 
         def names_inside(name: str) -> list[str]:
@@ -109,7 +109,7 @@ class Lister:
         return [entry for entry in entries if entry.name not in taken]
 
     def _files_at(self, folder: Path, name: str) -> Iterator[tuple[str, str]]:
-        """The file of that name or, if the name ends in a slash, all the files below it."""
+        """Yield the file of that name or, if the name ends in a slash, all the files below it."""
         path = Path(os.path.normpath(folder / name))
         try:
             self._storage.stamp(path)
@@ -127,7 +127,7 @@ class Lister:
                 yield from self._files_at(folder, f"{name}{entry.name}/")
 
     def _visit_unclear(self, folder: Path, known_projects: set[str]) -> None:
-        """A test_results folder with no trace or report: all crashed, or just a folder of data."""
+        """Add a test_results folder with no trace or report, as crashed sessions or as data."""
         entries = self._list(folder)
         files = (file for entry in entries if is_folder(entry) for file in self._list(entry))
         holds_data = any(suffix_of(file.name) in suffixes() for file in files)

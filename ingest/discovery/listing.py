@@ -1,4 +1,4 @@
-"""Which of a folder's entries may be input, and what each is called."""
+"""List a folder's entries that may be input, and give each its path in the workspace."""
 
 import os
 import re
@@ -36,7 +36,7 @@ Entries = list[Entry]
 
 
 class Listing:
-    """`note` is given the path and the problem of each folder that a user should hear about."""
+    """A filter on folders' entries. `note` is given each path that has a problem, and that."""
 
     def __init__(
         self,
@@ -69,7 +69,7 @@ class Listing:
         return self._is_wanted(entry) and (not entry.is_symlink() or self.may_follow(entry))
 
     def may_follow(self, path: os.PathLike[str]) -> bool:
-        """Whether links in this path lead only to where a workspace may. If not, it is noted."""
+        """Return whether the path's links lead where a workspace may read. If not, note it."""
         target = self._storage.real_path(path)
         reason = target != os.fspath(path) and why_off_limits(Path(target), self._root)
         if reason:
@@ -84,7 +84,7 @@ class Listing:
         )
 
     def _is_among_results(self, hidden: Entry) -> bool:
-        """Some tools write only to a hidden folder. Other such folders with data get a note."""
+        """Return whether a hidden entry is a tool's results. Note other hidden data folders."""
         path = self.relative(hidden)
         if not is_folder(hidden):
             is_data = suffix_of(hidden.name) in suffixes() and not hidden.name.startswith("._")
@@ -122,7 +122,7 @@ class Listing:
         return inside.replace(os.sep, "/") if inside.isascii() else self._normalised_path(inside)
 
     def _normalised_path(self, inside: str) -> str:
-        """A name beside its twin in another Unicode form is escaped, so that both are read."""
+        """Return a path in NFC. A name beside its NFC twin is escaped, so that both are read."""
         folder, names = "" if os.path.isabs(inside) else self._prefix, []  # noqa: PTH117
         for name in inside.split(os.sep):  # noqa: PTH206
             composed = unicodedata.normalize("NFC", name)
@@ -141,7 +141,7 @@ class Listing:
         return self._listings[folder]
 
     def _names_left_out(self, entries: Entries) -> set[str]:
-        """A virtual environment, dbt's output and our own exports are never input."""
+        """Return the names that belong to a virtual environment, dbt's output or our exports."""
         by_name = {entry.name: entry for entry in entries}
         if "pyvenv.cfg" in by_name or "conda-meta" in by_name:
             return set(by_name)
@@ -161,7 +161,7 @@ def is_folder(entry: Entry) -> bool:
 
 
 def clean_name(name: str) -> str:
-    """One spelling for names that macOS and Linux store differently."""
+    """Return a file name in NFC, since macOS and Linux store accents differently."""
     if name.isascii():
         return name
     return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))

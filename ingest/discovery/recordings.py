@@ -1,4 +1,4 @@
-"""The names of the files that `tracemart record` writes, and the marks that it leaves."""
+"""The names of the files that `tracemart record` writes: spans, and marks of faulty recordings."""
 
 import re
 from typing import Literal

@@ -1,4 +1,4 @@
-"""The order in which folders are listed, so that each is listed once and under its own name."""
+"""Walk a folder tree in an order that lists each folder once, and under its own name."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -19,14 +19,14 @@ ORDINARY, LINKED, UNCLEAR = range(3)
 
 
 class WalkUpdate(NamedTuple):
-    """What listing some folders found for the rest of the walk: more folders, and projects."""
+    """The further folders, and the projects, that listing some folders found."""
 
     folders: list[Folder]
     projects: set[str]
 
 
 def walk(root: str, list_folders: Callable[[list[Folder], set[str]], WalkUpdate]) -> None:
-    """A level at a time, so that each level's folders can be shared among machines."""
+    """Call `list_folders` on one level at a time, so that a level can be shared among machines."""
     waiting = [Folder(ORDINARY, root, root)]
     seen: set[str] = set()
     projects: set[str] = set()

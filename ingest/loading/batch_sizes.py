@@ -1,4 +1,4 @@
-"""The sizes in which inputs are read and stored. They change speed and memory, never the rows."""
+"""Batch sizes for reading and storing inputs. They change speed and memory, never the rows."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass

@@ -41,7 +41,7 @@ class Changes:
     read: int
     unchanged: int
     removed: list[str]
-    # Inputs that failed for a reason that may pass. The next build reads them again.
+    # Inputs whose failure may be transient. The next build reads them again.
     to_retry: int = 0
     has_deleted_rows: bool = False
 
@@ -66,9 +66,10 @@ def load(
     on_progress: Callable[[int, int], object],
     batch_sizes: BatchSizes = DEFAULT_BATCH_SIZES,
 ) -> Changes:
-    """The caller owns the transaction. Other options or another `reader_version` re-read all.
+    """Load the inputs that changed into the raw tables, in the caller's transaction.
 
-    `on_progress` is told how many more inputs have been read, and how many there are to read.
+    Other options or another `reader_version` have all inputs read again. `on_progress` is told how
+    many more inputs have been read, and how many there are to read.
     """
     read_with = f"{reader_version} {installed_plugins().version} {options!a}"
     last_read_with, stamps = _last_load(connection)
@@ -160,7 +161,7 @@ def _stream(
     batch_sizes: BatchSizes,
     on_read: Callable[[int], object],
 ) -> Input | None:
-    """Insert a big file's rows. A file that is to be read whole is returned instead."""
+    """Insert a big file's rows and return None, or return the input if it is to be read whole."""
     if not is_big(found, batch_sizes.chunk_bytes):
         return found
     try:
@@ -176,7 +177,7 @@ def _stream(
 
 
 def _delete(connection: "DuckDBPyConnection", paths: list[str]) -> bool:
-    """Returns whether anything had been read from these files."""
+    """Delete these files' rows, and return whether anything had been read from them."""
     if not paths:
         return False
     gone = pa.table({"path": paths})
@@ -201,7 +202,7 @@ def _insert_while_reading(
     batch_sizes: BatchSizes,
     on_read: Callable[[int], object],
 ) -> None:
-    """Inserts run in a thread, one at a time, so that the workers never stand idle for one."""
+    """Insert the batches from a thread, one insert at a time, so that workers never wait for it."""
     waiting: list[dict[str, pa.Table]] = []
     waiting_bytes = 0
     with ThreadPoolExecutor(1) as inserter:
@@ -238,7 +239,7 @@ def _replace_table(connection: "DuckDBPyConnection", name: str, content: pa.Tabl
 
 
 def _execute_on(connection: "DuckDBPyConnection", statement: str, content: pa.Table) -> int:
-    """Returns the number of rows that it wrote or deleted."""
+    """Run a statement on an Arrow table, and return how many rows it wrote or deleted."""
     connection.register("batch", content)
     [(count,)] = connection.execute(f"{statement} (select * from batch)").fetchall()
     connection.unregister("batch")

@@ -1,4 +1,4 @@
-"""The raw tables: their columns, taken from the row classes, and rows as Arrow batches."""
+"""The raw tables: their schemas, taken from the row classes, and their rows as Arrow tables."""
 
 import hashlib
 import re
@@ -46,7 +46,7 @@ _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 @dataclass(slots=True)
 class File:
-    """`folders` are the paths of the folders above it, for finding the nearest of two files.
+    """An input's row. `folders` are those above it, for finding the nearest of two files.
 
     A file without a `stamp` is read again by the next build.
     """
@@ -70,7 +70,7 @@ class Attribute:
 
 @dataclass(slots=True)
 class Mask:
-    """What was written in the place of one of a file's secrets."""
+    """A mask that was written in the place of one of a file's secrets."""
 
     mask: str
 
@@ -131,7 +131,6 @@ class Batch:
         return tables
 
     def _add_session(self, session: Session) -> None:
-        """The models arrange the spans again where other files hold more of the session."""
         session_id = id_of(session.key)
         clean_name = self._clean_name
         for span in session.spans:
@@ -155,6 +154,7 @@ class Batch:
                 for measure, total in session.stated_totals.items()
             ]
             self._extend(Total, totals, session_id=session_id)
+        # The models arrange the spans again where other files hold more of the session.
         self._extend(Span, arrange_spans(session.spans), session_id=session_id)
         if session.messages:
             number_messages(session.messages)
@@ -170,7 +170,7 @@ class Batch:
             self._extend(Attribute, list(starmap(Attribute, attributes.items())), **owner)
 
     def _extend(self, row_class: type, rows: Sequence[object], **shared: object) -> None:
-        """`shared` has the added columns' values, which are the same for all these rows."""
+        """Add rows. `shared` has the added columns' values, which are the same for all of them."""
         self._rows[row_class] += rows
         shared["path"] = self._path
         for name, values in self._added[row_class].items():
@@ -183,7 +183,7 @@ class Batch:
 
 
 def _conversation_id(session: Session) -> str | None:
-    """Harnesses name a conversation after its task, so the name is unique only within a run."""
+    # Harnesses name a conversation after its task, so the name is unique only within a run.
     source = session.wider_source if session.is_named_by_task else session.run_source
     return id_of(f"conversation:{source}#{session.conversation}") if session.is_turn else None
 
@@ -201,7 +201,7 @@ def schema_of(row_class: type) -> pa.Schema:
 
 
 def to_arrow(rows: Sequence[object], schema: pa.Schema, **added: list[Any]) -> pa.Table:
-    """Each column comes from `added`, or else from the rows' attribute of that name."""
+    """Return the rows as a table. A column comes from `added`, or else from the rows' attribute."""
     own = pa.struct(field for field in schema if field.name not in added)
     own_columns = _array(list(map(attrgetter(*own.names), rows)), own).flatten()
     columns = {field.name: column for field, column in zip(own, own_columns, strict=True)}
@@ -223,7 +223,7 @@ def _plain_type(hint: Any) -> Any:
 
 
 def _encodable(value: Any) -> Any:
-    """JSON can spell half of a surrogate pair, which UTF-8 can't hold."""
+    """Replace lone surrogates, which JSON can spell but UTF-8 can't hold."""
     if isinstance(value, list | tuple):
         return type(value)(map(_encodable, value))
     return _LONE_SURROGATE.sub("\ufffd", value) if isinstance(value, str) else value

@@ -34,11 +34,11 @@ _OUT_OF_MEMORY = (
 
 
 class ReadResult(NamedTuple):
-    """`format` is None for a file that no reader recognises."""
+    """An input's rows and its format, which is None if no reader recognises the file."""
 
     format: str | None
     rows: list[Row]
-    # The file failed for a reason that may pass although the file stays as it is.
+    # The failure may be transient, so the file is read again even if it doesn't change.
     should_retry: bool = False
 
 
@@ -66,7 +66,7 @@ def read_input(
 
 
 def may_be_read(found: Input) -> bool:
-    """Of any other input, only the name is known."""
+    """Return whether the input will be opened. Of any other, only the name is stored."""
     if found.file is None:
         return False
     is_known = found.session or found.declared_as or found.bundle or _is_reference(found)
@@ -74,7 +74,7 @@ def may_be_read(found: Input) -> bool:
 
 
 def finish_rows(rows: list[Row], options: ReadOptions) -> None:
-    """Do what every reader's rows need before they are stored."""
+    """Drop implausible values and prepare the texts, as every reader's rows need."""
     rows.extend(drop_implausible(rows))
     prepare_texts(rows, keep_content=options.content)
 
@@ -148,7 +148,7 @@ def _is_transient(error: object) -> bool:
 
 
 def _why_unrecognised(source: Source) -> list[Problem]:
-    """A file with no records may well be a broken input. Most others are someone else's."""
+    """Return the problems of a file that no reader took, if it seems a broken input of ours."""
     if not any(source.suffix in format.suffixes for format in readers.FORMATS):
         return []  # only another package's reader had a look at it
     if source.suffix not in RECORD_SUFFIXES:
@@ -175,7 +175,7 @@ def _open(found: Input, file: str, options: ReadOptions, storage: Storage) -> So
 
 
 class _Companions:
-    """`open_file` is given a companion's path in the workspace and its file."""
+    """A bundle's other files, opened on demand. `open_file` takes a workspace path and a file."""
 
     def __init__(self, lead: Input, open_file: Callable[[str, str], Source]) -> None:
         self._folder = posixpath.dirname(lead.path)
@@ -196,7 +196,7 @@ class _Companions:
             path = posixpath.normpath(posixpath.join(self._folder, name))
             try:
                 source = self._opened[name] = self._open_file(path, self._files[name])
-                source.data  # noqa: B018  # so that a fault in unpacking it is known as its own
+                source.data  # noqa: B018  # unpack it here, so that a fault names this file
             except InputError as error:
                 raise InputError(error.problem.within(name).message) from error.__cause__
             if name.endswith(".jsonl"):  # a session's log may have logs of its subagents

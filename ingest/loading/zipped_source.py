@@ -1,4 +1,4 @@
-"""The one data file of a zip, as readers see it."""
+"""Present the one data file of a zip archive to readers as a `Source`."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ _DATA_SUFFIXES = RECORD_SUFFIXES | {".eval"}
 
 @dataclass
 class ZippedSource(Source):
-    """It goes by the zip's path, and takes its extension from `member`, its name in the zip."""
+    """A zip's data file. It has the zip's path, and the extension of `member`, its own name."""
 
     member: str = ""
 
@@ -26,7 +26,7 @@ class ZippedSource(Source):
 
 
 def unzipped(source: Source) -> Source | Problem:
-    """Any file but a zip is returned as it is."""
+    """Return a zip's data file or its problem, and any other file as it is."""
     if source.suffix != ZIP:
         return source
     # The member of `a.csv.zip` may have no extension of its own.

@@ -32,7 +32,7 @@ class Masked(NamedTuple):
 
 @lru_cache(maxsize=4096)  # An agent prints the same keys in every session.
 def mask_of(secret: str, key: bytes) -> str:
-    """Equal secrets get equal masks, so that answers, arguments and loops compare as they did.
+    """Return a secret's mask. Equal secrets get equal masks, so texts compare as they did.
 
     Scoring ignores case and punctuation, so the letters ignore them too, and only the letters' case
     tells such spellings apart. Without the `key`, a guess at a password can't be tried on its mask.
@@ -48,7 +48,7 @@ def mask_of(secret: str, key: bytes) -> str:
 
 
 def masked_like(text: str, other: str, key: str) -> str:
-    """The mask that stands for all of `text` in `other`, or `text` if there is none.
+    """Return the mask that stands for all of `text` in `other`, or `text` if there is none.
 
     A password is known only by its context, so an answer may have it masked and its truth not.
     """
@@ -62,7 +62,7 @@ def mask_texts(texts: Sequence[str], key: bytes) -> list[str]:
 
 
 def find_secrets(texts: pa.Array, key: bytes) -> dict[str, Masked]:
-    """What becomes of each text that holds a secret. `texts` is binary, in UTF-8."""
+    """Return the masked form of each text that holds a secret. `texts` is binary, in UTF-8."""
     suspects = pc.unique(texts.filter(pc.match_substring_regex(texts, _ANY_SIGN)))
     current: list[bytes] = suspects.to_pylist()
     masks: list[set[str]] = [set() for _ in current]
@@ -83,7 +83,8 @@ def find_secrets(texts: pa.Array, key: bytes) -> dict[str, Masked]:
 
 
 def _apply(rule: Rule, marked: bytes, key: bytes, masks: set[str]) -> bytes:
-    """After its start, `marked` has three parts for each match: before it, its value, the rest."""
+    """Return the text with a rule's secrets masked."""
+    # After its start, `marked` has three parts for each match: before it, its value, the rest.
     parts = marked.split(_SEPARATOR)
     for place in range(2, len(parts), 3):
         before, value = (

@@ -1,9 +1,9 @@
-"""What a secret looks like: a key's own shape, or a value's place in the text around it.
+"""The patterns that find secrets: by a key's own shape, or by the text around a value.
 
 The prefixes, lengths and placeholders are those that gitleaks 8.30 publishes, and TruffleHog for
 the model providers that gitleaks lacks. Lengths are open-ended here, so that a key is found after
-its vendor lengthens it or a log cuts it short. Patterns are in RE2's syntax. They meet text that
-is itself JSON, where a quote and a line break are written with a backslash.
+its vendor lengthens it or a log cuts it short. Patterns are in RE2's syntax. They meet text that is
+itself JSON, where a quote and a line break are written with a backslash.
 """
 
 import re
@@ -93,8 +93,9 @@ _CODE = re.compile(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*[(\[].*|(?:self|cls|args|set
 
 
 class Rule(NamedTuple):
-    """`secret_in` is given what stands before a value and the value, and returns its secret start.
+    """The patterns for one kind of secret: its `value`, and what stands `before` and `after` it.
 
+    `secret_in` is given what stands before a value and the value, and returns its secret start.
     That is empty where the value turns out to be no secret. Every match holds the `sign`, which is
     simple enough to look for in all text.
     """
@@ -115,18 +116,18 @@ def _unless_placeholder(before: str, value: str) -> str:
 
 
 def _password_of_url(before: str, value: str) -> str:
-    """A port or a drive's path may be followed by an @ further on."""
+    # A port or a drive's path may be followed by an @ further on.
     is_address = re.match(r"(?:\d+|port|\$?\{\w+\}|\$\w+)?/|\d+[?#,]", value)
     return "" if is_address else _unless_placeholder(before, value)
 
 
 def _credentials(before: str, value: str) -> str:
-    """Prose speaks of 'Bearer authentication'."""
+    # Prose speaks of 'Bearer authentication'.
     return "" if re.fullmatch(r"[A-Z]?[a-z.-]+", value) else _unless_placeholder(before, value)
 
 
 def _named_token(before: str, value: str) -> str:
-    """Without a digit, a value that isn't a variable's is more likely a name in source code."""
+    # Without a digit, a value that isn't a variable's is more likely a name in source code.
     is_random = re.search(r"\d", value) or (_VARIABLE.match(before) and value.isalpha())
     is_secret = is_random and not _NO_SECRET_NAME.search(before) and not _CODE.fullmatch(value)
     return _unless_placeholder(before, value) if is_secret else ""
@@ -137,9 +138,9 @@ def _quoted_password(before: str, value: str) -> str:
 
 
 def _bare_password(before: str, value: str) -> str:
-    """A variable's value runs to the next space. Elsewhere it must look unlike code or prose."""
     if _CODE.fullmatch(value):
         return ""
+    # A variable's value runs to the next space. Elsewhere it must look unlike code or prose.
     if _VARIABLE.fullmatch(before):
         return _quoted_password(before, value.rstrip(",;.)`"))
     value = re.split(r"[&;,)`]", value)[0].rstrip(".:")

@@ -1,4 +1,4 @@
-"""Mask every text of the raw tables, whichever reader or column it came by."""
+"""Mask the secrets in every text column of the raw tables, whichever reader filled it."""
 
 from collections.abc import Iterator
 
@@ -18,7 +18,7 @@ _NEVER_MASKED = frozenset(
 
 
 def mask_tables(tables: Tables, key: bytes) -> Tables:
-    """The same tables with masks for secrets. The table `masks` says which file had which."""
+    """Return the tables with masks for secrets. The table `masks` says which file had which."""
     columns = {
         (name, column): pc.unique(_texts_in(table[column])).drop_null().cast(pa.large_binary())
         for name, table in tables.items()
@@ -55,7 +55,7 @@ def _replaced(
     originals: pa.Array,
     found: set[tuple[str, str]],
 ) -> pa.Array:
-    """Adds each path and mask that it meets to `found`."""
+    """Return the column with its secrets masked, and add each path and mask to `found`."""
     values = column.combine_chunks()
     if values.type != pa.string():
         owners = paths.take(pc.list_parent_indices(values))

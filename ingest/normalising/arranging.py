@@ -1,4 +1,4 @@
-"""Give a session's spans their places in its tree, whatever state their parent links are in."""
+"""Deduplicate a session's spans and order them as a tree, even if parent links are broken."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -15,11 +15,11 @@ Link = tuple[Span, str | None]
 
 
 def arrange_spans(copies: list[Span]) -> list[Span]:
-    """Keep the fullest copy of each span, and place each in the tree. Returns them by time.
+    """Return the fullest copy of each span, by time, with its position in the tree set.
 
-    This is the only code that does either, whether one file holds the session or several.
-    Siblings go by their times, then by their order in the list. A span whose parent is missing is
-    a root, and so is the earliest span of a cycle.
+    This is the only code that does either, whether one file holds the session or several. Siblings
+    go by their times, then by their order in the list. A span whose parent is missing is a root,
+    and so is the earliest span of a cycle.
     """
     by_id = {span.span_id: span for span in copies}
     if len(by_id) < len(copies):
@@ -36,21 +36,22 @@ def arrange_spans(copies: list[Span]) -> list[Span]:
 
 
 def _fullness(span: Span) -> tuple[bool, bool, int, bool]:
-    """An export taken while a span was running has a less complete copy than a later one."""
+    """Rank a span's copies. One that was exported while the span ran is less complete."""
     return span.ended_at is not None, span.is_error, span.fact_count, span.total_tokens is not None
 
 
 def _time_order(span: Span) -> tuple[datetime, datetime]:
-    """Clocks that count milliseconds make ties, and many exports list the newest span first.
+    """Return a span's sort key: its start, and then its end.
 
-    A format that numbers its turns lists its spans in order, so there the list breaks a tie.
+    Clocks that count milliseconds make ties, and many exports list the newest span first. A format
+    that numbers its turns lists its spans in order, so there the list breaks a tie.
     """
     end = span.ended_at if span.started_at and span.turn is None else None
     return span.started_at or datetime.max, end or datetime.max
 
 
 def _assign_positions(links: Iterable[Link]) -> bool:
-    """False as soon as the spans turn out not to be in tree order."""
+    """Set each span's place in the tree. Return False if the spans are not in tree order."""
     ancestors: list[Span] = []
     position = 0
     for span, parent_id in links:

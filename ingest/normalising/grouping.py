@@ -1,4 +1,4 @@
-"""Which run each answer and session asks to be in: by the `runs` setting, and by its folder."""
+"""Assign answers and sessions to runs, by the `runs` setting and by their folders."""
 
 import re
 from collections.abc import Iterable
@@ -13,7 +13,7 @@ _RANDOM_ID = re.compile(r"[0-9a-f]{16}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}", re.IGNOR
 
 
 def subjects_of(rows: Iterable[Row]) -> set[str | None]:
-    """The tasks, or else the sessions, that the rows are about."""
+    """Return the tasks, or else the sessions, that the rows are about."""
     members = (row for row in rows if isinstance(row, RunMember))
     return {member.task_id or getattr(member, "session", None) for member in members}
 
@@ -24,7 +24,7 @@ def assign_runs(
     members = [row for row in rows if isinstance(row, RunMember)]
     has_one_subject = is_whole and len(subjects_of(members)) == 1
     for member in members:
-        # A results tree, and a benchmark's log, say themselves what their run is.
+        # A results tree and a benchmark's log fix their own run.
         if has_one_subject and not _has_fixed_run(member):
             _offer_wider_run(path, member)
         names = [member.run, member.wider_run] if member.is_named_by_task else [member.run]
@@ -44,7 +44,7 @@ def _has_fixed_run(member: RunMember) -> bool:
 
 
 def _offer_wider_run(path: str, member: RunMember) -> None:
-    """The models take the offer if the neighbouring folders hold other tasks and make it too."""
+    """Set `wider_run`, which the models use if sibling folders with other tasks have it too."""
     is_file = member.run_source == path
     sources, names = member.run_source.split("/"), member.run.split("/")
     if not member.run_source or len(names) != len(sources):

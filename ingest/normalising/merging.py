@@ -1,4 +1,4 @@
-"""Keep each message of a session once, however often its trace or its files repeat it."""
+"""Deduplicate a session's messages, which its trace and its files may repeat many times."""
 
 import heapq
 from collections import Counter, defaultdict, deque
@@ -18,7 +18,7 @@ _RELATIONS = (RESULT, QUOTES, INSIDE, STARTED)
 
 
 def merge_messages(files: list[list[Message]]) -> list[Message]:
-    """Those that have a fingerprint not seen before, by time, and numbered from 0.
+    """Return the messages that have a fingerprint not seen before, by time, numbered from 0.
 
     This is the only code that decides it, whether one file holds the session or several.
     """
@@ -41,32 +41,32 @@ def merge_messages(files: list[list[Message]]) -> list[Message]:
 
 
 def _without_fallback(messages: list[Message]) -> list[Message]:
-    """The results that stood among such messages go back to their own times."""
+    """Drop fallback messages, and sort the results that stood among them by their own times."""
     others = [message for message in messages if FALLBACK not in message.fingerprints]
     return others if len(others) == len(messages) else sorted(others, key=_time)
 
 
 def _time(message: Message) -> tuple[datetime, bool]:
-    """A tool often ends in the instant that the next call starts."""
+    """Return a sort key with results first: a tool often ends just as the next call starts."""
     return message.said_at or datetime.min, not _is_result(message)
 
 
 def _in_order(files: list[list[Message]]) -> list[Message]:
-    """Each file's own order holds."""
+    """Merge the files' messages by time if all have one, keeping each file's own order."""
     if len(files) == 1 or not all(message.said_at for message in chain(*files)):
         return list(chain(*files))
     return list(heapq.merge(*files, key=_time))
 
 
 def _without_quoted_results(messages: list[Message]) -> list[Message]:
-    """Each tool span's result stands for at most one result in a history, which may reword it."""
+    """Drop histories' copies of tool spans' results: at most one each, which may be reworded."""
     unquoted: dict[str, deque[int]] = defaultdict(deque)
     for place, message in enumerate(messages):
         for key in _marked(message, RESULT):
             unquoted[key].append(place)
     taken: set[int] = set()
     kept: dict[int, Message] = {}
-    # These calls were given a reply whose own span is not here.
+    # A gap is a reply whose LLM span is missing. These calls have one in their history.
     after_gaps = {m.given_to for m in messages if m.role == "assistant" and not m.span_id}
     for place, message in enumerate(messages):
         key, original = _result_quoted(messages, place, unquoted, taken)
@@ -82,7 +82,7 @@ def _without_quoted_results(messages: list[Message]) -> list[Message]:
 def _result_quoted(
     messages: list[Message], place: int, unquoted: dict[str, deque[int]], taken: set[int]
 ) -> tuple[str, int]:
-    """The key that fits and the result's place, which is the message's own if none does."""
+    """Return the key and place of the result that a message quotes, or else its own place."""
     message, found = messages[place], []
     for key in _marked(message, QUOTES):
         while unquoted[key] and unquoted[key][0] in taken:
@@ -94,7 +94,7 @@ def _result_quoted(
 
 
 def _may_quote_later(message: Message, key: str, result: Message) -> bool:
-    """A span may be closed after its result was used. But ids repeat, and so do calls."""
+    # A span may be closed after its result was used. But ids repeat, and so do calls.
     if FALLBACK in message.fingerprints:
         return True
     starts = map(datetime.fromisoformat, _marked(result, STARTED))

@@ -1,4 +1,4 @@
-"""Take run-specific noise out of span names, so that paths of different sessions compare."""
+"""Clean span names of ids and other noise, so that paths of different sessions compare."""
 
 import re
 from collections.abc import Callable

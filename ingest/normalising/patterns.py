@@ -27,7 +27,7 @@ _deadline: float | None = None
 
 
 class PatternTooSlow(TracemartError):
-    """It ends the run, since the next file would be as slow."""
+    """A user's pattern ran out of time. It ends the command, as the next file would be as slow."""
 
 
 class _OutOfTime(Exception):
@@ -35,7 +35,7 @@ class _OutOfTime(Exception):
 
 
 class UserPattern:
-    """The limit holds on a process's main thread, the only one that signals reach."""
+    """A regular expression with a time limit, on the main thread only, which signals reach."""
 
     def __init__(self, pattern: str, setting: str) -> None:
         self.compiled = re.compile(pattern)
@@ -83,13 +83,13 @@ class UserPattern:
 
 @lru_cache(maxsize=1024)
 def user_pattern(pattern: str, setting: str) -> UserPattern:
-    """The same object each time, so that its reserve of time carries over."""
+    """Return the same `UserPattern` each time, so that its reserve of time carries over."""
     return UserPattern(pattern, setting)
 
 
 @lru_cache(maxsize=1)
 def _has_timer() -> bool:
-    """Windows has no such timer, and a program that calls us may have its own use for it."""
+    """Set up the timer and return True, unless there is none, as on Windows, or it is in use."""
     if not hasattr(signal, "setitimer") or signal.getsignal(signal.SIGVTALRM) != signal.SIG_DFL:
         return False
     signal.signal(signal.SIGVTALRM, _check_deadline)

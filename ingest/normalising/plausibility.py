@@ -1,4 +1,4 @@
-"""Values that no real run has. One of them would swamp every sum, or overflow it."""
+"""Drop implausible values, such as a ten-year span. One would swamp or overflow every sum."""
 
 import math
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ _LIMITS = {
 
 
 def drop_implausible(rows: list[Row]) -> list[Problem]:
-    """Returns a warning for each field that had such a value."""
+    """Remove implausible values from the rows, and return a warning for each field that had one."""
     problems: dict[str, Problem] = {}
     if any(map(_is_absurd_total, rows)):
         rows[:] = [row for row in rows if not _is_absurd_total(row)]
@@ -66,7 +66,7 @@ def _is_absurd_total(row: Row) -> bool:
 
 
 def _may_be_implausible(span: Span) -> bool:
-    """Most spans have only a duration, so this spares them the look at every field."""
+    # Most spans have only a duration, so this spares them the look at every field.
     has_others = span.total_tokens or span.input_tokens or span.output_tokens or span.cost_usd
     return (
         bool(has_others or span.retry_attempt) or not 0 <= (span.duration_ms or 0) <= _TEN_YEARS_MS

@@ -1,4 +1,4 @@
-"""The program that a shell tool's command runs, since a name such as `bash` says nothing."""
+"""Find the program that a shell command runs, since a tool name such as `bash` says nothing."""
 
 import re
 import shlex
@@ -41,7 +41,7 @@ _CHARACTERS_READ = 2000
 
 
 def program_of(arguments: str) -> str | None:
-    """The first program that does the work: `pytest` for `cd app && python -m pytest | tail`."""
+    """Return the first program that does work: `pytest` for `cd app && python -m pytest | tail`."""
     command = unpacked(arguments)
     if isinstance(command, dict):
         command = first(command, "command", "cmd", "keystrokes")

@@ -1,4 +1,4 @@
-"""What is stored of the text that people, models and tools wrote."""
+"""Shorten or remove the text of messages, spans and scores before it is stored."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -36,7 +36,7 @@ def prepare_texts(rows: Iterable[Row], *, keep_content: bool) -> None:
 
 
 def _remove_quotations(row: Row) -> None:
-    """An error's message is a tool's reply, and a log's question is the user's first message."""
+    """Remove error messages and logs' questions, which quote tools' results and users' messages."""
     if isinstance(row, Session) or (isinstance(row, Task) and not row.is_truth):
         row.question = None
     if isinstance(row, Session):
@@ -45,7 +45,7 @@ def _remove_quotations(row: Row) -> None:
 
 
 def shortened(text: str | None) -> str | None:
-    """Binary data becomes a note. A text past the limit keeps its start and its end."""
+    """Return the text with notes for binary data, and its middle cut out if it is too long."""
     if not text:
         return None
     if _may_hold_binary(text):
@@ -59,7 +59,7 @@ def shortened(text: str | None) -> str | None:
 
 
 def _may_hold_binary(text: str) -> bool:
-    """Searching every text would be slow, and a long run must cover one of these places."""
+    # Searching every text would be slow, and a long run must cover one of these places.
     places = range(0, len(text), _SHORTEST_BINARY // 2)
     return ";base64," in text or any(_HALF_A_RUN.match(text, place) for place in places)
 

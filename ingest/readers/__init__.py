@@ -1,4 +1,4 @@
-"""One reader per format: a Source in, rows out, no database."""
+"""The readers, one for each format. Each turns a `Source` into rows, and knows no database."""
 
 from functools import cache
 
@@ -26,7 +26,7 @@ def suffixes() -> frozenset[str]:
 def recognise(
     source: Source, failures: list[Problem] | None = None, bundle: str | None = None
 ) -> Format | None:
-    """Whoever installs a reader wants it used, also for files that one of ours would take."""
+    """Return the file's format, or None. Installed readers are asked before the built-in ones."""
     for format in installed_plugins().formats:
         if claims(format, source, [] if failures is None else failures):
             return format

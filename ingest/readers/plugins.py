@@ -1,4 +1,4 @@
-"""Readers that other packages add, through the entry point group `tracemart.readers`."""
+"""Reader plugins, which other packages add through the entry point group `tracemart.readers`."""
 
 import hashlib
 import math
@@ -18,7 +18,7 @@ ENTRY_POINT_GROUP = "tracemart.readers"
 
 
 class Plugins(NamedTuple):
-    """`version` changes when any of them does. `problems` names those that can't be loaded."""
+    """The installed readers. `version` changes with any, and `problems` has those not loaded."""
 
     formats: tuple[Format, ...]
     version: str
@@ -43,9 +43,9 @@ def installed_plugins() -> Plugins:
 
 
 def _check_format(format: object, entry: EntryPoint) -> None:
-    """Every file is held against the suffixes, so wrong ones would cost the user all files."""
     if not isinstance(format, Format):
         raise TypeError(f"{entry.value} is not a Format")
+    # Every file is checked against the suffixes, so wrong ones would cost the user all files.
     suffixes: Any = format.suffixes
     if not isinstance(suffixes, set | frozenset | list | tuple) or not all(
         isinstance(suffix, str) and suffix.startswith(".") for suffix in suffixes
@@ -54,7 +54,7 @@ def _check_format(format: object, entry: EntryPoint) -> None:
 
 
 def _version_of(entry: EntryPoint) -> tuple[str, str | None, str | None]:
-    """Someone who is writing a reader edits its module without raising the version."""
+    # Someone who is writing a reader edits its module without raising the version.
     file = getattr(sys.modules.get(entry.module), "__file__", None)
     is_file = file is not None and Path(file).is_file()
     digest = hashlib.sha256(Path(str(file)).read_bytes()).hexdigest() if is_file else None
@@ -62,7 +62,7 @@ def _version_of(entry: EntryPoint) -> tuple[str, str | None, str | None]:
 
 
 def claims(format: Format, source: Source, failures: list[Problem]) -> bool:
-    """A reader that trips over someone else's file must not cost the user that file."""
+    """Return whether a plugin recognises the file. If it raises, warn and let others try."""
     try:
         return source.suffix in format.suffixes and bool(format.recognises(source))
     except (InputError, MemoryError):

@@ -1,4 +1,4 @@
-"""Where inputs are kept: this machine's disks, or a store that a URI names."""
+"""`Storage`, the interface for listing and reading inputs, as the local file system has it."""
 
 import io
 import os
@@ -33,7 +33,7 @@ class Storage:
         return os.path.realpath(folder)
 
     def stamp(self, file: os.PathLike[str]) -> tuple[str, int]:
-        """Text that changes with the content, and the size."""
+        """Return the file's stamp, a text that changes with its content, and its size."""
         status = os.stat(file)  # noqa: PTH116  # pathlib costs more than a small file's reading
         return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}", status.st_size
 

@@ -1,4 +1,4 @@
-"""Inputs in an object store or HDFS, through Arrow's file systems."""
+"""Read inputs from an object store or HDFS, through Arrow's file systems."""
 
 import errno
 import os
@@ -12,7 +12,7 @@ from .local import LOCAL, Entry, Storage, check_readable
 
 
 def open_storage(place: str) -> tuple[Storage, Path]:
-    """The storage that a path or URI is in, and the path there."""
+    """Return the storage that a path or URI is in, and the path there."""
     if "://" not in place:
         return LOCAL, Path(place).resolve()
     # Spark's users write Hadoop's name for S3.

@@ -1,4 +1,4 @@
-"""What a folder may point at. People build folders that they downloaded, links and all."""
+"""Trusted folders, and where an untrusted one may point. People build downloads, links and all."""
 
 import os
 import stat
@@ -10,7 +10,7 @@ _SYSTEM_FOLDERS = ("/etc", "/proc", "/sys", "/dev", "/private/etc")
 
 
 def is_trusted(folder: Path) -> bool:
-    """Only the environment can say so, since a folder's own files would vouch for themselves."""
+    """Return whether the environment trusts a folder. Its own files can't vouch for themselves."""
     names = filter(None, os.environ.get(TRUSTED_VARIABLE, "").split(os.pathsep))
     return any(folder.resolve().is_relative_to(Path(name).expanduser().resolve()) for name in names)
 
@@ -20,7 +20,7 @@ def how_to_trust(folder: Path) -> str:
 
 
 def why_off_limits(place: Path, workspace: Path, *, is_read: bool = True) -> str | None:
-    """Why an untrusted workspace may not lead to this place, or None if it may.
+    """Return why an untrusted workspace may not lead to this place, or None if it may.
 
     Runs and truths are often kept beside a workspace, so ordinary places outside it are allowed.
     """

@@ -1,1 +1,1 @@
-"""Big files with a record a line, read a part at a time into the rows that the whole would give."""
+"""Stream big JSON Lines files a part at a time, into the rows that the whole file would give."""

@@ -1,4 +1,4 @@
-"""A big file as chunks that workers can read by themselves."""
+"""Open a big file as chunks that workers can read by themselves."""
 
 import io
 from collections.abc import Callable, Iterable, Iterator
@@ -28,7 +28,7 @@ _USUAL_COMPRESSION = 16
 
 
 def is_big(found: Input, chunk_bytes: int) -> bool:
-    """Whether the file is worth trying to stream."""
+    """Return whether the file is worth trying to stream."""
     if found.size * _USUAL_COMPRESSION < _FEWEST_CHUNKS * chunk_bytes:
         return False
     is_packed = found.path.lower().endswith(COMPRESSION_SUFFIXES)
@@ -39,7 +39,7 @@ def is_big(found: Input, chunk_bytes: int) -> bool:
 
 @dataclass
 class ChunkSource(Source):
-    """Its records are never a dataframe's rows."""
+    """One chunk of a big file, as readers see it. Its records are never a dataframe's rows."""
 
     first_line: int = 1
 
@@ -56,7 +56,7 @@ class ChunkSource(Source):
 
 @dataclass(frozen=True)
 class BigFile:
-    """`plain_file` holds the unpacked bytes, and `folder` is for temporary files."""
+    """A file being streamed. `plain_file` has its unpacked bytes; `folder` is for scratch files."""
 
     path: str
     plain_file: str
@@ -69,7 +69,7 @@ class BigFile:
         return ChunkSource(self.path, data, self.options, part=part, first_line=chunk.first_line)
 
     def start(self, chunks: list[Chunk]) -> Source:
-        """The first chunks as if they were the whole file."""
+        """Return the first chunks as a source, as if they were the whole file."""
         data = b"".join(chunk.read(self.plain_file) for chunk in chunks)
         return Source(self.path, data, self.options)
 

@@ -1,4 +1,4 @@
-"""The rows of a file's parts, joined into those of the file."""
+"""Join the rows of a streamed file's parts into the rows of the whole file."""
 
 from collections import Counter
 from collections.abc import Hashable
@@ -19,7 +19,7 @@ from ..workers.table_transfer import PackedTables, Tables, pack_tables, unpack_t
 
 
 class PartRows(NamedTuple):
-    """Problems that are given once a file stay out of the tables, until all parts are read."""
+    """One part's rows. Its `recurring` problems stay out of the tables until all parts are read."""
 
     tables: PackedTables
     recurring: list[tuple[Problem, Recurrence]]
@@ -43,7 +43,7 @@ def part_rows(source: Source, rows: list[Row]) -> PartRows:
 
 
 class PartJoiner:
-    """Is given a file's parts in order."""
+    """A joiner of one file's parts, which must be added in order."""
 
     def __init__(self) -> None:
         self._rows_so_far: Counter[str] = Counter()
@@ -53,7 +53,7 @@ class PartJoiner:
         self._bad_records = 0
 
     def add(self, part: PartRows) -> Tables:
-        """The part's tables, with their rows numbered as in the file."""
+        """Return the part's tables, with their rows numbered as in the whole file."""
         self._bad_records += part.bad_records
         if self._bad_records >= MAX_BAD_RECORDS:
             raise NotStreamable(f"{MAX_BAD_RECORDS:,} or more of its records are not valid JSON")
@@ -73,7 +73,7 @@ class PartJoiner:
         return tables
 
     def finish(self) -> list[Row]:
-        """The problems that are given once a file."""
+        """Return the problems that are reported once a file."""
         if len(self._subjects) == 1:
             raise NotStreamable("it is all about one task or session, which decides its run")
         return [

@@ -1,4 +1,4 @@
-"""What a reader must know of the rest of a streamed file, to read one part of it exactly."""
+"""`Part`, the facts about a whole streamed file that a reader needs to read one chunk of it."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 class KeySurvey(NamedTuple):
-    """What the rows of an answers file show of its keys. `present` is in the file's order."""
+    """The keys that the rows of an answers file have. `present` is in the file's order."""
 
     present: dict[str, None]
     # For each key that may hold either an answer or a truth, the keys in the rows that have it.
@@ -25,7 +25,7 @@ class KeySurvey(NamedTuple):
 
 @dataclass(frozen=True)
 class Part:
-    """Each kind of file sets only the fields that its reader uses."""
+    """The context of one chunk in its file. Each format sets only the fields that it uses."""
 
     is_whole: bool = False
     records_before: int = 0

@@ -1,4 +1,4 @@
-"""Answers and conversations, a record each. A first pass finds what the whole file decides."""
+"""Stream answers and conversations. A first pass finds what depends on the whole file."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -64,7 +64,7 @@ def _survey(file: BigFile, chunk: Chunk) -> _Survey:
 def _with_chat_context(
     file: BigFile, jobs: list[tuple[Chunk, Part]], map_jobs: MapJobs
 ) -> Iterator[tuple[Chunk, Part]]:
-    """A session's key, its warnings and its answer depend on the file's other sessions."""
+    """Add to each part what its sessions' keys, warnings and answers need of the other parts."""
     outlines: list[_ChatOutline] = list(map_jobs(partial(_outline, file), jobs))
     gives_answers = any(outline.gives_answers for outline in outlines)
     keys = SessionKeys(file.path)

@@ -26,7 +26,7 @@ _MOST_RECORDS_SAMPLED = 200
 
 
 class StreamFailed(Exception):
-    """However late this comes, the caller must discard all the tables that it was given."""
+    """A file can't be streamed. The caller must discard all of its tables, however late this is."""
 
     def __init__(self, error: Exception) -> None:
         super().__init__(error)

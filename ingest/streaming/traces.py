@@ -1,7 +1,7 @@
-"""Exports of spans. A trace's spans may lie anywhere in the file, and are read together.
+"""Stream exports of spans. A trace's spans may lie anywhere in the file, and are read together.
 
-The first pass parses each chunk, and saves its spans by trace in a temporary file. The second
-makes sessions of whole traces. So each span is parsed once, however the traces are interleaved.
+The first pass parses each chunk, and saves its spans by trace in a temporary file. The second makes
+sessions of whole traces. So each span is parsed once, however the traces are interleaved.
 """
 
 import pickle

@@ -1,4 +1,4 @@
-"""Share work that holds the GIL among processes."""
+"""A pool of worker processes, for work that holds the GIL."""
 
 import gc
 import multiprocessing
@@ -39,7 +39,7 @@ class WorkerKilled(TracemartError):
 
 
 class _Pool:
-    """Results come back in files. Half a result in the executor's pipe would hang it for ever."""
+    """The workers and a folder for results. Half a result in a pipe would hang the executor."""
 
     def __init__(self) -> None:
         self.folder = tempfile.TemporaryDirectory(prefix="tracemart-", ignore_cleanup_errors=True)
@@ -49,7 +49,7 @@ class _Pool:
 
 
 def map_in_workers(function: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
-    """Results come in order, and only a few wait at a time."""
+    """Yield the function's result for each job, in order. Only a few results wait at a time."""
     running: deque[Future[Path]] = deque()
     try:
         for job in jobs:
@@ -64,14 +64,14 @@ def map_in_workers(function: Callable[[Job], Result], jobs: Iterable[Job]) -> It
 
 
 def temporary_folder() -> tempfile.TemporaryDirectory[str]:
-    """For files that workers share. They remove it if this process is killed."""
+    """Return a folder for files that workers share. They remove it if this process is killed."""
     with _pool_in_use() as pool:
         return tempfile.TemporaryDirectory(dir=pool.folder.name, ignore_cleanup_errors=True)
 
 
 @contextmanager
 def without_garbage_collection() -> Iterator[None]:
-    """Reading makes many objects and next to no cycles, so looking for cycles is wasted time."""
+    """Turn the garbage collector off: reading makes many objects and next to no cycles."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -90,7 +90,7 @@ def stop_workers() -> None:
 
 @contextmanager
 def _pool_in_use() -> Iterator[_Pool]:
-    """A Python that the pool starts must not import from the current folder, a download maybe."""
+    """Yield the pool. Its workers can't import from the current folder, which may be a download."""
     with _POOL_LOCK:  # DuckDB calls from several threads
         was_set = bool(os.environ.get(_SAFE_PATH))
         os.environ[_SAFE_PATH] = "1"

@@ -1,4 +1,4 @@
-"""Bring Arrow tables back from worker processes. Compressing them costs less than copying them."""
+"""Send Arrow tables back from workers, compressed, which costs less than copying them."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial

@@ -1,4 +1,4 @@
-"""The Agent Trajectory Interchange Format, with its continuations and subagents."""
+"""Read the Agent Trajectory Interchange Format (ATIF), with its continuations and subagents."""
 
 import posixpath
 from collections.abc import Iterator
@@ -60,7 +60,7 @@ class TrajectoryFiles:
         self._seen = {name}
 
     def add_to(self, timeline: Timeline, document: Object) -> Object:
-        """Returns the usage that the last continuation states, which includes all before it."""
+        """Add a document and its continuations. Return the last one's totals, which cover all."""
         totals: Object = {}
         while document:
             embedded = {

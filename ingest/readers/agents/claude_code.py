@@ -1,4 +1,4 @@
-"""Claude Code's session logs. Subagents stand among their lines, or in files of their own."""
+"""Read Claude Code's session logs. Subagents stand among their lines, or in their own files."""
 
 import posixpath
 from collections.abc import Iterator
@@ -33,11 +33,11 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Row]:
-    """A resumed session's file may start with copies of an earlier one's lines, under its id."""
     file, stem = SessionFile(source), posixpath.basename(source.path_without_suffix)
     logs: dict[str, _Log] = {}
     for number, line in source.records:
         if _is_message(as_object(line)):
+            # A resumed session's file may start with an earlier one's lines, under that one's id.
             name = as_label(line.get("sessionId")) or stem
             logs[name] = log = logs.get(name) or _Log(file, name, number)
             log.add(line)

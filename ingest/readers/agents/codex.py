@@ -1,4 +1,4 @@
-"""Codex's rollouts. A subagent has a rollout of its own, which names the session it works for."""
+"""Read Codex's rollouts. A subagent has its own rollout, which names the session it works for."""
 
 import re
 from collections.abc import Iterator
@@ -58,7 +58,7 @@ def read(source: Source) -> Iterator[Row]:
 
 
 def _copied_lines(lines: list[Object]) -> int:
-    """A fork starts with its parent's history and token counts, all written at once."""
+    """Return how many lines a fork copied: its parent's history and counts, written all at once."""
     start, copied = as_time(lines[0].get("timestamp")), 0
     for place, line in enumerate(lines):
         at = as_time(line.get("timestamp"))
@@ -122,8 +122,8 @@ class _Rollout:
             self._timeline.say(message.role or "user", message.text or item.get("content"), at)
 
     def _add_usage(self, info: Object) -> None:
-        """The count is repeated when only the rate limits change, so a new total marks a call."""
         total = _tokens(info.get("total_token_usage"))
+        # The count is repeated when only the rate limits change, so a new total marks a call.
         if not total or total == self._tokens:
             return
         usage = as_object(info.get("last_token_usage")) or {"total_tokens": total - self._tokens}
@@ -141,7 +141,7 @@ def _tokens(usage: object) -> int:
 
 
 def _with_exit_code(result: ToolResult) -> ToolResult:
-    """The code stands in a header of several lines, before the command's own output."""
+    """Return the result with the failure that its header's exit code shows, if it has a code."""
     found = _EXIT_CODE.search(result.text[:300].partition("Output:")[0])
     return result._replace(failure=failure_of_exit(found[1], result.text)) if found else result
 

@@ -1,4 +1,4 @@
-"""What the agents that work on SWE-bench's instances share: their runs' folders and tasks."""
+"""Find the run and the task of an agent's session on a SWE-bench instance."""
 
 import re
 
@@ -18,7 +18,7 @@ def run_folder(source: Source, instance_id: str | None = None) -> str:
 
 
 def instance_session(file: SessionFile, name: str, task_id: str | None, line: int) -> Session:
-    """A session in a file of its own, which may stand in a folder of its own."""
+    """Return a new session for a file of its own, which may stand in a folder of its own."""
     session = file.session(name, line)
     move_to(session, folder_as_run(run_folder(file.source, name), "trajectories"))
     set_instance(session, task_id)
@@ -26,7 +26,7 @@ def instance_session(file: SessionFile, name: str, task_id: str | None, line: in
 
 
 def set_instance(session: Session, task_id: str | None) -> None:
-    """Ids such as `owner__repo-123` are the same instance in every edition of SWE-bench."""
+    """Set the task. An id like `owner__repo-123` is one instance in all editions of SWE-bench."""
     session.task_id = task_id
     if task_id and _INSTANCE_ID.fullmatch(task_id):
         session.project = session.dataset = SWE_BENCH

@@ -1,4 +1,4 @@
-"""mini-swe-agent's trajectories, of version 1 and 2."""
+"""Read mini-swe-agent's trajectories, of versions 1 and 2."""
 
 import re
 from collections.abc import Iterator
@@ -58,13 +58,13 @@ def _read(file: SessionFile, record: Object, line: int) -> Iterator[Row]:
 
 
 def _ending(status: str | None, info: Object) -> EndReason:
-    """Any other status is an exception's name, and a run that was killed has none."""
     if status == "LimitsExceeded":
         limit, calls = (
             as_int(dig(info, key)) or 0
             for key in ("config.agent.step_limit", "model_stats.api_calls")
         )
         return "step_limit" if 0 < limit <= calls else "budget_limit"
+    # Any other status is an exception's name, and a run that was killed has none.
     return _ENDINGS.get(status or "", "crashed")
 
 
@@ -114,10 +114,8 @@ def _reply(entry: Object, info: Object) -> ParsedMessage:
 
 
 def _only_command(text: str, action_regex: str | None) -> list[object]:
-    """The agent runs a reply's fenced command only if there is exactly one.
-
-    A file's own pattern could take for ever, so only the word after its fence is used.
-    """
+    """Return a reply's fenced command, if it has exactly one: only then does the agent run it."""
+    # A file's own pattern could take for ever, so only the word after its fence is used.
     own = re.match(r"```(\w+)", action_regex or "")
     found = re.findall(rf"```{own[1] if own else 'bash'}\s*\n(.*?)\n```", text, re.DOTALL)
     return [found[0].strip()] if len(found) == 1 else []
@@ -129,7 +127,7 @@ def _unused_reply(extra: Object) -> ParsedMessage:
 
 
 def _failure(text: str, extra: Object) -> Failure | None:
-    """Only the exit code counts: a command may well print a file that starts with `Error`."""
+    """Return a command's failure, by exit code or exception: its output may start with `Error`."""
     if extra.get("exception_info") or _TIMED_OUT.match(text):
         kind = extra.get("exception_type") or ("TimeoutExpired" if "timed out" in text else None)
         return Failure(text, as_label(kind))

@@ -1,4 +1,4 @@
-"""OpenHands: an evaluation's `output.jsonl`, a list of events, and the SDK's conversations."""
+"""Read OpenHands: an evaluation's `output.jsonl`, a list of events, or an SDK conversation."""
 
 import re
 from collections.abc import Iterator
@@ -46,7 +46,6 @@ def read(source: Source) -> Iterator[Row]:
 
 
 def _instances(file: SessionFile) -> Iterator[Row]:
-    """The SDK's benchmarks keep the instances that failed in every attempt in a second file."""
     done = set()
     for line, record in file.source.records:
         if _is_output(as_object(record)):
@@ -54,6 +53,7 @@ def _instances(file: SessionFile) -> Iterator[Row]:
             yield _instance(file, record, line)
         else:
             yield Problem("The record has no instance_id and history. Mend or remove it.", line)
+    # The SDK's benchmarks keep the instances that failed in every attempt in a second file.
     errors = file.source.companion("output_errors.jsonl")
     failed = {
         as_label(r["instance_id"]): r

@@ -1,4 +1,4 @@
-"""The events of OpenHands: actions and observations up to version 1, and the SDK's since."""
+"""Read OpenHands' events: actions and observations up to version 1, and the SDK's since."""
 
 from datetime import datetime
 
@@ -85,7 +85,7 @@ def _add_observation(timeline: Timeline, event: Object, at: datetime | None) -> 
 
 
 def _failure_of_command(exit_code: object, text: str) -> Failure | None:
-    """The code is -1 for a command that is still running, or that waits for input."""
+    # The code is -1 for a command that is still running, or that waits for input.
     return None if exit_code == -1 else failure_of_exit(exit_code, text)
 
 

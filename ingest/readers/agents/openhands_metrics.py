@@ -1,4 +1,4 @@
-"""OpenHands keeps each call's tokens and cost in lists of their own, apart from its events."""
+"""Read OpenHands' metrics, which list each call's tokens and cost apart from its events."""
 
 from ...decode.values import as_float, as_int, as_label
 from ...rows import Span
@@ -13,7 +13,7 @@ _NO_EVENT = "No event shows this call. It may have condensed the history, or bee
 def add_metrics(
     timeline: Timeline, replies: list[tuple[str | None, Span]], metrics: list[Object]
 ) -> None:
-    """`metrics` has an object for each use of a model, such as the agent and the condenser."""
+    """Give the replies their usage. `metrics` has an object a role, such as agent or condenser."""
     # Before the SDK, a reply in plain words had no id, so such replies go by their order.
     unnamed = [span for reply_id, span in replies if not reply_id and not span.total_tokens]
     by_id = dict(replies)

@@ -1,4 +1,4 @@
-"""The reader of a format that has a session, or a whole run, in each record."""
+"""Make the reader of a format that has a session, or a whole run, in each record."""
 
 from collections.abc import Callable, Iterator
 
@@ -14,7 +14,7 @@ def format_of_records(
     read_record: Callable[[SessionFile, Object, int], Iterator[Row]],
     *suffixes: str,
 ) -> Format:
-    """A format whose records can each be read without the others."""
+    """Return a format whose records can each be read without the others."""
 
     def recognises(source: Source) -> bool:
         return not source.is_declared and any(map(is_record, source.sample(5)))

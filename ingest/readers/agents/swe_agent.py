@@ -1,4 +1,4 @@
-"""SWE-agent's `.traj` files."""
+"""Read SWE-agent's `.traj` files."""
 
 from collections.abc import Iterator
 from pathlib import PurePosixPath
@@ -31,7 +31,7 @@ def _is_trajectory(record: Object) -> bool:
 
 
 def _attempt(record: Object) -> Object:
-    """A run with several attempts repeats the chosen one at the top, once it has chosen."""
+    """Return the chosen attempt, which a run repeats at the top, or else the last one."""
     return record if "trajectory" in record else as_object(dig(record, "attempts.-1"))
 
 
@@ -65,7 +65,7 @@ def _read(file: SessionFile, whole: Object, line: int) -> Iterator[Row]:
 
 
 def _add_steps(timeline: Timeline, record: Object) -> None:
-    """`trajectory` has every step. Only `history` has the prompts and the names of the tools."""
+    # `trajectory` has every step. Only `history` has the prompts and the names of the tools.
     history = [entry for entry in objects_in(record["history"]) if not entry.get("is_demo")]
     for entry in history:
         if entry.get("role") not in ("system", "user"):
@@ -86,9 +86,9 @@ def _add_steps(timeline: Timeline, record: Object) -> None:
 
 
 def _calls(action: str, message: Object | None) -> list[Call]:
-    """Without function calling, every action is a line that is typed into the shell."""
     if not action:
         return []
+    # Without function calling, every action is a line that is typed into the shell.
     return parse_message(message).calls[:1] if message else [shell_call(action.strip())]
 
 

@@ -1,4 +1,4 @@
-"""A run's answers: one file of many, or a folder with one JSON file a task."""
+"""Read a run's answers: one file of many, or a folder with one JSON file a task."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -57,7 +57,7 @@ def read_rows(source: Source, layout: Layout) -> Iterator[Row]:
 
 
 def why_not_answers(source: Source) -> Problem | None:
-    """For a file that no reader took, but that looks meant to be answers."""
+    """Return a warning for an unrecognised file that has task ids but no answers."""
     named = (row for row in source.sample() if "taskid" in map(squash, row))
     if (row := next(named, None)) is None:
         return None
@@ -125,7 +125,7 @@ def _answer(source: Source, layout: Layout, row: dict[str, Any], line: int, inde
 
 
 def _stated_totals(source: Source, layout: Layout) -> Iterator[Row]:
-    """From the object that holds the list of answers, or from its summary."""
+    """Yield the totals in the object that holds the list of answers, or in its summary."""
     if len(source.records) != 1 or layout.is_single_object:
         return
     envelope = fields_of(source.records[0].value)

@@ -1,4 +1,4 @@
-"""What the rows of an answers or truth file hold beside the task and the answer."""
+"""Read the scores and attributes in the rows of an answers or truth file."""
 
 from ...decode.values import squash
 from ...rows import Score
@@ -10,7 +10,7 @@ from .layout import Layout, written_records
 
 
 class RowDetails:
-    """Scores and attributes keep their keys' spelling, so they come from the rows as written."""
+    """Each row's scores and attributes, taken as written so that their keys keep their spelling."""
 
     def __init__(self, source: Source, layout: Layout) -> None:
         self._rows = [as_object(row) for _, row in written_records(source)[0]]

@@ -1,4 +1,4 @@
-"""Files of scores, such as an LLM judge's or a person's, for answers and sessions in others."""
+"""Read files of scores, such as a judge's or a person's, for other files' answers and sessions."""
 
 import re
 from collections import Counter
@@ -29,10 +29,10 @@ _SOURCE = "file"
 
 
 def recognises(source: Source) -> bool:
-    """Rows that hold answers are a run, unless the file's name and a `run` say otherwise."""
     rows = [as_object(row) for _, row in written_records(source)[0][:50] if not source.is_declared]
     keys = {squash(key) for row in rows for key in row}
     layout = layout_of(source)
+    # Rows that hold answers are a run, unless the file's name and a `run` say otherwise.
     is_plainly_scores = "run" in keys and _NAMED_AS_LABELS.search(source.path.rpartition("/")[2])
     if (layout.keys["answer"] or layout.keys["truth"]) and not is_plainly_scores:
         return False
@@ -74,7 +74,7 @@ def _subject(source: Source, row: Object) -> Object:
 
 
 def _scores(source: Source, row: Object, columns: Container[str] = ()) -> list[Score]:
-    """A row is one named score, or has a column for each of several."""
+    """Return a row's scores. It is one named score, or has a column for each of several."""
     fields = fields_of(row)
     explanation = as_text(first(fields, *EXPLANATION_KEYS))
     name, value = as_label(first(fields, *_SCORE_NAME_KEYS)), first(fields, "value", "score")
@@ -96,12 +96,12 @@ def _scores(source: Source, row: Object, columns: Container[str] = ()) -> list[S
 
 
 def _is_only_a_label(fields: Object) -> bool:
-    """Beside other columns, such as a text, a `label` is more likely a dataset's truth."""
+    # Beside other columns, such as a text, a `label` is more likely a dataset's truth.
     return fields.keys() - _NOT_SCORES == {"label"} and "question" not in fields
 
 
 def _columns_of_marks(rows: list[Object]) -> set[str]:
-    """In a column that mostly holds marks, any other cell is kept too, to be warned about."""
+    """Return the columns that mostly hold marks. Their other cells are kept, to be warned about."""
     balance: Counter[str] = Counter()
     for key, value in (cell for row in rows for cell in row.items() if not is_blank(cell[1])):
         balance[key] += 1 if _is_a_mark(key, value) else -1

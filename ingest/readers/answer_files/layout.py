@@ -1,4 +1,4 @@
-"""Which key of an answers or truth file holds what, decided once for the whole file."""
+"""Decide which key of an answers or truth file holds which field, once for the whole file."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -95,7 +95,7 @@ def survey_keys(source: Source) -> KeySurvey:
 
 
 def stated_verdict(value: object) -> bool | None:
-    """A graded score is no verdict."""
+    """Return the verdict in 0, 1 or a word for pass or fail. A graded score gives None."""
     number = as_float(value)
     return bool(number) if number in (0, 1) else verdict_word(value)
 
@@ -149,7 +149,7 @@ def layout_of(source: Source) -> Layout:
 def _take_shown_cells(
     written: list[Record], records: list[Record], keys: Mapping[str, tuple[str, ...]]
 ) -> list[Problem]:
-    """Fields that are text are what a spreadsheet shows. Times and trials keep their values."""
+    """Give text fields the text that a spreadsheet shows. Times and trials keep their values."""
     text_keys = {key for field in _TEXT_FIELDS for key in keys[field]}
     unsure = []
     for (line, sheet_row), (_, row) in zip(written, records, strict=True):
@@ -164,7 +164,7 @@ def _take_shown_cells(
 def _take_ids_from_index(
     written: list[Record], records: list[Record], keys: dict[str, tuple[str, ...]]
 ) -> list[Problem]:
-    """`set_index("task_id")` leaves the ids only in the index."""
+    """Take the task ids from a dataframe's index, where `set_index("task_id")` leaves them."""
     rows = [row for _, row in written if isinstance(row, FrameRow) and row.label is not None]
     has_names = any(map(name_in_index, rows))
     if not rows or (keys["question"] and not has_names):
@@ -183,9 +183,10 @@ def _take_ids_from_index(
 def _assign_unclear_keys(
     survey: KeySurvey, answer: tuple[str, ...], truth: tuple[str, ...]
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """`answer` and `final_answer` hold the truth beside a clearer answer key, else the answer.
+    """Return the answer keys and the truth keys, with `answer` and `final_answer` among them.
 
-    This is settled per file: per row, a crashed task's truth would pass for its answer.
+    They hold the truth beside a clearer answer key, and else the answer. This is settled per file:
+    per row, a crashed task's truth would pass for its answer.
     """
     for key in _UNCLEAR_KEYS:
         if key not in survey.present or key in answer + truth:
@@ -209,7 +210,7 @@ def _is_named_metadata(source: Source) -> bool:
 
 
 def written_records(source: Source) -> tuple[list[Record], bool]:
-    """The records, out of an envelope such as {"answers": [...]}, and whether one stands alone."""
+    """Return the records, out of any envelope like {"answers": [...]}, and whether one is alone."""
     records = source.records
     if len(records) != 1 or not isinstance(records[0].value, dict):
         return records, False

@@ -1,4 +1,4 @@
-"""Ground truth: GAIA's metadata, or any file with an id and a right answer."""
+"""Read ground truth: GAIA's metadata, or any file with an id and a right answer."""
 
 import hashlib
 import re
@@ -88,7 +88,7 @@ def id_from_question(question: str | None) -> str | None:
 
 
 def _needed_tools(row: dict[str, Any]) -> list[str]:
-    """Annotators' free text such as `2. A web browser.`, as `web browser`."""
+    """Return the tools in GAIA's annotations: `web browser` for `2. A web browser.`"""
     written = row.get("annotatormetadata.tools", row.get("tools"))
     if written is None:  # a CSV cell holds the metadata as JSON or as a Python literal
         written = dig(unpacked(row.get("annotatormetadata")), "Tools")

@@ -16,7 +16,7 @@ _CELLS_NAMED = 5
 
 
 def unsure_cells(cells: Sequence[tuple[int, str, str]]) -> Iterator[Problem]:
-    """Each cell's line, address, and the text that it was read as."""
+    """Warn of cells that may not be what was typed, given each one's line, address and text."""
     if cells:
         named = [
             f"{address} was read as '{text[:40]}'" for _, address, text in cells[:_CELLS_NAMED]
@@ -49,7 +49,7 @@ def total_row(last_id: Iterable[Record]) -> Iterator[Problem]:
 
 
 def decomposed_accents(*columns: Iterable[Record]) -> Iterator[Problem]:
-    """`gaia_correct` stays the leaderboard's rule, which tells the two forms of an accent apart."""
+    """Warn of NFD accents, which `gaia_correct`, like the leaderboard, tells from composed ones."""
     cells = ((rank, *cell) for rank, column in enumerate(columns) for cell in column)
     for rank, line, value in cells:
         text = as_answer(value) or ""

@@ -1,4 +1,4 @@
-"""Plain message lists, as OpenAI's and Anthropic's APIs take them, alone or beside answers."""
+"""Read plain message lists, as OpenAI's and Anthropic's APIs take them, alone or with answers."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -91,7 +91,7 @@ def read(source: Source) -> Iterator[Row]:
 
 
 def last_messages(source: Source) -> list[object] | None:
-    """The messages of the last session, which the next part of a streamed file may continue."""
+    """Return the last session's messages, which the next part of a streamed file may continue."""
     layout = chat_layout(source)
     answer_at = _answers_of(source, layout)[1]
     for index, conversation in reversed(list(enumerate(layout.conversations))):
@@ -105,7 +105,7 @@ def _is_session(conversation: Conversation, answer: Answer | None) -> bool:
 
 
 def _answers_of(source: Source, layout: ChatLayout) -> tuple[list[Row], dict[int, Answer]]:
-    """The file's rows as answers, and each answer by its record's place in the source."""
+    """Return the file's rows as answers, and each answer by its record's place in the source."""
     has_answers = layout.has_records and answers.recognises(source)
     rows = list(answers.read_rows(source, layout_of(source))) if has_answers else []
     first = source.part.records_before
@@ -113,7 +113,7 @@ def _answers_of(source: Source, layout: ChatLayout) -> tuple[list[Row], dict[int
 
 
 def _shares_records_with_answers(source: Source, layout: ChatLayout) -> bool:
-    """One object can hold a list of answers and another of conversations, in any order."""
+    # One object can hold a list of answers and another of conversations, in any order.
     rows = [as_object(row) for _, row in layout_of(source).records]
     return len(rows) == len(layout.conversations) and all(
         row.get(squash(key)) is value
@@ -187,7 +187,7 @@ def _session(
 
 
 def _crash_in(record: Object) -> str | None:
-    """The error that a harness logged for a run that raised one."""
+    """Return the error that a harness logged for a run that raised one."""
     says_so = _field(record, "status") in ("error", "crashed")
     failure = failure_in({"error": _field(record, "error", "exception") or says_so}, None, "")
     is_a_run = _field(record, *_TASK_KEYS, *_VERDICT_KEYS, "id", "messages") is not None
@@ -195,7 +195,7 @@ def _crash_in(record: Object) -> str | None:
 
 
 def _add_totals(file: SessionFile, session: Session, dialogue: Dialogue, record: Object) -> None:
-    """The record's totals are held against its turns', and stand in where those have none."""
+    """Keep the record's totals to check its turns against, and use them where those have none."""
     usage = as_object(unpacked(find(record, *USAGE_KEYS)))
     if (cost := find(record, "total_cost", "cost_usd", "cost")) is not None:
         usage = {"cost": cost} | usage
@@ -236,7 +236,7 @@ def _describe(file: SessionFile, session: Session, record: Object) -> None:
 
 
 def _stated_answer(record: Object, dialogue: Dialogue) -> str | None:
-    """Only what is marked as the answer: a closing remark would be scored as a wrong one."""
+    """Return only what is marked as the answer: a closing remark would be scored as a wrong one."""
     if (stated := find(record, *ANSWER_KEYS)) is not None:
         return answer_text(stated)
     if not dialogue.turns:

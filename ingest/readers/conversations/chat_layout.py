@@ -1,4 +1,4 @@
-"""Where the conversations of a file are: a record each, or a record a message."""
+"""Find the conversations in a file, which has a record for each, or a record for each message."""
 
 from bisect import bisect_right
 from typing import Any, NamedTuple
@@ -29,7 +29,7 @@ _SPAN_KEYS = frozenset(
 
 
 class Conversation(NamedTuple):
-    """`messages` is None where the record has no place for any."""
+    """One conversation and its record. `messages` is None if the record has no place for any."""
 
     line: int
     record: Object
@@ -38,7 +38,7 @@ class Conversation(NamedTuple):
 
     @property
     def written(self) -> Object:
-        """The record without the snake_case copies of its keys."""
+        """Return the record without the snake_case copies of its keys."""
         copies = {snake_case(key) for key in self.record if snake_case(key) != key}
         return {key: item for key, item in self.record.items() if key not in copies}
 
@@ -71,7 +71,7 @@ def chat_layout(source: Source) -> ChatLayout:
 
 
 def _are_messages(entries: list[Any]) -> bool:
-    """Whether some have a role and something said: a table of staff has roles too."""
+    """Return whether some entries have a role and something said: a staff table has roles too."""
     return any(
         role_of(message)
         and (not message.get("role") or message.keys() & _SAID_KEYS)
@@ -104,7 +104,7 @@ def _conversation(line: int, value: object, name: str | None = None) -> Conversa
 
 
 def _unread(record: Object) -> list[Any] | None:
-    """An empty list is a crash. Anything else in its place is kept, to be reported."""
+    """Return whatever stands in the place of messages, to be reported. An empty list is a crash."""
     for key in _MESSAGE_KEYS:
         if key in record:
             value = unpacked(record[key])
@@ -113,7 +113,7 @@ def _unread(record: Object) -> list[Any] | None:
 
 
 def _responses_items(record: Object) -> list[Any]:
-    """A request's `input` and its response's `output`, in the Responses API's typed items."""
+    """Return a request's `input` and its response's `output`, if they are Responses API items."""
     given = as_list(unpacked(find(record, "input", "request.input")))
     items = [*given, *_reply(record)]
     is_typed = any(
@@ -123,7 +123,7 @@ def _responses_items(record: Object) -> list[Any]:
 
 
 def _reply(record: Object) -> list[Object]:
-    """What a logged API response adds to the request's messages, with its model and usage."""
+    """Return the messages that a logged API response adds, with its model and usage."""
     for response in (record, as_object(unpacked(find(record, "response.body", "response")))):
         items = objects_in(unpacked(response.get("output")))
         if message := as_object(dig(response, "choices.0.message")):
@@ -137,7 +137,7 @@ def _reply(record: Object) -> list[Object]:
 
 
 def _group_messages(source: Source) -> list[Conversation]:
-    """Messages belong together if they share a top-level array and any id of a conversation."""
+    """Group messages into conversations, by their top-level array, conversation id and trial."""
     array_lines = []
     if source.suffix in JSON_SUFFIXES:
         starts = {line for line, _ in source.records}

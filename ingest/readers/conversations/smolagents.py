@@ -1,4 +1,4 @@
-"""The `intermediate_steps` beside an answer of smolagents or Transformers Agents, as messages."""
+"""Turn the `intermediate_steps` of smolagents and Transformers Agents into chat messages."""
 
 import ast
 import re
@@ -31,7 +31,7 @@ _NOT_PYTHON = re.compile(
 
 
 def as_chat_record(record: Object) -> Object:
-    """The record with `messages`, and with its other facts under the keys that chats have."""
+    """Return the record with `messages`, and its other facts under the keys that chats have."""
     written = as_list(unpacked(record[STEPS]))
     steps = [_object_in_repr(step) if isinstance(step, str) else step for step in written]
     if written and not any(as_object(step).keys() & _STEP_KEYS for step in steps):
@@ -112,7 +112,7 @@ def _call(fields: Object) -> Object:
 
 
 def _from_memory(message: Object) -> Object:
-    """An agent's memory has its calls and their results as text."""
+    """Convert a message of an agent's memory, which has its calls and their results as text."""
     role = str(message["role"]).lower().rpartition(".")[2].replace("_", "-")
     text = rendered(message.get("content"))
     if text.startswith(_LISTED_CALLS) or _WRITTEN_CALL.match(text):
@@ -136,7 +136,7 @@ def _from_memory(message: Object) -> Object:
 
 
 def _with_calls_joined(messages: list[Object]) -> list[Object]:
-    """A memory lists a reply and its calls apart, and may have several results for one call."""
+    """Join what a memory lists apart: a reply and its calls, and several results of one call."""
     joined: list[Object] = []
     for message in messages:
         last = joined[-1] if joined else {}
@@ -160,7 +160,7 @@ def _with_calls_joined(messages: list[Object]) -> list[Object]:
 
 
 def _object_in_repr(text: str) -> Object | str:
-    """Its fields, or the text if it is no such thing. An exception gives `type` and `message`."""
+    """Return the fields of a dataclass's repr, such as `Step(number=1)`, or else the text."""
     source = _NOT_PYTHON.sub(lambda found: found[1] or found[2] or "None", text)
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -185,5 +185,6 @@ def _value_of_node(node: ast.expr | None) -> object:
             return -number
         case ast.Call(func=ast.Name(id=name), args=arguments, keywords=keywords):
             fields = {str(keyword.arg): _value_of_node(keyword.value) for keyword in keywords}
+            # A call with positional arguments is taken for an exception.
             return {"type": name, "message": _value_of_node(arguments[0])} if arguments else fields
     return None

@@ -1,4 +1,4 @@
-"""tau-bench results: an array of trials, each with its task, reward and messages."""
+"""Read tau-bench results: an array of trials, each with its task, reward and messages."""
 
 import json
 import re
@@ -93,11 +93,11 @@ def _scores(record: Object) -> Iterator[Score]:
 
 
 def _end_reason(info: Object) -> EndReason | None:
-    """The benchmark works out a reward only when the conversation ends within its step limit."""
     if info.get("error"):
         return "crashed"
     if "reward_info" not in info:
         return None
+    # The benchmark works out a reward only when the conversation ends within its step limit.
     return "completed" if info["reward_info"] else "step_limit"
 
 
@@ -111,7 +111,7 @@ def _argument_rule(action: Object) -> Object:
 
 
 def _with_react_calls(messages: list[Any]) -> Iterator[object]:
-    """The `act` and `react` strategies write calls as text, and get replies as user messages."""
+    """Rewrite `act` and `react` messages, which have calls as text and results as the user's."""
     skip = False
     for message, following in zip(messages, [*messages[1:], None], strict=False):
         if skip:

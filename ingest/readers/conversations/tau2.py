@@ -1,4 +1,4 @@
-"""tau2-bench results: one file, or `results.json` beside a folder with a file a simulation."""
+"""Read tau2-bench results: one file, or `results.json` beside a folder of simulations."""
 
 from collections.abc import Iterator
 from pathlib import PurePosixPath
@@ -124,7 +124,7 @@ def _read_results(file: SessionFile, results: Object, line: int) -> Iterator[Row
 
 
 def _merged_info(results: Object, simulation: Object) -> Object:
-    """Both have an `info`, and settings may point into either."""
+    # Both have an `info`, and settings may point into either.
     return {"info": as_object(results.get("info")) | as_object(simulation.get("info"))}
 
 
@@ -141,7 +141,7 @@ def _lone_simulation(file: SessionFile, simulation: Object, line: int) -> Sessio
 
 
 def _join_folder_run(session: Session, folder: str, simulation: Object) -> None:
-    """One key joins the index's domain and model to the messages in the simulation's file."""
+    """Give a simulation's file and its entry in the index one key, so that they are one session."""
     name = as_label(simulation.get("id")) or session.session
     session.key = f"{PurePosixPath(folder, _SIMULATIONS_FOLDER)}#{name}#{session.session}"
     move_to(session, folder_as_run(folder, "results"))
@@ -194,7 +194,7 @@ def _set_tool_types(session: Session, simulation: Object) -> None:
 
 
 def _checked_actions(simulation: Object) -> list[Object] | None:
-    """The actions that the benchmark scored against. None when it stopped before scoring."""
+    """Return the actions that the benchmark scored against, or None if it never scored."""
     if checks := objects_in(dig(simulation, "reward_info.action_checks")):
         return [as_object(check.get("action")) for check in checks]
     note = dig(simulation, "reward_info.info.action.note")
@@ -215,7 +215,7 @@ def _signature(action: Object) -> tuple[object, Object]:
 
 
 def _argument_rule(action: Object) -> Object:
-    """tau2 compares the keys in compare_args, or else those that the call itself passed."""
+    # tau2 compares the keys in compare_args, or else those that the call itself passed.
     arguments = as_object(action.get("arguments"))
     if isinstance(keys := action.get("compare_args"), list):
         return {"args": arguments, "match": "exact", "keys": [str(key) for key in keys]}
@@ -244,7 +244,7 @@ def _reward_scores(simulation: Object) -> Iterator[Score]:
 
 
 def _criterion(checked: object) -> str | None:
-    """An action or an assertion is written as the call that it stands for."""
+    """Return what was checked as text, with an action or an assertion written as a call."""
     if isinstance(checked, dict):
         return f"{find(checked, 'name', 'func_name')}({as_text(checked.get('arguments') or {})})"
     return as_text(checked)

@@ -1,4 +1,4 @@
-"""A tau2-bench simulation's messages: its own list, or the time slices of a voice run."""
+"""Read a tau2-bench simulation's messages: its own list, or the ticks of a voice run."""
 
 from ...rows import Message, Session
 from ..toolkit.dialogue import Dialogue
@@ -17,7 +17,7 @@ def add_messages(file: SessionFile, session: Session, simulation: Object) -> Non
 
 
 def _with_providers_details(message: object) -> object:
-    """Reasoning, and cached and reasoning tokens, stand only in the provider's raw response."""
+    """Add the reasoning and token details that stand only in the provider's raw response."""
     if not isinstance(message, dict) or not (raw := as_object(message.get("raw_data"))):
         return message
     reply = as_object(find(raw, "message", "choices.0.message"))
@@ -28,7 +28,7 @@ def _with_providers_details(message: object) -> object:
 
 
 def _add_ticks(file: SessionFile, session: Session, ticks: list[Object]) -> None:
-    """Speech has no turns there, so only tool calls make spans. Its chunks join into messages."""
+    """Add a voice run. Speech has no turns, so it becomes messages, and only calls make spans."""
     entries: list[Object] = []
     speech: list[Message] = []
     speaking: dict[str, Message] = {}

@@ -1,4 +1,4 @@
-"""The eval results of Google's Agent Development Kit."""
+"""Read the eval results of Google's Agent Development Kit (ADK)."""
 
 import posixpath
 import re
@@ -24,7 +24,7 @@ _TIME_IN_NAME = re.compile(r"_\d{10}(\.\d+)?$")
 
 
 def recognises(source: Source) -> bool:
-    """Older versions write the JSON inside a JSON string."""
+    # Older versions write the JSON inside a JSON string.
     results = (as_object(unpacked(record)) for _, record in source.records[:1])
     return any(result.keys() & {"eval_case_results", "evalCaseResults"} for result in results)
 
@@ -102,7 +102,7 @@ def _session(file: SessionFile, case: Object, line: int) -> Session:
 
 
 def _events(invocation: Object) -> list[Object]:
-    """An invocation in the form of a session's events. Older ones only list the tools used."""
+    """Return an invocation in the form of a session's events. Older ones only list tools used."""
     steps = as_object(invocation.get("intermediate_data"))
     events = [{"author": "user", "content": invocation.get("user_content")}]
     events += objects_in(steps.get("invocation_events"))
@@ -121,7 +121,7 @@ def _events(invocation: Object) -> list[Object]:
 
 
 def _add_events(root: Timeline, events: list[Object]) -> None:
-    """Each agent is named by its events. An event's time is when its step began."""
+    """Add events to the timelines of the agents that they name. Each time is a step's start."""
     agents: dict[str | None, Timeline] = {}
     timeline = root
     for event in events:

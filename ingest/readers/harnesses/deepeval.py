@@ -1,4 +1,4 @@
-"""DeepEval's test runs."""
+"""Read DeepEval's test runs."""
 
 from collections.abc import Iterator
 
@@ -107,7 +107,7 @@ def _session(file: SessionFile, case: Object, model: str | None, line: int) -> S
 
 
 def _add_reply(timeline: Timeline, turn: Object) -> None:
-    """A test case lists the tools that were called, but not the model's calls between them."""
+    # A test case lists the tools that were called, but not the model's calls between them.
     for tool in map(fields_of, objects_in(turn.get("toolscalled"))):
         call = Call(as_label(tool.get("name")) or "tool", as_text(tool.get("inputparameters")))
         timeline.add_calls(reply_of(None, call))
@@ -148,7 +148,7 @@ def _add_trace(timeline: Timeline, trace: Object) -> bool:
 
 
 def _argument_rule(tool: Object) -> Object:
-    """An expected tool that lists no parameters accepts any."""
+    # An expected tool that lists no parameters accepts any.
     arguments = as_object(fields_of(tool).get("inputparameters"))
     return {"args": arguments, "match": "exact"} | ({} if arguments else {"keys": []})
 

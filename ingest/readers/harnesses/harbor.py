@@ -1,4 +1,4 @@
-"""Harbor's jobs: a folder for each trial, and a result that sums them up."""
+"""Read Harbor's jobs: a folder for each trial, and a result that sums them up."""
 
 from collections.abc import Iterator
 
@@ -124,7 +124,7 @@ def _trial(file: SessionFile, trial: Object) -> Iterator[Row]:
 
 
 def _add_trajectories(file: SessionFile, session: Session) -> None:
-    """A trial of several steps has a trajectory for each."""
+    """Add the trial's ATIF trajectories. A trial of several steps has one for each."""
     source = file.source
     names = [name for name in source.companions if f"/{name}".endswith("/agent/trajectory.json")]
     documents = [(name, source.companion_object(name)) for name in names]
@@ -137,7 +137,7 @@ def _add_trajectories(file: SessionFile, session: Session) -> None:
 
 
 def _set_reward(file: SessionFile, session: Session, trial: Object) -> None:
-    """As in Harbor's mean, a trial that timed out keeps its reward, and one with none has 0."""
+    """Set the reward. As in Harbor's mean, a timed-out trial keeps it, and one with none has 0."""
     rewards = as_object(dig(trial, "verifier_result.rewards"))
     if not rewards or trial.get("reward_valid") is False:
         file.set_score(session, 0.0, "reward")

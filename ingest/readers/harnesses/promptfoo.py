@@ -1,4 +1,4 @@
-"""promptfoo's results, as JSON or JSON lines. Each provider and prompt is a run."""
+"""Read promptfoo's results, as JSON or JSON Lines. Each provider and prompt is a run."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -77,7 +77,7 @@ def _prompt_label(row: Object) -> str | None:
 
 
 def _task_ids(rows: list[Object]) -> list[str]:
-    """Repeats of a test have other numbers, so a test goes by its description or its variables."""
+    """Return each row's task, by description or variables: a test's repeats have other numbers."""
     tests = [
         (
             as_label(find(row, "testCase.description", "description")),
@@ -144,7 +144,7 @@ def _session(file: SessionFile, row: Object, task_id: str, line: int) -> Session
 
 
 def _reply(output: object) -> ParsedMessage:
-    """A provider that was asked to call tools gives their calls, or its whole message."""
+    """Return an output as a reply. One that calls tools is a list of calls, or a whole message."""
     key = "tool_calls" if dig(output, "0.function") else "content"
     fields = output if isinstance(output, dict) else {key: output}
     message = parse_message(fields | {"role": "assistant"})

@@ -1,4 +1,4 @@
-"""SWE-bench's reports. Each instance is a session that only has a verdict.
+"""Read SWE-bench's reports. Each instance is a session that only has a verdict.
 
 The models join those to the trajectories of the same instances, wherever they stand.
 """
@@ -38,7 +38,7 @@ def recognises(source: Source) -> bool:
 
 
 def _is_summary(record: Object) -> bool:
-    """The leaderboard's own summaries call the list `resolved`."""
+    # The leaderboard's own summaries call the list `resolved`.
     is_listed = isinstance(first(record, "resolved_ids", "resolved"), list)
     return is_listed and "results" not in record and not record.keys().isdisjoint(_UNRESOLVED_KEYS)
 
@@ -53,7 +53,7 @@ def _is_prediction(record: Object) -> bool:
 
 
 def _reports(source: Source, record: Object) -> dict[str, Object]:
-    """By instance. A report that doesn't name its instance stands in a folder that does."""
+    """Return a record's reports by instance. One that names none is in a folder that does."""
     if "resolved" in record and "patch_exists" in record:
         return {as_label(record.get("instance_id")) or posixpath.basename(source.folder): record}
     signs = {"patch_exists", "api_calls"}
@@ -104,7 +104,7 @@ def _instance(source: Source, name: str, report: Object) -> Session:
 
 
 def _session(source: Source, name: str, is_resolved: bool) -> Session:
-    """A run's summary and its instances' reports give the same keys, and so count once."""
+    """Return an instance's session, keyed alike in a summary and a report, so it counts once."""
     folder, stem = without_last(source.folder, name), posixpath.basename(source.path_without_suffix)
     if logs := _HARNESS_LOGS.fullmatch(folder):
         folder = f"{logs[1] or ''}{logs[3]}.{logs[2]}"

@@ -1,4 +1,4 @@
-"""Terminal-Bench 1's runs. A trial stands in its own results.json and in its run's."""
+"""Read Terminal-Bench 1's runs. A trial stands in its own results.json and in its run's."""
 
 import re
 from collections.abc import Iterator
@@ -102,7 +102,7 @@ def _trial(file: SessionFile, trial: Object, folder: str, run: Object) -> Iterat
 
 
 def _add_episodes(file: SessionFile, session: Session) -> None:
-    """Terminus saves each prompt and reply. A prompt is the terminal after the last commands."""
+    """Add Terminus's prompts and replies. A prompt is the terminal after the last commands."""
     source = file.source
     found = sorted(
         (int(match[1]), match[0]) for match in map(_EPISODE.fullmatch, source.companions) if match

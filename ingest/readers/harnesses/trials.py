@@ -1,4 +1,4 @@
-"""A harness's trial, with whichever log of its agent can be read."""
+"""Add an agent's own log, times and usage to the session of a harness's trial."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -15,7 +15,7 @@ TOTALS_ONLY = "(totals only)"
 
 
 def take_agents_log(session: Session, source: Source, folder: str) -> Iterator[Problem]:
-    """Gives the session the steps of the first log in `folder` that a reader knows."""
+    """Give the session the steps of the first known log in `folder`, and yield its problems."""
     for name in sorted(source.companions, key=lambda name: (name.count("/"), name)):
         formats = [format for format in agents.FORMATS if suffix_of(name) in format.suffixes]
         if not (name.startswith(folder) and formats):
@@ -31,7 +31,7 @@ def take_agents_log(session: Session, source: Source, folder: str) -> Iterator[P
 
 
 def set_agents_times(session: Session, start: datetime | None, end: datetime | None) -> None:
-    """A trial that has no log gets one span, for its times and its totals."""
+    """Set the root's times. A trial that has no log gets one span, for its times and totals."""
     if not session.spans:
         session.spans = [Span(ROOT_ID, None, "SPAN", TOTALS_ONLY)]
     if start and end:
@@ -39,7 +39,8 @@ def set_agents_times(session: Session, start: datetime | None, end: datetime | N
 
 
 def add_unlogged_usage(session: Session, stated: Usage) -> bool:
-    """The harness's own count is what was paid for, and what gets published."""
+    """Add a span for usage that only the harness counted, and return whether there was any."""
+    # The harness's own count is what was paid for, and what gets published.
     calls = [span for span in session.spans if span.kind == "LLM" and span.total_tokens]
     rest = Usage(
         input=(stated.input or 0) - sum(call.input_tokens or 0 for call in calls),

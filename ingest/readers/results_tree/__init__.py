@@ -1,1 +1,1 @@
-"""The results tree: a folder a session, holding execution_path.md and reports."""
+"""Read the results tree: a folder a session, holding execution_path.md and reports."""

@@ -1,4 +1,4 @@
-"""execution_path.md: a span tree drawn in Markdown."""
+"""Parse execution_path.md, a span tree drawn in Markdown."""
 
 import re
 from dataclasses import dataclass
@@ -89,7 +89,7 @@ def _drawing_width(text: str, start: int = 0) -> int:
 
 
 def _find_kind(text: str, reader: MarkReader) -> tuple[re.Match[str], list[str]] | None:
-    """The `[Kind]` that makes a line a node, and the marks before it."""
+    """Return the `[Kind]` that makes a line a node, and the marks before it."""
     position = _drawing_width(text)
     leading = []
     while (end := reader.end_of_mark(text, position)) is not None:
@@ -115,7 +115,7 @@ def _node(text: str, reader: MarkReader) -> Node | None:
 
 
 def _rest_of_message(text: str, lines: list[Line], start: int, reader: MarkReader) -> list[str]:
-    """The further lines of an error message, if its bracket closes before the next node."""
+    """Return the further lines of an error message, if its bracket closes before the next node."""
     rest: list[str] = []
     depth = text.count("[") - text.count("]")
     if depth <= 0:
@@ -158,7 +158,7 @@ def _unread_mark(text: str, line: int) -> Problem:
 
 
 def _tree_lines(text: str) -> list[Line]:
-    """The sections headed "tree"; without one, the fenced blocks; without one, everything."""
+    """Return the lines under "tree" headings, or else in fenced blocks, or else all of them."""
     everything: list[Line] = []
     in_tree_sections: list[Line] = []
     has_tree_heading = in_aside = False

@@ -1,4 +1,4 @@
-"""What follows `[Kind]` on a node's line: its name, then marks and statistics in any order."""
+"""Parse a node of execution_path.md after its `[Kind]`: its name, marks and statistics."""
 
 import re
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ _Pattern = re.Pattern[str] | UserPattern
 
 @dataclass(slots=True)
 class Marks:
-    """`is_understood` is false when something unread may be an error or a retry."""
+    """A node's name, marks and statistics. Unless it `is_understood`, a mark may be unread."""
 
     name: str = ""
     unread: str | None = None
@@ -49,7 +49,7 @@ class Marks:
 
 
 def split_statistics(line: str) -> tuple[str, Tokens | None, float | None]:
-    """A line without the tokens and the duration at its end, and those."""
+    """Return a line without the tokens and the duration at its end, and those two."""
     head, _, last = line.rpartition(" ")
     if (duration := _duration(last)) is not None:
         line = head
@@ -59,7 +59,7 @@ def split_statistics(line: str) -> tuple[str, Tokens | None, float | None]:
 
 
 def closing_bracket(text: str, start: int) -> int | None:
-    """Just past the `]` that closes the `[` at `start`."""
+    """Return the index just past the `]` that closes the `[` at `start`, or None."""
     depth = 0
     for bracket in _BRACKET.finditer(text, start):
         depth += 1 if bracket[0] == "[" else -1
@@ -79,14 +79,14 @@ class MarkReader:
         ]
 
     def end_of_mark(self, text: str, start: int) -> int | None:
-        """Where the error or retry mark at `start` ends, if there is one."""
+        """Return where the error or retry mark at `start` ends, if there is one."""
         for pattern in self._errors + self._retries:
             if (found := pattern.match(text, start)) and found[0]:
                 return _end_of(found)
         return None
 
     def has_open_error(self, text: str) -> bool:
-        """Whether an error message's bracket is still open at the end of `text`."""
+        """Return whether an error message's bracket is still open at the end of `text`."""
         marks = (pattern.search(text) for pattern in self._errors)
         return any(
             mark and mark[0].startswith("[") and closing_bracket(text, mark.start()) is None
@@ -145,12 +145,12 @@ def mark_reader(markers: Markers) -> MarkReader:
 
 
 def _compile(patterns: tuple[str, ...], defaults: tuple[str, ...], setting: str) -> list[_Pattern]:
-    """Our own patterns are spared the cost of a time limit."""
+    # Our own patterns are spared the cost of a time limit.
     return [re.compile(p) if p in defaults else UserPattern(p, setting) for p in patterns]
 
 
 def _end_of(mark: re.Match[str]) -> int:
-    """A mark that opens a bracket runs to where it closes, or else to the end."""
+    """Return a mark's end. One that opens a bracket runs to where it closes, or else to the end."""
     if mark[0].count("[") <= mark[0].count("]"):
         return mark.end()
     start = mark.start() + mark[0].index("[")

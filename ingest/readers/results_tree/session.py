@@ -1,4 +1,4 @@
-"""A session folder as a Session."""
+"""Read a session folder of the results tree as a `Session`."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,7 +11,7 @@ FORMAT_NAME = "session folder"
 
 
 class SessionFolder(NamedTuple):
-    """What a session's place in the results tree, and its listing, say about it."""
+    """A session folder: its labels, from its place in the tree, and its count of reports."""
 
     path: str
     name: str
@@ -23,7 +23,7 @@ class SessionFolder(NamedTuple):
 
 
 def read_session(folder: SessionFolder, trace: Source | InputError | None) -> Iterator[Row]:
-    """The session counts whether its trace is there, missing or unreadable."""
+    """Yield the session, which counts whether its trace is there, missing or unreadable."""
     session = Session(
         key=f"folder:{folder.path}",
         session=folder.name,

@@ -1,1 +1,1 @@
-"""What all readers share. A reader says where its format keeps things; these give the meaning."""
+"""Code that readers share. A reader says where its format keeps things; this gives the meaning."""

@@ -1,4 +1,4 @@
-"""The text in a message's content, whichever provider's blocks it is made of."""
+"""Extract the text from a message's content blocks, in any provider's form."""
 
 import re
 
@@ -16,7 +16,7 @@ _ADDRESS_KEYS = ("image_url.url", "image_url", "image.image.url", "url", "uri", 
 
 
 def text_of(content: object) -> str:
-    """What was said aloud in a string, or in a list of strings and text blocks."""
+    """Return the plain text of a string, or of a list of strings and text blocks."""
     if isinstance(content, str):
         return content
     parts = (
@@ -27,7 +27,7 @@ def text_of(content: object) -> str:
 
 
 def rendered(content: object) -> str:
-    """All of the content as text: media become a short note, and other data becomes JSON."""
+    """Return all of the content as text. Media become a short note, and other data becomes JSON."""
     if isinstance(content, str):
         return content
     blocks = content if isinstance(content, list) else [content]
@@ -42,7 +42,7 @@ def type_of(block: Object) -> str:
 
 
 def reasoning_in(block: Object) -> str | None:
-    """None for a block that is no reasoning. Reasoning that is encrypted gives no text."""
+    """Return a reasoning block's text, which is empty if encrypted, or None for another block."""
     if block.get("thought") is True or type_of(block).endswith(_REASONING_TYPES):
         keys = ("summary",) if block.get("redacted") else ("thinking", "reasoning", "text")
         return text_of(first(block, *keys) or block.get("content") or block.get("summary"))
@@ -52,7 +52,7 @@ def reasoning_in(block: Object) -> str | None:
 
 
 def known_text(value: object) -> str | None:
-    """The text of a text block, or a note for a block of media. None for anything else."""
+    """Return the text of a text block, a note for a block of media, or None for anything else."""
     block = as_object(value)
     kind = type_of(block)
     filled = [key for key, member in block.items() if member is not None]

@@ -1,4 +1,4 @@
-"""Whether a call failed, and with what."""
+"""Detect failed calls, and find their error messages and types."""
 
 import re
 from typing import NamedTuple
@@ -19,7 +19,7 @@ _CONTROL_FLOW = {"Command(": "ParentCommand", "(Interrupt(": "GraphInterrupt"}
 NON_ZERO_EXIT = "NonZeroExit"
 MALFORMED_CALL = "MalformedCall"
 _EXIT_CODE_KEYS = ("exit_code", "exitCode", "returncode", "return_code", "metadata.exit_code")
-# A result with none of these needn't be decoded. A regular expression would take longer than that.
+# Ends of keys that flag a failure. A result with none isn't decoded; a regex would cost more.
 _ENDS_OF_FLAGS = ("rror", "success", 'ok"', "ok'", 'ode"', "ode'")
 _EXIT_CODE = re.compile(
     r"\A(?:<returncode>|exit (?:code|status):? ?|(?:process|command) exited with code )"
@@ -42,7 +42,7 @@ class Failure(NamedTuple):
 
 
 def mark_error(span: Span, message: str | None, error_type: str | None = None) -> None:
-    """Without an `error_type`, the type is the exception class that the message starts with."""
+    """Mark a span as failed. Without `error_type`, take the class that starts the message."""
     span.is_error = True
     named = _class_name(error_type) if error_type else None
     # LangSmith gives every error this type, and starts the message with the real one.
@@ -52,7 +52,7 @@ def mark_error(span: Span, message: str | None, error_type: str | None = None) -
 
 
 def error_type_of(message: str | None) -> str | None:
-    """Such as `TimeoutError`, from `TimeoutError: no reply`."""
+    """Return the exception class that starts a message: `TimeoutError` for `TimeoutError: late`."""
     start = (message or "").lstrip()[:200]
     if _CLASS_REPR.match(start):
         return _class_name(start)
@@ -62,7 +62,7 @@ def error_type_of(message: str | None) -> str | None:
 
 
 def failure_in(reply: Object, content: object, text: str) -> Failure | None:
-    """A tool failed if its reply is flagged, if its result is, or if its text says so."""
+    """Return a tool's failure, if its message or its content is flagged, or its text says so."""
     if str(as_object(content).get("type")).endswith("_error"):  # Anthropic's server tools
         return Failure(text, as_label(as_object(content).get("error_code")))
     flag = _flag(unpacked(first(reply, "error", "is_error", "isError")))
@@ -88,7 +88,7 @@ def _exit_stated_in(text: str) -> Failure | None:
 
 
 def _failure_in_result(result: Object, text: str) -> Failure | None:
-    """A result is the tool's own data. So `failed`, which an order can be too, doesn't count."""
+    """Return the failure in a tool's own data. `failed` doesn't count: an order can be that."""
     if not result:
         return None
     if exit_code := as_int(find(result, *_EXIT_CODE_KEYS)):
@@ -107,7 +107,7 @@ def _failure_in_result(result: Object, text: str) -> Failure | None:
 
 
 def _flag(value: object) -> object:
-    """What an error field holds, or nothing where it only says that there is none."""
+    """Return what an error field holds, or a false value if it only says that there is no error."""
     if (number := as_float(value)) is not None:  # a table's 0 and 1
         return bool(number)
     if isinstance(value, str) and value.strip().lower() in _FLAG_WORDS:

@@ -1,4 +1,4 @@
-"""Reaching into JSON whose shape can't be trusted, and whose parts may be packed into text."""
+"""Look up values in JSON of any shape, whose parts may be packed into text."""
 
 import ast
 import json
@@ -29,7 +29,7 @@ def objects_in(value: object) -> list[Object]:
 
 
 def fields_of(value: object) -> dict[str, Any]:
-    """An object's members under squashed keys: `traceID` and `trace_id` are both `traceid`."""
+    """Return an object's members under squashed keys: `traceID` and `trace_id` are `traceid`."""
     if not isinstance(value, dict):
         return {}
     fields: dict[str, Any] = {}
@@ -41,7 +41,7 @@ def fields_of(value: object) -> dict[str, Any]:
 
 
 def first(fields: Mapping[str, Any], *keys: str) -> Any:
-    """The value of the first of these keys that has one."""
+    """Return the value of the first of these keys that has one."""
     for key in keys:
         if key in fields and not is_missing(fields[key]):
             return fields[key]
@@ -49,7 +49,7 @@ def first(fields: Mapping[str, Any], *keys: str) -> Any:
 
 
 def find(value: object, *paths: str) -> Any:
-    """Like `first`, for paths into nested values, such as `a.b.0`."""
+    """Return the value at the first of these paths, such as `a.b.0`, that has one."""
     for path in paths:
         if (found := dig(value, path)) is not None and not is_missing(found):
             return found
@@ -57,7 +57,7 @@ def find(value: object, *paths: str) -> Any:
 
 
 def dig(value: Any, path: str) -> Any:
-    """Follow `a.b.0`. A key may itself hold dots, and a number indexes a list."""
+    """Return the value at a path such as `a.b.0`. A key may hold dots; a number indexes a list."""
     if value is None:
         return None
     if isinstance(value, list):
@@ -79,7 +79,7 @@ def dig(value: Any, path: str) -> Any:
 
 
 def flatten(nested: dict[str, Any]) -> Object:
-    """Add `a.b` for each member `b` of an object `a`, and keep the object too."""
+    """Return the object with a key `a.b` for each member `b` of an object `a`, which stays too."""
     flat: Object = {}
     pending = deque([("", nested, 0)])
     while pending:
@@ -118,7 +118,7 @@ def nested(flat: Any, depth: int = 0) -> Any:
 
 
 def below(attributes: Object, prefix: str) -> Object:
-    """The attributes whose keys start with `prefix`, without it."""
+    """Return the attributes whose keys start with `prefix`, without it."""
     size = len(prefix)
     return {key[size:]: value for key, value in attributes.items() if key.startswith(prefix)}
 
@@ -128,7 +128,7 @@ def is_true(value: object) -> bool:
 
 
 def from_json(value: Any) -> Any:
-    """The value that JSON text stands for; anything else as it is."""
+    """Return the value of JSON text, and anything else as it is."""
     if not isinstance(value, str):
         return value
     try:
@@ -138,7 +138,7 @@ def from_json(value: Any) -> Any:
 
 
 def unpacked(value: Any, *, is_lenient: bool = False) -> Any:
-    """The object or list in text that is JSON, JSON twice over or a Python repr; else the value.
+    """Return the object or list in JSON, doubly encoded JSON or a Python repr; else the value.
 
     With `is_lenient`, a repr may hold things that are not literals, such as `Timestamp('...')`.
     """

@@ -1,4 +1,4 @@
-"""One spelling for an id, so that a span is the same span in every format."""
+"""Normalise trace and span ids, so that a span has the same id in every format."""
 
 import base64
 import re
@@ -7,7 +7,7 @@ from .placeholders import is_missing
 
 NO_SPAN = "0" * 16
 UNNAMED = "(unnamed)"
-# The key of a trace's session is this and then its id.
+# The key of a trace's session is this prefix and the trace's id.
 TRACE_KEY = "trace:"
 _NO_TRACE = "0" * 32
 _HEX = re.compile(r"(?:0x)?([0-9a-f]+)", re.IGNORECASE)
@@ -17,7 +17,7 @@ _WORDS_FOR_NONE = frozenset({"", "none", "null", "nan", "<na>"})
 
 
 def trace_id_of(value: object) -> str | None:
-    """Raises ValueError for an id that is damaged."""
+    """Return a trace id in its normal spelling. Raise ValueError if it is damaged."""
     found = _normalise(value, 32)
     if found == _NO_TRACE:
         raise ValueError("a trace id of zeros, which stands for no trace")
@@ -25,7 +25,7 @@ def trace_id_of(value: object) -> str | None:
 
 
 def trace_key_of(value: object) -> str | None:
-    """The key of that trace's session. A damaged id links to nothing, and the models report it."""
+    """Return the key of a trace's session, or None for a damaged id, which the models report."""
     try:
         trace_id = trace_id_of(value)
     except ValueError:
@@ -34,7 +34,7 @@ def trace_key_of(value: object) -> str | None:
 
 
 def span_id_of(value: object) -> str | None:
-    """Raises ValueError for an id that is damaged."""
+    """Return a span id in its normal spelling. Raise ValueError if it is damaged."""
     return _normalise(value, 16)
 
 

@@ -1,4 +1,4 @@
-"""A session's project, model, task, trial, answer and verdict, and the settings that find them."""
+"""Label a session with its project, model, task, trial, answer and verdict, by the settings."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ LABELS = ("project", "model", "task_id", "trial", "answer", "verdict")
 
 @dataclass
 class Labeller:
-    """`find` is given a label's name and an attribute's, and looks where the format keeps those."""
+    """A setter of one session's labels. `find(label, attribute)` looks in the format's places."""
 
     session: Session
     source: Source
@@ -28,7 +28,7 @@ class Labeller:
         return getattr(self.source.options.traces, label) is not None
 
     def look_up(self, label: str) -> Any:
-        """What the setting `traces.<label>` points at: its attribute, else a part of the path."""
+        """Return what `traces.<label>` points at: its attribute, or else a part of the path."""
         lookup = getattr(self.source.options.traces, label)
         if lookup is None:
             return None
@@ -36,8 +36,9 @@ class Labeller:
         return lookup.in_path(self.source.path, label) if is_missing(value) else value
 
     def apply_settings(self, labels: tuple[str, ...] = LABELS, *, is_whole: bool = True) -> None:
-        """A setting that finds nothing leaves the format's own value, and warns if there is none.
+        """Set the labels that the `traces` settings find.
 
+        A setting that finds nothing leaves the format's own value, and warns if there is none.
         Where this file holds only a part of the session, another may have what is missing.
         """
         for label in filter(self.has_setting, labels):
@@ -47,7 +48,7 @@ class Labeller:
                 self.warn_of(label, f"A session has no {label} where the settings look for it.")
 
     def _may_follow(self, label: str) -> bool:
-        """A score may stand in another file, so the models look for it, and warn."""
+        # A score may stand in another file, so the models look for it, and warn.
         return label == "verdict" and self.source.options.traces.verdict_score is not None
 
     def set(self, label: str, value: object) -> None:
@@ -75,5 +76,5 @@ class Labeller:
 
 
 def answer_text(value: object) -> str | None:
-    """Content blocks give their text, and any other list becomes `a, b`, as in answers files."""
+    """Return an answer as text: content blocks' own text, or `a, b` for any other list."""
     return text_of(value) if objects_in(value) else as_answer(value)

@@ -1,4 +1,4 @@
-"""One message of any dialect: its text, its reasoning, its tool calls and its tool results."""
+"""Parse a chat message of any dialect into its text, reasoning, tool calls and tool results."""
 
 import re
 from collections.abc import Iterable
@@ -41,8 +41,6 @@ class Call:
 
 
 class ToolResult(NamedTuple):
-    """What a tool gave back."""
-
     text: str
     call_id: str | None
     name: str | None
@@ -54,7 +52,7 @@ class ToolResult(NamedTuple):
 
 @dataclass(slots=True)
 class ParsedMessage:
-    """`role` is None for an entry that is no message. `fields` is the message as written."""
+    """A message's parts, and its `fields` as written. `role` is None if it is no message."""
 
     role: str | None
     fields: Object
@@ -69,7 +67,7 @@ class ParsedMessage:
         return bool(self.results) and not (self.text or self.reasoning or self.calls)
 
     def as_row(self) -> Message:
-        """The message without its replies, each of which is a row of its own."""
+        """Return the message's row, without its tool results, which have rows of their own."""
         thought = f"<reasoning>\n{self.reasoning}\n</reasoning>" if self.reasoning else ""
         written = (f"{call.name}({call.arguments or ''})" for call in self.calls)
         calls = "\n".join(_LINE_BREAK.sub(" ", call) for call in written)
@@ -94,7 +92,7 @@ def parse_message(entry: object) -> ParsedMessage:
 
 
 def merged(parts: Iterable[ParsedMessage]) -> ParsedMessage:
-    """One reply out of the items that the Responses API lists it as."""
+    """Return one reply, made of the items that the Responses API lists it as."""
     whole = ParsedMessage("assistant", {})
     for part in parts:
         whole.text = _joined(whole.text, part.text)
@@ -188,7 +186,7 @@ def _add_call(
     fields: Object,
     has_outcome: bool = False,
 ) -> None:
-    """A tool that the provider runs has its outcome in the call's own fields."""
+    """Add a call. With `has_outcome`, its fields may hold the result, if the provider ran it."""
     if not isinstance(name, str) or not name.strip():
         message.has_unread_call = True
         return

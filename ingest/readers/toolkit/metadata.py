@@ -1,4 +1,4 @@
-"""The scalar metadata of a task, an answer, a session or a run, as attributes to slice by."""
+"""Turn the scalar metadata of a task, an answer, a session or a run into attributes to slice by."""
 
 import re
 from collections.abc import Container
@@ -14,7 +14,7 @@ _SECRET = re.compile(
     r"|(^|[._-]|auth|access|api)token$",
     re.IGNORECASE,
 )
-# A value under such a name is something that was said, however short it happens to be.
+# A value under such a name is free text and no attribute, however short it happens to be.
 _TEXT = re.compile(
     r"(^|[._ -])(question|query|prompt|instructions?|input|output|response|completion|content"
     r"|text|messages?|answer|prediction|reasoning|thoughts?|explanation|justification|comment"
@@ -24,7 +24,7 @@ _TEXT = re.compile(
 
 
 def attributes_in(fields: object, skipped: Container[str] = ()) -> dict[str, str]:
-    """Short values of one line, nested ones as `a.b`. `skipped` holds squashed top-level keys."""
+    """Return the short one-line values, nested ones as `a.b`, less the squashed keys `skipped`."""
     wanted = {
         key: value for key, value in as_object(fields).items() if squash(str(key)) not in skipped
     }

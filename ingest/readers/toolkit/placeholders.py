@@ -1,4 +1,4 @@
-"""What files write in place of a value that they don't have, or may not show."""
+"""Recognise placeholders for missing, redacted and unset values."""
 
 import math
 import re
@@ -34,7 +34,7 @@ def is_missing(value: object) -> bool:
 
 
 def is_unset_time(value: object) -> bool:
-    """Go, .NET and protobuf write their earliest time for one that was never set."""
+    """Return whether a time is missing, or is the one that Go, .NET or protobuf write for that."""
     if isinstance(value, str) and _UNSET_TIME.fullmatch(value):
         return True
     if isinstance(value, datetime):

@@ -1,4 +1,4 @@
-"""Who wrote a message, in any provider's or framework's dialect."""
+"""Find a message's role, in any provider's or framework's dialect."""
 
 import re
 from functools import lru_cache
@@ -14,7 +14,7 @@ _ROLES = {
 
 
 def unwrap(entry: object) -> Object:
-    """A message, out of a transcript line's or a serialiser's wrapper."""
+    """Return the message inside a transcript line's or a serialiser's wrapper."""
     outer = as_object(entry)
     if not outer.get("role"):
         for key in ("message", "payload", "data", "kwargs"):
@@ -29,7 +29,7 @@ def unwrap(entry: object) -> Object:
 
 
 def role_of(message: Object) -> str | None:
-    """assistant, user, tool or system. Items of the Responses API have a type and no role."""
+    """Return assistant, user, tool, system or None. Responses API items go by their type."""
     if role := message.get("role"):
         return _role_named(str(role))
     kind = str(message.get("type"))
@@ -43,11 +43,11 @@ def role_of(message: Object) -> str | None:
 
 
 def is_item(message: Object) -> bool:
-    """Whether it is a call or reasoning of the Responses API, which lists them as messages."""
+    """Return whether a message is a call or reasoning item of the Responses API."""
     return not message.get("role") and _role_named(str(message.get("type"))) is None
 
 
 @lru_cache(maxsize=256)
 def _role_named(word: str) -> str | None:
-    """Also from a class such as `AIMessageChunk`, or an enum's member such as `Role.USER`."""
+    """Return the role for a word, a class such as `AIMessageChunk`, or an enum's `Role.USER`."""
     return _ROLES.get(re.sub(r"^.*\.|message(chunk)?$", "", word.strip().lower()))

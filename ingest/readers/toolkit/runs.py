@@ -1,4 +1,4 @@
-"""Which run a file's rows belong to: the file itself, or the folder that it stands in."""
+"""Name the run that a file's rows belong to, after the file itself or its folder."""
 
 from typing import TypedDict
 
@@ -12,12 +12,12 @@ class RunPlace(TypedDict):
 
 
 def file_as_run(source: Source) -> RunPlace:
-    """For a file of many answers or sessions."""
+    """Return the run of a file that holds many answers or sessions: the file itself."""
     return {"run": source.path_without_suffix, "run_source": source.path}
 
 
 def folder_as_run(folder: str, name_at_top: str) -> RunPlace:
-    """For files of one each. The workspace's own folder has no path to name a run by."""
+    """Return the run of a folder with a file a session. The workspace's own takes `name_at_top`."""
     return {"run": folder or name_at_top, "run_source": folder}
 
 
@@ -26,7 +26,7 @@ def move_to(member: RunMember, place: RunPlace) -> None:
 
 
 def without_last(folder: str, *names: str | None) -> str:
-    """The folder that holds a tool's own subfolders, such as one for each task."""
+    """Return the folder without these names at its end, such as a tool's subfolder for a task."""
     while folder and folder.rpartition("/")[2] in names:
         folder = folder.rpartition("/")[0]
     return folder

@@ -1,4 +1,4 @@
-"""A score as a number, a label or both, however a source writes it."""
+"""Read scores as a number, a label or both, however a source writes them."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -13,7 +13,7 @@ EXPLANATION_KEYS = ("explanation", "reason", "reasoning", "comment", "justificat
 
 
 def scores_of(name: str, written: object, source: str, **details: Any) -> Iterator[Score]:
-    """A word for pass or fail gives 1 or 0 beside its label. A mapping gives a score a key."""
+    """Yield a value's score, or one for each key of a mapping. Pass and fail also give 1 and 0."""
     if isinstance(written, dict):
         for key, member in written.items():
             yield from scores_of(f"{name}.{key}", member, source, **details)
@@ -33,7 +33,7 @@ def scores_of(name: str, written: object, source: str, **details: Any) -> Iterat
 
 
 def scores_in_row(row: Object, named: Sequence[str] = ()) -> Iterator[Score]:
-    """From a `scores` object, a `score`, any key that ends in `_score`, and the `named` keys."""
+    """Yield the scores under `scores`, `score`, keys that end in `_score`, and the `named` keys."""
     for key, value in row.items():
         if squash(key) == "scores":
             for name, member in as_object(unpacked(value)).items():

@@ -1,4 +1,4 @@
-"""What every conversation format shares: keys, the `traces` settings, verdicts and warnings."""
+"""`SessionFile`, which gives a file's sessions their keys, labels, verdicts and warnings."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -16,7 +16,7 @@ from .verdicts import set_score
 
 
 class SessionKeys:
-    """Gives each session of a file a key of its own, though names may repeat."""
+    """A source of unique keys for one file's sessions, whose names may repeat."""
 
     def __init__(self, path: str) -> None:
         self._path = path
@@ -33,7 +33,7 @@ class SessionKeys:
 
 
 class SessionFile:
-    """Makes one file's sessions, and reports each kind of fault once, with a count."""
+    """A maker of one file's sessions, which reports each kind of fault once, with a count."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -46,7 +46,7 @@ class SessionFile:
         return Session(**file_as_run(self.source), key=key, session=name, line=line)
 
     def trial(self, task_id: str, trial: object, line: int | None) -> Session:
-        """A session of a benchmark, where a task and a trial number should name just one."""
+        """Return a new session of a benchmark, and warn if its task and trial number repeat."""
         number = as_int(trial)
         name = f"task-{task_id}" if number is None else f"task-{task_id}-trial-{number}"
         session = self.session(name, line)
@@ -69,7 +69,7 @@ class SessionFile:
     def set_expected_steps(
         self, session: Session, actions: list[Object], rule_of: Callable[[Object], Object]
     ) -> None:
-        """`rule_of` gives the `args` and `match` by which the benchmark compares an action."""
+        """Make the actions the session's reference. `rule_of` gives one's `args` and `match`."""
         if not all(as_label(action.get("name")) for action in actions):
             self.note(session, "An expected action has no name, so none is used. Name it.", "error")
             return
@@ -94,7 +94,7 @@ class SessionFile:
         return Labeller(session, self.source, self.warner(session), lambda _, key: dig(record, key))
 
     def apply_settings(self, session: Session, record: Object) -> None:
-        """Where an answer belongs depends on the format, so `traces.answer` is left to each."""
+        """Apply the `traces` settings but `traces.answer`, whose place depends on the format."""
         session.question_digest = digest_of(session.question)
         labels = tuple(label for label in LABELS if label != "answer")
         self.labeller(session, record).apply_settings(labels)
@@ -119,6 +119,7 @@ def _about_sessions(earliest: str, message: str, count: int) -> str:
 
 
 def _action_label(tool: str | None, rule: Object) -> str:
-    """An argument that a call leaves out may pass a benchmark's check, but it is a difference."""
+    """Return an expected action as a reference's step that needs exactly its arguments."""
+    # An argument that a call leaves out may pass a benchmark's check, but it is a difference.
     keys = f" on {json.dumps(rule['keys'])}" if "keys" in rule else ""
     return f"TOOL: {tool} with exactly {json.dumps(rule['args'])}{keys}"

@@ -1,4 +1,4 @@
-"""Span times and durations."""
+"""Parse and set the times and durations of spans."""
 
 import re
 from datetime import datetime, timedelta
@@ -20,7 +20,7 @@ ENDS_BEFORE_START = "A span ends before it starts, so it has no duration. Check 
 def set_times(
     span: Span, start: datetime | None, end: datetime | None, duration_ms: float | None = None
 ) -> bool:
-    """False if the span would end before it starts. It then has only its start."""
+    """Set a span's times. If it would end before it starts, set only its start and return False."""
     if start and end:
         duration_ms = (end - start) / timedelta(milliseconds=1)
     is_sound = duration_ms is None or duration_ms >= 0
@@ -36,7 +36,7 @@ def after(start: datetime | None, seconds: object) -> datetime | None:
 
 
 def time_of(value: Any) -> datetime | None:
-    """A time whose unit the format leaves open, or JavaScript's [seconds, nanoseconds]."""
+    """Return a time from text, a count in any unit, or JavaScript's [seconds, nanoseconds]."""
     if isinstance(value, list) and len(value) == 2:
         seconds, nanoseconds = map(as_int, value)
         if seconds is None or nanoseconds is None:
@@ -46,7 +46,7 @@ def time_of(value: Any) -> datetime | None:
 
 
 def since_epoch(value: Any, *, per_microsecond: int) -> datetime | None:
-    """A time in a known unit, without the rounding that floats would bring."""
+    """Return a time from a count in a known unit, without the rounding that floats would bring."""
     if isinstance(value, dict):  # JavaScript exporters split 64-bit numbers in two
         low, high = as_int(value.get("low")), as_int(value.get("high"))
         value = None if low is None or high is None else (high << 32) + low % 2**32

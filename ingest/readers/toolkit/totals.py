@@ -1,4 +1,4 @@
-"""The totals that a file states, and digests of what it means by a task."""
+"""The totals that a file states, and the digests that tell tasks with one id apart."""
 
 import hashlib
 import json
@@ -12,7 +12,7 @@ from .usage import Usage, set_usage
 
 
 def total_of(measure: Measure, written: object, reason: str | None = None) -> Iterator[Total]:
-    """A rate may be a percentage, and is taken to be rounded to the digits that it has."""
+    """Yield a stated total, if any. A rate may be a percentage, rounded to the digits it has."""
     if (stated := as_float(written)) is None:
         return
     tolerance = 0.0
@@ -36,7 +36,7 @@ def digest_of(value: object) -> str | None:
 def set_stated_usage(
     session: Session, usage: Usage, llm_calls: object = None, reason: str | None = None
 ) -> None:
-    """A log's totals are held against its calls', and stand in where the calls have none."""
+    """Record a log's totals to check its calls' against, and use them where the calls have none."""
     calls = [span for span in session.spans if span.kind == "LLM"]
     stated = {
         "total_tokens": usage.total,
@@ -54,7 +54,7 @@ def set_stated_usage(
 
 
 def totals_of_folder(folder: str, reason: str | None = None, **stated: object) -> Iterator[Total]:
-    """For a file that sums up the sessions of other files."""
+    """Yield the totals that a file states for the sessions of a folder's other files."""
     for measure, written in stated.items():
         for total in total_of(cast(Measure, measure), written, reason):
             yield replace(total, run_source=folder)

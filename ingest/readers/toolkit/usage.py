@@ -1,4 +1,4 @@
-"""A call's tokens and cost, however a provider or a tracing library spells and splits them."""
+"""Read a call's token usage and cost, however a provider or a library spells and splits them."""
 
 import re
 from collections.abc import Callable
@@ -21,7 +21,7 @@ _TOKEN_COUNT = re.compile(
 
 @dataclass(slots=True)
 class Usage:
-    """`input` includes the cached tokens, and `output` includes the reasoning."""
+    """A call's tokens and cost. `input` includes the cached tokens, and `output` the reasoning."""
 
     input: int | None = None
     output: int | None = None
@@ -37,7 +37,7 @@ class Usage:
 
 
 class UsageKeys(NamedTuple):
-    """Where a format keeps each count. The first key that has a value holds."""
+    """The keys under which a format keeps each count. The first that has a value holds."""
 
     input: Keys
     output: Keys
@@ -88,7 +88,6 @@ _REPEATED_BUCKETS = (
 
 
 def usage_in_object(usage: Object, warn: Warn) -> Usage:
-    """From a provider's usage object."""
     if not usage:
         return Usage()
     usage = {snake_case(key): value for key, value in usage.items()}
@@ -111,13 +110,13 @@ def usage_in_object(usage: Object, warn: Warn) -> Usage:
 def whole_usage(
     input: object, output: object, cached: object = None, cost: object = None, **parts: object
 ) -> Object:
-    """A usage object for counts whose input includes the cached tokens."""
+    """Return a usage object for counts whose input includes the cached tokens."""
     counts = {"prompt_tokens": input, "completion_tokens": output, "cached_input_tokens": cached}
     return {key: n for key, n in (counts | {"cost": cost} | parts).items() if n is not None}
 
 
 def add_iterations(usage: Usage, iterations: object, warn: Warn) -> None:
-    """Anthropic's counts leave out the work of compacting the context, and of an advisor."""
+    """Add the tokens of compaction and of an advisor, which Anthropic's counts leave out."""
     for iteration in objects_in(iterations):
         if iteration.get("type") != "message":
             extra = usage_in_object(iteration | {"iterations": None}, warn)
@@ -127,7 +126,7 @@ def add_iterations(usage: Usage, iterations: object, warn: Warn) -> None:
 
 
 def token_key_in(value: object, depth: int = 0) -> str | None:
-    """The first key, at any depth, that plainly counts tokens."""
+    """Return the first key, in the value or nested in it, that plainly counts tokens."""
     if depth >= _DEEPEST_USAGE or not isinstance(value, dict | list):
         return None
     for key, member in value.items() if isinstance(value, dict) else enumerate(value[:6]):
@@ -153,7 +152,7 @@ def unread_tokens(key: str) -> str:
 
 
 def usage_in(fields: Object, keys: UsageKeys, warn: Warn) -> Usage:
-    """From flat keys whose input and output are meant to be whole."""
+    """Return the usage under flat keys, whose input and output should include their parts."""
     found = _counts(fields, keys, warn)
     _add_up(found, 0, 0)
     return found
@@ -187,7 +186,7 @@ def _number(
 
 
 def _buckets(usage: Object, side: str) -> int:
-    """Anthropic, Inspect and Langfuse count some tokens beside the plain count, not within it."""
+    """Sum the tokens that Anthropic, Inspect and Langfuse count beside a side's plain count."""
     return sum(
         max(as_int(count) or 0, 0)
         for key, count in usage.items()
@@ -198,7 +197,7 @@ def _buckets(usage: Object, side: str) -> int:
 
 
 def _add_up(usage: Usage, input_buckets: int, output_buckets: int) -> None:
-    """Make input and output whole. The buckets are what the keys' names say stands beside them.
+    """Make input and output whole, by adding the buckets that the keys' names put beside them.
 
     Writers don't all keep to their own convention, so a stated total has the last word.
     """
@@ -218,7 +217,7 @@ def _add_up(usage: Usage, input_buckets: int, output_buckets: int) -> None:
 
 
 def _candidate_counts(plain: int | None, part: int, buckets: int) -> list[int | None]:
-    """What the whole count may be, likeliest first. A count can't include a larger part."""
+    """Return what the whole count may be, likeliest first. It can't include a larger part."""
     if not part and not buckets:
         return [plain]
     added = (plain or 0) + (buckets or part)

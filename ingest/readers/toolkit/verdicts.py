@@ -1,4 +1,4 @@
-"""What counts as a success, the same in traces, conversations and benchmark logs."""
+"""Decide whether a session is a success, the same way for traces, chats and benchmark logs."""
 
 from ...decode.values import as_float, as_text
 from ...rows import Session, Warn
@@ -22,7 +22,7 @@ def verdict_word(value: object) -> bool | None:
 
 
 def set_verdict(session: Session, value: object, pass_score: float | None, warn: Warn) -> None:
-    """From true or false, a word for either, or a score."""
+    """Set a session's verdict from true or false, a word for either, or a score."""
     session.verdict = session.verdict_basis = session.score = None
     if (verdict := verdict_word(value)) is not None:
         session.verdict, session.verdict_basis = verdict, "attribute"

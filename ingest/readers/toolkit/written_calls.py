@@ -1,4 +1,4 @@
-"""Tool calls that a model wrote in its text, in the forms that coding agents ask for."""
+"""Parse tool calls that a model wrote in its text, in the forms that coding agents ask for."""
 
 import json
 import re
@@ -17,7 +17,7 @@ def shell_call(command: object, name: str = "bash", call_id: str | None = None) 
 
 
 def written_calls(text: str) -> list[Call]:
-    """OpenHands' `<function=…>` tags, and Terminus's keystrokes in JSON or in XML."""
+    """Return the calls in OpenHands' `<function=…>` tags, or Terminus's JSON or XML keystrokes."""
     _, *pieces = _FUNCTION.split(text)
     calls = [
         Call(name, _arguments(body)) for name, body in zip(pieces[::2], pieces[1::2], strict=True)

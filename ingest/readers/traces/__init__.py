@@ -1,4 +1,4 @@
-"""Readers of span trees. Each turns its format into raw spans, and `sessions` does the rest."""
+"""Readers of trace exports. Each turns its format into raw spans, and `sessions` does the rest."""
 
 from ...source import Format
 from . import jaeger, langfuse, langsmith, mlflow, otlp, phoenix, score_files, span_lists

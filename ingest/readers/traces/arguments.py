@@ -1,4 +1,4 @@
-"""The arguments of a tool call, out of the wrappers that frameworks record them in."""
+"""Extract a tool span's arguments from the wrappers that frameworks record them in."""
 
 import json
 from typing import Any
@@ -36,7 +36,7 @@ def arguments_of(span: RawSpan) -> str | None:
 
 
 def _from_events(span: RawSpan) -> Any:
-    """Monocle's and Strands' place for them. Monocle may write a list of one."""
+    """Return the arguments on Monocle's or Strands' events. Monocle may write a list of one."""
     found = span.event("data.input").get("input") or span.event("gen_ai.tool.message").get(
         "content"
     )
@@ -44,7 +44,7 @@ def _from_events(span: RawSpan) -> Any:
 
 
 def _from_parameters(span: RawSpan) -> Any:
-    """`tool.parameters` is meant for the tool's schema, but some libraries put the call's there."""
+    """Return `tool.parameters` if it holds the call's arguments, and not the tool's schema."""
     value = unpacked(span.attributes.get("tool.parameters"))
     if isinstance(value, dict):
         # Parquet gives every row the keys of all rows.

@@ -1,4 +1,4 @@
-"""Attributes as one flat dictionary with dotted keys, however a format stores them."""
+"""Read span attributes into one flat dictionary with dotted keys, however they are stored."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ _SCALARS = ("stringvalue", "boolvalue", "intvalue", "doublevalue", "bytesvalue")
 
 
 def attributes_of(value: Any) -> Attributes | None:
-    """From an object, a list of keys and values, or either as text. None if it is none of them."""
+    """Return the attributes in an object, a list of pairs, or either as text; or else None."""
     value = unpacked(value, is_lenient=True)
     if isinstance(value, list):
         value = _from_pairs(value, 0)
@@ -30,7 +30,7 @@ def attributes_of(value: Any) -> Attributes | None:
 
 
 def _from_pairs(pairs: list[Any], depth: int) -> dict[str, Any] | None:
-    """OTLP's and Jaeger's {key, value} objects, or the tuples of a Parquet map."""
+    """Return the members of OTLP's and Jaeger's {key, value} lists, or of a Parquet map."""
     members = {}
     for pair in pairs:
         if isinstance(pair, tuple | list) and len(pair) == 2:
@@ -43,7 +43,7 @@ def _from_pairs(pairs: list[Any], depth: int) -> dict[str, Any] | None:
 
 
 def any_value(value: Any, depth: int = 0) -> Any:
-    """OTLP wraps each value in an object that names its type."""
+    """Return the value in an OTLP `AnyValue`, an object that names its type."""
     if not isinstance(value, dict) or depth > MAX_DEPTH:
         return value
     if type(text := value.get("stringValue")) is str:  # most values, so worth a short cut
@@ -68,7 +68,7 @@ def _values_of(holder: Any) -> list[Any]:
 
 
 def with_metadata(attributes: Attributes) -> Attributes:
-    """Each library has its own prefix for a user's metadata. This adds them all as `metadata.*`."""
+    """Add users' metadata, under whichever library's prefix, as `metadata.*`, in place."""
     for key in [key for key in attributes if key.startswith(_METADATA_PREFIXES)]:
         prefix = next(filter(key.startswith, _METADATA_PREFIXES))
         value = attributes[key]

@@ -1,4 +1,4 @@
-"""From a raw span to a row, by the OpenInference, `gen_ai.*` and vendors' conventions."""
+"""Turn a raw span into a `Span`, by the OpenInference, `gen_ai.*` and vendors' conventions."""
 
 from ...decode.values import as_label
 from ...rows import Problem, Span
@@ -53,7 +53,7 @@ def to_span(raw: RawSpan, problems: list[Problem]) -> Span:
 
 
 def _read_only_hint(attributes: Attributes) -> bool | None:
-    """MCP names this hint, but no convention says under which prefix a span keeps it."""
+    # MCP names this hint, but no convention says under which prefix a span keeps it.
     hint = next((value for key, value in attributes.items() if key.endswith(_HINT_KEYS)), None)
     return {"true": True, "false": False}.get(str(hint).lower())
 

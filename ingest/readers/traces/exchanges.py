@@ -1,4 +1,4 @@
-"""Where each tracing library keeps the messages that went into an LLM call and came out of it."""
+"""Find an LLM span's input and output messages, wherever its tracing library keeps them."""
 
 from typing import Any
 
@@ -65,7 +65,7 @@ def response_of(span: RawSpan) -> Entries:
 
 
 def messages_in(value: Any) -> Entries:
-    """The value as a list of messages, or an empty list if it is none."""
+    """Return the value as a list of messages, or an empty list if it is none."""
     entries = value if isinstance(value, list) else [value]
     if len(entries) == 1 and isinstance(entries[0], list):  # LangChain's batch of one
         entries = entries[0]
@@ -77,7 +77,7 @@ def messages_in(value: Any) -> Entries:
 
 
 def _with_details(span: RawSpan) -> Attributes:
-    """The `gen_ai.*` keys may stand on events instead of the span."""
+    """Return the span's attributes, with the `gen_ai.*` keys that stand on events instead."""
     attributes = span.attributes
     for event in span.events:
         if event.name == DETAILS_EVENT:
@@ -109,7 +109,7 @@ def _from_openinference(entry: Object) -> Object:
 
 
 def _join_streamed_chunks(entries: list[Object]) -> list[Object]:
-    """BeeAI lists each streamed chunk as a message. Unlike choices, many start with a space."""
+    """Join the chunks that BeeAI lists as messages. Unlike choices, many start with a space."""
     texts = [entry["content"] or "" for entry in entries if not entry["tool_calls"]]
     is_text = len(texts) == len(entries) and all(isinstance(text, str) for text in texts)
     if is_text and len(texts) > 2 and sum(text.startswith(" ") for text in texts) * 4 > len(texts):
@@ -127,7 +127,7 @@ def _from_vercel(attributes: Attributes) -> Entries:
 
 
 def _in_events(span: RawSpan, *, is_response: bool) -> Entries:
-    """One event a message: Strands' span events, and Pydantic AI's list in an attribute."""
+    """Return the messages in Strands' span events, or in Pydantic AI's attribute of events."""
     listed = objects_in(unpacked(span.attributes.get("events")))
     events = [*span.events, *((str(event.get("event.name")), event) for event in listed)]
     entries = []
@@ -168,7 +168,7 @@ def _in_response(value: Any) -> Entries:
 
 
 def _from_monocle(entry: Any) -> Any:
-    """Monocle writes a message as `{role: content}`."""
+    """Convert a message that Monocle wrote as `{role: content}`."""
     if not isinstance(entry, dict) or len(entry) != 1:
         return entry
     [(word, content)] = entry.items()
@@ -183,7 +183,7 @@ def _is_tool_definition(entry: Any) -> bool:
 
 
 def _with_calls(entry: Any) -> Any:
-    """Some libraries write a reply's tool calls in the place of its text, Koog even as a tool's."""
+    """Move tool calls out of a reply's text, where some libraries write them; Koog as a tool's."""
     if not isinstance(entry, dict) or entry.get("tool_calls"):
         return entry
     role, content = entry.get("role"), entry.get("content")

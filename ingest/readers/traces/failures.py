@@ -1,4 +1,4 @@
-"""Whether a span failed, with what, and whether it is marked as a retry."""
+"""Read a span's failure, its error message and type, and its retry mark."""
 
 import re
 
@@ -19,7 +19,7 @@ _LANGCHAIN_TAG = re.compile(r"retry:attempt:(\d{1,6})\b")
 
 
 def has_failed(span: RawSpan) -> bool:
-    """The status decides. Spans also record exceptions that they caught and got over."""
+    """Return whether a span failed. Its status decides, as spans also record caught exceptions."""
     if span.attributes.get("langfuse.observation.level") == "ERROR":
         return True
     if span.status != "UNSET":
@@ -30,7 +30,7 @@ def has_failed(span: RawSpan) -> bool:
 
 
 def error_of(span: RawSpan) -> tuple[str | None, str | None]:
-    """The message and the type that a span that failed has recorded."""
+    """Return the error message and type that a failed span has recorded."""
     recorded = span.attributes | span.event("exception")
     message = as_text(span.status_message or first(recorded, *_MESSAGE_KEYS))
     named = as_label(first(recorded, "exception.type", "error.type"))
@@ -38,7 +38,7 @@ def error_of(span: RawSpan) -> tuple[str | None, str | None]:
 
 
 def retry_of(span: RawSpan) -> tuple[bool, int | None]:
-    """Whether the span is marked as a retry, and which one: 1 for the first."""
+    """Return whether the span is marked as a retry, and which one: 1 for the first."""
     attributes = span.attributes
     own_keys = [key for key in attributes if key.endswith(_RETRY_ENDINGS)]
     own_keys = [key for key in own_keys if not key.startswith(_NOT_RETRY_MARKS)]

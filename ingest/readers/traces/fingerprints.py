@@ -1,4 +1,4 @@
-"""What identifies a message, so that its copies in later calls' histories can be recognised.
+"""Fingerprint messages, so that their copies in later calls' histories can be recognised.
 
 A reply may come back split in several messages, or without its reasoning and its ids. So each part
 of a message has its own fingerprint, which counts the equal parts before it in the conversation.
@@ -12,7 +12,7 @@ from ..toolkit.messages import ParsedMessage, ToolResult
 
 
 class Fingerprinter:
-    """Is given the messages of one conversation, in order."""
+    """A maker of fingerprints for one conversation's messages, which it must be given in order."""
 
     def __init__(self, trace_id: str) -> None:
         self._counts: Counter[str] = Counter()
@@ -24,7 +24,7 @@ class Fingerprinter:
         return other
 
     def of_message(self, message: ParsedMessage, *, is_latest: bool) -> list[str]:
-        """`is_latest` says that no reply of the model follows it in this history."""
+        """Return a message's fingerprints. It `is_latest` if no model reply follows it here."""
         parts = [f"call {call.name}" for call in message.calls]
         if text := message.text.strip() or ("" if parts else message.reasoning.strip()):
             parts.insert(0, _digest(f"{message.role} {text}"))
@@ -37,7 +37,7 @@ class Fingerprinter:
         return marks
 
     def of_result(self, result: ToolResult, *, is_latest: bool) -> list[str]:
-        """For a tool's result as a history has it."""
+        """Return the fingerprints of a tool's result in a history."""
         text = _digest(result.text.strip())
         marks = [self._counted(f"result {result.call_id or result.name or text}")]
         if is_latest and not result.call_id:
@@ -51,7 +51,7 @@ class Fingerprinter:
 
 
 def result_keys(result: ToolResult, relation: str) -> list[str]:
-    """What a tool span's result may share with its copy in a history, the surest first."""
+    """Return the keys that a tool span's result may share with a history's copy, surest first."""
     call_id, text = (
         result.call_id and CALL_ID + result.call_id,
         f"text {_digest(result.text.strip())}",

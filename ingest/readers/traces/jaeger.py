@@ -1,4 +1,4 @@
-"""Jaeger's JSON, as its UI downloads it and its query API and storage return it."""
+"""Read Jaeger's JSON, as its UI downloads it and its query API and storage return it."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -88,7 +88,7 @@ def _read_span(fields: dict[str, Any], trace: dict[str, Any], line: int) -> Iter
 
 
 def _parent(fields: dict[str, Any], trace_id: object) -> Any:
-    """CHILD_OF, else FOLLOWS_FROM. A reference into another trace is a link, not a parent."""
+    """Return the parent's id: CHILD_OF, else FOLLOWS_FROM. One in another trace is only a link."""
     references = fields.get("references")
     within = [
         reference

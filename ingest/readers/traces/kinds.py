@@ -1,4 +1,4 @@
-"""A span's kind and name, by the conventions that instrumentation libraries follow."""
+"""Find a span's kind and name, by the conventions that instrumentation libraries follow."""
 
 from ...decode.values import as_label
 from ..toolkit.fields import first
@@ -70,7 +70,7 @@ def kind_of(span: RawSpan) -> str:
 
 
 def _implied_kind(span: RawSpan) -> str:
-    """For instrumentation older than the attributes that name a kind."""
+    """Infer the kind, for instrumentation older than the attributes that name one."""
     attributes = span.attributes
     if first(attributes, *_TOOL_NAME_KEYS):
         return "TOOL"

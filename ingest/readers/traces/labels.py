@@ -1,4 +1,4 @@
-"""A trace's project, model, task, trial, answer and verdict: from settings, else by default."""
+"""Find a trace's labels, such as its project, task and answer, and its metadata attributes."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -90,7 +90,7 @@ class _Trace:
     warn_of: Callable[[str, str], None]
 
     def find(self, label: str, key: str) -> Any:
-        # Nearly every span has an output, so the top of a mere part must not pass for the root.
+        # Nearly every span has an output, so in a partial trace without its root, none is taken.
         if key != "output.value" or self.levels[0] or key in self.header:
             skipped = ("LLM", "TOOL") if key == "output.value" else ()
             for values in self._by_depth(lambda attributes: _find(attributes, key), skipped):
@@ -136,7 +136,7 @@ class _Trace:
     def _by_depth(
         self, get: Callable[[Attributes], Any], skipped_kinds: tuple[str, ...] = ()
     ) -> Iterator[list[Any]]:
-        """The values at each depth that has any, from the top."""
+        """Yield the values at each depth that has any, from the top."""
         if not is_missing(value := get(self.header)):
             yield [value]
         for level in self.levels:
@@ -153,7 +153,7 @@ class _Trace:
                 yield values
 
     def _choose(self, label: str, values: list[Any]) -> Any:
-        """Among spans equally near the root, the last has the last word on the outcome."""
+        """Choose among values of spans equally near the root. For an outcome, the last holds."""
         if label in ("answer", "verdict"):
             return values[-1]
         if label in ("task_id", "trial") and len(set(map(as_label, values))) > 1:
@@ -176,7 +176,7 @@ def _default_task(attributes: Attributes) -> Any:
 
 
 def _find(attributes: Attributes, key: str) -> Any:
-    """An attribute, a metadata key, or a member of an attribute that holds JSON."""
+    """Return an attribute, a metadata key's value, or a member of an attribute that holds JSON."""
     if (value := first(attributes, key, f"metadata.{key}")) is not None:
         return value
     outer = key
@@ -187,7 +187,7 @@ def _find(attributes: Attributes, key: str) -> Any:
 
 
 def metadata_of(header: Attributes, roots: list[RawSpan], spans: list[RawSpan]) -> dict[str, str]:
-    """From the trace's header, its roots and its resource. The first of them to say holds."""
+    """Return a trace's own metadata: from its header, or else its roots, or else its resource."""
     places = [
         header,
         *(root.attributes for root in roots),

@@ -1,4 +1,4 @@
-"""Langfuse traces and observations, from its UI, its API, its SDKs and its blob storage export."""
+"""Read Langfuse traces and observations, from its UI, API, SDKs and blob storage export."""
 
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
@@ -46,7 +46,7 @@ _HOLDERS = ("trace", "traces", "data", "observations")
 
 
 class Ids(NamedTuple):
-    """The ids that records give to traces and to tool nodes, and those that they ask about."""
+    """The ids of traces and tool nodes in some records, and those `asked`, which may be either."""
 
     traces: set[str]
     tool_nodes: set[str]
@@ -76,7 +76,7 @@ def _is_trace(fields: dict[str, Any]) -> bool:
 
 
 def _objects(records: list[Record]) -> Iterator[tuple[int, dict[str, Any]]]:
-    """The fields of every envelope, trace and observation. One that is no object has none."""
+    """Yield the fields of every envelope, trace and observation. A non-object has none."""
     for line, record in records:
         pending: list[tuple[Any, Any]] = [(record, None)]
         while pending:
@@ -104,7 +104,7 @@ def ids_in(source: Source) -> Ids:
 
 
 def parts_with_ids(parts: list[Ids]) -> list[Part]:
-    """A record may be known for a trace, or for a tool's call, only by records in other parts."""
+    """Return each part with its ids of traces and tool nodes, which only other parts may show."""
     traces = {trace_id for ids in parts for trace_id in ids.traces}
     tool_nodes = {node for ids in parts for node in ids.tool_nodes}
     return [Part(trace_ids=ids.asked & traces, tool_nodes=ids.asked & tool_nodes) for ids in parts]
@@ -211,12 +211,12 @@ def _observation(fields: dict[str, Any], tool_nodes: Collection[str], line: int)
 
 
 def _word(value: object) -> str:
-    """An enum's member, also where an SDK wrote it as `ObservationLevel.ERROR`."""
+    """Return an enum's member, also where an SDK wrote it as `ObservationLevel.ERROR`."""
     return (as_label(value) or "").rpartition(".")[2].upper()
 
 
 def _split_metadata(fields: dict[str, Any]) -> tuple[Attributes, Attributes]:
-    """The span's and the resource's attributes, which Langfuse files under its metadata."""
+    """Return the span's and the resource's attributes, which Langfuse files under its metadata."""
     metadata = attributes_of(fields.get("metadata")) or {}
     attributes, resource = (
         below(metadata, f"{key}.") or attributes_of(metadata.get(key)) or {}

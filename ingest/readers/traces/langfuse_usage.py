@@ -1,4 +1,4 @@
-"""An observation's tokens and cost, which each version of Langfuse has put somewhere else."""
+"""Find a Langfuse observation's tokens and cost, which each version has put somewhere else."""
 
 from ...decode.values import as_float, as_int
 from ..toolkit.fields import Object, fields_of, first, unpacked
@@ -8,12 +8,13 @@ _OLDER_KEYS = {"input": "prompttokens", "output": "completiontokens", "total": "
 
 
 def usage_object(fields: Object) -> Object:
-    """Empty where the unit isn't tokens. Langfuse writes 0 for a count that it doesn't know."""
+    """Return an observation's usage object, which is empty if its unit isn't tokens."""
     usage = fields_of(unpacked(fields.get("usage")))
     unit = str(first(usage, "unit") or first(fields, "unit") or "TOKENS")
     if not unit.upper().endswith("TOKENS"):
         return {}
     details = attributes_of(fields.get("usagedetails")) or {}
+    # Langfuse writes 0 for a count that it doesn't know.
     if any(map(as_int, details.values())):
         return details
     totals = {}

@@ -1,4 +1,4 @@
-"""LangSmith's runs: from its SDK, its API and its bulk export, or as posted and patched."""
+"""Read LangSmith's runs: from its SDK, its API and its bulk export, or as posted and patched."""
 
 from collections.abc import Iterator
 
@@ -66,12 +66,12 @@ def read(source: Source) -> Iterator[Row]:
 
 
 def _items(source: Source) -> Iterator[Item]:
-    """A run is posted when it starts, and patched when it ends."""
     runs: dict[str, tuple[int, Object]] = {}
     for line, record in source.records:
         if not (found := list(_runs_in(as_object(record), None))):
             yield Problem("The record is not a run with an id. Mend or remove it.", line)
         for run in found:
+            # A run is posted when it starts, and patched when it ends.
             runs.setdefault(str(run["id"]), (line, {}))[1].update(run)
         if dig(record, "cursors.next"):
             yield more_pages(line)

@@ -1,4 +1,4 @@
-"""MLflow's traces: as its API and its dataframe give them, and as its file store keeps them."""
+"""Read MLflow's traces: as its API and dataframe give them, and as its file store keeps them."""
 
 import re
 from collections.abc import Iterator

@@ -12,5 +12,5 @@ _KEYS_OF_OTHER_FILES = frozenset(
 
 
 def is_answer_or_chat(fields: Mapping[str, Any]) -> bool:
-    """Whether these squashed fields are those of an answer, a truth or a chat."""
+    """Return whether these squashed fields are those of an answer, a truth or a chat."""
     return not _KEYS_OF_OTHER_FILES.isdisjoint(fields)

@@ -1,4 +1,4 @@
-"""OTLP/JSON: one export, an array of them, the collector's JSON lines, and Tempo's older keys."""
+"""Read OTLP/JSON spans and logs: an export, an array, the collector's lines, or Tempo's form."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -25,7 +25,7 @@ def recognises(source: Source) -> bool:
 
 
 def opens_with_other_signals(source: Source) -> bool:
-    """A collector's file may open with any number of lines of metrics and logs."""
+    """Return whether the file opens with metrics or logs, as a collector's may for many lines."""
     return any(fields_of(value).keys() & _OTHER_SIGNALS for _, value in source.records[:1])
 
 
@@ -34,7 +34,7 @@ def read(source: Source) -> Iterator[Row]:
 
 
 def _batches(value: Any) -> Any:
-    """An export's spans by resource, or None if this is no export."""
+    """Return an export's spans by resource, or None if this is no export."""
     fields = fields_of(value)
     if is_answer_or_chat(fields):
         return None
@@ -105,7 +105,8 @@ def _objects(listed: Any, key: str, line: int) -> Iterator[dict[str, Any] | Prob
 
 
 def _logged_events(export: Any, line: int) -> Iterator[LoggedEvent | None]:
-    """One item for each log record: None for one that is no `gen_ai` event of a span."""
+    """Yield the `gen_ai` event of each log record, or None for a record that is no span's event."""
+    # OpenTelemetry's own instrumentations send a call's messages as log records.
     for batch in objects_in(fields_of(export).get("resourcelogs")):
         for scope in objects_in(fields_of(batch).get("scopelogs")):
             for record in objects_in(fields_of(scope).get("logrecords")):

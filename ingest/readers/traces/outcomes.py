@@ -1,4 +1,4 @@
-"""What a trace came to: its final answer, its ending, and the totals that it states."""
+"""Find a trace's outcome: its final answer, its ending, its scores and its stated totals."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -43,7 +43,7 @@ _SCORE_LISTS = tuple(
 
 
 def answer_in(output: Any, *, is_json: bool) -> Any:
-    """Raises ValueError for a structure that has no one answer."""
+    """Return the answer in an output. Raise ValueError for a structure that has no one answer."""
     output = from_json(output) if is_json else output
     state = unpacked(output)
     if state == {}:  # LangSmith's output for a run that raised an error
@@ -64,7 +64,7 @@ def answer_in(output: Any, *, is_json: bool) -> Any:
 
 
 def last_reply(copies: SpanPairs, messages: list[Message]) -> str | None:
-    """The result, for frameworks where that is by definition the model's last reply."""
+    """Return the model's last reply, for frameworks in which that is by definition the result."""
     has_sign = any(key in raw.attributes for raw, _ in copies for key in _SIGNS_OF_NO_RESULT)
     if not (has_sign and messages) or messages[-1].role != "assistant" or messages[-1].tool_calls:
         return None
@@ -77,7 +77,7 @@ def last_reply(copies: SpanPairs, messages: list[Message]) -> str | None:
 
 
 def limit_reached(copies: SpanPairs) -> tuple[EndReason | None, str | None]:
-    """Limits that don't show as the type of the root's error. The models look at that."""
+    """Return the limit that ended a trace, if not the root's error type, which the models read."""
     # The last agent at the top is the one whose ending is the run's.
     top = [(raw, span) for raw, span in copies if raw.parent_id is None or _is_top_agent(span)]
     for raw, span in top[:1] + top[-1:]:
@@ -94,7 +94,7 @@ def _is_top_agent(span: Span) -> bool:
 
 
 def stated_totals(header: Attributes, copies: SpanPairs) -> dict[str, float]:
-    """An agent's own total leaves out its sub-agents', so only a lone agent's is the trace's."""
+    """Return a trace's totals. An agent's leave out subagents, so only a lone agent's count."""
     totals = {
         "cost_usd": as_float(header.get("trace.total_cost")) or None,
         "total_tokens": as_int(header.get("trace.total_tokens")) or None,
@@ -109,6 +109,7 @@ def stated_totals(header: Attributes, copies: SpanPairs) -> dict[str, float]:
 
 
 def scores_on(span: RawSpan) -> Iterator[Score]:
+    """Yield the scores in a span's OpenTelemetry evaluation events and OpenInference lists."""
     for event in span.events:
         if event.name == "gen_ai.evaluation.result":
             yield from _score(below(event.attributes, "gen_ai.evaluation."), "OpenTelemetry", span)

@@ -1,4 +1,4 @@
-"""Arize Phoenix: spans from its client and REST API, and its dataframe in any file format."""
+"""Read Arize Phoenix's spans: from its client and REST API, or its dataframe in any format."""
 
 import re
 from collections.abc import Iterator
@@ -43,7 +43,7 @@ def _restore(row: Any) -> Any:
 
 
 def _restore_cell(cell: Any) -> Any:
-    """Undo pandas, which writes objects as reprs, and 17 as 17.0 in a column with gaps."""
+    """Restore a cell: pandas writes objects as reprs, and 17 as 17.0 in a column with gaps."""
     if isinstance(cell, str | float) and _WHOLE_FLOAT.fullmatch(str(cell)):
         return int(float(cell))
     if isinstance(cell, str) and cell.startswith(("{", "['")):

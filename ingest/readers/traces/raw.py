@@ -1,4 +1,4 @@
-"""What every span format is reduced to, before any convention gives it meaning."""
+"""`RawSpan` and the other items that trace formats are parsed into, before conventions apply."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -22,9 +22,10 @@ class Event(NamedTuple):
 
 @dataclass(slots=True, kw_only=True)
 class RawSpan:
-    """`kind_hint` is the format's own word for the kind, which attributes outrank.
+    """A span as its file has it.
 
-    `usage` is a usage object that the format keeps outside the attributes.
+    `kind_hint` is the format's own word for the kind, which attributes outrank. `usage` is a usage
+    object that the format keeps outside the attributes.
     """
 
     trace_id: str
@@ -44,13 +45,13 @@ class RawSpan:
     events: list[Event] = field(default_factory=list)
 
     def event(self, name: str) -> Attributes:
-        """The attributes of the last event of that name."""
+        """Return the attributes of the last event of that name."""
         return next((event.attributes for event in self.events[::-1] if event.name == name), {})
 
 
 @dataclass(slots=True)
 class TraceHeader:
-    """What a format says of a trace as a whole, outside any span."""
+    """The attributes that a format gives a trace as a whole, outside any span."""
 
     trace_id: str
     attributes: Attributes

@@ -1,4 +1,4 @@
-"""Scores that are exported apart from their traces: Langfuse's scores and Phoenix's annotations."""
+"""Read scores that are exported apart from traces: Langfuse's scores and Phoenix's annotations."""
 
 from collections.abc import Callable, Iterator
 from functools import partial

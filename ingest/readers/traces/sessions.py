@@ -1,4 +1,4 @@
-"""Group a file's spans into one Session a trace."""
+"""Group a file's spans by trace, and make a `Session` of each trace."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -97,7 +97,7 @@ def _only_creates_agent(span: RawSpan) -> bool:
 
 
 def _id_clashes(trace: Trace) -> Iterator[Problem]:
-    """Copies of one span agree on its name and its start."""
+    """Report different spans with one id. Copies of one span agree on its name and its start."""
     first_copies: dict[str, RawSpan] = {}
     for raw in trace.spans:
         earlier = first_copies.setdefault(raw.span_id, raw)
@@ -142,7 +142,7 @@ def _session(source: Source, trace_id: str, trace: Trace, problems: list[Problem
 
 
 def _levels(copies: SpanPairs) -> list[SpanPairs]:
-    """The spans by depth. Level 0 holds the true roots, and is empty in a part of a trace."""
+    """Return the spans by depth. Level 0 holds the true roots, and is empty in a partial trace."""
     ids = {span.span_id for _, span in copies}
     children: dict[str | None, SpanPairs] = defaultdict(list)
     orphans: SpanPairs = []
@@ -179,7 +179,7 @@ def _trace_warnings(session: Session, trace: Trace) -> Iterator[Problem]:
 
 
 def summarise(problems: list[Problem]) -> Iterator[Problem]:
-    """Errors keep their own lines. A warning that repeats is given once, at its first line."""
+    """Yield each problem once, with a count. Errors on different lines stay apart."""
     groups: dict[tuple[str, Severity, int | None], list[Problem]] = defaultdict(list)
     for problem in problems:
         line = problem.line if problem.severity == "error" else None
@@ -195,7 +195,7 @@ def _with_count(message: str, times: int) -> str:
 
 
 def _repair_spans(spans: list[RawSpan], *, is_turn: bool) -> None:
-    """`is_turn` says that other traces may join this one in a session."""
+    """Mend odd parents, times and ids. If it `is_turn`, other traces may join the session."""
     ids = {span.span_id for span in spans}
     has_real_clock = any(s.started_at and s.started_at.year >= _FIRST_REAL_YEAR for s in spans)
     for span in spans:
@@ -211,6 +211,6 @@ def _repair_spans(spans: list[RawSpan], *, is_turn: bool) -> None:
 
 
 def _unique_span_id(span_id: str, trace_id: str) -> str:
-    """Random ids are unique among traces. Those that are counted from 1, or are names, are not."""
+    """Return an id that is unique among traces. Random ids are, but counters and names are not."""
     is_random = len(span_id) >= 16 and not span_id.startswith("00000000")
     return span_id if is_random else f"{trace_id}:{span_id}"

@@ -1,4 +1,4 @@
-"""Finding the span objects of a file: in a list, in an envelope, or inside one another."""
+"""Read span trees and OpenTelemetry SDK dumps, and find spans in lists, envelopes or each other."""
 
 from collections.abc import Iterable, Iterator
 from itertools import count
@@ -31,7 +31,7 @@ class _Place(NamedTuple):
 
 
 def sample_spans(records: list[Record]) -> Iterator[dict[str, Any]]:
-    """The fields of the first few spans; none if the file holds answers or chats."""
+    """Yield the fields of the first few spans, or none if the file holds answers or chats."""
     pending = [value for _, value in records[:_OBJECTS_SAMPLED]][::-1]
     spans = []
     for _ in range(_OBJECTS_SAMPLED):

@@ -1,7 +1,7 @@
-"""One span as OTLP, the OpenTelemetry SDKs, Phoenix and span trees write it.
+"""Parse one span as OTLP, the OpenTelemetry SDKs, Phoenix and span trees write it.
 
-These differ mostly in the spelling of keys, and real files mix the spellings, so one parser
-takes them all.
+These differ mostly in the spelling of keys, and real files mix the spellings, so one parser takes
+them all.
 """
 
 from collections.abc import Iterator
@@ -27,14 +27,14 @@ _STATUSES: dict[str, Status] = {
 
 
 def own_id(fields: dict[str, Any], key: str) -> Any:
-    """The `spanid` or `traceid`, whether it stands in the span or in its context."""
+    """Return the `spanid` or `traceid`, whether it stands in the span or in its context."""
     context = fields_of(unpacked(first(fields, "context", "spancontext")))
     found = first(context, key)
     return first(fields, f"context{key}", key) if found is None else found
 
 
 def status_of(code: object) -> Status:
-    """From 2, `STATUS_CODE_ERROR`, `StatusCode.ERROR`, `Error` and the like."""
+    """Return the status for 2, `STATUS_CODE_ERROR`, `StatusCode.ERROR`, `Error` and the like."""
     word = (as_label(code) or "").upper().removesuffix(".0").replace(".", "_").rpartition("_")[2]
     return _STATUSES.get(word, "UNSET")
 
@@ -47,7 +47,7 @@ def parse_span(
     trace_id: object = None,
     parent_id: str | None = None,
 ) -> Iterator[RawSpan | Problem]:
-    """The keyword arguments are what the span inherits from its place in the file."""
+    """Yield a span's problems, then the span. It inherits the keyword arguments from its place."""
     fields = fields_of(value)
     name = as_label(first(fields, *NAME_KEYS)) or UNNAMED
     own_trace, own_span = own_id(fields, "traceid"), own_id(fields, "spanid")
@@ -99,7 +99,7 @@ def _read_attributes(
 
 
 def _attribute_name(column: str) -> str:
-    """Warehouses and spreadsheets change the case of column names."""
+    # Warehouses and spreadsheets change the case of column names.
     if column.startswith(("ATTRIBUTES.", "Attributes.")):
         column = column.lower()
     return column.removeprefix("attributes.")

@@ -1,4 +1,4 @@
-"""A span's input and output, wherever its library keeps them."""
+"""Find a span's input and output, wherever its library keeps them."""
 
 from typing import Any
 
@@ -26,16 +26,16 @@ def input_of(span: RawSpan) -> Any:
 
 
 def output_of(span: RawSpan) -> Any:
-    """Monocle and Strands keep it on an event."""
     found = first(span.attributes, *_OUTPUT_KEYS)
     if found is not None or not span.events:
         return found
+    # Monocle and Strands keep it on an event.
     on_events = span.event(DETAILS_EVENT) | span.event("gen_ai.choice") | span.event("data.output")
     return first(on_events, "response", "message", "gen_ai.output.messages")
 
 
 def without_history(value: Any) -> str | None:
-    """As text. Frameworks pass the whole conversation through every step, so it is left out."""
+    """Return a value as text, less the earlier messages that frameworks pass through every step."""
     if isinstance(value, str) and len(value) < _SHORT_ENOUGH:
         return value
     whole = unpacked(value)

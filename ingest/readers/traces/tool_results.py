@@ -1,4 +1,4 @@
-"""What a tool gave back, out of the wrappers that frameworks record it in."""
+"""Extract a tool span's result from the wrappers that frameworks record it in."""
 
 from typing import Any
 
@@ -29,7 +29,7 @@ def result_of(raw: RawSpan) -> ToolResult:
 
 
 def _unwrap(value: Any) -> Any:
-    """LangSmith and Traceloop put the result under `output`."""
+    # LangSmith and Traceloop put the result under `output`.
     if isinstance(value, dict) and "output" in value and value.keys() <= {"output", "kwargs"}:
         return value["output"]
     return value

@@ -1,4 +1,4 @@
-"""A trace's messages: each once, though every LLM call repeats those before it."""
+"""Build a trace's transcript, with each message once, though LLM calls repeat the history."""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -20,7 +20,7 @@ _SHORTEST_REPEAT = 80
 
 
 def transcript_of(trace_id: str, copies: SpanPairs) -> list[Message]:
-    """Also gives each span the input and output that the messages don't hold."""
+    """Return a trace's messages, and give each span the input and output that those don't hold."""
     transcript = _Transcript(trace_id, copies)
     calls = [(raw, span) for raw, span in copies if span.kind in ("LLM", "TOOL")]
     has_clock = all(span.started_at for _, span in calls)
@@ -61,7 +61,7 @@ class _Transcript:
         self._result_rows: dict[str, Message] = {}
 
     def add_model_call(self, raw: RawSpan, span: Span) -> None:
-        """Where one LLM span wraps another, the second only adds what the first lacks."""
+        """Add an LLM span's messages. Of two nested spans, the second adds only what is missing."""
         outer_id = self._outermost[span.span_id].span_id
         if self._span_counts[outer_id] > 2 and span.span_id == outer_id:
             return  # it wraps several calls, each of which has its own span
@@ -76,7 +76,7 @@ class _Transcript:
             self._have_reply.add(call_id)
 
     def _add_response(self, entries: Entries, span: Span) -> bool:
-        """A reply may be several messages, such as one for each parallel call."""
+        """Add a reply, which may be a message for each parallel call. Return whether it had any."""
         messages = [message for message in map(parse_message, entries) if message.role]
         fingerprinter = self._fingerprinter.copy()
         has_reply = False
@@ -103,7 +103,7 @@ class _Transcript:
         self._add(message.as_row(), span, marks).span_id = span.span_id
 
     def _add_history(self, entries: Entries, span: Span) -> None:
-        """Most calls only add to the last call's history, and then only the rest is looked at."""
+        """Add a call's input. If it extends the last call's, as most do, only the rest is read."""
         known = len(self._history)
         if entries[:known] != self._history:
             known, self._fingerprinter = 0, Fingerprinter(self._trace_id)
@@ -116,7 +116,7 @@ class _Transcript:
         self._has_dialogue |= bool(messages)
 
     def add_whole_conversation(self, raw: RawSpan, root: Span) -> None:
-        """Where no LLM span has messages, a framework may still have kept them on the root."""
+        """Add the messages that a framework kept on the root, if no LLM span has any."""
         if self._has_dialogue:
             return
         listed = unpacked(first(raw.attributes, "pydantic_ai.all_messages", "all_messages_events"))
@@ -128,7 +128,7 @@ class _Transcript:
         self._rows += results
 
     def add_tool_call(self, raw: RawSpan, span: Span) -> None:
-        """A tool that two libraries traced has two spans, and the inner one comes first."""
+        """Add a tool's result. If two libraries traced the tool, the inner span comes first."""
         result = result_of(raw)
         outer = self._outermost[span.span_id]
         if row := self._result_rows.get(outer.span_id):
@@ -177,7 +177,7 @@ class _Transcript:
         return row
 
     def _claim_call(self, span: Span, call_id: str | None) -> Call | None:
-        """The model's call that this span carried out. Parallel calls may end in any order."""
+        """Take the model's call that this span carried out. Parallel calls end in any order."""
         arguments = unpacked(span.arguments)
         calls = [
             call
@@ -191,7 +191,7 @@ class _Transcript:
         return call
 
     def _shorten_repeats(self, messages: list[Message]) -> None:
-        """Some agents send one prompt that grows with every step. Only what is new is kept."""
+        """Keep only what is new of a prompt that grows with every step, as some agents send."""
         last: dict[tuple[str, str | None], str] = {}
         for message in messages:
             text = message.content or ""
@@ -207,7 +207,7 @@ class _Transcript:
 
 
 def _may_be_same(asked: str | None, given: object) -> bool:
-    """A framework may add defaults to a call's arguments, or change their types."""
+    # A framework may add defaults to a call's arguments, or change their types.
     ours, theirs = as_object(unpacked(asked)), as_object(given)
     return all(str(ours[key]) == str(theirs[key]) for key in ours.keys() & theirs.keys())
 
@@ -218,7 +218,7 @@ def _shared_start(earlier: str, text: str) -> int:
 
 
 def _outermost_calls(copies: SpanPairs) -> dict[str, Span]:
-    """For each span, the one that stands for its call: itself, or a like span that wraps it."""
+    """Return for each span the one that stands for its call: itself, or a like span around it."""
     outermost: dict[str, Span] = {}
     for _, span in sorted(copies, key=lambda copy: copy[1].position or 0):
         outer = outermost.get(span.parent_span_id or "", span)

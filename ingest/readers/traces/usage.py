@@ -1,4 +1,4 @@
-"""Where spans keep their tokens and cost."""
+"""Find a span's token usage and cost among its attributes."""
 
 from ...rows import Warn
 from ..toolkit.fields import as_object, below, first, flatten, unpacked
@@ -59,7 +59,7 @@ _COST_PART_KEYS = (
 
 
 def usage_of(span: RawSpan, warn: Warn) -> Usage:
-    """The format's own usage outranks the attributes, and those outrank a usage object."""
+    """Return a span's usage: from the format itself, or else attributes, or else a usage object."""
     attributes = span.attributes
     for key in filter(attributes.get, _DETAILS_AS_TEXT):
         attributes = flatten({key: unpacked(attributes[key])}) | attributes

@@ -1,1 +1,1 @@
-"""Inspect AI's logs. `log` is the reader, and each other module handles one part of a log."""
+"""Read Inspect AI's logs. `log` is the reader, and each other module handles one part of a log."""

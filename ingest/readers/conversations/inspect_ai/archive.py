@@ -1,4 +1,4 @@
-"""Inspect's `.eval` file: a zip archive of a header and one JSON member, or folder, a sample."""
+"""Unpack Inspect's `.eval` file: a zip of a header and one JSON member, or folder, a sample."""
 
 import io
 import json
@@ -40,14 +40,14 @@ class Archive:
                 self._chunks.setdefault(chunk[1], []).append((int(chunk[3]), chunk[2], name))
 
     def header(self) -> Object:
-        """An unfinished log has only the record of its start."""
+        """Return the log's header or, for an unfinished log, the record of its start."""
         for name in ("header.json", "_journal/start.json"):
             if name in self._members:
                 return {"status": "started"} | as_object(self._load(name))
         raise InputError("The archive has no header.json, so it is no Inspect log. Exclude it.")
 
     def samples(self) -> Iterator[object]:
-        """Each sample, or a Problem in its place."""
+        """Yield each sample, or a Problem in its place."""
         for name in self._members:
             if found := _SAMPLE.fullmatch(name):
                 try:
@@ -56,7 +56,7 @@ class Archive:
                     yield Problem(f"A sample was skipped. {error}")
 
     def _chunked_sample(self, name: str) -> Object:
-        """Large samples keep their lists in chunks, each named by its first index."""
+        """Join a large sample, whose lists are in chunks that are named by their first index."""
         chunks = sorted(self._chunks.get(name.removesuffix("/sample.json"), []))
         if sum(self._members[chunk].file_size for _, _, chunk in chunks) > MAX_FILE_BYTES:
             raise too_large(f"Unpacked, the sample of {name}")
@@ -83,7 +83,7 @@ class Archive:
             raise InputError(f"{name} is damaged ({error}). Copy the file again.") from error
 
     def _unpack(self, member: zipfile.ZipInfo) -> bytes:
-        """Never more than the declared size, which has been checked against the limits."""
+        """Return a member's bytes, up to its declared size, which is within the limits."""
         if member.compress_type != _ZSTANDARD:
             with self._zip.open(member) as stream:
                 return stream.read(member.file_size)

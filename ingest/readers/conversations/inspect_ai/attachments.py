@@ -1,4 +1,4 @@
-"""The long texts and the messages that an Inspect log stores once and refers to."""
+"""Resolve an Inspect log's attachments and pooled messages, which it stores once and refers to."""
 
 from typing import Any
 
@@ -22,6 +22,6 @@ def resolve(value: Any, sample: Object) -> Any:
 
 
 def in_ranges(pool: list[Any], ranges: object) -> list[Any]:
-    """Newer logs keep each message once, and name ranges of them, each without its end."""
+    """Return the pooled messages in these ranges, each without its end, as newer logs name them."""
     slices = (slice(*map(as_int, as_list(bounds)[:2] or [0])) for bounds in as_list(ranges))
     return [message for part in slices for message in pool[part]]

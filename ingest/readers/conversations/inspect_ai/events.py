@@ -1,4 +1,4 @@
-"""An Inspect sample's events as spans, with their times and sub-agents."""
+"""Turn an Inspect sample's events into spans, with their times and subagents."""
 
 import re
 from collections import Counter
@@ -23,7 +23,7 @@ _OTHER_ROLES = re.compile(r"(sim(ulated)?_)?(user|customer)(_sim(ulator)?|_model
 
 
 class Transcript:
-    """`spans` has the agents, model calls and tool calls. Scorers and simulated users have none."""
+    """A sample's events, added to a session as spans. Scorers and simulated users get none."""
 
     def __init__(self, file: SessionFile, session: Session, sample: Object) -> None:
         self._sample = sample
@@ -54,7 +54,7 @@ class Transcript:
                 span.started_at = span.ended_at = None
 
     def _add_attempt(self, number: int, events: list[Object], crashes: list[Object]) -> Span:
-        """A sample that crashed and was run again has a span for each attempt."""
+        """Add the span of one attempt at a sample that crashed and was run again."""
         self._turn += 1
         span = self._timeline.add_span(self._timeline.agent, "SPAN", "attempt", self._turn)
         set_times(span, as_time(dig(events, "0.timestamp")), as_time(dig(events, "-1.timestamp")))
@@ -158,7 +158,7 @@ class Transcript:
 
 
 def _usage(event: Object) -> Object:
-    """A reply from Inspect's cache cost nothing, and its own totals leave it out."""
+    # A reply from Inspect's cache cost nothing, and its own totals leave it out.
     return {} if event.get("cache") == "read" else as_object(dig(event, "output.usage"))
 
 

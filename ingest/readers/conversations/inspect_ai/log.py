@@ -1,4 +1,4 @@
-"""Inspect AI logs, as `.eval` archives or as JSON: a session for each sample and epoch."""
+"""Read Inspect AI logs, as `.eval` archives or as JSON: a session for each sample and epoch."""
 
 from collections.abc import Iterable, Iterator
 

@@ -1,4 +1,4 @@
-"""What was said in an Inspect sample: its own list of messages, then those of its sub-agents."""
+"""Collect an Inspect sample's messages: its own list, and then those of its subagents."""
 
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterable, Iterator
@@ -12,7 +12,7 @@ from .attachments import in_ranges, resolve
 
 
 class MessageLog:
-    """Is told of each call in turn, and ties the sample's messages to the calls' spans."""
+    """A log of a sample's calls, added in order, that ties its messages to the calls' spans."""
 
     def __init__(self, sample: Object) -> None:
         self._sample = sample
@@ -71,7 +71,7 @@ class MessageLog:
                 yield entry
 
     def _rows(self, message: ParsedMessage) -> Iterator[tuple[Hashable, Message]]:
-        """Each row with what identifies it. Older logs give messages no ids."""
+        """Yield each row of a message with a key that identifies it. Older logs have no ids."""
         if message.role and not message.is_only_results:
             said = (message.role, message.text, *(call.call_id for call in message.calls))
             yield as_label(message.fields.get("id")) or said, message.as_row()

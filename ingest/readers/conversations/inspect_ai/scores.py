@@ -1,4 +1,4 @@
-"""An Inspect sample's scores as numbers, and which of them is its verdict."""
+"""Read an Inspect sample's scores as numbers, and choose the one that is its verdict."""
 
 from collections.abc import Iterator
 
@@ -23,7 +23,7 @@ def as_score(value: object) -> float | None:
 
 
 class ScoreChoice:
-    """One score for the whole log, named `scorer`, or `scorer.key` where its value is a mapping."""
+    """The choice of one score for a whole log: `scorer`, or `scorer.key` in a mapping."""
 
     def __init__(self, header: Object, setting: str | None) -> None:
         self._setting = setting
@@ -38,7 +38,7 @@ class ScoreChoice:
         return values.get(self.chosen or "")
 
     def _choose(self, names: list[str]) -> str | None:
-        """A sample that lacks the wanted score must not settle the choice on another."""
+        # A sample that lacks the wanted score must not settle the choice on another.
         if self._wanted is None:
             return next(iter(names), None)
         fitting = [name for name in names if name == self._wanted]
@@ -57,7 +57,7 @@ class ScoreChoice:
 
 
 def _headline(header: Object) -> str | None:
-    """The score that Inspect shows first. Results name a mapping's scores by their keys."""
+    """Return the score that Inspect shows first. Results name a mapping's scores by their keys."""
     leading = find(header, "results.headline", "results.scores.0")
     scorer, key = as_label(dig(leading, "scorer")), as_label(find(leading, "score", "name"))
     return f"{scorer}.{key}" if scorer and key not in (scorer, None) else scorer

@@ -1,4 +1,4 @@
-"""The totals in an Inspect log's header."""
+"""Read the totals in an Inspect log's header."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ _OTHER_CALLS = "The log may count calls that no sample's events hold, as of samp
 
 
 class LogTotals:
-    """Gathers, sample by sample, what explains a difference between the log's totals and ours."""
+    """A log's totals, and what its samples show of why they may differ from ours."""
 
     def __init__(self, header: Object) -> None:
         self._header = header
@@ -22,7 +22,7 @@ class LogTotals:
         self.has_retries = self.has_unread_scores = self.has_partial_scores = False
 
     def leave_out(self, usage: Object) -> None:
-        """Scorers and simulated users are not the agent, so they come off the total."""
+        """Take a scorer's or a simulated user's usage off the total, as it is not the agent's."""
         self.tokens_left_out += as_int(usage.get("total_tokens")) or 0
         self.cost_left_out += as_float(usage.get("total_cost")) or 0.0
 
