@@ -19,18 +19,8 @@ _SEPARATORS = "();|&\n"
 _PREPARATIONS = {"cd", "pushd", "export", "source", ".", "set", "unset", "for"}
 # These run the command that follows them, after their own options.
 _WRAPPERS = {
-    "sudo",
-    "env",
-    "time",
-    "timeout",
-    "nohup",
-    "exec",
-    "if",
-    "while",
-    "do",
-    "then",
-    "{",
-    "!",
+    *("sudo", "env", "time", "timeout", "nohup", "exec"),
+    *("if", "while", "do", "then", "{", "!"),
 }
 _RUNNERS = {"uv", "poetry", "pipenv"}
 _NO_PROGRAM = re.compile(r"\w+=.*|-.*|\d[\d.]*[smh]?", re.DOTALL)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...decode.values import as_float, as_label, as_text, end_of
-from ...rows import Problem, Row
-from ...source import Format, Source
+from ...rows import Problem
+from ...source import Source
 from ..toolkit.fields import fields_of, first, is_true
 from ..toolkit.ids import UNNAMED
 from ..toolkit.placeholders import is_unset_time
@@ -13,7 +13,7 @@ from ..toolkit.times import since_epoch
 from .attributes import attributes_of
 from .other_files import is_answer_or_chat
 from .raw import Event, Item, misshapen, new_span, unreadable
-from .sessions import to_sessions
+from .sessions import format_of_spans
 from .span_object import status_of
 
 
@@ -25,10 +25,6 @@ def recognises(source: Source) -> bool:
         for trace in _traces(record)[:50]
         for span in (_spans(trace) or [])[:50]
     )
-
-
-def read(source: Source) -> Iterator[Row]:
-    return to_sessions(source, items(source))
 
 
 def _traces(record: Any) -> list[Any]:
@@ -113,4 +109,4 @@ def _event(log: Any) -> Event:
     return Event(name or "", values)
 
 
-FORMAT = Format("jaeger", recognises, read)
+FORMAT = format_of_spans("jaeger", recognises, items)

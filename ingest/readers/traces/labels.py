@@ -28,15 +28,8 @@ _FRAMEWORK_KEYS = (
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _LIBRARY_PREFIXES = (
     *("gen_ai.", "llm.", "input.", "output.", "openinference.", "tool.", "ai.", "gcp.", "entity."),
-    *(
-        "logfire.",
-        "mlflow.",
-        "langfuse.",
-        "traceloop.",
-        "langsmith.",
-        "pydantic_ai.",
-        "smolagents.",
-    ),
+    *("logfire.", "mlflow.", "langfuse.", "traceloop.", "langsmith.", "pydantic_ai."),
+    "smolagents.",
     *("otel.", "code.", "exception.", "error.", "telemetry.", "process.", "host.", "os.", "span."),
     *("scores.", "annotations.", "evaluations.", "trace.annotations.", "trace.evaluations."),
     *("metadata.attributes.", "metadata.resourceAttributes.", "metadata.scope.", "events"),

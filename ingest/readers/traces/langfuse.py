@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from ...decode.record import Record
 from ...decode.values import as_int, as_label, as_text
-from ...rows import Problem, Row
-from ...source import RECORD_SUFFIXES, Format, Source
+from ...rows import Problem
+from ...source import RECORD_SUFFIXES, Source
 from ...streaming.parts import Part
 from ..toolkit.fields import (
     below,
@@ -35,7 +35,7 @@ from .raw import (
     unreadable,
 )
 from .score_files import langfuse_score
-from .sessions import to_sessions
+from .sessions import format_of_spans
 
 _OBSERVATION_SIGNS = ("parentobservationid", "level", "usagedetails", "projectid")
 _FEW_FIELDS = (
@@ -58,10 +58,6 @@ def recognises(source: Source) -> bool:
     if any(map(is_answer_or_chat, sample)):
         return False
     return any(_is_observation(fields) or _is_trace(fields) for fields in sample)
-
-
-def read(source: Source) -> Iterator[Row]:
-    return to_sessions(source, items(source))
 
 
 def _is_observation(fields: dict[str, Any]) -> bool:
@@ -247,4 +243,4 @@ def _is_tool_result(output: Any, name: str) -> bool:
     return "toolcallid" in message and message.get("name") == name
 
 
-FORMAT = Format("langfuse", recognises, read, RECORD_SUFFIXES)
+FORMAT = format_of_spans("langfuse", recognises, items, RECORD_SUFFIXES)

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from ...decode.values import as_label, as_text
-from ...rows import Problem, Row
-from ...source import RECORD_SUFFIXES, Format, Source
+from ...rows import Problem
+from ...source import RECORD_SUFFIXES, Source
 from ..toolkit.fields import Object, as_object, dig, find, flatten, objects_in, unpacked
 from ..toolkit.ids import TRACE_KEY, UNNAMED
 from ..toolkit.placeholders import is_missing
 from ..toolkit.scores import scores_of
 from ..toolkit.times import time_of
 from .raw import Attributes, Item, TraceHeader, more_pages, new_span
-from .sessions import to_sessions
+from .sessions import format_of_spans
 
 _USAGE_KEYS = (
     *("outputs.usage_metadata", "outputs.generations.0.0.message.kwargs.usage_metadata"),
@@ -59,10 +59,6 @@ def _runs_in(record: Object, parent: Object | None) -> Iterator[Object]:
         yield run
         for child in objects_in(record.get("child_runs")):
             yield from _runs_in(child, run)
-
-
-def read(source: Source) -> Iterator[Row]:
-    return to_sessions(source, _items(source))
 
 
 def _items(source: Source) -> Iterator[Item]:
@@ -132,4 +128,4 @@ def _attributes(run: Object) -> Attributes:
     return metadata | {key: value for key, value in own.items() if value is not None}
 
 
-FORMAT = Format("langsmith", recognises, read, RECORD_SUFFIXES)
+FORMAT = format_of_spans("langsmith", recognises, _items, RECORD_SUFFIXES)

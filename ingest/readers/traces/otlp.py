@@ -5,14 +5,14 @@ from contextlib import suppress
 from typing import Any
 
 from ...decode.values import as_int, as_label
-from ...rows import Problem, Recurrence, Row
-from ...source import Format, Source
+from ...rows import Problem, Recurrence
+from ...source import Source
 from ..toolkit.fields import as_object, fields_of, first, objects_in, unpacked
 from ..toolkit.ids import span_id_of, trace_id_of
 from .attributes import any_value, attributes_of
 from .other_files import is_answer_or_chat
 from .raw import Event, Item, LoggedEvent, misshapen, unreadable
-from .sessions import to_sessions
+from .sessions import format_of_spans
 from .span_object import parse_span
 
 _SCOPE_KEYS = ("scopespans", "instrumentationlibraryspans")
@@ -27,10 +27,6 @@ def recognises(source: Source) -> bool:
 def opens_with_other_signals(source: Source) -> bool:
     """Return whether the file opens with metrics or logs, as a collector's may for many lines."""
     return any(fields_of(value).keys() & _OTHER_SIGNALS for _, value in source.records[:1])
-
-
-def read(source: Source) -> Iterator[Row]:
-    return to_sessions(source, items(source))
 
 
 def _batches(value: Any) -> Any:
@@ -127,4 +123,4 @@ def _logged_event(record: dict[str, Any], line: int) -> LoggedEvent | None:
     return LoggedEvent(trace_id, span_id, Event(name, attributes | body), line, nanoseconds or 0)
 
 
-FORMAT = Format("otlp", recognises, read)
+FORMAT = format_of_spans("otlp", recognises, items)

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...decode.record import Record
-from ...rows import Row
-from ...source import RECORD_SUFFIXES, Format, Source
+from ...source import RECORD_SUFFIXES, Source
 from ..toolkit.fields import unpacked
 from .raw import Item
-from .sessions import to_sessions
+from .sessions import format_of_spans
 from .span_lists import read_spans, sample_spans
 
 _FREE_TEXT = ("attributes.input.value", "attributes.output.value")
@@ -21,10 +20,6 @@ def recognises(source: Source) -> bool:
         "spankind" in span and ("context" in span or "contextspanid" in span)
         for span in sample_spans(source.records)
     )
-
-
-def read(source: Source) -> Iterator[Row]:
-    return to_sessions(source, items(source))
 
 
 def items(source: Source) -> Iterator[Item]:
@@ -51,4 +46,4 @@ def _restore_cell(cell: Any) -> Any:
     return cell
 
 
-FORMAT = Format("phoenix", recognises, read, RECORD_SUFFIXES)
+FORMAT = format_of_spans("phoenix", recognises, items, RECORD_SUFFIXES)

@@ -1,13 +1,13 @@
 """Group a file's spans by trace, and make a `Session` of each trace."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
 from ...normalising.arranging import arrange_spans
 from ...rows import Problem, Recurrence, Row, Score, Session, Severity
-from ...source import Source
+from ...source import JSON_SUFFIXES, Format, Source
 from ..toolkit.fields import is_true
 from ..toolkit.ids import NO_SPAN, TRACE_KEY, UNNAMED
 from ..toolkit.runs import folder_as_run
@@ -29,6 +29,15 @@ class Trace:
     headers: list[TraceHeader] = field(default_factory=list)
     spans: list[RawSpan] = field(default_factory=list)
     events: list[LoggedEvent] = field(default_factory=list)
+
+
+def format_of_spans(
+    name: str,
+    recognises: Callable[[Source], bool],
+    items_of: Callable[[Source], Iterable[Item]],
+    suffixes: frozenset[str] = JSON_SUFFIXES,
+) -> Format:
+    return Format(name, recognises, lambda source: to_sessions(source, items_of(source)), suffixes)
 
 
 def to_sessions(source: Source, items: Iterable[Item]) -> Iterator[Row]:

@@ -6,15 +6,14 @@ from typing import Any, NamedTuple
 
 from ...decode.line_chunks import NotStreamable
 from ...decode.record import Record
-from ...rows import Row
-from ...source import RECORD_SUFFIXES, Format, Source
+from ...source import RECORD_SUFFIXES, Source
 from ..toolkit.fields import fields_of, first, flatten, unpacked
 from ..toolkit.ids import trace_id_of
 from ..toolkit.placeholders import is_missing
 from .attributes import attributes_of
 from .other_files import is_answer_or_chat
 from .raw import Attributes, Item, RawSpan, TraceHeader, misshapen, more_pages
-from .sessions import to_sessions
+from .sessions import format_of_spans
 from .span_object import ATTRIBUTE_KEYS, NAME_KEYS, own_id, parent_of, parse_span
 
 _CHILD_KEYS = ("childspans", "children", "spans")
@@ -147,9 +146,5 @@ def _is_span_tree(source: Source) -> bool:
     return any(not span.keys().isdisjoint(_SIGNS) for span in sample_spans(source.records))
 
 
-def _read(source: Source) -> Iterator[Row]:
-    return to_sessions(source, listed_spans(source))
-
-
-OTEL_SDK = Format("otel_sdk", _is_sdk_dump, _read)
-SPAN_TREE = Format("span_tree", _is_span_tree, _read, RECORD_SUFFIXES)
+OTEL_SDK = format_of_spans("otel_sdk", _is_sdk_dump, listed_spans)
+SPAN_TREE = format_of_spans("span_tree", _is_span_tree, listed_spans, RECORD_SUFFIXES)
