@@ -23,12 +23,10 @@ def suffixes() -> frozenset[str]:
     return frozenset().union(*(format.suffixes for format in formats))
 
 
-def recognise(
-    source: Source, failures: list[Problem] | None = None, bundle: str | None = None
-) -> Format | None:
+def recognise(source: Source, failures: list[Problem], bundle: str | None = None) -> Format | None:
     """Return the file's format, or None. Installed readers are asked before the built-in ones."""
     for format in installed_plugins().formats:
-        if claims(format, source, [] if failures is None else failures):
+        if claims(format, source, failures):
             return format
     candidates = (
         format for format in FORMATS if source.suffix in format.suffixes or format.name == bundle
