@@ -51,7 +51,7 @@ class Replacement(Strict):
 
 @dataclass(frozen=True)
 class AnswerKeys(Strict):
-    """The keys of answer and truth files, where the usual names don't apply. `a.b` is nested."""
+    """Keys of answer and truth files, where the usual names don't apply. `a.b` is nested."""
 
     task_id: str | None = None
     question: str | None = None
@@ -96,7 +96,7 @@ class Markers(Strict):
 
 @dataclass(frozen=True)
 class Lookup(Strict):
-    """The place of a value: a span attribute, or the first group of a pattern on the path."""
+    """Where to find a value: a span attribute, or the first group of a pattern on the path."""
 
     attribute: str | None = None
     path: str | None = None
@@ -132,7 +132,7 @@ class BenchmarkOptions(Strict):
 
 @dataclass(frozen=True)
 class RunRule(Strict):
-    """A rule that relabels the runs that fit the glob `match`. Runs given one `name` are pooled."""
+    """Relabels the runs whose name fits the glob `match`. Runs given one `name` are pooled."""
 
     match: str
     name: str | None = None
