@@ -1,4 +1,4 @@
-"""How large an input may be. Each limit is far above real use; docs/reliability.md lists them."""
+"""Limits on the size of inputs. Each is far above real use; docs/reliability.md lists them."""
 
 from .rows import InputError
 
@@ -22,11 +22,20 @@ MAX_YAML_VALUES = 200_000
 MAX_YAML_DEPTH = 100
 MAX_TABLE_CELLS = 50_000_000
 
-TOO_LARGE = f"holds more than {MAX_FILE_BYTES // 2**20:,} MiB. Split it into smaller files."
+
+class TooLargeError(InputError):
+    """A file, or what it unpacks to, is larger than `MAX_FILE_BYTES`."""
+
+
+def too_large(what: str) -> TooLargeError:
+    return TooLargeError(
+        f"{what} holds more than {MAX_FILE_BYTES // 2**20:,} MiB. Split it into smaller files."
+    )
 
 
 def within_length(text: str | None, limit: int, what: str, line: int | None) -> str | None:
-    """The whole file is refused: skipping only its longest rows would bias its figures."""
+    """Return the text, or raise InputError for the whole file if it is over the limit."""
+    # Skipping only a file's longest rows would bias its figures.
     if text is not None and len(text) > limit:
         raise InputError(
             f"{what} has {len(text):,} characters and the limit is {limit:,}, so the file was not "
@@ -38,6 +47,6 @@ def within_length(text: str | None, limit: int, what: str, line: int | None) -> 
 
 def require_table_size(decoded_bytes: int, cells: int) -> None:
     if decoded_bytes > MAX_FILE_BYTES:
-        raise InputError(f"Unpacked, the file {TOO_LARGE}")
+        raise too_large("Unpacked, the file")
     if cells > MAX_TABLE_CELLS:
         raise InputError(f"The table has more than {MAX_TABLE_CELLS:,} cells. Split it.")

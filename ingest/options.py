@@ -7,7 +7,7 @@ from .normalising.patterns import user_pattern
 
 
 class Strict:
-    """A section of tracemart.yml. pydantic validates it, and is imported only when it does."""
+    """The base of a section of tracemart.yml. pydantic validates it, and is imported only then."""
 
     __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
     __pydantic_config__: ClassVar[dict[str, object]] = {
@@ -22,11 +22,13 @@ class Strict:
         schema = handler(source)
         # A section that stands in several places is found by its ref, which must include this step.
         ref = schema.pop("ref", None)
-        return core_schema.no_info_before_validator_function(cls._as_people_write, schema, ref=ref)
+        return core_schema.no_info_before_validator_function(
+            cls._normalise_section, schema, ref=ref
+        )
 
     @classmethod
-    def _as_people_write(cls, section: Any) -> Any:
-        """A key with no value is absent, and a single value will do for a list."""
+    def _normalise_section(cls, section: Any) -> Any:
+        """Return the section without its valueless keys, and with lists for single values."""
         if not isinstance(section, dict):
             return section
         known = cls.__dataclass_fields__
@@ -65,7 +67,7 @@ class AnswerKeys(Strict):
 
     @property
     def by_field(self) -> dict[str, str]:
-        """The keys that are set, of the fields that have one key."""
+        """Return the keys that are set, by field, leaving out the list of `scores`."""
         return {name: key for name, key in vars(self).items() if key and isinstance(key, str)}
 
 
@@ -116,7 +118,7 @@ class TraceLookups(Strict):
 
     @property
     def verdict_score(self) -> str | None:
-        """The name of the score that is the verdict, if the setting points at one."""
+        """Return the name of the score that is the verdict, if the setting points at one."""
         attribute = (self.verdict and self.verdict.attribute) or ""
         return attribute.removeprefix("scores.") if attribute.startswith("scores.") else None
 

@@ -1,4 +1,4 @@
-"""What a build reads as one unit."""
+"""`Input`, the unit that a build reads: a file, a session folder or a bundle."""
 
 from typing import Literal, NamedTuple
 
@@ -9,10 +9,10 @@ Role = Literal["truth", "reference"]
 
 
 class NotStreamed(NamedTuple):
-    """Why a big file has to be read whole, and whether that may pass although it stays as it is."""
+    """The reason that a big file has to be read whole, and whether a later try may succeed."""
 
     cause: str
-    may_pass: bool
+    is_transient: bool
 
 
 class Input(NamedTuple):
@@ -25,6 +25,7 @@ class Input(NamedTuple):
     file: str | None
     stamp: str = ""
     size: int = 0
+    is_present: bool = True
     session: SessionFolder | None = None
     declared_as: Role | None = None
     problem: Problem | None = None

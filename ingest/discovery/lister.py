@@ -38,7 +38,7 @@ def discover(workspace: Path, options: ReadOptions) -> list[Input]:
 
 
 class Lister:
-    """Gathers, in `inputs`, the inputs of the folders that it is given."""
+    """A collector of the inputs in the folders that it is given. They gather in `inputs`."""
 
     def __init__(self, root: Path, options: ReadOptions, storage: Storage = LOCAL) -> None:
         self.root = root
@@ -54,7 +54,7 @@ class Lister:
         self._update = WalkUpdate([], set())
         for folder in folders:
             if folder.priority == UNCLEAR:
-                self._settle(Path(folder.path), known_projects)
+                self._visit_unclear(Path(folder.path), known_projects)
             else:
                 self._visit(Path(folder.path))
         return self._update
@@ -88,7 +88,7 @@ class Lister:
             self._add_entries(self._add_bundles(folder, entries))
 
     def _add_bundles(self, folder: Path, entries: Entries) -> Entries:
-        """Returns the entries that are in no bundle."""
+        """Add the folder's bundles, and return the entries that are in none."""
         by_name = {entry.name: entry for entry in entries}
 
         def names_inside(name: str) -> list[str]:
@@ -101,7 +101,7 @@ class Lister:
             files = [found for name in bundle.readable for found in self._files_at(folder, name)]
             stamps = [self._stamp(lead), *(self._stamp(Path(file), name) for name, file in files)]
             stamp = hashlib.sha256(ascii([stamps, members]).encode()).hexdigest()
-            path, size = self._relative(lead), sum(size for _, size in stamps)
+            path, size = self._relative(lead), sum(size for _, size, _ in stamps)
             self.inputs[path] = Input(path, lead.path, stamp, size)._replace(
                 bundle=bundle.format, companions=tuple(files), hidden_members=tuple(members)
             )
@@ -109,7 +109,7 @@ class Lister:
         return [entry for entry in entries if entry.name not in taken]
 
     def _files_at(self, folder: Path, name: str) -> Iterator[tuple[str, str]]:
-        """The file of that name or, if the name ends in a slash, all the files below it."""
+        """Yield the file of that name or, if the name ends in a slash, all the files below it."""
         path = Path(os.path.normpath(folder / name))
         try:
             self._storage.stamp(path)
@@ -126,8 +126,8 @@ class Lister:
             elif not entry.is_symlink():
                 yield from self._files_at(folder, f"{name}{entry.name}/")
 
-    def _settle(self, folder: Path, known_projects: set[str]) -> None:
-        """A test_results folder with no trace or report: all crashed, or just a folder of data."""
+    def _visit_unclear(self, folder: Path, known_projects: set[str]) -> None:
+        """Add a test_results folder with no trace or report, as crashed sessions or as data."""
         entries = self._list(folder)
         files = (file for entry in entries if is_folder(entry) for file in self._list(entry))
         holds_data = any(suffix_of(file.name) in suffixes() for file in files)
@@ -176,7 +176,9 @@ class Lister:
         session = SessionFolder(path, name, *run[:3], reports, run.rule.min_files)
         facts = f"{reports} {run.model}/{run.project}"
         if trace := _named(entries, TRACE_FILE):
-            found = Input(self._relative(trace), trace.path, *self._stamp(trace, facts), session)
+            found = Input(
+                self._relative(trace), trace.path, *self._stamp(trace, facts), session=session
+            )
         else:
             found = Input(path, None, facts, session=session)
         self.inputs.setdefault(found.path, found)
@@ -193,13 +195,13 @@ class Lister:
     def _note(self, path: str, problem: Problem) -> None:
         self.inputs[path] = Input(path, None, problem.message, problem=problem)
 
-    def _stamp(self, file: os.PathLike[str], facts: str = "") -> tuple[str, int]:
-        """The stamp and the size."""
+    def _stamp(self, file: os.PathLike[str], facts: str = "") -> tuple[str, int, bool]:
+        """Return the file's stamp, its size and whether it is present."""
         try:
             stamp, size = self._storage.stamp(file)
         except OSError as error:
-            stamp, size = f"error {error.errno}", 0
-        return f"{stamp} {facts}", size
+            return f"error {error.errno} {facts}", 0, False
+        return f"{stamp} {facts}", size, True
 
 
 def _named(entries: Entries, name: str) -> Entry | None:

@@ -1,10 +1,14 @@
-"""The sizes in which inputs are read and stored. They change speed and memory, never the rows."""
+"""Batch sizes for reading and storing inputs. They change speed and memory, never the rows."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
-class Portions:
+class BatchSizes:
     # A worker is given small files in jobs of this many bytes, and a big file in chunks.
     job_bytes: int = 2**19
     chunk_bytes: int = 2**22
@@ -13,4 +17,20 @@ class Portions:
     insert_bytes: int = 2**26
 
 
-USUAL_PORTIONS = Portions()
+DEFAULT_BATCH_SIZES = BatchSizes()
+
+
+def batched_by_size(
+    items: Iterable[Item], size_of: Callable[[Item], int], batch_size: int
+) -> Iterator[list[Item]]:
+    """Yield the items in order, in lists that each end as soon as they reach `batch_size`."""
+    batch: list[Item] = []
+    size = 0
+    for item in items:
+        batch.append(item)
+        size += size_of(item)
+        if size >= batch_size:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

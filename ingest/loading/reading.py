@@ -1,13 +1,16 @@
 """Read one input into rows. A file that fails becomes a problem, never an exception."""
 
+import posixpath
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from .. import readers
 from ..decode.archives import ZIP, unread_archive
 from ..discovery.inputs import Input
 from ..discovery.recordings import MARK_FORMAT, is_mark, problem_of_mark
-from ..limits import TOO_LARGE
+from ..limits import TooLargeError
 from ..normalising.grouping import assign_runs
 from ..normalising.patterns import PatternTooSlow
 from ..normalising.plausibility import drop_implausible
@@ -18,7 +21,6 @@ from ..readers.results_tree.session import FORMAT_NAME, read_session
 from ..rows import InputError, Problem, Row
 from ..source import RECORD_SUFFIXES, Format, Source, suffix_of
 from ..storage.local import LOCAL, Storage, cause_of
-from .companions import Companions
 from .zipped_source import unzipped
 
 _NOT_TRUTH = (
@@ -31,32 +33,32 @@ _OUT_OF_MEMORY = (
 )
 
 
-class Reading(NamedTuple):
-    """`format` is None for a file that no reader recognises."""
+class ReadResult(NamedTuple):
+    """An input's rows and its format, which is None if no reader recognises the file."""
 
     format: str | None
     rows: list[Row]
-    # The file failed for a reason that may pass although the file stays as it is.
+    # The failure may be transient, so the file is read again even if it doesn't change.
     should_retry: bool = False
 
 
 def read_input(
     found: Input, options: ReadOptions, reference_format: Format | None, storage: Storage = LOCAL
-) -> Reading:
+) -> ReadResult:
     try:
         reading = _read(found, options, reference_format, storage)
     except InputError as error:
-        if found.not_streamed and TOO_LARGE in str(error):
-            cause, may_pass = found.not_streamed
+        if found.not_streamed and isinstance(error, TooLargeError):
+            cause, is_transient = found.not_streamed
             message = f"{error} It can't be read line by line instead ({cause})."
-            return Reading(None, [Problem(message)], may_pass)
-        return Reading(None, [error.problem], _may_pass(error))
+            return ReadResult(None, [Problem(message)], is_transient)
+        return ReadResult(None, [error.problem], _is_transient(error))
     except MemoryError:
-        return Reading(None, [Problem(_OUT_OF_MEMORY)], should_retry=True)
+        return ReadResult(None, [Problem(_OUT_OF_MEMORY)], should_retry=True)
     except PatternTooSlow:
         raise
     except Exception as error:  # one odd file must not cost the user all the others
-        return failed_reading(error)
+        return unexpected_failure(error)
     if not found.session or options.runs:
         assign_runs(found.path, reading.rows, options.runs)
     finish_rows(reading.rows, options)
@@ -64,7 +66,7 @@ def read_input(
 
 
 def may_be_read(found: Input) -> bool:
-    """Of any other input, only the name is known."""
+    """Return whether the input will be opened. Of any other, only the name is stored."""
     if found.file is None:
         return False
     is_known = found.session or found.declared_as or found.bundle or _is_reference(found)
@@ -72,43 +74,47 @@ def may_be_read(found: Input) -> bool:
 
 
 def finish_rows(rows: list[Row], options: ReadOptions) -> None:
-    """Do what every reader's rows need before they are stored."""
+    """Drop implausible values and prepare the texts, as every reader's rows need."""
     rows.extend(drop_implausible(rows))
     prepare_texts(rows, keep_content=options.content)
 
 
-def failed_reading(error: Exception) -> Reading:
+def unexpected_failure(error: Exception) -> ReadResult:
     message = (
         f"The file was skipped: reading it failed unexpectedly ({type(error).__name__}: "
         f"{error}). Check that it is complete, or add it to 'exclude' in tracemart.yml."
     )
-    return Reading(None, [Problem(message)])
+    return ReadResult(None, [Problem(message)])
 
 
 def _read(
     found: Input, options: ReadOptions, reference_format: Format | None, storage: Storage
-) -> Reading:
+) -> ReadResult:
     if found.problem:
-        return Reading(None, [found.problem])
+        return ReadResult(None, [found.problem])
     if found.session:
         trace: Source | InputError | None
         try:
             trace = _open(found, found.file, options, storage) if found.file else None
         except InputError as error:
             trace = error
-        return Reading(FORMAT_NAME, list(read_session(found.session, trace)), _may_pass(trace))
+        return ReadResult(
+            FORMAT_NAME, list(read_session(found.session, trace)), _is_transient(trace)
+        )
     if archive := unread_archive(found.path):
-        return Reading(None, [archive])
+        return ReadResult(None, [archive])
     if found.file and is_mark(found.path):
         mark = _open(found, found.file, options, storage)
-        return Reading(MARK_FORMAT, [problem_of_mark(found.path, mark.text)])
+        return ReadResult(MARK_FORMAT, [problem_of_mark(found.path, mark.text)])
     if found.file is None or not may_be_read(found):
-        return Reading(None, [])
+        return ReadResult(None, [])
     source = unzipped(_open(found, found.file, options, storage))
     if isinstance(source, Problem):
-        return Reading(None, [replace(source, severity="error") if found.declared_as else source])
+        return ReadResult(
+            None, [replace(source, severity="error") if found.declared_as else source]
+        )
     failures: list[Problem] = []
-    companions = Companions(
+    companions = _Companions(
         found, lambda path, file: _open(Input(path, file), file, options, storage)
     )
     source.companions = companions.below()
@@ -117,16 +123,16 @@ def _read(
     elif found.declared_as == "truth":
         format = truth.FORMAT
         if not format.recognises(source):
-            return Reading(None, [*source.decoding_problems, Problem(_NOT_TRUTH)])
+            return ReadResult(None, [*source.decoding_problems, Problem(_NOT_TRUTH)])
     else:
         format = readers.recognise(source, failures, found.bundle)
     if found.hidden_members and (format is None or format.name != found.bundle):
         failures.append(_not_a_bundle(found))
     if format is None:
-        return Reading(None, [*failures, *_why_unrecognised(source)])
+        return ReadResult(None, [*failures, *_why_unrecognised(source)])
     rows = list(format.read(source))
     problems = [*failures, *source.decoding_problems, *companions.problems()]
-    return Reading(format.name, [*problems, *rows])
+    return ReadResult(format.name, [*problems, *rows])
 
 
 def _not_a_bundle(found: Input) -> Problem:
@@ -137,12 +143,12 @@ def _not_a_bundle(found: Input) -> Problem:
     return Problem(message, severity="warning")
 
 
-def _may_pass(error: object) -> bool:
+def _is_transient(error: object) -> bool:
     return isinstance(error, InputError) and isinstance(error.__cause__, OSError | MemoryError)
 
 
 def _why_unrecognised(source: Source) -> list[Problem]:
-    """A file with no records may well be a broken input. Most others are someone else's."""
+    """Return the problems of a file that no reader took, if it seems a broken input of ours."""
     if not any(source.suffix in format.suffixes for format in readers.FORMATS):
         return []  # only another package's reader had a look at it
     if source.suffix not in RECORD_SUFFIXES:
@@ -166,3 +172,34 @@ def _open(found: Input, file: str, options: ReadOptions, storage: Storage) -> So
         remedy = "Check that it exists and that you may read it."
         raise InputError(f"The file can't be read ({cause_of(error)}). {remedy}") from error
     return Source(found.path, data, options, is_declared=found.declared_as is not None)
+
+
+class _Companions:
+    """A bundle's other files, opened on demand. `open_file` takes a workspace path and a file."""
+
+    def __init__(self, lead: Input, open_file: Callable[[str, str], Source]) -> None:
+        self._folder = posixpath.dirname(lead.path)
+        self._files = dict(lead.companions)
+        self._open_file = open_file
+        self._opened: dict[str, Source] = {}
+
+    def below(self, prefix: str = "") -> Mapping[str, Callable[[], Source]]:
+        names = (name for name in self._files if name.startswith(prefix))
+        return {name.removeprefix(prefix): partial(self._open, name) for name in names}
+
+    def problems(self) -> Iterator[Problem]:
+        for name, source in self._opened.items():
+            yield from (problem.within(name) for problem in source.decoding_problems)
+
+    def _open(self, name: str) -> Source:
+        if name not in self._opened:
+            path = posixpath.normpath(posixpath.join(self._folder, name))
+            try:
+                source = self._opened[name] = self._open_file(path, self._files[name])
+                source.data  # noqa: B018  # unpack it here, so that a fault names this file
+            except InputError as error:
+                raise InputError(error.problem.within(name).message) from error.__cause__
+            if name.endswith(".jsonl"):  # a session's log may have logs of its subagents
+                folder = name.rpartition("/")[0]
+                source.companions = self.below(folder and f"{folder}/")
+        return self._opened[name]

@@ -1,4 +1,4 @@
-"""One reader per format: a Source in, rows out, no database."""
+"""The readers, one for each format. Each turns a `Source` into rows, and knows no database."""
 
 from functools import cache
 
@@ -23,12 +23,10 @@ def suffixes() -> frozenset[str]:
     return frozenset().union(*(format.suffixes for format in formats))
 
 
-def recognise(
-    source: Source, failures: list[Problem] | None = None, bundle: str | None = None
-) -> Format | None:
-    """Whoever installs a reader wants it used, also for files that one of ours would take."""
+def recognise(source: Source, failures: list[Problem], bundle: str | None = None) -> Format | None:
+    """Return the file's format, or None. Installed readers are asked before the built-in ones."""
     for format in installed_plugins().formats:
-        if claims(format, source, [] if failures is None else failures):
+        if claims(format, source, failures):
             return format
     candidates = (
         format for format in FORMATS if source.suffix in format.suffixes or format.name == bundle

@@ -1,4 +1,4 @@
-"""Where inputs are kept: this machine's disks, or a store that a URI names."""
+"""`Storage`, the interface for listing and reading inputs, as the local file system has it."""
 
 import io
 import os
@@ -6,7 +6,7 @@ import stat
 from collections.abc import Sequence
 from typing import Protocol
 
-from ..limits import MAX_FILE_BYTES, TOO_LARGE
+from ..limits import MAX_FILE_BYTES, too_large
 from ..rows import InputError
 
 
@@ -33,7 +33,7 @@ class Storage:
         return os.path.realpath(folder)
 
     def stamp(self, file: os.PathLike[str]) -> tuple[str, int]:
-        """Text that changes with the content, and the size."""
+        """Return the file's stamp, a text that changes with its content, and its size."""
         status = os.stat(file)  # noqa: PTH116  # pathlib costs more than a small file's reading
         return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}", status.st_size
 
@@ -49,7 +49,7 @@ LOCAL = Storage()
 
 def check_readable(size: int, is_ordinary: bool) -> None:
     if size > MAX_FILE_BYTES:
-        raise InputError(f"The file {TOO_LARGE}")
+        raise too_large("The file")
     if not is_ordinary:
         raise InputError("This is not an ordinary file. Point at a file, or remove it.")
 

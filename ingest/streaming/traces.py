@@ -1,7 +1,7 @@
-"""Exports of spans. A trace's spans may lie anywhere in the file, and are read together.
+"""Stream exports of spans. A trace's spans may lie anywhere in the file, and are read together.
 
-The first pass parses each chunk, and saves its spans by trace in a temporary file. The second
-makes sessions of whole traces. So each span is parsed once, however the traces are interleaved.
+The first pass parses each chunk, and saves its spans by trace in a temporary file. The second makes
+sessions of whole traces. So each span is parsed once, however the traces are interleaved.
 """
 
 import pickle
@@ -13,10 +13,11 @@ from itertools import groupby
 from pathlib import Path
 
 from ..decode.line_chunks import Chunk, NotStreamable
-from ..readers.traces import jaeger, langfuse, otel_sdk, otlp, phoenix, span_tree
+from ..loading.batch_sizes import batched_by_size
+from ..readers.traces import jaeger, langfuse, otlp, phoenix
 from ..readers.traces.raw import Item
 from ..readers.traces.sessions import Trace, group_by_trace, sessions_of, summarise
-from ..readers.traces.span_lists import listed_spans
+from ..readers.traces.span_lists import OTEL_SDK, SPAN_TREE, listed_spans
 from ..rows import Problem
 from ..source import Format, Source
 from .big_file import BigFile, MapJobs
@@ -32,8 +33,8 @@ ITEMS_OF: dict[Format, Callable[[Source], Iterable[Item]]] = {
     jaeger.FORMAT: jaeger.items,
     langfuse.FORMAT: langfuse.items,
     phoenix.FORMAT: phoenix.items,
-    otel_sdk.FORMAT: listed_spans,
-    span_tree.FORMAT: listed_spans,
+    OTEL_SDK: listed_spans,
+    SPAN_TREE: listed_spans,
 }
 
 
@@ -42,7 +43,7 @@ def read_traces(
 ) -> Iterator[PartRows]:
     parts = [Part()] * len(chunks)
     if format is langfuse.FORMAT:
-        parts = langfuse.parts_knowing(list(map_jobs(partial(_langfuse_ids, file), chunks)))
+        parts = langfuse.parts_with_ids(list(map_jobs(partial(_langfuse_ids, file), chunks)))
     # A file may hold millions of traces, so their pieces are kept as flat arrays of numbers.
     pieces: dict[str, array[int]] = defaultdict(lambda: array("q"))
     save = partial(_save_spans, file, ITEMS_OF[format])
@@ -75,16 +76,8 @@ def _save_spans(
 
 
 def _jobs_of_whole_traces(traces: Iterable["array[int]"], job_bytes: int) -> Iterator[list[_Piece]]:
-    job: list[_Piece] = []
-    size = 0
-    for numbers in traces:
-        job += zip(numbers[::3], numbers[1::3], numbers[2::3], strict=True)
-        size += sum(numbers[2::3])
-        if size >= job_bytes:
-            yield job
-            job, size = [], 0
-    if job:
-        yield job
+    for batch in batched_by_size(traces, lambda numbers: sum(numbers[2::3]), job_bytes):
+        yield [piece for n in batch for piece in zip(n[::3], n[1::3], n[2::3], strict=True)]
 
 
 def _read_sessions(file: BigFile, pieces: list[_Piece]) -> PartRows:

@@ -1,4 +1,4 @@
-"""Claude Code's session logs. Subagents stand among their lines, or in files of their own."""
+"""Read Claude Code's session logs. Subagents stand among their lines, or in their own files."""
 
 import posixpath
 from collections.abc import Iterator
@@ -33,11 +33,11 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Row]:
-    """A resumed session's file may start with copies of an earlier one's lines, under its id."""
     file, stem = SessionFile(source), posixpath.basename(source.path_without_suffix)
     logs: dict[str, _Log] = {}
     for number, line in source.records:
         if _is_message(as_object(line)):
+            # A resumed session's file may start with an earlier one's lines, under that one's id.
             name = as_label(line.get("sessionId")) or stem
             logs[name] = log = logs.get(name) or _Log(file, name, number)
             log.add(line)
@@ -70,7 +70,7 @@ class _Log:
         self._file, self._session = file, file.session(name, line)
         self._session.key = f"claude-code:{folder}#{name}"
         move_to(self._session, folder_as_run(folder, "sessions"))
-        self._main = Timeline(self._session, file.warner(self._session))
+        self._main = Timeline(file, self._session)
         self._first_line: Object = {}
         self._seen: set[str] = set()
         # Each subagent's timeline, by its id and by those of its lines.
@@ -91,10 +91,10 @@ class _Log:
         message = parse_message({"role": "user"} | line["message"])
         blocks = objects_in(dig(line, "message.content"))
         failed = {as_label(block.get("tool_use_id")) for block in blocks if block.get("is_error")}
-        for reply in message.replies:
+        for result in message.results:
             # The flag decides: a file that was read may well start with the word "Error".
             span = timeline.add_result(
-                reply if reply.call_id in failed else reply._replace(failure=None), at
+                result if result.call_id in failed else result._replace(failure=None), at
             )
             if span and (agent_id := as_label(dig(line, "toolUseResult.agentId"))):
                 self._callers[agent_id] = span

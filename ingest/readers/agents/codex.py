@@ -1,4 +1,4 @@
-"""Codex's rollouts. A subagent has a rollout of its own, which names the session it works for."""
+"""Read Codex's rollouts. A subagent has its own rollout, which names the session it works for."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from ...rows import Row, Session, Span
 from ...source import Format, Source
 from ..toolkit.errors import failure_of_exit
 from ..toolkit.fields import Object, as_object, dig, find
-from ..toolkit.messages import Reply, parse_message, reply_in
+from ..toolkit.messages import ToolResult, parse_message, tool_result_in
 from ..toolkit.metadata import attributes_in
 from ..toolkit.runs import folder_as_run, move_to
 from ..toolkit.session_file import SessionFile
@@ -43,7 +43,7 @@ def read(source: Source) -> Iterator[Row]:
     move_to(session, folder_as_run(folder, "sessions"))
     nickname = as_label(find(meta, "agent_nickname", "agent_role")) or f"subagent {own_id[-8:]}"
     agent = Span(f"agent-{own_id}", ROOT_ID, "AGENT", nickname) if parent else None
-    rollout = _Rollout(Timeline(session, file.warner(session), agent))
+    rollout = _Rollout(Timeline(file, session, agent))
     copied = _copied_lines(lines) if meta.get("forked_from_id") else 0
     for place, line in enumerate(lines):
         rollout.add(line, is_copied=place < copied)
@@ -58,7 +58,7 @@ def read(source: Source) -> Iterator[Row]:
 
 
 def _copied_lines(lines: list[Object]) -> int:
-    """A fork starts with its parent's history and token counts, all written at once."""
+    """Return how many lines a fork copied: its parent's history and counts, written all at once."""
     start, copied = as_time(lines[0].get("timestamp")), 0
     for place, line in enumerate(lines):
         at = as_time(line.get("timestamp"))
@@ -107,7 +107,8 @@ class _Rollout:
         message = parse_message(as_object(item.get("function")) | item)
         if str(item.get("type")).endswith(("_output", "tool_result")):
             self._is_replying = False
-            self._timeline.add_result(_with_exit_code(reply_in(item)), at)
+            # In a fork, the call may stand among the copied lines, which make no spans.
+            self._timeline.add_result(_with_exit_code(tool_result_in(item)), at, may_lack_call=True)
         elif message.role == "assistant":
             # The items of one reply follow each other, with nothing in between.
             self._replies += not self._is_replying
@@ -121,8 +122,8 @@ class _Rollout:
             self._timeline.say(message.role or "user", message.text or item.get("content"), at)
 
     def _add_usage(self, info: Object) -> None:
-        """The count is repeated when only the rate limits change, so a new total marks a call."""
         total = _tokens(info.get("total_token_usage"))
+        # The count is repeated when only the rate limits change, so a new total marks a call.
         if not total or total == self._tokens:
             return
         usage = as_object(info.get("last_token_usage")) or {"total_tokens": total - self._tokens}
@@ -139,10 +140,10 @@ def _tokens(usage: object) -> int:
     return sum(as_int(dig(usage, key)) or 0 for key in ("input_tokens", "output_tokens"))
 
 
-def _with_exit_code(reply: Reply) -> Reply:
-    """The code stands in a header of several lines, before the command's own output."""
-    found = _EXIT_CODE.search(reply.text[:300].partition("Output:")[0])
-    return reply._replace(failure=failure_of_exit(found[1], reply.text)) if found else reply
+def _with_exit_code(result: ToolResult) -> ToolResult:
+    """Return the result with the failure that its header's exit code shows, if it has a code."""
+    found = _EXIT_CODE.search(result.text[:300].partition("Output:")[0])
+    return result._replace(failure=failure_of_exit(found[1], result.text)) if found else result
 
 
 FORMAT = Format("Codex", recognises, read)

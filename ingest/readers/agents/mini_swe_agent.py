@@ -1,4 +1,4 @@
-"""mini-swe-agent's trajectories, of version 1 and 2."""
+"""Read mini-swe-agent's trajectories, of versions 1 and 2."""
 
 import re
 from collections.abc import Iterator
@@ -9,11 +9,12 @@ from ...decode.values import as_float, as_int, as_label, as_time
 from ...rows import EndReason, Row
 from ..toolkit.errors import Failure, failure_of_exit
 from ..toolkit.fields import Object, as_object, dig, find, objects_in
-from ..toolkit.messages import ParsedMessage, merged, parse_message, reply_in
+from ..toolkit.messages import ParsedMessage, merged, parse_message, tool_result_in
 from ..toolkit.metadata import attributes_in
+from ..toolkit.roles import role_of
 from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import Timeline
-from ..toolkit.totals import state_usage
+from ..toolkit.totals import set_stated_usage
 from ..toolkit.usage import Usage
 from ..toolkit.written_calls import shell_call
 from .instances import instance_session
@@ -48,22 +49,22 @@ def _read(file: SessionFile, record: Object, line: int) -> Iterator[Row]:
     session.end_detail = as_label(info.get("exit_status"))
     session.end_reason = _ending(session.end_detail, info)
     if messages := objects_in(record.get("messages")):
-        _add_messages(Timeline(session, file.warner(session)), messages, info)
+        _add_messages(Timeline(file, session), messages, info)
     stats = as_object(info.get("model_stats"))
     usage = Usage(cost_usd=as_float(stats.get("instance_cost")))
-    state_usage(session, usage, stats.get("api_calls"), _UNLOGGED_CALLS)
+    set_stated_usage(session, usage, stats.get("api_calls"), _UNLOGGED_CALLS)
     file.apply_settings(session, record)
     yield session
 
 
 def _ending(status: str | None, info: Object) -> EndReason:
-    """Any other status is an exception's name, and a run that was killed has none."""
     if status == "LimitsExceeded":
         limit, calls = (
             as_int(dig(info, key)) or 0
             for key in ("config.agent.step_limit", "model_stats.api_calls")
         )
         return "step_limit" if 0 < limit <= calls else "budget_limit"
+    # Any other status is an exception's name, and a run that was killed has none.
     return _ENDINGS.get(status or "", "crashed")
 
 
@@ -87,14 +88,12 @@ def _add_messages(timeline: Timeline, messages: list[Object], info: Object) -> N
             requested_at += filter(None, [as_time(dig(response, "created"))])
         if is_reply:
             continue
-        result = reply_in(entry)
-        if result.text.startswith("<returncode>") and not timeline.open_calls():
+        result = tool_result_in(entry)
+        # Without tool calling, a command's output is the user's message that follows it.
+        is_result = role_of(entry) == "tool" or timeline.awaits_result
+        if result.text.startswith("<returncode>") and not is_result:
             timeline.warn(_UNREAD_COMMAND)
-        if (
-            entry.get("role") in ("system", "exit")
-            or not timeline.open_calls()
-            or "interrupt_type" in extra
-        ):
+        if entry.get("role") in ("system", "exit") or not is_result or "interrupt_type" in extra:
             timeline.say("system" if entry.get("role") == "system" else "user", result.text, at)
         else:
             timeline.add_result(result._replace(failure=_failure(result.text, extra)), at)
@@ -115,10 +114,8 @@ def _reply(entry: Object, info: Object) -> ParsedMessage:
 
 
 def _only_command(text: str, action_regex: str | None) -> list[object]:
-    """The agent runs a reply's fenced command only if there is exactly one.
-
-    A file's own pattern could take for ever, so only the word after its fence is used.
-    """
+    """Return a reply's fenced command, if it has exactly one: only then does the agent run it."""
+    # A file's own pattern could take for ever, so only the word after its fence is used.
     own = re.match(r"```(\w+)", action_regex or "")
     found = re.findall(rf"```{own[1] if own else 'bash'}\s*\n(.*?)\n```", text, re.DOTALL)
     return [found[0].strip()] if len(found) == 1 else []
@@ -130,7 +127,7 @@ def _unused_reply(extra: Object) -> ParsedMessage:
 
 
 def _failure(text: str, extra: Object) -> Failure | None:
-    """Only the exit code counts: a command may well print a file that starts with `Error`."""
+    """Return a command's failure, by exit code or exception: its output may start with `Error`."""
     if extra.get("exception_info") or _TIMED_OUT.match(text):
         kind = extra.get("exception_type") or ("TimeoutExpired" if "timed out" in text else None)
         return Failure(text, as_label(kind))
@@ -138,7 +135,11 @@ def _failure(text: str, extra: Object) -> Failure | None:
         return failure_of_exit(extra["returncode"], text)
     if found := _DEFAULT_RESULT.match(text):
         return failure_of_exit(found[1], text)
-    return reply_in({"content": text}).failure if text.startswith(("<returncode>", "{")) else None
+    return (
+        tool_result_in({"content": text}).failure
+        if text.startswith(("<returncode>", "{"))
+        else None
+    )
 
 
 FORMAT = format_of_records("mini-swe-agent", _is_trajectory, _read)

@@ -1,4 +1,4 @@
-"""The events of OpenHands: actions and observations up to version 1, and the SDK's since."""
+"""Read OpenHands' events: actions and observations up to version 1, and the SDK's since."""
 
 from datetime import datetime
 
@@ -7,7 +7,7 @@ from ...rows import Span
 from ..toolkit.content import rendered
 from ..toolkit.errors import MALFORMED_CALL, Failure, failure_of_exit
 from ..toolkit.fields import Object, as_object, dig, find, objects_in
-from ..toolkit.messages import Call, Reply, parse_message
+from ..toolkit.messages import Call, ToolResult, parse_message
 from ..toolkit.timeline import Timeline, reply_of
 
 # These come from OpenHands itself, and not from a model or a tool.
@@ -24,9 +24,9 @@ def is_event(record: Object) -> bool:
     return (is_older or is_sdk) and record.keys() >= {"id", "timestamp", "source"}
 
 
-def add_events(timeline: Timeline, events: list[Object]) -> dict[str, Span]:
-    """Returns the model's replies by the ids that the provider gave them."""
-    replies = {}
+def add_events(timeline: Timeline, events: list[Object]) -> list[tuple[str | None, Span]]:
+    """Add the events, and return each model reply's span with the provider's id for it, if any."""
+    replies = []
     for event in events:
         at = as_time(event.get("timestamp"))
         reply_id = as_label(find(event, "llm_response_id", "tool_call_metadata.model_response.id"))
@@ -38,7 +38,7 @@ def add_events(timeline: Timeline, events: list[Object]) -> dict[str, Span]:
         else:
             _add_observation(timeline, event, at)
         if span:
-            replies[reply_id or span.span_id] = span
+            replies.append((reply_id, span))
     return replies
 
 
@@ -79,11 +79,13 @@ def _add_observation(timeline: Timeline, event: Object, at: datetime | None) -> 
     if event.get("cause") is None:
         timeline.say("user", text, at)
     else:
-        timeline.add_result(Reply(text, f"event-{event['cause']}", None, failure), at)
+        result = ToolResult(text, f"event-{event['cause']}", None, failure)
+        # A command that the user ran has an observation too, but is no call.
+        timeline.add_result(result, at, may_lack_call=event.get("source") == "user")
 
 
 def _failure_of_command(exit_code: object, text: str) -> Failure | None:
-    """The code is -1 for a command that is still running, or that waits for input."""
+    # The code is -1 for a command that is still running, or that waits for input.
     return None if exit_code == -1 else failure_of_exit(exit_code, text)
 
 
@@ -110,7 +112,7 @@ def _add_sdk_event(
         failure = _failure_of_command(seen.get("exit_code"), text)
         has_failed = not seen or seen.get("is_error") or seen.get("error")
         timeline.add_result(
-            Reply(text, call_id, None, failure or (Failure(text) if has_failed else None)), at
+            ToolResult(text, call_id, None, failure or (Failure(text) if has_failed else None)), at
         )
     elif kind == "ACPToolCallEvent" and event.get("status") in ("completed", "failed"):
         text = rendered(event.get("raw_output"))
@@ -121,6 +123,6 @@ def _add_sdk_event(
         )
         timeline.add_calls(reply_of(None, call), at)
         timeline.add_result(
-            Reply(text, call_id, None, Failure(text) if event.get("is_error") else None), at
+            ToolResult(text, call_id, None, Failure(text) if event.get("is_error") else None), at
         )
     return None

@@ -1,27 +1,27 @@
-"""OpenHands keeps each call's tokens and cost in lists of their own, apart from its events."""
+"""Read OpenHands' metrics, which list each call's tokens and cost apart from its events."""
 
 from ...decode.values import as_float, as_int, as_label
 from ...rows import Span
 from ..toolkit.fields import Object, as_object, objects_in
 from ..toolkit.timeline import Timeline, reply_of
-from ..toolkit.totals import state_usage
+from ..toolkit.totals import set_stated_usage
 from ..toolkit.usage import Usage, whole_usage
 
 _NO_EVENT = "No event shows this call. It may have condensed the history, or been malformed."
 
 
-def add_metrics(timeline: Timeline, replies: dict[str, Span], metrics: list[Object]) -> None:
-    """`metrics` has an object for each use of a model, such as the agent and the condenser."""
+def add_metrics(
+    timeline: Timeline, replies: list[tuple[str | None, Span]], metrics: list[Object]
+) -> None:
+    """Give the replies their usage. `metrics` has an object a role, such as agent or condenser."""
     # Before the SDK, a reply in plain words had no id, so such replies go by their order.
-    unnamed = [
-        span for key, span in replies.items() if key == span.span_id and not span.total_tokens
-    ]
-    unnamed = [span for span in unnamed if span.span_id.startswith(f"{timeline.agent.span_id}.")]
+    unnamed = [span for reply_id, span in replies if not reply_id and not span.total_tokens]
+    by_id = dict(replies)
     for used in metrics:
         calls = objects_in(used.get("token_usages")) or objects_in(used.get("response_latencies"))
         costs = [cost.get("cost") for cost in objects_in(used.get("costs"))]
         for place, call in enumerate(calls):
-            span = replies.get(as_label(call.get("response_id")) or "") or (
+            span = by_id.get(as_label(call.get("response_id")) or "") or (
                 unnamed and unnamed.pop(0)
             )
             if not span:
@@ -33,7 +33,7 @@ def add_metrics(timeline: Timeline, replies: dict[str, Span], metrics: list[Obje
                 span.cost_usd = as_float(costs[place])
     tokens = sum(_tokens(as_object(used.get("accumulated_token_usage"))) for used in metrics)
     cost = sum(as_float(used.get("accumulated_cost")) or 0 for used in metrics)
-    state_usage(timeline.session, Usage(total=tokens or None, cost_usd=cost))
+    set_stated_usage(timeline.session, Usage(total=tokens or None, cost_usd=cost))
 
 
 def _tokens(usage: Object) -> int:

@@ -1,4 +1,4 @@
-"""SWE-agent's `.traj` files."""
+"""Read SWE-agent's `.traj` files."""
 
 from collections.abc import Iterator
 from pathlib import PurePosixPath
@@ -6,11 +6,11 @@ from pathlib import PurePosixPath
 from ...decode.values import as_float, as_label, as_text
 from ...rows import EndReason, Row
 from ..toolkit.fields import Object, as_object, dig, find, objects_in, unpacked
-from ..toolkit.messages import Call, parse_message, reply_in
+from ..toolkit.messages import Call, parse_message, tool_result_in
 from ..toolkit.metadata import attributes_in
 from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import Timeline, reply_of
-from ..toolkit.totals import state_usage
+from ..toolkit.totals import set_stated_usage
 from ..toolkit.usage import usage_in_object, whole_usage
 from ..toolkit.written_calls import shell_call
 from .instances import instance_session
@@ -31,7 +31,7 @@ def _is_trajectory(record: Object) -> bool:
 
 
 def _attempt(record: Object) -> Object:
-    """A run with several attempts repeats the chosen one at the top, once it has chosen."""
+    """Return the chosen attempt, which a run repeats at the top, or else the last one."""
     return record if "trajectory" in record else as_object(dig(record, "attempts.-1"))
 
 
@@ -49,12 +49,12 @@ def _read(file: SessionFile, whole: Object, line: int) -> Iterator[Row]:
     # After a limit or an error it submits what it has, with the status "submitted (exit_cost)".
     cause = (session.end_detail or "").rpartition("(")[2].removesuffix(")")
     session.end_reason = _ENDINGS.get(cause, "crashed")
-    _add_steps(Timeline(session, file.warner(session)), record)
+    _add_steps(Timeline(file, session), record)
     stats = as_object(info.get("model_stats"))
     used = whole_usage(
         stats.get("tokens_sent"), stats.get("tokens_received"), cost=stats.get("instance_cost")
     )
-    state_usage(
+    set_stated_usage(
         session,
         usage_in_object(used, file.warner(session)),
         stats.get("api_calls"),
@@ -65,7 +65,7 @@ def _read(file: SessionFile, whole: Object, line: int) -> Iterator[Row]:
 
 
 def _add_steps(timeline: Timeline, record: Object) -> None:
-    """`trajectory` has every step. Only `history` has the prompts and the names of the tools."""
+    # `trajectory` has every step. Only `history` has the prompts and the names of the tools.
     history = [entry for entry in objects_in(record["history"]) if not entry.get("is_demo")]
     for entry in history:
         if entry.get("role") not in ("system", "user"):
@@ -78,15 +78,17 @@ def _add_steps(timeline: Timeline, record: Object) -> None:
             timeline.say("system", said)
             continue
         timeline.add_reply(reply_of(said, *_calls(action, calls.get(action))))
-        if action and (span := timeline.add_result(reply_in({"content": step.get("observation")}))):
+        if action and (
+            span := timeline.add_result(tool_result_in({"content": step.get("observation")}))
+        ):
             seconds = as_float(step.get("execution_time"))
             span.duration_ms = seconds and seconds * 1000
 
 
 def _calls(action: str, message: Object | None) -> list[Call]:
-    """Without function calling, every action is a line that is typed into the shell."""
     if not action:
         return []
+    # Without function calling, every action is a line that is typed into the shell.
     return parse_message(message).calls[:1] if message else [shell_call(action.strip())]
 
 

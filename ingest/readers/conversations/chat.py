@@ -1,4 +1,4 @@
-"""Plain message lists, as OpenAI's and Anthropic's APIs take them, alone or beside answers."""
+"""Read plain message lists, as OpenAI's and Anthropic's APIs take them, alone or with answers."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -65,7 +65,7 @@ def read(source: Source) -> Iterator[Row]:
         message = "The answers stand apart from the conversations, so the two aren't joined. "
         yield Problem(f"{message}Put each list of messages in its answer's row.", None, "warning")
     sessions = []
-    said_before = source.part.said_before
+    previous_messages = source.part.previous_messages
     for index, conversation in enumerate(layout.conversations):
         answer = answer_at.get(index)
         if not _is_session(conversation, answer):
@@ -73,13 +73,13 @@ def read(source: Source) -> Iterator[Row]:
             yield Problem(message, conversation.line)
             continue
         session = _session(file, layout, index, answer, bool(answer_rows))
-        if _continues(conversation.messages or [], said_before):
+        if _continues(conversation.messages or [], previous_messages):
             file.note(
                 session,
                 "It starts with all of the conversation before it, so those turns count twice. "
                 "In a log of API calls, keep only each conversation's last call.",
             )
-        said_before = conversation.messages or []
+        previous_messages = conversation.messages or []
         sessions.append(session)
     if source.part.file_gives_answers or any(session.answer is not None for session in sessions):
         for session in sessions:  # giving no answer must count against a run, not vanish from it
@@ -90,8 +90,8 @@ def read(source: Source) -> Iterator[Row]:
     yield from file.problems()
 
 
-def said_last(source: Source) -> list[object] | None:
-    """The messages of the last session, which the next part of a streamed file may continue."""
+def last_messages(source: Source) -> list[object] | None:
+    """Return the last session's messages, which the next part of a streamed file may continue."""
     layout = chat_layout(source)
     answer_at = _answers_of(source, layout)[1]
     for index, conversation in reversed(list(enumerate(layout.conversations))):
@@ -105,7 +105,7 @@ def _is_session(conversation: Conversation, answer: Answer | None) -> bool:
 
 
 def _answers_of(source: Source, layout: ChatLayout) -> tuple[list[Row], dict[int, Answer]]:
-    """The file's rows as answers, and each answer by its record's place in the source."""
+    """Return the file's rows as answers, and each answer by its record's place in the source."""
     has_answers = layout.has_records and answers.recognises(source)
     rows = list(answers.read_rows(source, layout_of(source))) if has_answers else []
     first = source.part.records_before
@@ -113,7 +113,7 @@ def _answers_of(source: Source, layout: ChatLayout) -> tuple[list[Row], dict[int
 
 
 def _shares_records_with_answers(source: Source, layout: ChatLayout) -> bool:
-    """One object can hold a list of answers and another of conversations, in any order."""
+    # One object can hold a list of answers and another of conversations, in any order.
     rows = [as_object(row) for _, row in layout_of(source).records]
     return len(rows) == len(layout.conversations) and all(
         row.get(squash(key)) is value
@@ -155,11 +155,11 @@ def _session(
 
     if STEPS in record and "task_id" in record:  # older scripts name the run here, not the model
         session.model = session.model or as_label(record.get("agent_name"))
-    dialogue = file.add_dialogue(session, Dialogue(conversation.messages or []))
+    dialogue = Dialogue(file, session, conversation.messages or [])
     if system := rendered(find(record, *_SYSTEM_KEYS)):
         session.messages.insert(0, Message("system", system, given_to=ROOT_ID, message_index=0))
     if (crash := _crash_in(record) if layout.has_records else None) or not (
-        dialogue.has_messages or answer
+        session.spans or answer
     ):
         session.end_reason, session.end_detail = "crashed", error_type_of(crash)
     if layout.has_records:
@@ -187,7 +187,7 @@ def _session(
 
 
 def _crash_in(record: Object) -> str | None:
-    """The error that a harness logged for a run that raised one."""
+    """Return the error that a harness logged for a run that raised one."""
     says_so = _field(record, "status") in ("error", "crashed")
     failure = failure_in({"error": _field(record, "error", "exception") or says_so}, None, "")
     is_a_run = _field(record, *_TASK_KEYS, *_VERDICT_KEYS, "id", "messages") is not None
@@ -195,7 +195,7 @@ def _crash_in(record: Object) -> str | None:
 
 
 def _add_totals(file: SessionFile, session: Session, dialogue: Dialogue, record: Object) -> None:
-    """The record's totals are held against its turns', and stand in where those have none."""
+    """Keep the record's totals to check its turns against, and use them where those have none."""
     usage = as_object(unpacked(find(record, *USAGE_KEYS)))
     if (cost := find(record, "total_cost", "cost_usd", "cost")) is not None:
         usage = {"cost": cost} | usage
@@ -208,7 +208,7 @@ def _add_totals(file: SessionFile, session: Session, dialogue: Dialogue, record:
         if stated.total and "choices" not in record and "output" not in record:
             session.stated_totals["total_tokens"] = stated.total
     else:
-        file.add_total_usage(session, dialogue, usage)
+        dialogue.add_total_usage(usage)
     if stated.cost_usd and any(call.cost_usd for call in calls):
         session.stated_totals["cost_usd"] = stated.cost_usd
     elif stated.cost_usd and session.spans and not any(span.cost_usd for span in session.spans):
@@ -236,7 +236,7 @@ def _describe(file: SessionFile, session: Session, record: Object) -> None:
 
 
 def _stated_answer(record: Object, dialogue: Dialogue) -> str | None:
-    """Only what is marked as the answer: a closing remark would be scored as a wrong one."""
+    """Return only what is marked as the answer: a closing remark would be scored as a wrong one."""
     if (stated := find(record, *ANSWER_KEYS)) is not None:
         return answer_text(stated)
     if not dialogue.turns:

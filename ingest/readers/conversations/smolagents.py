@@ -1,13 +1,14 @@
-"""The `intermediate_steps` beside an answer of smolagents or Transformers Agents, as messages."""
+"""Turn the `intermediate_steps` of smolagents and Transformers Agents into chat messages."""
 
+import ast
 import re
+import warnings
 from collections.abc import Iterator
 
 from ...decode.values import as_text, as_time
 from ...rows import Session
 from ..toolkit.content import rendered
 from ..toolkit.fields import Object, as_list, as_object, dig, find, objects_in, unpacked
-from ..toolkit.reprs import object_in_repr
 from ..toolkit.times import set_times
 
 STEPS = "intermediate_steps"
@@ -23,12 +24,16 @@ _RESULT = re.compile(
     r"(?:Call id: (\S+)\n|\[OUTPUT OF STEP \d+\] (?:-> )?)?(?:(Error)|Observation):\s?"
 )
 _STEP_LIMIT = re.compile(r"Reached max (steps|iterations)")
+# Strings come first, so that what looks like an enum or an object inside one is left alone.
+_NOT_PYTHON = re.compile(
+    r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")|<[\w.]+: ('[\w -]*'|\d+)>|<[\w.]+ [^<>]*>"""
+)
 
 
 def as_chat_record(record: Object) -> Object:
-    """The record with `messages`, and with its other facts under the keys that chats have."""
+    """Return the record with `messages`, and its other facts under the keys that chats have."""
     written = as_list(unpacked(record[STEPS]))
-    steps = [object_in_repr(step) if isinstance(step, str) else step for step in written]
+    steps = [_object_in_repr(step) if isinstance(step, str) else step for step in written]
     if written and not any(as_object(step).keys() & _STEP_KEYS for step in steps):
         return record
     messages = _with_calls_joined([message for step in steps for message in _messages(step)])
@@ -72,7 +77,9 @@ def _messages(step: object) -> Iterator[Object]:
 def _action(step: Object) -> Iterator[Object]:
     listed = objects_in(step.get("tool_calls") or dig(step, "model_output_message.tool_calls"))
     listed = listed or objects_in([step.get("tool_call")])
-    calls = list(map(_call, listed or [step] * ("tool" in step)))
+    if not listed and "tool" in step:
+        listed = [step]
+    calls = list(map(_call, listed))
     error = step.get("error")
     said = find(step, "llm_output", "model_output")
     if _STEP_LIMIT.search(as_text(error) or ""):
@@ -105,7 +112,7 @@ def _call(fields: Object) -> Object:
 
 
 def _from_memory(message: Object) -> Object:
-    """An agent's memory has its calls and their results as text."""
+    """Convert a message of an agent's memory, which has its calls and their results as text."""
     role = str(message["role"]).lower().rpartition(".")[2].replace("_", "-")
     text = rendered(message.get("content"))
     if text.startswith(_LISTED_CALLS) or _WRITTEN_CALL.match(text):
@@ -129,7 +136,7 @@ def _from_memory(message: Object) -> Object:
 
 
 def _with_calls_joined(messages: list[Object]) -> list[Object]:
-    """A memory lists a reply and its calls apart, and may have several results for one call."""
+    """Join what a memory lists apart: a reply and its calls, and several results of one call."""
     joined: list[Object] = []
     for message in messages:
         last = joined[-1] if joined else {}
@@ -150,3 +157,34 @@ def _with_calls_joined(messages: list[Object]) -> list[Object]:
         else:
             joined.append(message)
     return joined
+
+
+def _object_in_repr(text: str) -> Object | str:
+    """Return the fields of a dataclass's repr, such as `Step(number=1)`, or else the text."""
+    source = _NOT_PYTHON.sub(lambda found: found[1] or found[2] or "None", text)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            value = _value_of_node(ast.parse(source, mode="eval").body)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return text
+    return value if isinstance(value, dict) else text
+
+
+def _value_of_node(node: ast.expr | None) -> object:
+    match node:
+        case ast.Constant(value=str() | int() | float() as value):
+            return value
+        case ast.List(elts=items) | ast.Tuple(elts=items):
+            return list(map(_value_of_node, items))
+        case ast.Dict(keys=keys, values=values):
+            return {
+                str(_value_of_node(key)): _value_of_node(item)
+                for key, item in zip(keys, values, strict=True)
+            }
+        case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float() as number)):
+            return -number
+        case ast.Call(func=ast.Name(id=name), args=arguments, keywords=keywords):
+            fields = {str(keyword.arg): _value_of_node(keyword.value) for keyword in keywords}
+            # A call with positional arguments is taken for an exception.
+            return {"type": name, "message": _value_of_node(arguments[0])} if arguments else fields
+    return None

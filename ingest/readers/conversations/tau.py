@@ -1,4 +1,4 @@
-"""tau-bench results: an array of trials, each with its task, reward and messages."""
+"""Read tau-bench results: an array of trials, each with its task, reward and messages."""
 
 import json
 import re
@@ -22,7 +22,7 @@ _DOMAIN_TOOLS = {
     "retail": re.compile("_order|_product|find_user_id|modify_user_address"),
 }
 _SPEECH = "respond"
-_REACT_REPLY = "API output: "
+_REACT_RESULT = "API output: "
 
 
 def recognises(source: Source) -> bool:
@@ -67,7 +67,7 @@ def _session(file: SessionFile, record: Object, task_id: str, line: int) -> Sess
     session = file.trial(task_id, record.get("trial"), line)
     session.model = as_label(record.get("model"))
     session.question = as_label(dig(record, "info.task.instruction"))
-    file.add_dialogue(session, Dialogue(_with_react_calls(as_list(record.get("traj")))))
+    Dialogue(file, session, _with_react_calls(as_list(record.get("traj"))))
     session.scores = list(_scores(record))
     session.end_reason = _end_reason(as_object(record.get("info")))
     session.attributes = attributes_in(record, ("taskid", "trial", "reward", "model", "info"))
@@ -93,11 +93,11 @@ def _scores(record: Object) -> Iterator[Score]:
 
 
 def _end_reason(info: Object) -> EndReason | None:
-    """The benchmark works out a reward only when the conversation ends within its step limit."""
     if info.get("error"):
         return "crashed"
     if "reward_info" not in info:
         return None
+    # The benchmark works out a reward only when the conversation ends within its step limit.
     return "completed" if info["reward_info"] else "step_limit"
 
 
@@ -111,16 +111,16 @@ def _argument_rule(action: Object) -> Object:
 
 
 def _with_react_calls(messages: list[Any]) -> Iterator[object]:
-    """The `act` and `react` strategies write calls as text, and get replies as user messages."""
+    """Rewrite `act` and `react` messages, which have calls as text and results as the user's."""
     skip = False
     for message, following in zip(messages, [*messages[1:], None], strict=False):
         if skip:
             skip = False
             continue
         reply = text_of(find(following, "content")) if find(following, "role") == "user" else ""
-        if reply.startswith(_REACT_REPLY) and (call := _written_call(as_object(message))):
+        if reply.startswith(_REACT_RESULT) and (call := _written_call(as_object(message))):
             yield {**message, "tool_calls": [call]}
-            yield {"role": "tool", "content": reply.removeprefix(_REACT_REPLY)}
+            yield {"role": "tool", "content": reply.removeprefix(_REACT_RESULT)}
             skip = True
         else:
             yield message

@@ -1,20 +1,20 @@
-"""tau2-bench results: one file, or `results.json` beside a folder with a file a simulation."""
+"""Read tau2-bench results: one file, or `results.json` beside a folder of simulations."""
 
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from ...decode.values import as_float, as_int, as_label, as_time
-from ...rows import EndReason, Problem, Row, Session, Task
+from ...decode.values import as_float, as_int, as_label, as_text, as_time
+from ...rows import EndReason, Problem, Row, Score, Session, Task
 from ...source import Format, Source
 from ..toolkit.errors import mark_error
 from ..toolkit.fields import Object, as_list, as_object, dig, find, objects_in
 from ..toolkit.metadata import attributes_in
 from ..toolkit.runs import folder_as_run, move_to
+from ..toolkit.scores import scores_of
 from ..toolkit.session_file import SessionFile
 from ..toolkit.times import set_times
 from ..toolkit.totals import total_of
 from .tau2_messages import add_messages
-from .tau2_scores import SOURCE, reward_scores
 
 _SIMULATIONS_FOLDER = "simulations"
 _UNFINISHED = "The file states its tasks times its trials, so the run may be unfinished."
@@ -39,6 +39,15 @@ _RUN_ATTRIBUTES = {
     "agent_args": "agent_info.llm_args",
     "max_steps": "max_steps",
     "git_commit": "git_commit",
+}
+SOURCE = "tau2-bench"
+
+# Each list of checks: the name of its scores, the key of its outcome, and that of what it checked.
+_CHECKS = {
+    "action_checks": ("action_check", "action_match", "action"),
+    "env_assertions": ("env_assertion", "met", "env_assertion"),
+    "nl_assertions": ("nl_assertion", "met", "nl_assertion"),
+    "communicate_checks": ("communicate_check", "met", "info"),
 }
 
 
@@ -115,7 +124,7 @@ def _read_results(file: SessionFile, results: Object, line: int) -> Iterator[Row
 
 
 def _merged_info(results: Object, simulation: Object) -> Object:
-    """Both have an `info`, and settings may point into either."""
+    # Both have an `info`, and settings may point into either.
     return {"info": as_object(results.get("info")) | as_object(simulation.get("info"))}
 
 
@@ -132,7 +141,7 @@ def _lone_simulation(file: SessionFile, simulation: Object, line: int) -> Sessio
 
 
 def _join_folder_run(session: Session, folder: str, simulation: Object) -> None:
-    """One key joins the index's domain and model to the messages in the simulation's file."""
+    """Give a simulation's file and its entry in the index one key, so that they are one session."""
     name = as_label(simulation.get("id")) or session.session
     session.key = f"{PurePosixPath(folder, _SIMULATIONS_FOLDER)}#{name}#{session.session}"
     move_to(session, folder_as_run(folder, "results"))
@@ -146,7 +155,7 @@ def _session(
     session.question = _instruction(task)
     file.set_start(session, simulation.get("start_time"))
     add_messages(file, session, simulation)
-    session.scores = list(reward_scores(simulation))
+    session.scores = list(_reward_scores(simulation))
     if cost := as_float(simulation.get("agent_cost")):
         session.stated_totals["cost_usd"] = cost
 
@@ -185,7 +194,7 @@ def _set_tool_types(session: Session, simulation: Object) -> None:
 
 
 def _checked_actions(simulation: Object) -> list[Object] | None:
-    """The actions that the benchmark scored against. None when it stopped before scoring."""
+    """Return the actions that the benchmark scored against, or None if it never scored."""
     if checks := objects_in(dig(simulation, "reward_info.action_checks")):
         return [as_object(check.get("action")) for check in checks]
     note = dig(simulation, "reward_info.info.action.note")
@@ -206,7 +215,7 @@ def _signature(action: Object) -> tuple[object, Object]:
 
 
 def _argument_rule(action: Object) -> Object:
-    """tau2 compares the keys in compare_args, or else those that the call itself passed."""
+    # tau2 compares the keys in compare_args, or else those that the call itself passed.
     arguments = as_object(action.get("arguments"))
     if isinstance(keys := action.get("compare_args"), list):
         return {"args": arguments, "match": "exact", "keys": [str(key) for key in keys]}
@@ -218,6 +227,27 @@ def _instruction(task: Object | None) -> str | None:
     if isinstance(instructions, dict):
         instructions = find(instructions, "reason_for_call", "task_instructions")
     return as_label(instructions or dig(task, "ticket"))
+
+
+def _reward_scores(simulation: Object) -> Iterator[Score]:
+    info = as_object(simulation.get("reward_info"))
+    note = find(info, "info.note")
+    yield from scores_of("reward", info.get("reward"), SOURCE, explanation=note)
+    yield from scores_of("reward", as_object(info.get("reward_breakdown")), SOURCE)
+    yield from scores_of("db_check", find(info, "db_check.db_match"), SOURCE)
+    for key, (name, outcome, checked) in _CHECKS.items():
+        for check in objects_in(info.get(key)):
+            criterion, reason = _criterion(check.get(checked)), check.get("justification")
+            yield from scores_of(
+                name, check.get(outcome), SOURCE, criterion=criterion, explanation=reason
+            )
+
+
+def _criterion(checked: object) -> str | None:
+    """Return what was checked as text, with an action or an assertion written as a call."""
+    if isinstance(checked, dict):
+        return f"{find(checked, 'name', 'func_name')}({as_text(checked.get('arguments') or {})})"
+    return as_text(checked)
 
 
 FORMAT = Format(SOURCE, recognises, read)

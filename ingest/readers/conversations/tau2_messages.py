@@ -1,4 +1,4 @@
-"""A tau2-bench simulation's messages: its own list, or the time slices of a voice run."""
+"""Read a tau2-bench simulation's messages: its own list, or the ticks of a voice run."""
 
 from ...rows import Message, Session
 from ..toolkit.dialogue import Dialogue
@@ -11,13 +11,13 @@ _SIDES = {"user": "user", "agent": "assistant"}
 
 def add_messages(file: SessionFile, session: Session, simulation: Object) -> None:
     if messages := as_list(simulation.get("messages")):
-        file.add_dialogue(session, Dialogue(map(_with_providers_details, messages)))
+        Dialogue(file, session, map(_with_providers_details, messages))
     else:
         _add_ticks(file, session, objects_in(simulation.get("ticks")))
 
 
 def _with_providers_details(message: object) -> object:
-    """Reasoning, and cached and reasoning tokens, stand only in the provider's raw response."""
+    """Add the reasoning and token details that stand only in the provider's raw response."""
     if not isinstance(message, dict) or not (raw := as_object(message.get("raw_data"))):
         return message
     reply = as_object(find(raw, "message", "choices.0.message"))
@@ -28,7 +28,7 @@ def _with_providers_details(message: object) -> object:
 
 
 def _add_ticks(file: SessionFile, session: Session, ticks: list[Object]) -> None:
-    """Speech has no turns there, so only tool calls make spans. Its chunks join into messages."""
+    """Add a voice run. Speech has no turns, so it becomes messages, and only calls make spans."""
     entries: list[Object] = []
     speech: list[Message] = []
     speaking: dict[str, Message] = {}
@@ -44,9 +44,9 @@ def _add_ticks(file: SessionFile, session: Session, ticks: list[Object]) -> None
             if calls := tick.get(f"{side}_tool_calls") or dig(tick, f"{side}_chunk.tool_calls"):
                 entries.append({"role": role, "tool_calls": calls})
             entries += (r | {"role": "tool"} for r in objects_in(tick.get(f"{side}_tool_results")))
-    dialogue = Dialogue(entries)
-    dialogue.has_messages = bool(ticks)
-    file.add_dialogue(session, dialogue)
+    dialogue = Dialogue(file, session, entries)
+    if ticks and not entries:
+        session.spans = [dialogue.agent]
     session.messages = sorted([*speech, *session.messages], key=lambda m: m.message_index or 0)
     for index, message in enumerate(session.messages):
         message.message_index = index

@@ -1,4 +1,4 @@
-"""The eval results of Google's Agent Development Kit."""
+"""Read the eval results of Google's Agent Development Kit (ADK)."""
 
 import posixpath
 import re
@@ -24,7 +24,7 @@ _TIME_IN_NAME = re.compile(r"_\d{10}(\.\d+)?$")
 
 
 def recognises(source: Source) -> bool:
-    """Older versions write the JSON inside a JSON string."""
+    # Older versions write the JSON inside a JSON string.
     results = (as_object(unpacked(record)) for _, record in source.records[:1])
     return any(result.keys() & {"eval_case_results", "evalCaseResults"} for result in results)
 
@@ -75,7 +75,7 @@ def _session(file: SessionFile, case: Object, line: int) -> Session:
     if events := objects_in(dig(case, "session_details.events")) or [
         e for turn in actual for e in _events(turn)
     ]:
-        _add_events(Timeline(session, file.warner(session)), events)
+        _add_events(Timeline(file, session), events)
 
     session.verdict = _VERDICTS.get(as_label(case.get("final_eval_status")) or "")
     session.verdict_basis = None if session.verdict is None else "harness"
@@ -102,7 +102,7 @@ def _session(file: SessionFile, case: Object, line: int) -> Session:
 
 
 def _events(invocation: Object) -> list[Object]:
-    """An invocation in the form of a session's events. Older ones only list the tools used."""
+    """Return an invocation in the form of a session's events. Older ones only list tools used."""
     steps = as_object(invocation.get("intermediate_data"))
     events = [{"author": "user", "content": invocation.get("user_content")}]
     events += objects_in(steps.get("invocation_events"))
@@ -121,7 +121,7 @@ def _events(invocation: Object) -> list[Object]:
 
 
 def _add_events(root: Timeline, events: list[Object]) -> None:
-    """Each agent is named by its events. An event's time is when its step began."""
+    """Add events to the timelines of the agents that they name. Each time is a step's start."""
     agents: dict[str | None, Timeline] = {}
     timeline = root
     for event in events:
@@ -135,9 +135,9 @@ def _add_events(root: Timeline, events: list[Object]) -> None:
             agents[author].agent.name = author
         timeline = agents.get(author, timeline)
         root.advance(at)
-        if message.is_only_replies:
-            for reply in message.replies:
-                timeline.add_result(reply, at)
+        if message.is_only_results:
+            for result in message.results:
+                timeline.add_result(result, at)
         elif not event.get("partial") and (event.get("content") or event.get("error_code")):
             model = as_label(event.get("model_version"))
             span = timeline.add_reply(

@@ -1,4 +1,4 @@
-"""Harbor's jobs: a folder for each trial, and a result that sums them up."""
+"""Read Harbor's jobs: a folder for each trial, and a result that sums them up."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ from ..toolkit.runs import folder_as_run, move_to
 from ..toolkit.scores import scores_of
 from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import Timeline
-from ..toolkit.totals import digest_of, state_usage, totals_of_folder
+from ..toolkit.totals import digest_of, set_stated_usage, totals_of_folder
 from ..toolkit.usage import usage_in_object, whole_usage
 from .trials import add_unlogged_usage, set_agents_times, take_agents_log
 
@@ -94,7 +94,7 @@ def _trial(file: SessionFile, trial: Object) -> Iterator[Row]:
     )
     configured = objects_in(source.companion_object("../config.json").get("agents"))
     if len({as_label(find(entry, "name", "import_path")) for entry in configured}) > 1:
-        session.variant = agent
+        session.split_value = agent
 
     _add_trajectories(file, session)
     if not session.spans:
@@ -109,7 +109,7 @@ def _trial(file: SessionFile, trial: Object) -> Iterator[Row]:
     ]
     counts = (sum(as_float(part.get(key)) or 0 for part in used) or None for key in _USAGE_KEYS)
     usage = usage_in_object(whole_usage(*counts), file.warner(session))
-    state_usage(session, usage)
+    set_stated_usage(session, usage)
     if add_unlogged_usage(session, usage):
         file.note(session, _UNLOGGED_USAGE, "info")
 
@@ -124,20 +124,20 @@ def _trial(file: SessionFile, trial: Object) -> Iterator[Row]:
 
 
 def _add_trajectories(file: SessionFile, session: Session) -> None:
-    """A trial of several steps has a trajectory for each."""
+    """Add the trial's ATIF trajectories. A trial of several steps has one for each."""
     source = file.source
     names = [name for name in source.companions if f"/{name}".endswith("/agent/trajectory.json")]
     documents = [(name, source.companion_object(name)) for name in names]
     documents.sort(key=lambda pair: str(dig(pair[1], "steps.0.timestamp")))
     if documents := [pair for pair in documents if atif.is_trajectory(pair[1])]:
-        timeline = Timeline(session, file.warner(session))
+        timeline = Timeline(file, session)
         for name, document in documents:
-            atif.Documents(source, name).add_to(timeline, document)
+            atif.TrajectoryFiles(source, name).add_to(timeline, document)
         timeline.finish()
 
 
 def _set_reward(file: SessionFile, session: Session, trial: Object) -> None:
-    """As in Harbor's mean, a trial that timed out keeps its reward, and one with none has 0."""
+    """Set the reward. As in Harbor's mean, a timed-out trial keeps it, and one with none has 0."""
     rewards = as_object(dig(trial, "verifier_result.rewards"))
     if not rewards or trial.get("reward_valid") is False:
         file.set_score(session, 0.0, "reward")

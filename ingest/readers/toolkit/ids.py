@@ -1,14 +1,13 @@
-"""One spelling for an id, so that a span is the same span in every format."""
+"""Normalise trace and span ids, so that a span has the same id in every format."""
 
 import base64
 import re
 
-from ...rows import Problem
 from .placeholders import is_missing
 
 NO_SPAN = "0" * 16
 UNNAMED = "(unnamed)"
-# The key of a trace's session is this and then its id.
+# The key of a trace's session is this prefix and the trace's id.
 TRACE_KEY = "trace:"
 _NO_TRACE = "0" * 32
 _HEX = re.compile(r"(?:0x)?([0-9a-f]+)", re.IGNORECASE)
@@ -18,7 +17,7 @@ _WORDS_FOR_NONE = frozenset({"", "none", "null", "nan", "<na>"})
 
 
 def trace_id_of(value: object) -> str | None:
-    """Raises ValueError for an id that is damaged."""
+    """Return a trace id in its normal spelling. Raise ValueError if it is damaged."""
     found = _normalise(value, 32)
     if found == _NO_TRACE:
         raise ValueError("a trace id of zeros, which stands for no trace")
@@ -26,7 +25,7 @@ def trace_id_of(value: object) -> str | None:
 
 
 def trace_key_of(value: object) -> str | None:
-    """The key of that trace's session. A damaged id links to nothing, and the models report it."""
+    """Return the key of a trace's session, or None for a damaged id, which the models report."""
     try:
         trace_id = trace_id_of(value)
     except ValueError:
@@ -35,24 +34,8 @@ def trace_key_of(value: object) -> str | None:
 
 
 def span_id_of(value: object) -> str | None:
-    """Raises ValueError for an id that is damaged."""
+    """Return a span id in its normal spelling. Raise ValueError if it is damaged."""
     return _normalise(value, 16)
-
-
-def identify(
-    name: str, trace: object, span: object, parent: object, line: int
-) -> tuple[str, str, str | None] | Problem:
-    """A span's trace, own and parent id, or why it can't be placed."""
-    try:
-        trace_id, span_id, parent_id = trace_id_of(trace), span_id_of(span), span_id_of(parent)
-    except ValueError as error:
-        cause = str(error)
-    else:
-        if trace_id and span_id:
-            return trace_id, span_id, parent_id
-        cause = "no span id" if trace_id else "no trace id"
-    remedy = "Export it again with its ids, as text."
-    return Problem(f"The span '{name[:80]}' has {cause}, so it was skipped. {remedy}", line)
 
 
 def _normalise(value: object, digits: int) -> str | None:

@@ -1,4 +1,4 @@
-"""What every conversation format shares: keys, the `traces` settings, verdicts and warnings."""
+"""`SessionFile`, which gives a file's sessions their keys, labels, verdicts and warnings."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -7,19 +7,16 @@ from functools import partial
 from ...decode.values import as_int, as_label, as_start_time
 from ...rows import Problem, Recurrence, Session, Severity, Warn
 from ...source import Source
-from .dialogue import Dialogue
-from .dialogue_spans import spans_of
 from .fields import Object, dig
 from .labels import LABELS, Labeller
 from .placeholders import is_unset_time
 from .runs import file_as_run
-from .timeline import ROOT_ID
 from .totals import digest_of
 from .verdicts import set_score
 
 
 class SessionKeys:
-    """Gives each session of a file a key of its own, though names may repeat."""
+    """A source of unique keys for one file's sessions, whose names may repeat."""
 
     def __init__(self, path: str) -> None:
         self._path = path
@@ -36,7 +33,7 @@ class SessionKeys:
 
 
 class SessionFile:
-    """Makes one file's sessions, and reports each kind of fault once, with a count."""
+    """A maker of one file's sessions, which reports each kind of fault once, with a count."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -49,7 +46,7 @@ class SessionFile:
         return Session(**file_as_run(self.source), key=key, session=name, line=line)
 
     def trial(self, task_id: str, trial: object, line: int | None) -> Session:
-        """A session of a benchmark, where a task and a trial number should name just one."""
+        """Return a new session of a benchmark, and warn if its task and trial number repeat."""
         number = as_int(trial)
         name = f"task-{task_id}" if number is None else f"task-{task_id}-trial-{number}"
         session = self.session(name, line)
@@ -64,43 +61,28 @@ class SessionFile:
             )
         return session
 
-    def add_dialogue(self, session: Session, dialogue: Dialogue) -> Dialogue:
-        session.spans = spans_of(dialogue, session.model, self.warner(session))
-        session.messages = dialogue.messages(ROOT_ID)
-        for fault in dialogue.faults:
-            self.note(session, fault, "error")
-        if dialogue.skipped_types:
-            types = ", ".join(sorted(dialogue.skipped_types))
-            self.note(session, f"Entries that are not messages make no spans: {types}.", "info")
-        return dialogue
-
     def set_start(self, session: Session, value: object) -> None:
         session.started_at = as_start_time(value)
         if session.started_at is None and not is_unset_time(value):
             self.note(session, "The start time can't be read. Write it as 2025-01-31T14:00:00Z.")
 
     def set_expected_steps(
-        self, session: Session, actions: list[Object], rule: Callable[[Object], Object]
+        self, session: Session, actions: list[Object], rule_of: Callable[[Object], Object]
     ) -> None:
-        """`rule` gives the `args` and `match` by which the benchmark compares an action."""
+        """Make the actions the session's reference. `rule_of` gives one's `args` and `match`."""
         if not all(as_label(action.get("name")) for action in actions):
             self.note(session, "An expected action has no name, so none is used. Name it.", "error")
             return
         session.goal_digest = digest_of(
-            [(action["name"], rule(action)["args"]) for action in actions]
+            [(action["name"], rule_of(action)["args"]) for action in actions]
         )
-        names = [f"Tool: {as_label(action['name'])}" for action in actions]
-        steps = [{"step": name} | rule(action) for name, action in zip(names, actions, strict=True)]
-        with_arguments = self.source.options.benchmarks.match_arguments
-        session.expected_steps = json.dumps(steps if with_arguments else names)
-        session.expected_actions = list(map(_as_label, steps))
-
-    def add_total_usage(self, session: Session, dialogue: Dialogue, usage: Object) -> None:
-        """Usage logged only for the whole goes on the last model call, so that sums are right."""
-        turns = [turn for turn in dialogue.turns if not turn.by_user]
-        if usage and turns and not any(turn.usage for turn in turns):
-            turns[-1].usage = usage
-            session.spans = spans_of(dialogue, session.model, self.warner(session))
+        rules = [(as_label(action["name"]), rule_of(action)) for action in actions]
+        if self.source.options.benchmarks.match_arguments:
+            steps = [{"step": f"Tool: {name}"} | rule for name, rule in rules]
+            session.expected_steps = json.dumps(steps)
+        else:
+            session.expected_steps = json.dumps([f"Tool: {name}" for name, _ in rules])
+        session.expected_actions = [_action_label(name, rule) for name, rule in rules]
 
     def set_score(self, session: Session, score: float | None, basis: str) -> None:
         if score is not None:
@@ -112,7 +94,7 @@ class SessionFile:
         return Labeller(session, self.source, self.warner(session), lambda _, key: dig(record, key))
 
     def apply_settings(self, session: Session, record: Object) -> None:
-        """Where an answer belongs depends on the format, so `traces.answer` is left to each."""
+        """Apply the `traces` settings but `traces.answer`, whose place depends on the format."""
         session.question_digest = digest_of(session.question)
         labels = tuple(label for label in LABELS if label != "answer")
         self.labeller(session, record).apply_settings(labels)
@@ -136,7 +118,8 @@ def _about_sessions(earliest: str, message: str, count: int) -> str:
     return f"Session '{earliest}'{more}: {message}"
 
 
-def _as_label(step: Object) -> str:
-    """An argument that a call leaves out may pass a benchmark's check, but it is a difference."""
-    keys = f" on {json.dumps(step['keys'])}" if "keys" in step else ""
-    return f"TOOL:{step['step'].partition(':')[2]} with exactly {json.dumps(step['args'])}{keys}"
+def _action_label(tool: str | None, rule: Object) -> str:
+    """Return an expected action as a reference's step that needs exactly its arguments."""
+    # An argument that a call leaves out may pass a benchmark's check, but it is a difference.
+    keys = f" on {json.dumps(rule['keys'])}" if "keys" in rule else ""
+    return f"TOOL: {tool} with exactly {json.dumps(rule['args'])}{keys}"

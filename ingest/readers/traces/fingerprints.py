@@ -1,4 +1,4 @@
-"""What identifies a message, so that its copies in later calls' histories can be recognised.
+"""Fingerprint messages, so that their copies in later calls' histories can be recognised.
 
 A reply may come back split in several messages, or without its reasoning and its ids. So each part
 of a message has its own fingerprint, which counts the equal parts before it in the conversation.
@@ -8,11 +8,11 @@ import hashlib
 from collections import Counter
 
 from ...normalising.merging import CALL_ID, QUOTES
-from ..toolkit.messages import ParsedMessage, Reply
+from ..toolkit.messages import ParsedMessage, ToolResult
 
 
 class Fingerprinter:
-    """Is given the messages of one conversation, in order."""
+    """A maker of fingerprints for one conversation's messages, which it must be given in order."""
 
     def __init__(self, trace_id: str) -> None:
         self._counts: Counter[str] = Counter()
@@ -24,7 +24,7 @@ class Fingerprinter:
         return other
 
     def of_message(self, message: ParsedMessage, *, is_latest: bool) -> list[str]:
-        """`is_latest` says that no reply of the model follows it in this history."""
+        """Return a message's fingerprints. It `is_latest` if no model reply follows it here."""
         parts = [f"call {call.name}" for call in message.calls]
         if text := message.text.strip() or ("" if parts else message.reasoning.strip()):
             parts.insert(0, _digest(f"{message.role} {text}"))
@@ -36,26 +36,29 @@ class Fingerprinter:
             marks.append(_digest(f"{parts[0]} after {self._last_reply}"))
         return marks
 
-    def of_reply(self, reply: Reply, *, is_latest: bool) -> list[str]:
-        """For a tool's result as a history has it."""
-        text = _digest(reply.text.strip())
-        marks = [self._counted(f"result {reply.call_id or reply.name or text}")]
-        if is_latest and not reply.call_id:
+    def of_result(self, result: ToolResult, *, is_latest: bool) -> list[str]:
+        """Return the fingerprints of a tool's result in a history."""
+        text = _digest(result.text.strip())
+        marks = [self._counted(f"result {result.call_id or result.name or text}")]
+        if is_latest and not result.call_id:
             # Where old turns drop out of the history, the count alone would repeat.
             marks.append(f"{marks[0]} says {text}")
-        return marks + result_keys(reply, QUOTES)
+        return marks + result_keys(result, QUOTES)
 
     def _counted(self, part: str) -> str:
         self._counts[part] += 1
         return f"{part} {self._counts[part]}"
 
 
-def result_keys(reply: Reply, relation: str) -> list[str]:
-    """What a tool span's result may share with its copy in a history, the surest first."""
-    call_id, text = reply.call_id and CALL_ID + reply.call_id, f"text {_digest(reply.text.strip())}"
+def result_keys(result: ToolResult, relation: str) -> list[str]:
+    """Return the keys that a tool span's result may share with a history's copy, surest first."""
+    call_id, text = (
+        result.call_id and CALL_ID + result.call_id,
+        f"text {_digest(result.text.strip())}",
+    )
     keys = [key for key in (call_id, text) if key]
-    if reply.name:
-        keys = [*(f"{key} of {reply.name}" for key in keys), f"tool {reply.name}", *keys]
+    if result.name:
+        keys = [*(f"{key} of {result.name}" for key in keys), f"tool {result.name}", *keys]
     return [relation + key for key in keys]
 
 

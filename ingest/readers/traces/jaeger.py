@@ -1,19 +1,19 @@
-"""Jaeger's JSON, as its UI downloads it and its query API and storage return it."""
+"""Read Jaeger's JSON, as its UI downloads it and its query API and storage return it."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from ...decode.values import as_float, as_label, as_text, end_of
-from ...rows import Problem, Row
-from ...source import Format, Source
+from ...rows import Problem
+from ...source import Source
 from ..toolkit.fields import fields_of, first, is_true
-from ..toolkit.ids import UNNAMED, identify
+from ..toolkit.ids import UNNAMED
 from ..toolkit.placeholders import is_unset_time
 from ..toolkit.times import since_epoch
 from .attributes import attributes_of
-from .other_files import belongs_elsewhere
-from .raw import Event, Item, RawSpan, misshapen, unreadable
-from .sessions import to_sessions
+from .other_files import is_answer_or_chat
+from .raw import Event, Item, misshapen, new_span, unreadable
+from .sessions import format_of_spans
 from .span_object import status_of
 
 
@@ -21,14 +21,10 @@ def recognises(source: Source) -> bool:
     return any(
         {"operationname", "spanid"} <= fields_of(span).keys()
         for record in source.sample()
-        if not belongs_elsewhere(fields_of(record))
+        if not is_answer_or_chat(fields_of(record))
         for trace in _traces(record)[:50]
         for span in (_spans(trace) or [])[:50]
     )
-
-
-def read(source: Source) -> Iterator[Row]:
-    return to_sessions(source, items(source))
 
 
 def _traces(record: Any) -> list[Any]:
@@ -57,11 +53,10 @@ def items(source: Source) -> Iterator[Item]:
 def _read_span(fields: dict[str, Any], trace: dict[str, Any], line: int) -> Iterator[Item]:
     name = as_label(fields.get("operationname")) or UNNAMED
     trace_id = first(fields, "traceid") or trace.get("traceid")
-    ids = identify(name, trace_id, fields.get("spanid"), _parent(fields, trace_id), line)
-    if isinstance(ids, Problem):
-        yield ids
+    span = new_span(name, trace_id, fields.get("spanid"), _parent(fields, trace_id), line)
+    if isinstance(span, Problem):
+        yield span
         return
-    span = RawSpan(trace_id=ids[0], span_id=ids[1], parent_id=ids[2], name=name, line=line)
     tags = attributes_of(fields.get("tags"))
     if tags is None:
         yield unreadable("A span's tags", "its kind and tokens may be missing", line)
@@ -89,7 +84,7 @@ def _read_span(fields: dict[str, Any], trace: dict[str, Any], line: int) -> Iter
 
 
 def _parent(fields: dict[str, Any], trace_id: object) -> Any:
-    """CHILD_OF, else FOLLOWS_FROM. A reference into another trace is a link, not a parent."""
+    """Return the parent's id: CHILD_OF, else FOLLOWS_FROM. One in another trace is only a link."""
     references = fields.get("references")
     within = [
         reference
@@ -114,4 +109,4 @@ def _event(log: Any) -> Event:
     return Event(name or "", values)
 
 
-FORMAT = Format("jaeger", recognises, read)
+FORMAT = format_of_spans("jaeger", recognises, items)

@@ -1,4 +1,4 @@
-"""A trace's project, model, task, trial, answer and verdict: from settings, else by default."""
+"""Find a trace's labels, such as its project, task and answer, and its metadata attributes."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -11,9 +11,10 @@ from ...rows import Problem, Session
 from ...source import Source
 from ..toolkit.fields import first, flatten, unpacked
 from ..toolkit.labels import Labeller
+from ..toolkit.metadata import attributes_in
 from ..toolkit.placeholders import is_hidden, is_missing
 from .outcomes import answer_in, last_reply
-from .raw import Attributes, SpanPairs
+from .raw import Attributes, RawSpan, SpanPairs
 from .span_values import output_of
 
 _PROJECT_KEYS = ("openinference.project.name", "project.name", "service.name")
@@ -25,6 +26,18 @@ _FRAMEWORK_KEYS = (
     *("langgraph_node", "metadata.langgraph_node"),
 )
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_LIBRARY_PREFIXES = (
+    *("gen_ai.", "llm.", "input.", "output.", "openinference.", "tool.", "ai.", "gcp.", "entity."),
+    *("logfire.", "mlflow.", "langfuse.", "traceloop.", "langsmith.", "pydantic_ai."),
+    "smolagents.",
+    *("otel.", "code.", "exception.", "error.", "telemetry.", "process.", "host.", "os.", "span."),
+    *("scores.", "annotations.", "evaluations.", "trace.annotations.", "trace.evaluations."),
+    *("metadata.attributes.", "metadata.resourceAttributes.", "metadata.scope.", "events"),
+    *("service.instance.id", "trace.total_"),
+)
+# Libraries put these on whichever span they describe, and they tell an agent's versions apart.
+_VERSION_KEYS = ("llm.prompt_template.version", "gen_ai.agent.version")
+_LABEL_KEYS = ("taskid", "metadatataskid", "trial", "metadatatrial", "iscorrect", "traceid")
 
 
 def label_session(
@@ -70,7 +83,7 @@ class _Trace:
     warn_of: Callable[[str, str], None]
 
     def find(self, label: str, key: str) -> Any:
-        # Nearly every span has an output, so the top of a mere part must not pass for the root.
+        # Nearly every span has an output, so in a partial trace without its root, none is taken.
         if key != "output.value" or self.levels[0] or key in self.header:
             skipped = ("LLM", "TOOL") if key == "output.value" else ()
             for values in self._by_depth(lambda attributes: _find(attributes, key), skipped):
@@ -116,7 +129,7 @@ class _Trace:
     def _by_depth(
         self, get: Callable[[Attributes], Any], skipped_kinds: tuple[str, ...] = ()
     ) -> Iterator[list[Any]]:
-        """The values at each depth that has any, from the top."""
+        """Yield the values at each depth that has any, from the top."""
         if not is_missing(value := get(self.header)):
             yield [value]
         for level in self.levels:
@@ -133,7 +146,7 @@ class _Trace:
                 yield values
 
     def _choose(self, label: str, values: list[Any]) -> Any:
-        """Among spans equally near the root, the last has the last word on the outcome."""
+        """Choose among values of spans equally near the root. For an outcome, the last holds."""
         if label in ("answer", "verdict"):
             return values[-1]
         if label in ("task_id", "trial") and len(set(map(as_label, values))) > 1:
@@ -156,7 +169,7 @@ def _default_task(attributes: Attributes) -> Any:
 
 
 def _find(attributes: Attributes, key: str) -> Any:
-    """An attribute, a metadata key, or a member of an attribute that holds JSON."""
+    """Return an attribute, a metadata key's value, or a member of an attribute that holds JSON."""
     if (value := first(attributes, key, f"metadata.{key}")) is not None:
         return value
     outer = key
@@ -164,3 +177,27 @@ def _find(attributes: Attributes, key: str) -> Any:
         if isinstance(members := unpacked(attributes.get(outer)), dict):
             return flatten(members).get(key[len(outer) + 1 :])
     return None
+
+
+def metadata_of(header: Attributes, roots: list[RawSpan], spans: list[RawSpan]) -> dict[str, str]:
+    """Return a trace's own metadata: from its header, or else its roots, or else its resource."""
+    places = [
+        header,
+        *(root.attributes for root in roots),
+        *(s.resource for s in roots or spans[:1]),
+    ]
+    own = {
+        key: value
+        for place in reversed(places)
+        for key, value in place.items()
+        if not isinstance(value, dict)
+        and key != "metadata"
+        and not key.startswith(_LIBRARY_PREFIXES)
+    }
+    versions = {
+        key: span.attributes[key]
+        for span in spans
+        for key in _VERSION_KEYS
+        if key in span.attributes
+    }
+    return attributes_in(versions | own, _LABEL_KEYS)

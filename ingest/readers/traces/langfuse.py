@@ -1,4 +1,4 @@
-"""Langfuse traces and observations, from its UI, its API, its SDKs and its blob storage export."""
+"""Read Langfuse traces and observations, from its UI, API, SDKs and blob storage export."""
 
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
@@ -6,19 +6,36 @@ from typing import Any, NamedTuple
 
 from ...decode.record import Record
 from ...decode.values import as_int, as_label, as_text
-from ...rows import Problem, Row
-from ...source import RECORD_SUFFIXES, Format, Source
+from ...rows import Problem
+from ...source import RECORD_SUFFIXES, Source
 from ...streaming.parts import Part
-from ..toolkit.fields import below, fields_of, first, from_json, is_true, objects_in, unpacked
-from ..toolkit.ids import UNNAMED, identify, trace_id_of
+from ..toolkit.fields import (
+    below,
+    fields_of,
+    first,
+    from_json,
+    is_true,
+    objects_in,
+    unpacked,
+)
+from ..toolkit.ids import UNNAMED, trace_id_of
 from ..toolkit.placeholders import is_missing, is_unset_time
 from ..toolkit.times import time_of
 from .attributes import attributes_of
 from .langfuse_usage import cost_of, usage_object
-from .other_files import belongs_elsewhere
-from .raw import APP_ROOT, Attributes, Item, RawSpan, TraceHeader, misshapen, more_pages, unreadable
+from .other_files import is_answer_or_chat
+from .raw import (
+    APP_ROOT,
+    Attributes,
+    Item,
+    TraceHeader,
+    misshapen,
+    more_pages,
+    new_span,
+    unreadable,
+)
 from .score_files import langfuse_score
-from .sessions import to_sessions
+from .sessions import format_of_spans
 
 _OBSERVATION_SIGNS = ("parentobservationid", "level", "usagedetails", "projectid")
 _FEW_FIELDS = (
@@ -29,7 +46,7 @@ _HOLDERS = ("trace", "traces", "data", "observations")
 
 
 class Ids(NamedTuple):
-    """The ids that records give to traces and to tool nodes, and those that they ask about."""
+    """The ids of traces and tool nodes in some records, and those `asked`, which may be either."""
 
     traces: set[str]
     tool_nodes: set[str]
@@ -38,13 +55,9 @@ class Ids(NamedTuple):
 
 def recognises(source: Source) -> bool:
     sample = [fields for _, fields in islice(_objects(source.records[:50]), 200)]
-    if any(map(belongs_elsewhere, sample)):
+    if any(map(is_answer_or_chat, sample)):
         return False
     return any(_is_observation(fields) or _is_trace(fields) for fields in sample)
-
-
-def read(source: Source) -> Iterator[Row]:
-    return to_sessions(source, items(source))
 
 
 def _is_observation(fields: dict[str, Any]) -> bool:
@@ -59,7 +72,7 @@ def _is_trace(fields: dict[str, Any]) -> bool:
 
 
 def _objects(records: list[Record]) -> Iterator[tuple[int, dict[str, Any]]]:
-    """The fields of every envelope, trace and observation. One that is no object has none."""
+    """Yield the fields of every envelope, trace and observation. A non-object has none."""
     for line, record in records:
         pending: list[tuple[Any, Any]] = [(record, None)]
         while pending:
@@ -86,8 +99,8 @@ def ids_in(source: Source) -> Ids:
     return _ids_of(list(_objects(source.records)))
 
 
-def parts_knowing(parts: list[Ids]) -> list[Part]:
-    """A record may be known for a trace, or for a tool's call, only by records in other parts."""
+def parts_with_ids(parts: list[Ids]) -> list[Part]:
+    """Return each part with its ids of traces and tool nodes, which only other parts may show."""
     traces = {trace_id for ids in parts for trace_id in ids.traces}
     tool_nodes = {node for ids in parts for node in ids.tool_nodes}
     return [Part(trace_ids=ids.asked & traces, tool_nodes=ids.asked & tool_nodes) for ids in parts]
@@ -109,7 +122,7 @@ def _ids_of(objects: list[tuple[int, dict[str, Any]]]) -> Ids:
 
 def items(source: Source) -> Iterator[Item]:
     objects = list(_objects(source.records))
-    [part] = parts_knowing([_ids_of(objects)]) if source.part.is_whole else [source.part]
+    [part] = parts_with_ids([_ids_of(objects)]) if source.part.is_whole else [source.part]
     for line, fields in objects:
         is_owner = "type" not in fields and as_label(fields.get("id")) in part.trace_ids
         if _is_trace(fields) or is_owner:
@@ -152,11 +165,10 @@ def _header(fields: dict[str, Any], line: int) -> Item:
 def _observation(fields: dict[str, Any], tool_nodes: Collection[str], line: int) -> Iterator[Item]:
     name = as_label(fields.get("name")) or UNNAMED
     parent = fields.get("parentobservationid")
-    ids = identify(name, fields.get("traceid"), fields.get("id"), parent, line)
-    if isinstance(ids, Problem):
-        yield ids
+    span = new_span(name, fields.get("traceid"), fields.get("id"), parent, line)
+    if isinstance(span, Problem):
+        yield span
         return
-    span = RawSpan(trace_id=ids[0], span_id=ids[1], parent_id=ids[2], name=name, line=line)
     start, end = fields.get("starttime"), fields.get("endtime")
     span.started_at, span.ended_at = time_of(start), time_of(end)
     if not (span.started_at or is_unset_time(start)) or not (span.ended_at or is_unset_time(end)):
@@ -187,7 +199,7 @@ def _observation(fields: dict[str, Any], tool_nodes: Collection[str], line: int)
     # Before Langfuse had a TOOL type, a LangChain tool call was a plain span.
     failed_in_tool_node = span.status == "ERROR" and as_label(parent) in tool_nodes
     if span.kind_hint == "SPAN" and (
-        _is_tool_reply(fields.get("output"), name)
+        _is_tool_result(fields.get("output"), name)
         or (failed_in_tool_node and span.attributes.get("metadata.langgraph_node") == "tools")
     ):
         span.kind_hint = "TOOL"
@@ -195,12 +207,12 @@ def _observation(fields: dict[str, Any], tool_nodes: Collection[str], line: int)
 
 
 def _word(value: object) -> str:
-    """An enum's member, also where an SDK wrote it as `ObservationLevel.ERROR`."""
+    """Return an enum's member, also where an SDK wrote it as `ObservationLevel.ERROR`."""
     return (as_label(value) or "").rpartition(".")[2].upper()
 
 
 def _split_metadata(fields: dict[str, Any]) -> tuple[Attributes, Attributes]:
-    """The span's and the resource's attributes, which Langfuse files under its metadata."""
+    """Return the span's and the resource's attributes, which Langfuse files under its metadata."""
     metadata = attributes_of(fields.get("metadata")) or {}
     attributes, resource = (
         below(metadata, f"{key}.") or attributes_of(metadata.get(key)) or {}
@@ -223,7 +235,7 @@ def _trace_fields(fields: dict[str, Any]) -> Attributes:
     return {key: fields[field] for key, field in names.items() if not is_missing(fields.get(field))}
 
 
-def _is_tool_reply(output: Any, name: str) -> bool:
+def _is_tool_result(output: Any, name: str) -> bool:
     if isinstance(output, str) and "tool_call_id" not in output:
         return False
     message = fields_of(unpacked(output))
@@ -231,4 +243,4 @@ def _is_tool_reply(output: Any, name: str) -> bool:
     return "toolcallid" in message and message.get("name") == name
 
 
-FORMAT = Format("langfuse", recognises, read, RECORD_SUFFIXES)
+FORMAT = format_of_spans("langfuse", recognises, items, RECORD_SUFFIXES)

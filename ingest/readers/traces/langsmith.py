@@ -1,17 +1,17 @@
-"""LangSmith's runs: from its SDK, its API and its bulk export, or as posted and patched."""
+"""Read LangSmith's runs: from its SDK, its API and its bulk export, or as posted and patched."""
 
 from collections.abc import Iterator
 
 from ...decode.values import as_label, as_text
-from ...rows import Problem, Row
-from ...source import RECORD_SUFFIXES, Format, Source
+from ...rows import Problem
+from ...source import RECORD_SUFFIXES, Source
 from ..toolkit.fields import Object, as_object, dig, find, flatten, objects_in, unpacked
-from ..toolkit.ids import TRACE_KEY, UNNAMED, identify
+from ..toolkit.ids import TRACE_KEY, UNNAMED
 from ..toolkit.placeholders import is_missing
 from ..toolkit.scores import scores_of
 from ..toolkit.times import time_of
-from .raw import Attributes, Item, RawSpan, TraceHeader, more_pages
-from .sessions import to_sessions
+from .raw import Attributes, Item, TraceHeader, more_pages, new_span
+from .sessions import format_of_spans
 
 _USAGE_KEYS = (
     *("outputs.usage_metadata", "outputs.generations.0.0.message.kwargs.usage_metadata"),
@@ -61,17 +61,13 @@ def _runs_in(record: Object, parent: Object | None) -> Iterator[Object]:
             yield from _runs_in(child, run)
 
 
-def read(source: Source) -> Iterator[Row]:
-    return to_sessions(source, _items(source))
-
-
 def _items(source: Source) -> Iterator[Item]:
-    """A run is posted when it starts, and patched when it ends."""
     runs: dict[str, tuple[int, Object]] = {}
     for line, record in source.records:
         if not (found := list(_runs_in(as_object(record), None))):
             yield Problem("The record is not a run with an id. Mend or remove it.", line)
         for run in found:
+            # A run is posted when it starts, and patched when it ends.
             runs.setdefault(str(run["id"]), (line, {}))[1].update(run)
         if dig(record, "cursors.next"):
             yield more_pages(line)
@@ -81,13 +77,12 @@ def _items(source: Source) -> Iterator[Item]:
 
 def _span(run: Object, line: int) -> Iterator[Item]:
     name, parent = as_label(run.get("name")) or UNNAMED, run.get("parent_run_id")
-    ids = identify(
+    span = new_span(
         name, run.get("trace_id") or (None if parent else run["id"]), run["id"], parent, line
     )
-    if isinstance(ids, Problem):
-        yield ids
+    if isinstance(span, Problem):
+        yield span
         return
-    span = RawSpan(trace_id=ids[0], span_id=ids[1], parent_id=ids[2], name=name, line=line)
     span.started_at, span.ended_at = time_of(run.get("start_time")), time_of(run.get("end_time"))
     span.status_message = as_text(run.get("error"))
     span.status = "ERROR" if span.status_message or run.get("status") == "error" else "UNSET"
@@ -103,12 +98,15 @@ def _span(run: Object, line: int) -> Iterator[Item]:
             "trace.total_cost": cost,
             "trace.total_tokens": find(run, "total_tokens", "token_usage.total_tokens"),
         }
-        yield TraceHeader(ids[0], totals, line)
+        yield TraceHeader(span.trace_id, totals, line)
     yield span
     for key, stats in as_object(run["feedback_stats"]).items():
         value = dig(stats, "avg")
         label = next(iter(as_object(dig(stats, "values"))), None)
-        place = {"session_key": TRACE_KEY + ids[0], "span_id": ids[1] if parent else None}
+        place = {
+            "session_key": TRACE_KEY + span.trace_id,
+            "span_id": span.span_id if parent else None,
+        }
         yield from scores_of(key, value, "LangSmith", label=label, line=line, **place)
 
 
@@ -130,4 +128,4 @@ def _attributes(run: Object) -> Attributes:
     return metadata | {key: value for key, value in own.items() if value is not None}
 
 
-FORMAT = Format("langsmith", recognises, read, RECORD_SUFFIXES)
+FORMAT = format_of_spans("langsmith", recognises, _items, RECORD_SUFFIXES)

@@ -1,13 +1,25 @@
-"""What a trace came to: its final answer, its ending, and the totals that it states."""
+"""Find a trace's outcome: its final answer, its ending, its scores and its stated totals."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from ...decode.values import as_float, as_int, as_text
-from ...rows import EndReason, Message, Span
-from ..toolkit.fields import as_object, dig, first, from_json, unpacked
+from ...decode.values import as_float, as_int, as_label, as_text
+from ...rows import EndReason, Message, Score, Span
+from ..toolkit.fields import (
+    Object,
+    as_object,
+    below,
+    dig,
+    first,
+    from_json,
+    nested,
+    objects_in,
+    unpacked,
+)
 from ..toolkit.messages import parse_message
+from ..toolkit.scores import scores_of
 from .exchanges import messages_in
-from .raw import Attributes, SpanPairs
+from .raw import Attributes, RawSpan, SpanPairs
 
 _ANSWER_MEMBERS = ("final_answer", "answer", "output", "raw")
 # Google ADK and OpenAI's Agents SDK give no span the run's result. Their spans have these keys.
@@ -23,10 +35,15 @@ _STRANDS_LIMITS: dict[str, EndReason] = {
     "limit_total_tokens": "budget_limit",
     "limit_output_tokens": "budget_limit",
 }
+_SCORE_LISTS = tuple(
+    f"{level}{kind}"
+    for level in ("", "trace.", "session.")
+    for kind in ("annotations", "evaluations")
+)
 
 
 def answer_in(output: Any, *, is_json: bool) -> Any:
-    """Raises ValueError for a structure that has no one answer."""
+    """Return the answer in an output. Raise ValueError for a structure that has no one answer."""
     output = from_json(output) if is_json else output
     state = unpacked(output)
     if state == {}:  # LangSmith's output for a run that raised an error
@@ -47,7 +64,7 @@ def answer_in(output: Any, *, is_json: bool) -> Any:
 
 
 def last_reply(copies: SpanPairs, messages: list[Message]) -> str | None:
-    """The result, for frameworks where that is by definition the model's last reply."""
+    """Return the model's last reply, for frameworks in which that is by definition the result."""
     has_sign = any(key in raw.attributes for raw, _ in copies for key in _SIGNS_OF_NO_RESULT)
     if not (has_sign and messages) or messages[-1].role != "assistant" or messages[-1].tool_calls:
         return None
@@ -60,7 +77,7 @@ def last_reply(copies: SpanPairs, messages: list[Message]) -> str | None:
 
 
 def limit_reached(copies: SpanPairs) -> tuple[EndReason | None, str | None]:
-    """Limits that don't show as the type of the root's error. The models look at that."""
+    """Return the limit that ended a trace, if not the root's error type, which the models read."""
     # The last agent at the top is the one whose ending is the run's.
     top = [(raw, span) for raw, span in copies if raw.parent_id is None or _is_top_agent(span)]
     for raw, span in top[:1] + top[-1:]:
@@ -77,7 +94,7 @@ def _is_top_agent(span: Span) -> bool:
 
 
 def stated_totals(header: Attributes, copies: SpanPairs) -> dict[str, float]:
-    """An agent's own total leaves out its sub-agents', so only a lone agent's is the trace's."""
+    """Return a trace's totals. An agent's leave out subagents, so only a lone agent's count."""
     totals = {
         "cost_usd": as_float(header.get("trace.total_cost")) or None,
         "total_tokens": as_int(header.get("trace.total_tokens")) or None,
@@ -89,3 +106,30 @@ def stated_totals(header: Attributes, copies: SpanPairs) -> dict[str, float]:
         aggregated = sum(as_int(raw.attributes.get(key)) or 0 for key in keys)
         totals["total_tokens"] = totals["total_tokens"] or root.total_tokens or aggregated or None
     return {measure: total for measure, total in totals.items() if total is not None}
+
+
+def scores_on(span: RawSpan) -> Iterator[Score]:
+    """Yield the scores in a span's OpenTelemetry evaluation events and OpenInference lists."""
+    for event in span.events:
+        if event.name == "gen_ai.evaluation.result":
+            yield from _score(below(event.attributes, "gen_ai.evaluation."), "OpenTelemetry", span)
+    listed = {key: value for key, value in span.attributes.items() if key.startswith(_SCORE_LISTS)}
+    if not listed:
+        return
+    for key in _SCORE_LISTS:
+        for item in objects_in(nested(unpacked(listed.get(key)) or below(listed, f"{key}."))):
+            fields = as_object(first(item, "annotation", "evaluation"))
+            yield from _score(fields, "OpenInference", span)
+
+
+def _score(fields: Object, source: str, span: RawSpan) -> Iterator[Score]:
+    value = fields.get("score.value") if source == "OpenTelemetry" else fields.get("score")
+    return scores_of(
+        as_label(fields.get("name")) or "score",
+        value,
+        source,
+        label=first(fields, "score.label", "label"),
+        explanation=fields.get("explanation"),
+        span_id=span.span_id,
+        scored_at=span.ended_at,
+    )

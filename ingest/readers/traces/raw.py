@@ -1,10 +1,11 @@
-"""What every span format is reduced to, before any convention gives it meaning."""
+"""`RawSpan` and the other items that trace formats are parsed into, before conventions apply."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
 from ...rows import Problem, Score, Span
+from ..toolkit.ids import span_id_of, trace_id_of
 
 Attributes = dict[str, Any]
 Status = Literal["OK", "ERROR", "UNSET"]
@@ -21,9 +22,10 @@ class Event(NamedTuple):
 
 @dataclass(slots=True, kw_only=True)
 class RawSpan:
-    """`kind_hint` is the format's own word for the kind, which attributes outrank.
+    """A span as its file has it.
 
-    `usage` is a usage object that the format keeps outside the attributes.
+    `kind_hint` is the format's own word for the kind, which attributes outrank. `usage` is a usage
+    object that the format keeps outside the attributes.
     """
 
     trace_id: str
@@ -43,18 +45,20 @@ class RawSpan:
     events: list[Event] = field(default_factory=list)
 
     def event(self, name: str) -> Attributes:
-        """The attributes of the last event of that name."""
+        """Return the attributes of the last event of that name."""
         return next((event.attributes for event in self.events[::-1] if event.name == name), {})
 
 
 @dataclass(slots=True)
 class TraceHeader:
-    """What a format says of a trace as a whole, outside any span."""
+    """The attributes that a format gives a trace as a whole, outside any span."""
 
     trace_id: str
     attributes: Attributes
     line: int
     started_at: datetime | None = None
+    # The format may keep the trace's spans in another file, so none here is no fault.
+    may_lack_spans: bool = False
 
 
 class LoggedEvent(NamedTuple):
@@ -70,6 +74,24 @@ class LoggedEvent(NamedTuple):
 Item = RawSpan | TraceHeader | LoggedEvent | Score | Problem
 # Spans as the file has them, each beside the row that was made of it.
 SpanPairs = list[tuple[RawSpan, Span]]
+
+
+def new_span(
+    name: str, trace: object, span: object, parent: object, line: int
+) -> RawSpan | Problem:
+    """Return a raw span with its ids normalised, or the problem if one is missing or damaged."""
+    try:
+        trace_id, span_id, parent_id = trace_id_of(trace), span_id_of(span), span_id_of(parent)
+    except ValueError as error:
+        cause = str(error)
+    else:
+        if trace_id and span_id:
+            return RawSpan(
+                trace_id=trace_id, span_id=span_id, parent_id=parent_id, name=name, line=line
+            )
+        cause = "no span id" if trace_id else "no trace id"
+    remedy = "Export it again with its ids, as text."
+    return Problem(f"The span '{name[:80]}' has {cause}, so it was skipped. {remedy}", line)
 
 
 def unreadable(what: str, effect: str, line: int) -> Problem:

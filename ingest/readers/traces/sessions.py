@@ -1,27 +1,26 @@
-"""Group a file's spans into one Session a trace."""
+"""Group a file's spans by trace, and make a `Session` of each trace."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
 from ...normalising.arranging import arrange_spans
 from ...rows import Problem, Recurrence, Row, Score, Session, Severity
-from ...source import Source
-from ..toolkit.ids import TRACE_KEY, UNNAMED
+from ...source import JSON_SUFFIXES, Format, Source
+from ..toolkit.fields import is_true
+from ..toolkit.ids import NO_SPAN, TRACE_KEY, UNNAMED
 from ..toolkit.runs import folder_as_run
 from .attributes import with_metadata
 from .conventions import to_span
 from .kinds import CREATE_AGENT
-from .labels import label_session
-from .metadata import metadata_of
-from .outcomes import limit_reached, stated_totals
-from .raw import Attributes, Item, LoggedEvent, RawSpan, SpanPairs, TraceHeader
-from .span_scores import scores_on
-from .tidying import tidy
+from .labels import label_session, metadata_of
+from .outcomes import limit_reached, scores_on, stated_totals
+from .raw import APP_ROOT, Attributes, Item, LoggedEvent, RawSpan, SpanPairs, TraceHeader
 from .transcript import transcript_of
 
-NO_SPANS = "A trace has no spans in this file. Make sure that another file holds them."
+_NO_SPANS = "A trace has no spans in this file. Make sure that another file holds them."
+_FIRST_REAL_YEAR = 1980
 
 
 @dataclass
@@ -30,6 +29,15 @@ class Trace:
     headers: list[TraceHeader] = field(default_factory=list)
     spans: list[RawSpan] = field(default_factory=list)
     events: list[LoggedEvent] = field(default_factory=list)
+
+
+def format_of_spans(
+    name: str,
+    recognises: Callable[[Source], bool],
+    items_of: Callable[[Source], Iterable[Item]],
+    suffixes: frozenset[str] = JSON_SUFFIXES,
+) -> Format:
+    return Format(name, recognises, lambda source: to_sessions(source, items_of(source)), suffixes)
 
 
 def to_sessions(source: Source, items: Iterable[Item]) -> Iterator[Row]:
@@ -98,7 +106,7 @@ def _only_creates_agent(span: RawSpan) -> bool:
 
 
 def _id_clashes(trace: Trace) -> Iterator[Problem]:
-    """Copies of one span agree on its name and its start."""
+    """Report different spans with one id. Copies of one span agree on its name and its start."""
     first_copies: dict[str, RawSpan] = {}
     for raw in trace.spans:
         earlier = first_copies.setdefault(raw.span_id, raw)
@@ -113,7 +121,7 @@ def _id_clashes(trace: Trace) -> Iterator[Problem]:
 
 
 def _session(source: Source, trace_id: str, trace: Trace, problems: list[Problem]) -> Session:
-    tidy(trace.spans, is_turn=source.options.traces.session is not None)
+    _repair_spans(trace.spans, is_turn=source.options.traces.session is not None)
     problems += _id_clashes(trace)
     every_copy = [to_span(raw, problems) for raw in trace.spans]
     spans = arrange_spans(every_copy)
@@ -138,12 +146,12 @@ def _session(source: Source, trace_id: str, trace: Trace, problems: list[Problem
     session.stated_totals = stated_totals(header, copies)
     session.scores = [score for raw, _ in copies for score in scores_on(raw)]
     session.attributes = metadata_of(header, [raw for raw, _ in levels[0]], trace.spans)
-    problems += _cautions(session, trace.line)
+    problems += _trace_warnings(session, trace)
     return session
 
 
 def _levels(copies: SpanPairs) -> list[SpanPairs]:
-    """The spans by depth. Level 0 holds the true roots, and is empty in a part of a trace."""
+    """Return the spans by depth. Level 0 holds the true roots, and is empty in a partial trace."""
     ids = {span.span_id for _, span in copies}
     children: dict[str | None, SpanPairs] = defaultdict(list)
     orphans: SpanPairs = []
@@ -158,8 +166,8 @@ def _levels(copies: SpanPairs) -> list[SpanPairs]:
     return [*levels, in_cycles]
 
 
-def _cautions(session: Session, line: int) -> Iterator[Problem]:
-    spans = session.spans
+def _trace_warnings(session: Session, trace: Trace) -> Iterator[Problem]:
+    spans, line = session.spans, trace.line
     is_whole = any(span.parent_span_id is None and span.kind != "LLM" for span in spans)
     has_results = any(m.role == "tool" and m.span_id is None for m in session.messages)
     if is_whole and has_results and all(span.kind != "TOOL" for span in spans):
@@ -168,8 +176,8 @@ def _cautions(session: Session, line: int) -> Iterator[Problem]:
             "and their errors aren't counted. Instrument the tools too."
         )
         yield Problem(message, line, "warning")
-    if not spans:
-        yield Problem(NO_SPANS, line, "warning")
+    if not spans and not any(header.may_lack_spans for header in trace.headers):
+        yield Problem(_NO_SPANS, line, "warning")
     calls = Counter((span.kind, span.name) for span in spans)
     if any(span.retry_attempt == 1 and calls[span.kind, span.name] == 1 for span in spans):
         message = (
@@ -180,7 +188,7 @@ def _cautions(session: Session, line: int) -> Iterator[Problem]:
 
 
 def summarise(problems: list[Problem]) -> Iterator[Problem]:
-    """Errors keep their own lines. A warning that repeats is given once, at its first line."""
+    """Yield each problem once, with a count. Errors on different lines stay apart."""
     groups: dict[tuple[str, Severity, int | None], list[Problem]] = defaultdict(list)
     for problem in problems:
         line = problem.line if problem.severity == "error" else None
@@ -193,3 +201,25 @@ def summarise(problems: list[Problem]) -> Iterator[Problem]:
 
 def _with_count(message: str, times: int) -> str:
     return f"{message} (This occurs {times} times.)" if times > 1 else message
+
+
+def _repair_spans(spans: list[RawSpan], *, is_turn: bool) -> None:
+    """Mend odd parents, times and ids. If it `is_turn`, other traces may join the session."""
+    ids = {span.span_id for span in spans}
+    has_real_clock = any(s.started_at and s.started_at.year >= _FIRST_REAL_YEAR for s in spans)
+    for span in spans:
+        with_metadata(span.attributes)
+        is_top = span.parent_id == NO_SPAN or is_true(span.attributes.get(APP_ROOT))
+        if is_top and span.parent_id not in ids:
+            span.parent_id = None
+        if has_real_clock and span.started_at and span.started_at.year < _FIRST_REAL_YEAR:
+            span.started_at = None
+        if is_turn:
+            span.span_id = _unique_span_id(span.span_id, span.trace_id)
+            span.parent_id = span.parent_id and _unique_span_id(span.parent_id, span.trace_id)
+
+
+def _unique_span_id(span_id: str, trace_id: str) -> str:
+    """Return an id that is unique among traces. Random ids are, but counters and names are not."""
+    is_random = len(span_id) >= 16 and not span_id.startswith("00000000")
+    return span_id if is_random else f"{trace_id}:{span_id}"

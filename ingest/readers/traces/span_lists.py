@@ -1,4 +1,4 @@
-"""Finding the span objects of a file: in a list, in an envelope, or inside one another."""
+"""Read span trees and OpenTelemetry SDK dumps, and find spans in lists, envelopes or each other."""
 
 from collections.abc import Iterable, Iterator
 from itertools import count
@@ -6,18 +6,21 @@ from typing import Any, NamedTuple
 
 from ...decode.line_chunks import NotStreamable
 from ...decode.record import Record
-from ...source import Source
+from ...source import RECORD_SUFFIXES, Source
 from ..toolkit.fields import fields_of, first, flatten, unpacked
 from ..toolkit.ids import trace_id_of
 from ..toolkit.placeholders import is_missing
 from .attributes import attributes_of
-from .other_files import belongs_elsewhere
+from .other_files import is_answer_or_chat
 from .raw import Attributes, Item, RawSpan, TraceHeader, misshapen, more_pages
+from .sessions import format_of_spans
 from .span_object import ATTRIBUTE_KEYS, NAME_KEYS, own_id, parent_of, parse_span
 
 _CHILD_KEYS = ("childspans", "children", "spans")
 _ENVELOPE_KEYS = ("spans", "rootspans", "rootspan", "root", "traces", "trace", "data")
 _OBJECTS_SAMPLED = 200
+# Logs and score tables have span ids too, but none of these.
+_SIGNS = (*ATTRIBUTE_KEYS, "spankind", "kind", "childspans", "children", "parentspanid", "parentid")
 
 
 class _Place(NamedTuple):
@@ -27,14 +30,14 @@ class _Place(NamedTuple):
 
 
 def sample_spans(records: list[Record]) -> Iterator[dict[str, Any]]:
-    """The fields of the first few spans; none if the file holds answers or chats."""
+    """Yield the fields of the first few spans, or none if the file holds answers or chats."""
     pending = [value for _, value in records[:_OBJECTS_SAMPLED]][::-1]
     spans = []
     for _ in range(_OBJECTS_SAMPLED):
         if not pending:
             break
         value = unpacked(pending.pop())
-        if belongs_elsewhere(fields := fields_of(value)):
+        if is_answer_or_chat(fields := fields_of(value)):
             return
         if _is_span(fields):
             spans.append(fields)
@@ -131,3 +134,17 @@ def _read_envelope(value: Any, fields: dict[str, Any], place: _Place, line: int)
         own = {key: member for key, member in value.items() if key not in _ENVELOPE_KEYS}
         attributes = flatten(own) | (attributes_of(fields.get("attributes")) or {})
         yield TraceHeader(trace_id, attributes, line)
+
+
+def _is_sdk_dump(source: Source) -> bool:
+    """Recognise the OpenTelemetry Python SDK's `to_json()` and its console exporter."""
+    return any({"context", "kind"} <= span.keys() for span in sample_spans(source.records))
+
+
+def _is_span_tree(source: Source) -> bool:
+    """Recognise spans that hold their children, or plain lists of spans that name their parents."""
+    return any(not span.keys().isdisjoint(_SIGNS) for span in sample_spans(source.records))
+
+
+OTEL_SDK = format_of_spans("otel_sdk", _is_sdk_dump, listed_spans)
+SPAN_TREE = format_of_spans("span_tree", _is_span_tree, listed_spans, RECORD_SUFFIXES)

@@ -1,4 +1,4 @@
-"""A trace's messages: each once, though every LLM call repeats those before it."""
+"""Build a trace's transcript, with each message once, though LLM calls repeat the history."""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -8,7 +8,7 @@ from ...decode.values import as_label
 from ...normalising.merging import FALLBACK, INSIDE, RESULT, STARTED, merge_messages
 from ...rows import Message, Span
 from ..toolkit.fields import as_object, first, unpacked
-from ..toolkit.messages import Call, ParsedMessage, Reply, parse_message
+from ..toolkit.messages import Call, ParsedMessage, ToolResult, parse_message
 from .exchanges import Entries, messages_in, request_of, response_of
 from .fingerprints import Fingerprinter, result_keys
 from .raw import RawSpan, SpanPairs
@@ -20,7 +20,7 @@ _SHORTEST_REPEAT = 80
 
 
 def transcript_of(trace_id: str, copies: SpanPairs) -> list[Message]:
-    """Also gives each span the input and output that the messages don't hold."""
+    """Return a trace's messages, and give each span the input and output that those don't hold."""
     transcript = _Transcript(trace_id, copies)
     calls = [(raw, span) for raw, span in copies if span.kind in ("LLM", "TOOL")]
     has_clock = all(span.started_at for _, span in calls)
@@ -61,7 +61,7 @@ class _Transcript:
         self._result_rows: dict[str, Message] = {}
 
     def add_model_call(self, raw: RawSpan, span: Span) -> None:
-        """Where one LLM span wraps another, the second only adds what the first lacks."""
+        """Add an LLM span's messages. Of two nested spans, the second adds only what is missing."""
         outer_id = self._outermost[span.span_id].span_id
         if self._span_counts[outer_id] > 2 and span.span_id == outer_id:
             return  # it wraps several calls, each of which has its own span
@@ -76,7 +76,7 @@ class _Transcript:
             self._have_reply.add(call_id)
 
     def _add_response(self, entries: Entries, span: Span) -> bool:
-        """A reply may be several messages, such as one for each parallel call."""
+        """Add a reply, which may be a message for each parallel call. Return whether it had any."""
         messages = [message for message in map(parse_message, entries) if message.role]
         fingerprinter = self._fingerprinter.copy()
         has_reply = False
@@ -84,8 +84,8 @@ class _Transcript:
             if marks := fingerprinter.of_message(message, is_latest=False):
                 self._add_reply(message, span, marks)
                 has_reply = self._has_dialogue = True
-            for reply in message.replies:
-                self._add(reply.as_row(), span, fingerprinter.of_reply(reply, is_latest=False))
+            for result in message.results:
+                self._add(result.as_row(), span, fingerprinter.of_result(result, is_latest=False))
         calls = [call for message in messages for call in message.calls]
         for name in {call.name for call in calls}:
             self._open_calls[name] = [call for call in calls if call.name == name]
@@ -103,7 +103,7 @@ class _Transcript:
         self._add(message.as_row(), span, marks).span_id = span.span_id
 
     def _add_history(self, entries: Entries, span: Span) -> None:
-        """Most calls only add to the last call's history, and then only the rest is looked at."""
+        """Add a call's input. If it extends the last call's, as most do, only the rest is read."""
         known = len(self._history)
         if entries[:known] != self._history:
             known, self._fingerprinter = 0, Fingerprinter(self._trace_id)
@@ -116,7 +116,7 @@ class _Transcript:
         self._has_dialogue |= bool(messages)
 
     def add_whole_conversation(self, raw: RawSpan, root: Span) -> None:
-        """Where no LLM span has messages, a framework may still have kept them on the root."""
+        """Add the messages that a framework kept on the root, if no LLM span has any."""
         if self._has_dialogue:
             return
         listed = unpacked(first(raw.attributes, "pydantic_ai.all_messages", "all_messages_events"))
@@ -128,21 +128,23 @@ class _Transcript:
         self._rows += results
 
     def add_tool_call(self, raw: RawSpan, span: Span) -> None:
-        """A tool that two libraries traced has two spans, and the inner one comes first."""
-        reply = result_of(raw)
+        """Add a tool's result. If two libraries traced the tool, the inner span comes first."""
+        result = result_of(raw)
         outer = self._outermost[span.span_id]
         if row := self._result_rows.get(outer.span_id):
-            row.content = row.content or reply.text
+            row.content = row.content or result.text
             return
-        call_id = as_label(first(raw.attributes, *_CALL_ID_KEYS)) or reply.call_id
+        call_id = as_label(first(raw.attributes, *_CALL_ID_KEYS)) or result.call_id
         call = self._claim_call(span, call_id)
-        reply = reply._replace(name=span.name, call_id=call_id or (call.call_id if call else None))
-        marks = [f"{span.name} in {outer.span_id}", *result_keys(reply, RESULT)]
+        result = result._replace(
+            name=span.name, call_id=call_id or (call.call_id if call else None)
+        )
+        marks = [f"{span.name} in {outer.span_id}", *result_keys(result, RESULT)]
         if span.started_at:
             marks.append(STARTED + span.started_at.isoformat())
         if self._has_parent_elsewhere(outer):
             marks.append(f"{INSIDE}{span.name} in {outer.parent_span_id}")
-        self._result_rows[outer.span_id] = self._add(reply.as_row(), span, marks)
+        self._result_rows[outer.span_id] = self._add(result.as_row(), span, marks)
         self._rows[-1].span_id = outer.span_id
 
     def messages(self) -> list[Message]:
@@ -157,14 +159,14 @@ class _Transcript:
 
     def _add_from_history(self, message: ParsedMessage, span: Span, *, is_latest: bool) -> None:
         self._tool_names |= {call.call_id: call.name for call in message.calls if call.call_id}
-        for reply in map(self._named, message.replies):
-            marks = self._fingerprinter.of_reply(reply, is_latest=is_latest)
-            self._add(reply.as_row(), span, marks)
+        for result in map(self._named, message.results):
+            marks = self._fingerprinter.of_result(result, is_latest=is_latest)
+            self._add(result.as_row(), span, marks)
         if marks := self._fingerprinter.of_message(message, is_latest=is_latest):
             self._add(message.as_row(), span, marks)
 
-    def _named(self, reply: Reply) -> Reply:
-        return reply._replace(name=reply.name or self._tool_names.get(reply.call_id))
+    def _named(self, result: ToolResult) -> ToolResult:
+        return result._replace(name=result.name or self._tool_names.get(result.call_id))
 
     def _has_parent_elsewhere(self, span: Span) -> bool:
         return span.parent_span_id is not None and span.parent_span_id not in self._spans
@@ -175,7 +177,7 @@ class _Transcript:
         return row
 
     def _claim_call(self, span: Span, call_id: str | None) -> Call | None:
-        """The model's call that this span carried out. Parallel calls may end in any order."""
+        """Take the model's call that this span carried out. Parallel calls end in any order."""
         arguments = unpacked(span.arguments)
         calls = [
             call
@@ -189,7 +191,7 @@ class _Transcript:
         return call
 
     def _shorten_repeats(self, messages: list[Message]) -> None:
-        """Some agents send one prompt that grows with every step. Only what is new is kept."""
+        """Keep only what is new of a prompt that grows with every step, as some agents send."""
         last: dict[tuple[str, str | None], str] = {}
         for message in messages:
             text = message.content or ""
@@ -205,7 +207,7 @@ class _Transcript:
 
 
 def _may_be_same(asked: str | None, given: object) -> bool:
-    """A framework may add defaults to a call's arguments, or change their types."""
+    # A framework may add defaults to a call's arguments, or change their types.
     ours, theirs = as_object(unpacked(asked)), as_object(given)
     return all(str(ours[key]) == str(theirs[key]) for key in ours.keys() & theirs.keys())
 
@@ -216,7 +218,7 @@ def _shared_start(earlier: str, text: str) -> int:
 
 
 def _outermost_calls(copies: SpanPairs) -> dict[str, Span]:
-    """For each span, the one that stands for its call: itself, or a like span that wraps it."""
+    """Return for each span the one that stands for its call: itself, or a like span around it."""
     outermost: dict[str, Span] = {}
     for _, span in sorted(copies, key=lambda copy: copy[1].position or 0):
         outer = outermost.get(span.parent_span_id or "", span)

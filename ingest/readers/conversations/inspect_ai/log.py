@@ -1,4 +1,4 @@
-"""Inspect AI logs, as `.eval` archives or as JSON: a session for each sample and epoch."""
+"""Read Inspect AI logs, as `.eval` archives or as JSON: a session for each sample and epoch."""
 
 from collections.abc import Iterable, Iterator
 
@@ -89,7 +89,7 @@ def _read_log(
     yield from (Task(dataset, task_id, question) for task_id, question in questions.items())
     yield from totals.totals(scores.chosen)
     yield from scores.problems()
-    yield from _gaps(header, count, line)
+    yield from _missing_sample_warnings(header, count, line)
 
 
 def _run_attributes(run: Object) -> dict[str, str]:
@@ -115,21 +115,21 @@ def _question(sample: Object) -> str | None:
 
 
 def _add_spans(file: SessionFile, session: Session, sample: Object, totals: LogTotals) -> None:
-    transcript = Transcript(sample, file.warner(session))
+    transcript = Transcript(file, session, sample)
     totals.has_retries |= bool(sample.get("error_retries"))
     for usage in transcript.usages_left_out:
         totals.leave_out(usage)
-    if any(span.kind in ("LLM", "TOOL") for span in transcript.spans):
-        session.spans, session.messages = transcript.spans, transcript.log.messages()
-        for fault in transcript.faults:
-            file.note(session, fault, "error")
+    if any(span.kind in ("LLM", "TOOL") for span in session.spans):
+        session.messages = transcript.log.messages()
     else:
         messages = as_list(resolve(sample.get("messages"), sample))
-        dialogue = Dialogue(messages, is_example=lambda message: message.get("source") == "input")
-        file.add_dialogue(session, dialogue)
+        session.spans.clear()
+        dialogue = Dialogue(
+            file, session, messages, is_example=lambda message: message.get("source") == "input"
+        )
         for model, used in as_object(sample.get("model_usage")).items():
             if model == session.model:
-                file.add_total_usage(session, dialogue, as_object(used))
+                dialogue.add_total_usage(as_object(used))
             elif not transcript.usages_left_out:
                 totals.leave_out(as_object(used))
     session.started_at = as_time(sample.get("started_at")) or transcript.started_at
@@ -165,7 +165,7 @@ def _add_verdict(file: SessionFile, session: Session, sample: Object, value: obj
     file.note(session, message)
 
 
-def _gaps(header: Object, count: int, line: int | None) -> Iterator[Problem]:
+def _missing_sample_warnings(header: Object, count: int, line: int | None) -> Iterator[Problem]:
     status = as_label(header.get("status"))
     planned = as_int(find(header, "results.total_samples", "total_samples"))
     if planned is None and (ids := as_list(dig(header, "eval.dataset.sample_ids"))):

@@ -81,4 +81,4 @@ select
     run
 from {{ ref('int_runs__named') }}
 group by run
-having max(given_variant) = ''
+having max(given_split_value) = ''
