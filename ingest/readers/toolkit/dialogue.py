@@ -48,6 +48,12 @@ class Dialogue(Timeline):
     session without spans.
     """
 
+    unpaired_result = (
+        "A tool reply answers no earlier call, so neither is counted. "
+        "Log the call too, with the id that the reply gives.",
+        "error",
+    )
+
     def __init__(
         self,
         file: SessionFile,
@@ -60,7 +66,8 @@ class Dialogue(Timeline):
         self._skipped_types: set[str] = set()
         self._last_message_id: object = None
         self._follows_reply = self._follows_item = False
-        for self.index, entry in enumerate(entries):
+        for index, entry in enumerate(entries):
+            self.index = index
             message = parse_message(entry)
             if message.role is None:
                 self._skip(message.fields)

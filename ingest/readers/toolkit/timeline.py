@@ -3,7 +3,7 @@
 from datetime import datetime
 from itertools import count
 
-from ...rows import Message, Session, Span
+from ...rows import Message, Session, Severity, Span
 from .content import rendered
 from .errors import mark_error
 from .fields import Object
@@ -14,10 +14,6 @@ from .times import set_times
 from .usage import set_usage, usage_in_object
 
 ROOT_ID = "0"
-_UNPAIRED_RESULT = (
-    "A tool reply answers no earlier call, so neither is counted. "
-    "Log the call too, with the id that the reply gives."
-)
 
 
 def reply_of(text: object, *calls: Call, reasoning: object = None) -> ParsedMessage:
@@ -33,6 +29,14 @@ class Timeline:
     adding what an entry holds, where the format has them. A span takes the log's id for it, unless
     the timeline `is_numbered`, for formats whose ids repeat.
     """
+
+    # Agents write such logs themselves, as when they compact a conversation. Users can't mend
+    # them, so this must not fail a check.
+    unpaired_result: tuple[str, Severity] = (
+        "A tool reply answers no earlier call, as when the agent has dropped that from its log. "
+        "The call is not counted.",
+        "info",
+    )
 
     def __init__(
         self,
@@ -135,7 +139,7 @@ class Timeline:
             if result.failure:
                 mark_error(span, *result.failure)
         elif not may_lack_call:
-            self.file.note(self.session, _UNPAIRED_RESULT, "error")
+            self.file.note(self.session, *self.unpaired_result)
         self._record(row, span)
         return span
 

@@ -151,7 +151,8 @@ def test_a_result_goes_to_its_call(tmp_path, write, log, calls):
 @pytest.mark.parametrize(("log", "calls"), UNPAIRED.values(), ids=UNPAIRED)
 def test_a_result_that_answers_nothing_fails_no_call_and_is_reported(tmp_path, write, log, calls):
     found, unpaired, [(severity, message)] = read(tmp_path, write(log))
-    assert (found, unpaired, severity) == (calls, [FAILED], "error")
+    assert (found, unpaired) == (calls, [FAILED])
+    assert severity == ("error" if write in (chat, tau) else "info")
     assert "answers no earlier call" in message
 
 
