@@ -6,11 +6,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-import duckdb
-
 from tracemart.formatting.csv_and_json import write_csv
 from tracemart.warehouse.catalog import stored_marts
-from tracemart.warehouse.reader import Row, Warehouse, header_of, rows_of
+from tracemart.warehouse.reader import Connection, Row, Warehouse, header_of, rows_of
 
 from .runs import Run, describe_runs, short_labels
 
@@ -36,7 +34,7 @@ class Query:
     def ordered_sql(self) -> str:
         return f"{self.sql} order by {self.order_by}" if self.order_by else self.sql
 
-    def run(self, connection: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyConnection:
+    def run(self, connection: Connection) -> Connection:
         used = set(re.findall(r"\$(\w+)", self.ordered_sql))
         return connection.execute(self.ordered_sql, {name: self.parameters[name] for name in used})
 
@@ -44,7 +42,7 @@ class Query:
 @dataclass
 class Marts:
     warehouse: Warehouse
-    connection: duckdb.DuckDBPyConnection
+    connection: Connection
     # Beside runs of other datasets or projects, a model's name alone doesn't say which run it is.
     shows_all_groups: bool = False
 

@@ -4,13 +4,12 @@ import json
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
-import duckdb
-
 from tracemart.ingest import replace_rows
 from tracemart.scoring.list_prices import list_prices_version
 from tracemart.settings import VerdictRule
 from tracemart.settings.user_state import mask_key
 from tracemart.settings.workspace import Workspace
+from tracemart.warehouse.reader import Connection
 
 from .fingerprints import code_fingerprint, session_fingerprint
 from .history import load_history
@@ -77,13 +76,13 @@ class _Price:
     cache_write: float | None
 
 
-def load_context(connection: duckdb.DuckDBPyConnection, workspace: Workspace) -> None:
+def load_context(connection: Connection, workspace: Workspace) -> None:
     """Fill CONTEXT_TABLES: the raw tables that don't come from the inputs."""
     _load_settings(connection, workspace)
     load_history(connection, workspace.history_file)
 
 
-def _load_settings(connection: duckdb.DuckDBPyConnection, workspace: Workspace) -> None:
+def _load_settings(connection: Connection, workspace: Workspace) -> None:
     """Store the settings as rows, so that no text of the user's ever becomes SQL or Jinja."""
     settings = workspace.settings
     answers = settings.answers

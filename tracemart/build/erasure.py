@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
-import duckdb
-
 from tracemart.ingest import Changes
 from tracemart.settings.workspace import Workspace
 from tracemart.warehouse.quoting import quote_name, quote_path
+from tracemart.warehouse.reader import Connection
 
 from .database_files import remove_database, remove_leftovers, wal_of
 
@@ -30,7 +29,7 @@ def may_hold_deleted_rows(workspace: Workspace) -> bool:
     return _mark(workspace).exists()
 
 
-def erase_deleted_rows(connection: duckdb.DuckDBPyConnection, workspace: Workspace) -> None:
+def erase_deleted_rows(connection: Connection, workspace: Workspace) -> None:
     """Replace the working file with a clean copy after a build, and close the connection."""
     copy = workspace.draft_file
     remove_database(copy)

@@ -3,10 +3,9 @@
 Whether a reply is scored depends on other files than the session's own, so no reader can decide it.
 """
 
-import duckdb
-
 from tracemart.project.layout import UserProject
 from tracemart.settings.workspace import Workspace
+from tracemart.warehouse.reader import Connection
 
 # It isn't blank, so the session still counts as one that answered.
 NOT_STORED = "[not stored]"
@@ -51,7 +50,7 @@ def is_unscored_reply(raw: str, sessions: str) -> str:
     """
 
 
-def outdate_files_now_scored(connection: duckdb.DuckDBPyConnection, keeps_all: bool) -> bool:
+def outdate_files_now_scored(connection: Connection, keeps_all: bool) -> bool:
     """Mark files to be read again if their dropped replies are now needed. Return if any were."""
     is_unscored = "false" if keeps_all else is_unscored_reply("raw", "raw.sessions")
     [(count,)] = connection.execute(f"""
@@ -63,7 +62,7 @@ def outdate_files_now_scored(connection: duckdb.DuckDBPyConnection, keeps_all: b
     return bool(count)
 
 
-def drop_unscored_replies(connection: duckdb.DuckDBPyConnection) -> bool:
+def drop_unscored_replies(connection: Connection) -> bool:
     """Replace each unscored reply with NOT_STORED, and return whether there were any."""
     [(count,)] = connection.execute(f"""
         update raw.sessions set answer = '{NOT_STORED}'

@@ -12,11 +12,10 @@ from pathlib import Path
 from types import NoneType
 from typing import Any, get_args
 
-import duckdb
-
 from tracemart.errors import TracemartError
 from tracemart.ingest import replace_rows
 from tracemart.warehouse.permissions import bits_withheld_by, withhold_from
+from tracemart.warehouse.reader import Connection
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ class _Damage(Exception):
     """A damaged line of the history. The message says what is wrong, in words for the user."""
 
 
-def load_history(connection: duckdb.DuckDBPyConnection, file: Path) -> None:
+def load_history(connection: Connection, file: Path) -> None:
     entries = []
     for number, line in enumerate(_read_lines(file), 1):
         try:
@@ -116,7 +115,7 @@ def _checked(name: str, value: Any) -> Any:
     raise _Damage(f"'{name}' should be {wanted}")
 
 
-def append_new_entries(connection: duckdb.DuckDBPyConnection, file: Path, scratch: Path) -> None:
+def append_new_entries(connection: Connection, file: Path, scratch: Path) -> None:
     """Add this build's new entries. The file is replaced whole, so no crash leaves half a line."""
     rows = connection.execute(
         f"select {', '.join(_STORED)} from main.run_history where is_new order by run"

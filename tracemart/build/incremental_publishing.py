@@ -1,15 +1,13 @@
 """Publish only the sessions that changed, by what the working file records of the last build."""
 
-import duckdb
-
 from tracemart.settings.workspace import Workspace
-from tracemart.warehouse.reader import stamp_of
+from tracemart.warehouse.reader import Connection, stamp_of
 
 from .database_files import wal_of
 from .erasure import may_hold_deleted_rows
 
 
-def completed_builds(connection: duckdb.DuckDBPyConnection) -> int:
+def completed_builds(connection: Connection) -> int:
     connection.execute("""
         create schema if not exists raw;
         create table if not exists raw.last_build as select 0 as number, '' as warehouse_stamp
@@ -18,9 +16,7 @@ def completed_builds(connection: duckdb.DuckDBPyConnection) -> int:
     return int(number)
 
 
-def can_update_warehouse(
-    connection: duckdb.DuckDBPyConnection, workspace: Workspace, row_hashes: str
-) -> bool:
+def can_update_warehouse(connection: Connection, workspace: Workspace, row_hashes: str) -> bool:
     """Return whether to publish by updating a copy of the last file, rather than writing anew.
 
     That pays if most sessions are unchanged. It is never done after an input has changed or gone,
@@ -37,7 +33,7 @@ def can_update_warehouse(
 
 
 def replace_changed_sessions(
-    connection: duckdb.DuckDBPyConnection, target: str, source: str, row_hashes: str
+    connection: Connection, target: str, source: str, row_hashes: str
 ) -> None:
     published = "raw.published_sessions"
     connection.execute(f"""
@@ -53,7 +49,7 @@ def replace_changed_sessions(
 
 
 def record_build(
-    connection: duckdb.DuckDBPyConnection,
+    connection: Connection,
     workspace: Workspace,
     row_hashes: str,
     can_be_updated: bool,

@@ -16,6 +16,7 @@ from tracemart.project.layout import UserProject
 from tracemart.scoring.reference.files import REFERENCE_FORMAT
 from tracemart.settings.user_state import mask_key
 from tracemart.settings.workspace import Workspace
+from tracemart.warehouse.reader import Connection
 
 from .context import load_context
 from .final_replies import drop_unscored_replies, keeps_all_replies, outdate_files_now_scored
@@ -64,9 +65,7 @@ def missing_file(declared: Input) -> TracemartError:
     )
 
 
-def ingest(
-    connection: duckdb.DuckDBPyConnection, workspace: Workspace, inputs: list[Input]
-) -> Changes:
+def ingest(connection: Connection, workspace: Workspace, inputs: list[Input]) -> Changes:
     """Update the raw tables in one transaction, and return what changed."""
     bar = progress_bar("Reading")
 

@@ -15,6 +15,7 @@ import duckdb
 from tracemart.formatting.progress import progress_bar
 from tracemart.settings.user_state import cache_folder
 from tracemart.warehouse.quoting import quote_name
+from tracemart.warehouse.reader import Connection
 
 from .dbt_process import raise_if_udf_stopped
 from .fingerprints import code_fingerprint
@@ -75,7 +76,7 @@ def steps_for(model: str, steps: list[Step]) -> list[Step]:
     return [step for step in steps if step.node.name in needed]
 
 
-def run_plan(connection: duckdb.DuckDBPyConnection, steps: list[Step]) -> None:
+def run_plan(connection: Connection, steps: list[Step]) -> None:
     register_functions(connection)
     tables = set(connection.sql("select schema_name, table_name from duckdb_tables()").fetchall())
     for schema in {step.node.schema for step in steps if step.node.type == "model"}:
@@ -97,7 +98,7 @@ def run_plan(connection: duckdb.DuckDBPyConnection, steps: list[Step]) -> None:
             bar.update()
 
 
-def _run(connection: duckdb.DuckDBPyConnection, step: Step, has_table: bool) -> None:
+def _run(connection: Connection, step: Step, has_table: bool) -> None:
     node = step.node
     relation = node.relation
     if node.type == "test":

@@ -13,6 +13,7 @@ from tracemart.version import __version__
 from tracemart.warehouse.catalog import BUILD_INFO
 from tracemart.warehouse.migrations import FORMAT_VERSION
 from tracemart.warehouse.quoting import quote_name, quote_path, quote_text
+from tracemart.warehouse.reader import Connection
 
 from .database_files import move_beside_warehouse, remove_database, wal_of
 from .history import append_new_entries
@@ -98,7 +99,7 @@ def why_incomplete(invocation: dict[str, Any], nodes: list[Node]) -> str | None:
 
 
 def publish(
-    connection: duckdb.DuckDBPyConnection,
+    connection: Connection,
     workspace: Workspace,
     nodes: list[Node],
     fingerprint: str,
@@ -148,7 +149,7 @@ def publish(
     return warnings
 
 
-def _copy_as_table(connection: duckdb.DuckDBPyConnection, node: Node) -> None:
+def _copy_as_table(connection: Connection, node: Node) -> None:
     """Copy a model into the draft as a table, so that even a view opens without our UDFs."""
     relation = node.relation
     connection.execute(f"create schema if not exists draft.{quote_name(node.schema)}")
@@ -171,7 +172,7 @@ def _copy_as_table(connection: duckdb.DuckDBPyConnection, node: Node) -> None:
 
 
 def _stamp(
-    connection: duckdb.DuckDBPyConnection,
+    connection: Connection,
     published: list[Node],
     fingerprint: str,
     sampled: Sequence[str],

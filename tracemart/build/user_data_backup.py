@@ -11,7 +11,7 @@ import duckdb
 from tracemart.settings.workspace import Workspace
 from tracemart.warehouse.migrations import migrate, stored_format
 from tracemart.warehouse.quoting import quote_name, quote_path
-from tracemart.warehouse.reader import is_lock_conflict, restrict_access
+from tracemart.warehouse.reader import Connection, is_lock_conflict, restrict_access
 
 from .database_files import logs_of, remove_database, wal_of
 from .user_tables import is_ours
@@ -81,13 +81,13 @@ def preserve_user_data(workspace: Workspace, published_next: Collection[str]) ->
     return warnings
 
 
-def _tables_with_old_rows(connection: duckdb.DuckDBPyConnection) -> list[str]:
+def _tables_with_old_rows(connection: Connection) -> list[str]:
     """Return the user's tables that keep rows between builds, such as snapshots."""
     [(names,)] = connection.execute("select original_relations from build_info").fetchall()
     return [name for name in names if not is_ours(name)]
 
 
-def _keep_only(connection: duckdb.DuckDBPyConnection, names: set[str], file: Path) -> None:
+def _keep_only(connection: Connection, names: set[str], file: Path) -> None:
     """Copy the whole schema to the file, and the rows of the named tables alone.
 
     The user's views may name the marts, but the marts' rows may come from deleted inputs.
@@ -111,7 +111,7 @@ def _extract_file(workspace: Workspace) -> Path:
 
 
 @contextmanager
-def _attached(workspace: Workspace) -> Iterator[tuple[duckdb.DuckDBPyConnection, bool]]:
+def _attached(workspace: Workspace) -> Iterator[tuple[Connection, bool]]:
     """Yield a connection that uses the warehouse as `previous`, and whether the file is locked.
 
     If another program has locked it, a copy is attached instead.

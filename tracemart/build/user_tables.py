@@ -9,7 +9,7 @@ import duckdb
 
 from tracemart.settings.workspace import DBT_PROJECT
 from tracemart.warehouse.quoting import quote_name, quote_path
-from tracemart.warehouse.reader import is_damage, restrict_access
+from tracemart.warehouse.reader import Connection, is_damage, restrict_access
 
 _INTERNAL = re.compile(r"raw\..*|main_internal\.(int_.*|stg_raw__.*|question_type_words)")
 _TABLES = "select schema_name, table_name from duckdb_tables() where database_name = ?"
@@ -47,7 +47,7 @@ def _our_relations() -> Iterable[str]:
     return {"main.build_info", *(f"main.{file.stem}" for file in marts)}
 
 
-def _attach(connection: duckdb.DuckDBPyConnection, file: Path, name: str) -> bool:
+def _attach(connection: Connection, file: Path, name: str) -> bool:
     """Attach the file, and return whether that worked. Another program may have locked it."""
     try:
         if file.exists():
@@ -58,7 +58,7 @@ def _attach(connection: duckdb.DuckDBPyConnection, file: Path, name: str) -> boo
     return False
 
 
-def _published_relations(connection: duckdb.DuckDBPyConnection) -> set[str]:
+def _published_relations(connection: Connection) -> set[str]:
     try:
         rows = connection.execute("select unnest(relations) from published.build_info").fetchall()
     except duckdb.Error:
@@ -66,7 +66,7 @@ def _published_relations(connection: duckdb.DuckDBPyConnection) -> set[str]:
     return {relation for (relation,) in rows}
 
 
-def _copy(connection: duckdb.DuckDBPyConnection, source: str, schema: str, name: str) -> bool:
+def _copy(connection: Connection, source: str, schema: str, name: str) -> bool:
     """Copy a table, and return False if it is damaged.
 
     Any other failure, such as a full disk, is raised, so that the build stops with the old file

@@ -12,7 +12,7 @@ from tracemart.errors import TracemartError
 from tracemart.ingest import how_to_trust, is_trusted
 from tracemart.settings.user_state import signature
 from tracemart.settings.workspace import Workspace
-from tracemart.warehouse.reader import is_lock_conflict, restrict_access
+from tracemart.warehouse.reader import Connection, is_lock_conflict, restrict_access
 
 from .database_files import (
     logs_of,
@@ -52,7 +52,7 @@ def engine_config(workspace: Workspace) -> dict[str, Any]:
     }
 
 
-def open_working_file(workspace: Workspace) -> duckdb.DuckDBPyConnection:
+def open_working_file(workspace: Workspace) -> Connection:
     """Connect to the working file, renewed if it is missing or damaged. Take the lock first."""
     if not workspace.working_file.exists():
         renew_working_file(workspace)
@@ -68,7 +68,7 @@ def open_working_file(workspace: Workspace) -> duckdb.DuckDBPyConnection:
 
 
 def restrict_build_access(
-    connection: duckdb.DuckDBPyConnection, workspace: Workspace, seeds: Iterable[Path] = ()
+    connection: Connection, workspace: Workspace, seeds: Iterable[Path] = ()
 ) -> None:
     restrict_access(connection, [workspace.draft_file, *logs_of(workspace.draft_file), *seeds])
 

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import duckdb
-
 from tracemart.build.ingestion import NoResults, find_inputs
 from tracemart.build.pipeline import build
 from tracemart.formatting import first_few
@@ -15,7 +13,7 @@ from tracemart.ingest import recording_of
 from tracemart.settings import CheckRule
 from tracemart.settings.workspace import Workspace
 from tracemart.warehouse.lookup import IS_FILE_OF_RUN, matching_runs
-from tracemart.warehouse.reader import Warehouse
+from tracemart.warehouse.reader import Connection, Warehouse
 
 from .rules import CheckResults, Outcome, run_checks
 
@@ -30,9 +28,7 @@ _NO_RESULTS = "It has no results for this rule."
 Recordings = dict[str, dict[str, list[str]]]
 
 
-def judge(
-    connection: duckdb.DuckDBPyConnection, workspace: Workspace, has_inputs: bool
-) -> CheckResults:
+def judge(connection: Connection, workspace: Workspace, has_inputs: bool) -> CheckResults:
     rules = workspace.settings.checks
     judged = [(rule, outcome) for rule in rules for outcome in run_checks(connection, [rule])]
     outcomes = [outcome for _, outcome in judged]
@@ -61,7 +57,7 @@ def judge(
     return CheckResults(outcomes, notes)
 
 
-def _recordings(connection: duckdb.DuckDBPyConnection) -> Recordings:
+def _recordings(connection: Connection) -> Recordings:
     query = f"""
         select run, path from (from input_files where contains(path, 'spans-'))
         join dim_runs on {IS_FILE_OF_RUN}

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import duckdb
-
 from tracemart.errors import TracemartError
 from tracemart.formatting import first_few, one_line, plural
 from tracemart.formatting.comparisons import (
@@ -16,7 +14,7 @@ from tracemart.formatting.comparisons import (
     with_unit,
 )
 from tracemart.settings import CheckRule
-from tracemart.warehouse.reader import Row, fetch_rows, require_marts
+from tracemart.warehouse.reader import Connection, Row, fetch_rows, require_marts
 from tracemart.warehouse.run_pair import RunPair
 
 Result = tuple[str | None, bool, str]
@@ -40,7 +38,7 @@ _RIVALS = """
 
 
 def check_regressions(
-    connection: duckdb.DuckDBPyConnection, rule: CheckRule, baseline: str, runs: list[str] | None
+    connection: Connection, rule: CheckRule, baseline: str, runs: list[str] | None
 ) -> Iterator[Result]:
     if rule.score:
         require_marts(connection, ["score_comparisons"])

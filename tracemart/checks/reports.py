@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from xml.etree import ElementTree
 
 from tracemart.formatting import one_line
-from tracemart.formatting.markup import markdown_text
+from tracemart.formatting.markup import markdown_table, markdown_text
 
-from .rules import Outcome
+from .rules import OUTCOME_HEADER, Outcome
 
 # All that the Char rule of XML 1.0 leaves out. ElementTree would write these as they are.
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
@@ -15,17 +15,11 @@ _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 def to_markdown(outcomes: Sequence[Outcome], notes: Sequence[str] = ()) -> str:
     passed = sum(outcome.passed for outcome in outcomes)
-    lines = [
-        f"## tracemart: {passed} of {len(outcomes)} checks passed",
-        "",
-        "| Result | Rule | Run | Detail |",
-        "| --- | --- | --- | --- |",
-    ]
-    for outcome in sorted(outcomes, key=lambda outcome: outcome.passed):
-        texts = (outcome.rule, outcome.run or "", outcome.detail)
-        cells = map(markdown_text, texts)
-        lines.append(f"| {'pass' if outcome.passed else '**FAIL**'} | {' | '.join(cells)} |")
-    return "\n\n".join(["\n".join(lines), *map(markdown_text, notes)]) + "\n"
+    rows = [outcome.as_row() for outcome in sorted(outcomes, key=lambda outcome: outcome.passed)]
+    failed = frozenset((row, 0) for row in range(len(outcomes) - passed))
+    title = f"## tracemart: {passed} of {len(outcomes)} checks passed"
+    parts = [title, markdown_table(OUTCOME_HEADER, rows, failed), *map(markdown_text, notes)]
+    return "\n\n".join(parts) + "\n"
 
 
 def to_junit(outcomes: Sequence[Outcome], notes: Sequence[str] = ()) -> str:

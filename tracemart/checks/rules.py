@@ -13,12 +13,13 @@ from tracemart.settings import CheckRule
 from tracemart.warehouse.catalog import stored_marts
 from tracemart.warehouse.lookup import IS_FILE_OF_RUN, find_run, matching_runs
 from tracemart.warehouse.quoting import quote_name
-from tracemart.warehouse.reader import require_marts, sampled_marts
+from tracemart.warehouse.reader import Connection, require_marts, sampled_marts
 
 from .regressions import Result, check_regressions
 
 # A mean of floats can land a hair under the bound that it equals on paper.
 _ROUNDING = 1e-12
+OUTCOME_HEADER = ["Result", "Rule", "Run", "Detail"]
 _NO_DATA = "The rule matches no data."
 # What was left out of a run may be just what would fail it. A file that gave no rows is in no run,
 # so it counts against the run whose folder holds it.
@@ -37,6 +38,10 @@ class Outcome:
     passed: bool
     detail: str
 
+    def as_row(self) -> list[str]:
+        """Return the outcome's cells, under OUTCOME_HEADER."""
+        return ["pass" if self.passed else "FAIL", self.rule, self.run or "", self.detail]
+
 
 class CheckResults(NamedTuple):
     """The outcomes of all checks, with notes on the recordings that they rest on."""
@@ -45,7 +50,7 @@ class CheckResults(NamedTuple):
     notes: list[str]
 
 
-def run_checks(connection: duckdb.DuckDBPyConnection, rules: Sequence[CheckRule]) -> list[Outcome]:
+def run_checks(connection: Connection, rules: Sequence[CheckRule]) -> list[Outcome]:
     """Return an outcome for each rule and run.
 
     A rule that matches no data fails, so that a renamed run can't turn a gate green.
@@ -60,7 +65,7 @@ def run_checks(connection: duckdb.DuckDBPyConnection, rules: Sequence[CheckRule]
     return outcomes
 
 
-def _check(connection: duckdb.DuckDBPyConnection, rule: CheckRule) -> Iterator[Result]:
+def _check(connection: Connection, rule: CheckRule) -> Iterator[Result]:
     runs = None if rule.run is None else matching_runs(connection, rule.run)
     baseline = None
     if rule.no_regression_against is not None:
@@ -82,9 +87,7 @@ def _check(connection: duckdb.DuckDBPyConnection, rule: CheckRule) -> Iterator[R
             yield run, passed, detail
 
 
-def _coverage(
-    connection: duckdb.DuckDBPyConnection, least: float, runs: list[str] | None
-) -> Iterator[Result]:
+def _coverage(connection: Connection, least: float, runs: list[str] | None) -> Iterator[Result]:
     """Check the share of the truth's tasks that was judged.
 
     Without a truth, it is the lower of the shares of the run's sessions and of its dataset's tasks.
@@ -103,7 +106,7 @@ def _coverage(
 
 
 def _within_bounds(
-    connection: duckdb.DuckDBPyConnection, rule: CheckRule, runs: list[str] | None
+    connection: Connection, rule: CheckRule, runs: list[str] | None
 ) -> Iterator[Result]:
     mart, _, metric = (rule.metric or "").partition(".")
     columns = _columns(connection, mart, [metric, *rule.where])
@@ -138,7 +141,7 @@ def _within_bounds(
 
 
 def _with_crashes(
-    connection: duckdb.DuckDBPyConnection, run: str, metric: str, rule: CheckRule
+    connection: Connection, run: str, metric: str, rule: CheckRule
 ) -> tuple[bool, str] | None:
     """Check a minimum success rate again with crashes as failures. Return None if needless."""
     if "over_all" in metric or rule.min is None:
@@ -164,7 +167,7 @@ def _judge(values: list[float | None], metric: str, rule: CheckRule) -> tuple[bo
     return True, f"{metric} is {' to '.join(dict.fromkeys(map(cell, (numbers[0], numbers[-1]))))}"
 
 
-def _columns(connection: duckdb.DuckDBPyConnection, mart: str, wanted: list[str]) -> list[str]:
+def _columns(connection: Connection, mart: str, wanted: list[str]) -> list[str]:
     marts = stored_marts(connection)
     _require(mart, list(marts), "mart")
     require_marts(connection, [mart])

@@ -10,32 +10,23 @@ import click
 from tracemart.errors import TracemartError
 from tracemart.version import __version__
 
-from . import (
-    build,
-    check,
-    compare,
-    dashboard,
-    demo,
-    explain,
-    export,
-    init,
-    notices,
-    phoenix,
-    record,
-    reference,
-    report,
-    score,
-    search,
-    sql,
-    tables,
-    why,
-)
+from . import notices
+from .analysis import compare, explain, search, why
+from .build import build
+from .dashboard import dashboard
+from .outputs import check, export, report
+from .phoenix import phoenix
+from .queries import sql, tables
+from .record import record
+from .reference import reference
+from .score import score
+from .starting import demo, init
 
 _SECTIONS: dict[str, list[click.Command]] = {
-    "Start here": [build.build, dashboard.dashboard, why.why, compare.compare, sql.sql],
-    "Look closer": [explain.explain, search.search, tables.tables, score.score],
-    "Gate and share": [record.record, check.check, report.report, export.export, phoenix.phoenix],
-    "Set up": [init.init, reference.reference, demo.demo],
+    "Start here": [build, dashboard, why, compare, sql],
+    "Look closer": [explain, search, tables, score],
+    "Gate and share": [record, check, report, export, phoenix],
+    "Set up": [init, reference, demo],
 }
 
 

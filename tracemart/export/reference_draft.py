@@ -2,15 +2,13 @@
 
 import json
 
-import duckdb
-
 from tracemart.errors import TracemartError
 from tracemart.formatting import one_line
 from tracemart.scoring.reference import DEFAULT_KINDS
-from tracemart.warehouse.reader import Row, fetch_rows
+from tracemart.warehouse.reader import Connection, Row, fetch_rows
 
 
-def draft_reference(connection: duckdb.DuckDBPyConnection, session: Row, arguments: bool) -> str:
+def draft_reference(connection: Connection, session: Row, arguments: bool) -> str:
     """Return the reference as YAML. It leaves out retried attempts, and allows any model."""
     query = """
         from fct_spans where session_id = ? and list_contains(?, kind) and not repeats_parent

@@ -2,13 +2,11 @@
 
 from pathlib import Path
 
-import duckdb
-
 from tracemart.errors import TracemartError
 from tracemart.formatting.csv_and_json import to_json, write_csv
 from tracemart.ingest import EXPORT_MANIFEST
 from tracemart.warehouse.permissions import open_output
-from tracemart.warehouse.reader import fetch_rows, header_of, sample_note
+from tracemart.warehouse.reader import Connection, fetch_rows, header_of, sample_note
 
 _CSV_FILES = {
     "answer_results.csv": "from fct_answers order by run, task_id, trial, attempt",
@@ -49,7 +47,7 @@ _JSON_FILES = {
 }
 
 
-def export_reports(connection: duckdb.DuckDBPyConnection, folder: Path) -> list[Path]:
+def export_reports(connection: Connection, folder: Path) -> list[Path]:
     names = [*_CSV_FILES, *_JSON_FILES]
     notes = {"note": note} if (note := sample_note(connection)) else {}
     try:

@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import duckdb
-
 from tracemart.formatting import first_few, one_line, plural, share, table
 from tracemart.formatting.findings import describe_finding, describe_miss
-from tracemart.warehouse.reader import Row, fetch_rows
+from tracemart.warehouse.reader import Connection, Row, fetch_rows
 
 # Each follows a number of sessions.
 _WHAT_THEY_DID = {
@@ -82,7 +80,7 @@ class CauseList(NamedTuple):
     note: str | None = None
 
 
-def explain_run(connection: duckdb.DuckDBPyConnection, run: str) -> str:
+def explain_run(connection: Connection, run: str) -> str:
     """Return the text of `tracemart why`."""
     sections = list(map(_as_text, _session_causes(connection, run)))
     if causes := fetch_rows(connection, _CAUSES, [run]):
@@ -93,12 +91,12 @@ def explain_run(connection: duckdb.DuckDBPyConnection, run: str) -> str:
     return "\n\n".join(sections)
 
 
-def cause_lists(connection: duckdb.DuckDBPyConnection, run: str) -> list[CauseList]:
+def cause_lists(connection: Connection, run: str) -> list[CauseList]:
     """Return a list for the run's sessions and one for its answers, where it has those."""
     return [*_session_causes(connection, run), *_answer_causes(connection, run)]
 
 
-def example_sessions(connection: duckdb.DuckDBPyConnection, run: str) -> list[Row]:
+def example_sessions(connection: Connection, run: str) -> list[Row]:
     """Return the sessions that `cause_lists` quotes, and an unexplained failure if there is one."""
     quoted = fetch_rows(connection, f"from ({_EXAMPLES}) order by heading", [run])
     query = """
@@ -108,7 +106,7 @@ def example_sessions(connection: duckdb.DuckDBPyConnection, run: str) -> list[Ro
     return quoted + fetch_rows(connection, query, [run])
 
 
-def compare_causes(connection: duckdb.DuckDBPyConnection, run_a: str, run_b: str) -> Iterator[str]:
+def compare_causes(connection: Connection, run_a: str, run_b: str) -> Iterator[str]:
     """Yield a table of both runs' failures, in which each counts once, under its first finding."""
     query = "select run, sessions_counted from success_rates where run in (?, ?)"
     totals = dict(connection.execute(query, [run_a, run_b]).fetchall())
@@ -146,7 +144,7 @@ def _as_text(listed: CauseList) -> str:
     return "\n".join([*lines, listed.note] if listed.note else lines)
 
 
-def _session_causes(connection: duckdb.DuckDBPyConnection, run: str) -> Iterator[CauseList]:
+def _session_causes(connection: Connection, run: str) -> Iterator[CauseList]:
     for rates in fetch_rows(connection, "from success_rates where run = ?", [run]):
         name, sessions, counted = one_line(run), rates["sessions"], rates["sessions_counted"]
         if not counted:
@@ -160,7 +158,7 @@ def _session_causes(connection: duckdb.DuckDBPyConnection, run: str) -> Iterator
         )
 
 
-def _first_findings(connection: duckdb.DuckDBPyConnection, run: str) -> Iterator[str]:
+def _first_findings(connection: Connection, run: str) -> Iterator[str]:
     causes = fetch_rows(connection, _CAUSES, [run])
     counts = {row["cause"]: row["first_in_failures"] - row["handovers"] for row in causes}
     counts["handover"] = sum(row["handovers"] for row in causes)
@@ -183,7 +181,7 @@ def _brief(finding: Row) -> Row:
     return finding | {"expected": None, "actual": None} if is_long else finding
 
 
-def _every_finding(connection: duckdb.DuckDBPyConnection, run: str, causes: list[Row]) -> str:
+def _every_finding(connection: Connection, run: str, causes: list[Row]) -> str:
     query = f"""
         from failure_causes
         where run = ? and coalesce(tool, argument) is not null
@@ -216,7 +214,7 @@ def _in_successes(row: Row) -> str:
     return share(row["successful_sessions"], row["successes"]) if is_finding else ""
 
 
-def _method(connection: duckdb.DuckDBPyConnection, run: str) -> Iterator[str]:
+def _method(connection: Connection, run: str) -> Iterator[str]:
     query = """
         select
             count(*) filter (where compared_with = 'expected'),
@@ -239,7 +237,7 @@ def _method(connection: duckdb.DuckDBPyConnection, run: str) -> Iterator[str]:
     yield "To open an example: tracemart explain ID"
 
 
-def _answer_causes(connection: duckdb.DuckDBPyConnection, run: str) -> Iterator[CauseList]:
+def _answer_causes(connection: Connection, run: str) -> Iterator[CauseList]:
     query = """
         select answer_accuracy.* from answer_accuracy join run_rankings using (run)
         where run = ? and (scored > 0 or basis is distinct from 'sessions')

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import duckdb
-
 from tracemart.formatting import first_few, one_line, plural, table
 from tracemart.formatting.comparisons import (
     METHODS,
@@ -19,7 +17,7 @@ from tracemart.formatting.comparisons import (
     what_is_compared,
 )
 from tracemart.scoring.statistics import ALPHA
-from tracemart.warehouse.reader import Row, fetch_rows
+from tracemart.warehouse.reader import Connection, Row, fetch_rows
 from tracemart.warehouse.run_pair import RunPair
 
 from .causes import compare_causes
@@ -117,7 +115,7 @@ def _table(kind: str, rows: list[Row]) -> str:
     return table([kind, *_HEADER, "Change"], lines, max_width=60) + more
 
 
-def _flips(connection: duckdb.DuckDBPyConnection, row: Row, limit: int) -> Iterator[str]:
+def _flips(connection: Connection, row: Row, limit: int) -> Iterator[str]:
     query = """
         select task_id, successes_a || '/' || trials_a as a, successes_b || '/' || trials_b as b,
             coalesce(question, '')

@@ -2,24 +2,22 @@
 
 from collections.abc import Iterator
 
-import duckdb
-
 from tracemart.formatting import NOT_AVAILABLE, cell, duration, one_line, plural, printable
+from tracemart.formatting.findings import describe_finding
 from tracemart.scoring.matcher import AlignedStep, TrajectoryMatch
 from tracemart.scoring.matcher.result import diff_lines
 from tracemart.scoring.reference.arguments import elide_long_arguments
-from tracemart.warehouse.reader import Row, fetch_rows
+from tracemart.warehouse.reader import Connection, Row, fetch_rows
 
-from .findings import list_findings
 from .transcript import transcript
+
+_SHOWN = 12
 
 _DEEPEST_DRAWN = 30
 _OUTCOMES = {True: "succeeded", False: "failed", None: "no verdict"}
 
 
-def explain_session(
-    connection: duckdb.DuckDBPyConnection, session: Row, *, with_transcript: bool = False
-) -> str:
+def explain_session(connection: Connection, session: Row, *, with_transcript: bool = False) -> str:
     def rows(mart: str, order: str) -> list[Row]:
         query = f"from {mart} where session_id = ? order by {order}"
         return fetch_rows(connection, query, [session["session_id"]])
@@ -29,7 +27,7 @@ def explain_session(
         f"Id {session['session_id']}, from {session['path']}",
         f"Outcome: {describe_outcome(session)}",
     ]
-    lines += list_findings(connection, session)
+    lines += _list_findings(connection, session)
     for answer in rows("fct_answers", "run, task_id, trial, attempt"):
         truth = answer["actual_answer"] or NOT_AVAILABLE
         lines.append(f"Answer: {one_line(answer['predicted_answer'] or '', 200)} (truth: {truth})")
@@ -123,3 +121,34 @@ def _match(score: Row, alignment: list[Row]) -> TrajectoryMatch:
         variant=tuple(score["variant"]),
         alignment=tuple(steps),
     )
+
+
+def _list_findings(connection: Connection, session: Row) -> Iterator[str]:
+    key = [session["session_id"]]
+    if not (rows := fetch_rows(connection, "from fct_explanations where session_id = ?", key)):
+        return
+    [explained] = rows
+    query = f"from fct_findings where session_id = ? order by rank limit {_SHOWN}"
+    findings = fetch_rows(connection, query, key)
+    is_unexplained = explained["cause"] == "unexplained"
+    if findings:
+        yield "Findings:"
+    else:
+        yield "Findings: none, so it is unexplained." if is_unexplained else "Findings: none."
+    for finding in findings:
+        index = finding["message_index"]
+        place = "" if index is None else f" [message {index}]"
+        yield f"  {finding['rank']}. {finding['cause']}: {describe_finding(finding)}{place}"
+    if explained["findings"] > _SHOWN:
+        yield f"  … and {explained['findings'] - _SHOWN:,} more in fct_findings"
+    if muted := explained["muted_findings"]:
+        yield f"  Muted, as successes at other tasks show the like: {plural(muted, 'difference')}."
+    if is_unexplained:
+        query = f"from muted_findings where session_id = ? order by rank limit {_SHOWN}"
+        yield from (f"    {describe_finding(row)}" for row in fetch_rows(connection, query, key))
+    if peer := explained["peer_session_id"]:
+        yield f"  Compared with the nearest success. To see it beside this one: --against {peer}"
+    elif explained["compared_with"]:
+        yield "  Compared with the expected actions."
+    elif session["has_trace"]:
+        yield "  It has no expected actions and no peer: no other such session succeeded."

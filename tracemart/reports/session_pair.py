@@ -6,11 +6,9 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import NamedTuple, TypeVar
 
-import duckdb
-
 from tracemart.formatting import one_line, plural
 from tracemart.scoring.findings.arguments import as_json, comparable_arguments, wrong_values
-from tracemart.warehouse.reader import Row, fetch_rows
+from tracemart.warehouse.reader import Connection, Row, fetch_rows
 
 from .session import describe_outcome
 
@@ -35,7 +33,7 @@ class _Step(NamedTuple):
     is_failed: bool
 
 
-def compare_sessions(connection: duckdb.DuckDBPyConnection, first: Row, second: Row) -> str:
+def compare_sessions(connection: Connection, first: Row, second: Row) -> str:
     lines = [
         f"{mark}: {row['session']} of {row['run']}, {describe_outcome(row)} ({row['session_id']})"
         for mark, row in (("A", first), ("B", second))
@@ -47,7 +45,7 @@ def compare_sessions(connection: duckdb.DuckDBPyConnection, first: Row, second: 
     return "\n".join(map(one_line, lines))
 
 
-def _steps(connection: duckdb.DuckDBPyConnection, session: Row) -> list[_Step]:
+def _steps(connection: Connection, session: Row) -> list[_Step]:
     query = f"select kind || ': ' || name, coalesce(arguments, ''), is_failed {COMPARED_STEPS}"
     rows = connection.execute(query, {"session_id": session["session_id"]}).fetchall()
     return [_Step(name, comparable_arguments(text), is_failed) for name, text, is_failed in rows]
@@ -107,7 +105,7 @@ def _differences(a: _Step, b: _Step) -> Iterator[str]:
         yield f"    it failed in {'A' if a.is_failed else 'B'} alone"
 
 
-def _messages(connection: duckdb.DuckDBPyConnection, session: Row) -> list[Row]:
+def _messages(connection: Connection, session: Row) -> list[Row]:
     query = """
         select message_index, role, concat_ws(' ', content, tool_calls) as text from fct_messages
         where session_id = ? order by message_index, part

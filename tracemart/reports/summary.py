@@ -5,8 +5,6 @@ from heapq import nlargest
 from itertools import groupby
 from operator import itemgetter
 
-import duckdb
-
 from tracemart.formatting import (
     NOT_AVAILABLE,
     amount,
@@ -24,7 +22,7 @@ from tracemart.formatting.comparisons import mean_interval
 from tracemart.formatting.problems import SHOWN_PROBLEMS, describe_problems
 from tracemart.ingest import Problem
 from tracemart.warehouse.problems import WORST_FIRST, count_totals, describe_masking
-from tracemart.warehouse.reader import Row, fetch_rows
+from tracemart.warehouse.reader import Connection, Row, fetch_rows
 
 _SHOWN_RUNS = 30
 _RUNS_IN_FULL = 6
@@ -33,7 +31,7 @@ _SHOWN_FILES = 5
 _RATE = "success_rate_over_all_sessions"
 
 
-def summarize(connection: duckdb.DuckDBPyConnection, counted_attempt: str) -> str:
+def summarize(connection: Connection, counted_attempt: str) -> str:
     sections = [
         *_answers(connection, counted_attempt),
         *_sessions(connection),
@@ -46,7 +44,7 @@ def summarize(connection: duckdb.DuckDBPyConnection, counted_attempt: str) -> st
     return "\n\n".join(sections)
 
 
-def _answers(connection: duckdb.DuckDBPyConnection, counted_attempt: str) -> Iterator[str]:
+def _answers(connection: Connection, counted_attempt: str) -> Iterator[str]:
     # A run that has verdicts or scores of its own, and no truth, has nothing to say here.
     query = """
         select answer_accuracy.* from answer_accuracy join run_rankings using (run)
@@ -77,7 +75,7 @@ def _answers(connection: duckdb.DuckDBPyConnection, counted_attempt: str) -> Ite
     yield from _more_runs(listed, "answer_accuracy")
 
 
-def _scores(connection: duckdb.DuckDBPyConnection) -> Iterator[str]:
+def _scores(connection: Connection) -> Iterator[str]:
     query = """
         select summaries.*, benchmark from score_summaries as summaries
         join run_rankings as rankings on summaries.run = rankings.run and name = score
@@ -94,7 +92,7 @@ def _scores(connection: duckdb.DuckDBPyConnection) -> Iterator[str]:
     yield from _more_runs(rows, "score_summaries")
 
 
-def _sessions(connection: duckdb.DuckDBPyConnection) -> Iterator[str]:
+def _sessions(connection: Connection) -> Iterator[str]:
     rows = fetch_rows(
         connection,
         """
@@ -161,7 +159,7 @@ def _unjudged(row: Row) -> Iterator[str]:
         yield f"{run}: {plural(row['sessions'] - counted, 'session')} with no verdict left out."
 
 
-def _source_totals(connection: duckdb.DuckDBPyConnection) -> Iterator[str]:
+def _source_totals(connection: Connection) -> Iterator[str]:
     compared, agreeing = count_totals(connection)
     if compared:
         yield f"The files state {plural(compared, 'total')}, and {agreeing:,} agree with ours."
@@ -183,7 +181,7 @@ def _more_runs(rows: list[Row], mart: str) -> Iterator[str]:
         yield f'… and {plural(len(rows) - _SHOWN_RUNS, "more run")}: tracemart sql "from {mart}"'
 
 
-def _unrecognised(connection: duckdb.DuckDBPyConnection) -> Iterator[str]:
+def _unrecognised(connection: Connection) -> Iterator[str]:
     # Data files come first: among a hundred logs, they are the ones meant as input.
     query = """
         select path from input_files
@@ -197,7 +195,7 @@ def _unrecognised(connection: duckdb.DuckDBPyConnection) -> Iterator[str]:
         yield f"{plural(len(paths), 'file')} not recognised: {shown}{more}"
 
 
-def _problems(connection: duckdb.DuckDBPyConnection) -> Iterator[str]:
+def _problems(connection: Connection) -> Iterator[str]:
     query = f"""
         select *, count(*) over () as total from ingest_problems
         order by {WORST_FIRST} limit ?

@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from textwrap import indent
 
-import duckdb
-
 from tracemart.formatting import one_line, plural, printable
-from tracemart.warehouse.reader import Row, fetch_rows
+from tracemart.warehouse.reader import Connection, Row, fetch_rows
 from tracemart.warehouse.text_search import MATCH_ORDER, MATCHES, NO_TEXT, excerpt, why_not_found
 
 _MATCHES = f"""
@@ -17,7 +15,7 @@ _MATCHES = f"""
 """
 
 
-def transcript(connection: duckdb.DuckDBPyConnection, session: Row) -> str:
+def transcript(connection: Connection, session: Row) -> str:
     query = """
         select messages.*, spans.is_failed
         from fct_messages as messages
@@ -49,7 +47,7 @@ def _message_lines(message: Row, has_agents: bool) -> Iterator[str]:
             yield indent(printable(text.strip("\r\n").replace("\r\n", "\n").expandtabs(4)), mark)
 
 
-def search(connection: duckdb.DuckDBPyConnection, text: str, runs: list[str], limit: int) -> str:
+def search(connection: Connection, text: str, runs: list[str], limit: int) -> str:
     rows = fetch_rows(connection, _MATCHES, {"text": text, "runs": runs, "limit": limit})
     if not rows:
         return why_not_found(connection)

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-import duckdb
-
 from tracemart.build.context import load_context
 from tracemart.build.fingerprints import build_fingerprint
 from tracemart.build.ingestion import list_inputs
@@ -22,6 +20,7 @@ from tracemart.settings import SETTINGS_FILE
 from tracemart.settings.schema import SparkOptions
 from tracemart.settings.workspace import Workspace
 from tracemart.warehouse.permissions import ALL_BUT_OWNER
+from tracemart.warehouse.reader import Connection
 
 _EXTRA = ("pyspark", "dbt.adapters.spark", "pandas")
 _LOCAL_MASTER = re.compile(r"local(-cluster)?(\[[\d*, ]+\])?")
@@ -75,9 +74,7 @@ def _unsafe_settings(options: SparkOptions, root: Path) -> Iterator[str]:
             yield f"config.{name}"
 
 
-def _build(
-    workspace: Workspace, connection: duckdb.DuckDBPyConnection, fingerprint: str
-) -> BuildResult:
+def _build(workspace: Workspace, connection: Connection, fingerprint: str) -> BuildResult:
     from . import delivery, ingestion, modelling, session
 
     load_context(connection, workspace)

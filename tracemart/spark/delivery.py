@@ -2,7 +2,6 @@
 
 import re
 
-import duckdb
 from pyspark.sql import DataFrame, SparkSession, Window
 from pyspark.sql import functions as sql
 from pyspark.sql.utils import is_remote
@@ -11,6 +10,7 @@ from tracemart.errors import TracemartError
 from tracemart.settings import SessionDetail
 from tracemart.settings.workspace import Workspace
 from tracemart.warehouse.quoting import quote_name
+from tracemart.warehouse.reader import Connection
 
 from .modelling import Mart
 
@@ -51,7 +51,7 @@ def write_output(spark: SparkSession, marts: list[Mart], output: str | None) -> 
 def copy_to_duckdb(
     spark: SparkSession,
     marts: list[Mart],
-    connection: duckdb.DuckDBPyConnection,
+    connection: Connection,
     detail: SessionDetail,
 ) -> list[str]:
     """Copy the marts into `connection`, and return those that have only some of the sessions."""

@@ -5,7 +5,6 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-import duckdb
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as sql
 from pyspark.sql.pandas.types import from_arrow_schema
@@ -18,6 +17,7 @@ from tracemart.ingest import Folder, WalkUpdate, walk
 from tracemart.project.layout import UserProject
 from tracemart.settings.user_state import mask_key
 from tracemart.settings.workspace import Workspace
+from tracemart.warehouse.reader import Connection
 
 from . import tasks
 
@@ -59,7 +59,7 @@ def ingest(spark: SparkSession, schema: str, workspace: Workspace) -> int:
     return int(files)
 
 
-def send_context(spark: SparkSession, schema: str, connection: duckdb.DuckDBPyConnection) -> None:
+def send_context(spark: SparkSession, schema: str, connection: Connection) -> None:
     """Copy the settings and history to Spark. They are small, and kept on this machine."""
     for name in CONTEXT_TABLES:
         rows = connection.table(f"raw.{name}").to_arrow_table()

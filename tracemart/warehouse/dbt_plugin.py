@@ -45,8 +45,9 @@ from tracemart.settings.workspace import Workspace
 
 from .permissions import withhold_from_new_files
 from .problems import count_problems, describe_masking
+from .reader import Connection
 
-Hook = Callable[[duckdb.DuckDBPyConnection, dict[str, Any]], list[str]]
+Hook = Callable[[Connection, dict[str, Any]], list[str]]
 
 
 class Plugin(BasePlugin):
@@ -78,7 +79,7 @@ class Plugin(BasePlugin):
         creds.path = str(self._workspace.working_file)
         config.update(engine_config(self._workspace))
 
-    def configure_connection(self, conn: duckdb.DuckDBPyConnection) -> None:
+    def configure_connection(self, conn: Connection) -> None:
         register_functions(conn)
         if self._prepared.get("is_confined"):
             files = self._project.files() if self._project else []
@@ -89,7 +90,7 @@ class Plugin(BasePlugin):
             # A hook runs inside one of dbt's queries, so it needs a cursor of its own.
             conn.create_function(name, self._as_function(hook, conn.cursor()), side_effects=True)
 
-    def _as_function(self, hook: Hook, cursor: duckdb.DuckDBPyConnection) -> Callable[[str], str]:
+    def _as_function(self, hook: Hook, cursor: Connection) -> Callable[[str], str]:
         def call(request: str) -> str:
             messages, failure = [], None
             try:
@@ -102,7 +103,7 @@ class Plugin(BasePlugin):
 
         return call
 
-    def _ingest(self, cursor: duckdb.DuckDBPyConnection, request: dict[str, Any]) -> list[str]:
+    def _ingest(self, cursor: Connection, request: dict[str, Any]) -> list[str]:
         if self._prepared:
             return []
         _check_seeds(request.get("seed_roots", []))
@@ -114,7 +115,7 @@ class Plugin(BasePlugin):
         changes = ingest_and_mark_deletions(workspace, partial(ingest, cursor, workspace, inputs))
         return [f"{self._workspace.root}: {changes}"]
 
-    def _publish(self, cursor: duckdb.DuckDBPyConnection, request: dict[str, Any]) -> list[str]:
+    def _publish(self, cursor: Connection, request: dict[str, Any]) -> list[str]:
         nodes = [Node(**node) for node in request["nodes"]]
         if reason := why_incomplete(request, nodes):
             return [f"Nothing was published: {reason}."]

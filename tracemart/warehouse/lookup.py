@@ -3,11 +3,9 @@
 import difflib
 import unicodedata
 
-import duckdb
-
 from tracemart.errors import TracemartError
 
-from .reader import Row, fetch_rows, sample_note
+from .reader import Connection, Row, fetch_rows, sample_note
 
 # Joins input_files, which lists a file's runs in one text, to a table that has a `run`.
 IS_FILE_OF_RUN = "contains(', ' || runs || ', ', ', ' || run || ', ')"
@@ -19,7 +17,7 @@ class SeveralSessions(TracemartError):
     """A name fits more than one session."""
 
 
-def matching_runs(connection: duckdb.DuckDBPyConnection, text: str) -> list[str]:
+def matching_runs(connection: Connection, text: str) -> list[str]:
     """Return the runs that a text names.
 
     That is the run of that name, or else those that have it as a folder or model, or else those
@@ -36,7 +34,7 @@ def matching_runs(connection: duckdb.DuckDBPyConnection, text: str) -> list[str]
     )
 
 
-def find_run(connection: duckdb.DuckDBPyConnection, text: str) -> str:
+def find_run(connection: Connection, text: str) -> str:
     found = matching_runs(connection, text)
     if len(found) == 1:
         return found[0]
@@ -47,12 +45,12 @@ def find_run(connection: duckdb.DuckDBPyConnection, text: str) -> str:
     raise TracemartError(f"No run is called '{text}'. The nearest are:{_listed(nearest)}")
 
 
-def find_runs(connection: duckdb.DuckDBPyConnection, text: str) -> list[str]:
+def find_runs(connection: Connection, text: str) -> list[str]:
     """Return the runs that a text names, or raise an error that lists the nearest names."""
     return matching_runs(connection, text) or [find_run(connection, text)]
 
 
-def find_session(connection: duckdb.DuckDBPyConnection, text: str) -> Row:
+def find_session(connection: Connection, text: str) -> Row:
     """Return the session with this id, name, task or folder, or the one named `RUN/SESSION`."""
     run, _, name = text.rstrip("/").rpartition("/")
     searches: list[tuple[str, list[object]]] = [

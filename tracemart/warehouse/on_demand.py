@@ -13,13 +13,13 @@ import duckdb
 from tracemart.scoring.statistics import SQL_FUNCTIONS
 from tracemart.settings.workspace import DBT_PROJECT
 
-from .reader import Row, fetch_rows
+from .reader import Connection, Row, fetch_rows
 
 _SQL_TYPES = {int: duckdb.sqltype("bigint"), float: duckdb.sqltype("double")}
 
 
 def compare_values(
-    connection: duckdb.DuckDBPyConnection,
+    connection: Connection,
     values: str,
     parameters: Mapping[str, object],
     *,
@@ -58,7 +58,7 @@ def compare_values(
 
 
 def pair_caveat(
-    connection: duckdb.DuckDBPyConnection, outcomes: str, parameters: Mapping[str, object]
+    connection: Connection, outcomes: str, parameters: Mapping[str, object]
 ) -> str | None:
     """Return the caveat on pairing run $a with run $b by the rows of the query `outcomes`.
 
@@ -74,9 +74,7 @@ def pair_caveat(
     return next((row["caveat"] for row in fetch_rows(connection, query, dict(parameters))), None)
 
 
-def missing_scores_caveats(
-    connection: duckdb.DuckDBPyConnection, run_a: str, run_b: str
-) -> dict[str, str | None]:
+def missing_scores_caveats(connection: Connection, run_a: str, run_b: str) -> dict[str, str | None]:
     """Return, for each score of both runs, the caveat on the crashes that its means leave out."""
     query = f"""
         select name, {_macros().missing_scores_caveat("a", "b")}
@@ -86,9 +84,7 @@ def missing_scores_caveats(
     return dict(connection.execute(query, [run_a, run_b]).fetchall())
 
 
-def slice_means(
-    connection: duckdb.DuckDBPyConnection, runs: list[str], score: str, attribute: str
-) -> list[Row]:
+def slice_means(connection: Connection, runs: list[str], score: str, attribute: str) -> list[Row]:
     """Return a score's mean and its interval, for each run and each value of an attribute."""
     _register_functions(connection)
     macros = _macros()
@@ -125,7 +121,7 @@ def _macros() -> SimpleNamespace:
     return macros
 
 
-def _register_functions(connection: duckdb.DuckDBPyConnection) -> None:
+def _register_functions(connection: Connection) -> None:
     for function in SQL_FUNCTIONS:
         *parameters, result = (_SQL_TYPES[hint] for hint in get_type_hints(function).values())
         try:

@@ -15,6 +15,7 @@ from tracemart.settings.workspace import Workspace
 from .migrations import migrate, missing_marts
 from .quoting import quote_path
 
+Connection = duckdb.DuckDBPyConnection
 Row = dict[str, Any]
 
 _STORED_CODE = """
@@ -40,7 +41,7 @@ def is_damage(error: Exception) -> bool:
     return any(sign in str(error) for sign in signs)
 
 
-def restrict_access(connection: duckdb.DuckDBPyConnection, allowed: Iterable[Path] = ()) -> None:
+def restrict_access(connection: Connection, allowed: Iterable[Path] = ()) -> None:
     """Bar the connection from the network, and from all files but these and attached databases.
 
     A database from someone else may hold a view or a macro in the place of one of our tables.
@@ -66,7 +67,7 @@ class Warehouse:
     @contextmanager
     def connect(
         self, *, needs: Iterable[str] = (), with_files: bool = False
-    ) -> Iterator[duckdb.DuckDBPyConnection]:
+    ) -> Iterator[Connection]:
         """Open a read-only connection that shows today's marts, whatever format the file has.
 
         `needs` names the marts without which the caller's result would mislead. `with_files` lets
@@ -104,7 +105,7 @@ class Warehouse:
         return f"{self.file} is not a readable warehouse ({error}). Run: tracemart build"
 
 
-def missing_note(connection: duckdb.DuckDBPyConnection, marts: Iterable[str]) -> str | None:
+def missing_note(connection: Connection, marts: Iterable[str]) -> str | None:
     """Return a sentence that asks for a build, if the stored file never had one of these marts."""
     if not (missing := sorted(set(marts) & set(missing_marts(connection)))):
         return None
@@ -114,18 +115,18 @@ def missing_note(connection: duckdb.DuckDBPyConnection, marts: Iterable[str]) ->
     return f"An earlier tracemart built this warehouse, so {empty}. Run: tracemart build"
 
 
-def require_marts(connection: duckdb.DuckDBPyConnection, marts: Iterable[str]) -> None:
+def require_marts(connection: Connection, marts: Iterable[str]) -> None:
     if note := missing_note(connection, marts):
         raise TracemartError(note)
 
 
-def sampled_marts(connection: duckdb.DuckDBPyConnection) -> list[str]:
+def sampled_marts(connection: Connection) -> list[str]:
     """Return the marts that have only some of the sessions, as after a large build on Spark."""
     [(names,)] = connection.execute("select sampled_marts from build_info").fetchall()
     return list(names)
 
 
-def sample_note(connection: duckdb.DuckDBPyConnection) -> str | None:
+def sample_note(connection: Connection) -> str | None:
     if not (names := sampled_marts(connection)):
         return None
     query = "select (select count(*) from fct_sessions), sum(sessions) from dim_runs"
@@ -137,15 +138,15 @@ def sample_note(connection: duckdb.DuckDBPyConnection) -> str | None:
 
 
 def fetch_rows(
-    connection: duckdb.DuckDBPyConnection, query: str, parameters: Sequence[object] | Row = ()
+    connection: Connection, query: str, parameters: Sequence[object] | Row = ()
 ) -> list[Row]:
     return rows_of(connection.execute(query, parameters))
 
 
-def rows_of(result: duckdb.DuckDBPyConnection) -> list[Row]:
+def rows_of(result: Connection) -> list[Row]:
     names = header_of(result)
     return [dict(zip(names, values, strict=True)) for values in result.fetchall()]
 
 
-def header_of(result: duckdb.DuckDBPyConnection) -> list[str]:
+def header_of(result: Connection) -> list[str]:
     return [column[0] for column in result.description]

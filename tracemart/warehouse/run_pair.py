@@ -3,13 +3,11 @@
 from functools import cached_property
 from typing import NamedTuple
 
-import duckdb
-
 from tracemart.errors import TracemartError
 
 from . import on_demand
 from .lookup import find_name
-from .reader import Row, fetch_rows, sampled_marts
+from .reader import Connection, Row, fetch_rows, sampled_marts
 
 # Each run's verdicts by task. As in int_pairs, they are those of the first basis and dataset that
 # both runs have. Runs that share none go by their own first basis, and are paired by task id.
@@ -85,7 +83,7 @@ class _Pairing(NamedTuple):
 
 
 class RunPair:
-    def __init__(self, connection: duckdb.DuckDBPyConnection, run_a: str, run_b: str) -> None:
+    def __init__(self, connection: Connection, run_a: str, run_b: str) -> None:
         if run_a == run_b:
             raise TracemartError(f"Both names mean the run '{run_a}'. Give two different runs.")
         self.connection, self.run_a, self.run_b = connection, run_a, run_b

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-import duckdb
+from .reader import Connection
 
 NO_TEXT = "The warehouse holds no text, as under the setting 'content: false'."
 
@@ -42,7 +42,7 @@ MATCHES = f"""
 MATCH_ORDER = "run, session, session_id, place nulls last, label, span_id, text"
 
 
-def why_not_found(connection: duckdb.DuckDBPyConnection) -> str:
+def why_not_found(connection: Connection) -> str:
     query = """
         select
             exists (from fct_messages),

@@ -1,25 +1,27 @@
 """List the UDFs under their names in SQL, each wrapped to take and return Arrow arrays."""
 
+import json
 from collections.abc import Callable, Iterator
 from dataclasses import fields
+from functools import lru_cache
 from inspect import signature
 from itertools import accumulate, islice
 from typing import Any, get_type_hints
 
-import duckdb
 import pyarrow as pa
 from duckdb.func import PythonUDFType
 
-from tracemart.ingest import masked_like, schema_of
+from tracemart.ingest import map_in_workers, masked_like, schema_of
 from tracemart.scoring import answers, statistics
+from tracemart.scoring.answers import fold_text
 from tracemart.scoring.findings.arguments import comparable_arguments
 from tracemart.scoring.findings.pairing import Difference, pair_actions
 from tracemart.scoring.list_prices import list_price
 from tracemart.scoring.reference.arguments import shorten_arguments
 from tracemart.scoring.retries import Call, Retry, link_retries
 from tracemart.scoring.usage import CountedUsage, ReportedUsage, count_usage
+from tracemart.warehouse.reader import Connection
 
-from .folding import fold_texts, fold_texts_here
 from .path_matching import MATCH_TYPE, match_paths, match_paths_here
 from .session_merging import (
     MessageCopy,
@@ -33,7 +35,7 @@ from .session_merging import (
 TEXT, WHOLE, REAL, FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
 
 
-def register_functions(connection: duckdb.DuckDBPyConnection) -> None:
+def register_functions(connection: Connection) -> None:
     for name, (function, parameters, result) in functions(may_start_workers=True).items():
         connection.create_function(
             name,
@@ -49,7 +51,7 @@ Function = tuple[Callable[..., pa.Array], list[pa.DataType], pa.DataType]
 
 def functions(*, may_start_workers: bool) -> dict[str, Function]:
     match = match_paths if may_start_workers else match_paths_here
-    fold = fold_texts if may_start_workers else fold_texts_here
+    fold = _fold_texts if may_start_workers else _fold_texts_here
     differences = pa.list_(pa.struct(schema_of(Difference)))
     return {
         "fold_text": (fold, [TEXT, TEXT], TEXT),
@@ -116,5 +118,31 @@ def _per_group(function: Callable[[Iterator[Any]], list[Any]], given: Any, made:
     return apply, [pa.list_(given_type)], pa.list_(made_type)
 
 
-def _duckdb_type(connection: duckdb.DuckDBPyConnection, arrow_type: pa.DataType) -> Any:
+def _duckdb_type(connection: Connection, arrow_type: pa.DataType) -> Any:
     return connection.from_arrow(pa.schema([("value", arrow_type)]).empty_table()).types[0]
+
+
+def _fold_texts(texts: pa.ChunkedArray, replacements: pa.ChunkedArray) -> pa.Array:
+    """Return the folded texts. The user's patterns run in a worker, where they have a time limit.
+
+    DuckDB calls this off the main thread, where nothing could stop a pattern.
+    """
+    if not any(map(_parse, replacements.unique().to_pylist())):
+        return _fold_texts_here(texts, replacements)
+    [folded] = map_in_workers(_fold, [(texts.to_pylist(), replacements.to_pylist())])
+    return folded
+
+
+def _fold_texts_here(texts: pa.ChunkedArray, replacements: pa.ChunkedArray) -> pa.Array:
+    """Return what `_fold_texts` does, without worker processes."""
+    return _fold((texts.to_pylist(), replacements.to_pylist()))
+
+
+def _fold(columns: tuple[list[str], list[str]]) -> pa.Array:
+    texts, replacements = columns
+    return pa.array(map(fold_text, texts, map(_parse, replacements)), pa.string())
+
+
+@lru_cache(maxsize=8)
+def _parse(replacements: str) -> list[tuple[str, str]]:
+    return [(pattern, replacement) for pattern, replacement in json.loads(replacements)]

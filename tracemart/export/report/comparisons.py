@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import duckdb
-
 from tracemart.formatting import share
 from tracemart.formatting.comparisons import (
     both_figures,
@@ -17,7 +15,7 @@ from tracemart.formatting.comparisons import (
 from tracemart.reports.causes import cause_lists, example_sessions
 from tracemart.reports.transcript import transcript
 from tracemart.scoring.statistics import ALPHA
-from tracemart.warehouse.reader import Row, fetch_rows
+from tracemart.warehouse.reader import Connection, Row, fetch_rows
 from tracemart.warehouse.run_pair import RunPair
 
 from .blocks import Block, Bullets, Heading, Paragraph, Table, Transcript
@@ -37,7 +35,7 @@ class BaselineComparison(NamedTuple):
 
 
 def compare_with_baseline(
-    connection: duckdb.DuckDBPyConnection, runs: list[Row], named: str | None
+    connection: Connection, runs: list[Row], named: str | None
 ) -> BaselineComparison | None:
     """Compare the runs with the `named` one, or else the first. Return None if none can be."""
     baseline = named or runs[0]["run"]
@@ -102,9 +100,7 @@ def _changes(pair: RunPair, main: Row) -> Iterator[list[str]]:
         yield [run, row["name"], *both_figures(row), change, f"{row['p_value']:.2g}"]
 
 
-def causes(
-    connection: duckdb.DuckDBPyConnection, runs: list[Row], *, with_transcripts: bool
-) -> Iterator[Block]:
+def causes(connection: Connection, runs: list[Row], *, with_transcripts: bool) -> Iterator[Block]:
     failing = [row["run"] for row in runs if row["successes"] != row["attempts"]]
     sections = [block for run in failing for block in _causes_of(connection, run, with_transcripts)]
     if sections:
@@ -118,9 +114,7 @@ def causes(
         yield from sections
 
 
-def _causes_of(
-    connection: duckdb.DuckDBPyConnection, run: str, with_transcripts: bool
-) -> Iterator[Block]:
+def _causes_of(connection: Connection, run: str, with_transcripts: bool) -> Iterator[Block]:
     for title, items, note in cause_lists(connection, run):
         if items:
             yield from (Heading(title, 4), Bullets(items))

@@ -3,16 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
-import duckdb
-
-from tracemart.checks.rules import CheckResults
+from tracemart.checks.rules import OUTCOME_HEADER, CheckResults
 from tracemart.formatting import percent, plural
 from tracemart.settings import Settings
 from tracemart.warehouse.lookup import matching_runs
 from tracemart.warehouse.problems import WORST_FIRST, count_totals
-from tracemart.warehouse.reader import Row, fetch_rows, sample_note
+from tracemart.warehouse.reader import Connection, Row, fetch_rows, sample_note
 
 from . import comparisons, rankings
 from .blocks import Block, Heading, Paragraph, Table
@@ -33,7 +31,7 @@ class Report:
     is shown under the title.
     """
 
-    connection: duckdb.DuckDBPyConnection
+    connection: Connection
     title: str
     settings: Settings
     checks: CheckResults
@@ -100,17 +98,9 @@ class Report:
         if outcomes:
             passed = sum(outcome.passed for outcome in outcomes)
             yield Heading(f"Checks: {passed} of {len(outcomes)} passed")
-            rows = [
-                [
-                    "pass" if outcome.passed else "FAIL",
-                    outcome.rule,
-                    outcome.run or "",
-                    outcome.detail,
-                ]
-                for outcome in sorted(outcomes, key=lambda outcome: outcome.passed)
-            ]
+            rows = [outcome.as_row() for outcome in sorted(outcomes, key=attrgetter("passed"))]
             failed = frozenset((row, 0) for row in range(len(outcomes) - passed))
-            yield Table(["Result", "Rule", "Run", "Detail"], rows, failed)
+            yield Table(OUTCOME_HEADER, rows, failed)
             yield from (Paragraph(note, is_note=True) for note in notes)
 
     def _coverage(self) -> Iterator[Block]:

@@ -4,10 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-import duckdb
-
 from tracemart.formatting import amount, decimal, percent
-from tracemart.warehouse.reader import Row, fetch_rows
+from tracemart.warehouse.reader import Connection, Row, fetch_rows
 
 from .blocks import Table
 from .rankings import result_of
@@ -35,7 +33,7 @@ class Pivot(NamedTuple):
     table: Table
 
 
-def pivots(connection: duckdb.DuckDBPyConnection) -> Iterator[Pivot]:
+def pivots(connection: Connection) -> Iterator[Pivot]:
     """Yield a table for the headline results, and then one for each other figure."""
     runs = fetch_rows(connection, "from run_rankings order by project, benchmark, model, run")
     results = {row["run"]: _result(row) for row in runs if row["basis"]}

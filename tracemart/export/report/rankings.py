@@ -3,8 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 
-import duckdb
-
 from tracemart.formatting import (
     NOT_AVAILABLE,
     amount,
@@ -17,7 +15,7 @@ from tracemart.formatting import (
 from tracemart.formatting.comparisons import mean_interval
 from tracemart.formatting.numbers import amount_interval, is_mean_by_task
 from tracemart.scoring.statistics import ALPHA
-from tracemart.warehouse.reader import Row, fetch_rows
+from tracemart.warehouse.reader import Connection, Row, fetch_rows
 
 from .blocks import Block, Estimate, Heading, Paragraph, Scatter, Table
 
@@ -109,7 +107,7 @@ def _beats(other: Row, row: Row, cost: str) -> bool:
     return bool(other["value"] >= row["value"] and other[cost] < row[cost])
 
 
-def scores(connection: duckdb.DuckDBPyConnection, runs: list[Row]) -> Iterator[Block]:
+def scores(connection: Connection, runs: list[Row]) -> Iterator[Block]:
     query = """
         from score_summaries where not is_measure and list_contains(?, run)
         order by sum(n) over (partition by name) desc, name
@@ -130,7 +128,7 @@ def scores(connection: duckdb.DuckDBPyConnection, runs: list[Row]) -> Iterator[B
     yield Paragraph(note, is_note=True)
 
 
-def slices(connection: duckdb.DuckDBPyConnection, runs: list[Row]) -> Iterator[Block]:
+def slices(connection: Connection, runs: list[Row]) -> Iterator[Block]:
     names = dict(list(short_names(runs).items())[:_RUNS_SIDE_BY_SIDE])
     query = """
         from slice_rates where list_contains(?, run)

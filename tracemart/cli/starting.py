@@ -1,4 +1,4 @@
-"""tracemart init"""
+"""The commands that set up a workspace: init and demo."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from tracemart.errors import TracemartError
 from tracemart.formatting import one_line, table
 
 from . import options
@@ -62,3 +63,18 @@ def _describe_inputs(files: list[dict[str, Any]]) -> str:
     if len(lines) > _MOST_LINES:
         text += "\n… `tracemart build --dry-run` lists every file."
     return text
+
+
+@click.command()
+@click.argument("directory", metavar="DIR", type=options.PATH)
+def demo(directory: Path) -> None:
+    """Write a synthetic workspace to try. DIR is a new or empty folder."""
+    from tracemart.demo import write_demo
+
+    try:
+        if directory.exists() and any(directory.iterdir()):
+            raise TracemartError(f"{directory} is not empty. Give a new folder.")
+        write_demo(directory)
+    except OSError as error:
+        raise TracemartError(f"Can't write {directory} ({error.strerror}). Try another.") from error
+    click.echo(one_line(f"Wrote a synthetic workspace. Next: tracemart build {directory}"))
