@@ -57,7 +57,11 @@ def sessions(design, crashes=0.0):
         row
         # The verdict alone matters here, and messages would double the time of reading.
         | {"messages": [] if row["task_id"] else [say()]}
-        | ({"score": 3 * is_solved + rng_of_scores.uniform(0, 2)} if design == "unequal" else {})
+        | (
+            {"score": (3 if is_solved else 0) + rng_of_scores.uniform(0, 2)}
+            if design == "unequal"
+            else {}
+        )
         | ({"error": "OSError: gone"} if rng.random() < crashes else {"success": is_solved})
         for row, is_solved in draws(design)
     ]
@@ -76,7 +80,8 @@ def sessions_without_tasks():
 
 def answers(design):
     return [
-        row | {"model": row["model"] + row.pop("project"), "model_answer": "yes" * is_solved}
+        row
+        | {"model": row["model"] + row.pop("project"), "model_answer": "yes" if is_solved else ""}
         for row, is_solved in draws(design)
     ]
 

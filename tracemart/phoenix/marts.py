@@ -1,4 +1,4 @@
-"""Read the marts as subjects: the things that each become one trace in Phoenix."""
+"""Read the marts as subjects, which each become one trace in Phoenix, with their spans' text."""
 
 import re
 from collections import defaultdict

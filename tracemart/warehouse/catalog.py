@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import duckdb
@@ -79,6 +80,12 @@ BUILD_INFO = Mart(
     "build_info",
     "When was this warehouse built (UTC), by which version, and in which format?",
     [
+        Column("format_version", "integer", "The format in which the file was written."),
+        Column("tracemart_version", "string", "The version that wrote it."),
+        Column("built_at", "timestamp", "When the build began, in UTC."),
+        Column("fingerprint", "string", "A hash of the build's code, settings and inputs."),
+        Column("relations", "string[]", "The tables that the build published."),
+        Column("sampled_marts", "string[]", "The marts that have only some of the sessions."),
         Column("build_flags", "string[]", "The flags that chose the build's inputs or engine."),
         Column("original_relations", "string[]", "Your tables that keep earlier builds' rows."),
     ],
@@ -105,20 +112,19 @@ def by_topic(marts: list[Mart]) -> dict[str, list[Mart]]:
 
 
 def declared_marts() -> list[Mart]:
-    return list(map(declared_mart, sorted(file.stem for file in _MARTS.glob("*/*.sql"))))
+    return [
+        _declared_mart(file) for file in sorted(_MARTS.glob("*/[!_]*.yml"), key=lambda f: f.name)
+    ]
 
 
 @cache
-def declared_mart(name: str) -> Mart:
-    if name == BUILD_INFO.name:
-        return BUILD_INFO
-    [file] = _MARTS.glob(f"*/{name}.yml")
-    [model] = yaml.safe_load(file.read_text("utf-8"))["models"]
+def _declared_mart(file: Path) -> Mart:
+    [model] = yaml.load(file.read_bytes(), yaml.CSafeLoader)["models"]
     columns = [
         Column(column["name"], column["data_type"], _with_doc_blocks(column["description"]))
         for column in model["columns"]
     ]
-    return Mart(name, model["description"], columns)
+    return Mart(model["name"], model["description"], columns)
 
 
 def _with_doc_blocks(text: str) -> str:

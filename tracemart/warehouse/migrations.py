@@ -1,79 +1,45 @@
 """Migrate a warehouse of an earlier format as it is opened. No other code knows of old formats.
 
 The file is never changed. A temporary view hides the stored table of its name, for one connection.
+A column that the file lacks is NULL, and a mart that it lacks is empty, unless a migration has SQL
+for it.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import duckdb
 
 from tracemart.errors import TracemartError
 
-from .catalog import declared_mart
+from .catalog import BUILD_INFO, Mart, declared_marts, stored_marts
 from .quoting import quote_name, quote_text
 
 
-@dataclass(frozen=True)
-class Migration:
-    """What one format added to the format before it.
+class Migration(NamedTuple):
+    """The SQL that derives a format's new columns, by mart, and its new marts from older ones."""
 
-    `new_columns` has, for each mart, the SQL that gives each of its new columns. `new_marts` has
-    the query that derives each from the older marts, or None for a mart that stays empty.
-    """
-
-    new_columns: Mapping[str, Mapping[str, str]]
-    new_marts: Mapping[str, str | None]
-
-
-def _unknown(*columns: str) -> dict[str, str]:
-    return dict.fromkeys(columns, "null")
+    columns: dict[str, dict[str, str]]
+    marts: dict[str, str]
 
 
 _TO_FORMAT_2 = Migration(
     # Format 1 didn't tell crashes apart, so only the sessions that have a verdict count.
-    new_columns={
-        "fct_loops": _unknown("program"),
-        "fct_sessions": {
-            **_unknown("end_reason", "end_detail", "cached_input_tokens", "reasoning_tokens"),
-            "counted_success": "is_success",
-            "estimated_calls": "0",
-        },
-        "fct_spans": _unknown(
-            *("cached_input_tokens", "cache_write_tokens", "reasoning_tokens", "cost_basis"),
-            *("program", "input", "output"),
-        ),
-        "flipped_tasks": _unknown("caveat"),
-        "run_comparisons": _unknown("caveat"),
+    columns={
+        "fct_sessions": {"counted_success": "is_success", "estimated_calls": "0"},
         "run_costs": {"estimated_calls": "0"},
         "success_rates": {
-            "crashed": "null",
             "sessions_counted": "sessions_scored",
             "success_rate_over_all_sessions": "success_rate",
             "success_rate_over_all_sessions_low": "success_rate_low",
             "success_rate_over_all_sessions_high": "success_rate_high",
             "coverage": "sessions_scored / sessions",
-            "task_coverage": "null",
         },
     },
-    new_marts=dict.fromkeys(
-        (
-            *(
-                "cause_rates",
-                "failure_causes",
-                "fct_attributes",
-                "fct_explanations",
-                "fct_findings",
-            ),
-            *("fct_measures", "fct_messages", "fct_scores", "fct_slices", "muted_findings"),
-            *("program_stats", "run_rankings", "score_comparisons", "score_summaries"),
-            *("scoring_inputs", "slice_rates", "source_totals", "tool_classes"),
-        )
-    ),
+    marts={},
 )
 _TO_FORMAT_3 = Migration(
-    new_columns={
+    columns={
         # Format 2 didn't say which of the user's models keep rows between builds, so all may.
         "build_info": {"build_flags": "[]", "original_relations": "relations"},
         "ingest_problems": {
@@ -81,9 +47,8 @@ _TO_FORMAT_3 = Migration(
                 (select min(run) from dim_runs where contains(message, '''' || run || ''''))
             """
         },
-        "input_files": _unknown("masked_secrets"),
     },
-    new_marts={
+    marts={
         # Format 2 kept no digest of a session's question or expected actions.
         "comparison_inputs": """
             select
@@ -131,26 +96,31 @@ def migrate(connection: duckdb.DuckDBPyConnection, file: Path) -> None:
     if not (pending := MIGRATIONS[stored_format(connection, file) - 1 :]):
         return
     [(database,)] = connection.execute("select current_database()").fetchall()
-    stored = f"{quote_name(database)}.main"
-    tables = connection.execute(f"show tables from {stored}").fetchall()
-    queries = {name: f"from {stored}.{quote_name(name)}" for (name,) in tables}
-    missing: set[str] = set()
-    views: dict[str, str] = {}
-    for migration in pending:
-        for mart, values in migration.new_columns.items():
-            if mart in queries.keys() - missing:
-                queries[mart] = views[mart] = _with_columns(mart, queries[mart], values)
-        for mart, derivation in migration.new_marts.items():
-            if mart in queries:  # A model of the user's had the name first, and stays readable.
-                missing.add(mart)
-            elif derivation is None:
-                missing.add(mart)
-                queries[mart] = views[mart] = _as_declared(mart)
-            else:
-                queries[mart] = views[mart] = _as_declared(mart, _ignoring(missing, derivation))
-    for mart, query in views.items():
-        connection.execute(_create(mart, "table" if mart in missing else "view", query))
-    connection.execute("set variable missing_marts = ?::string[]", [sorted(missing)])
+    stored = stored_marts(connection)
+    derivations = {mart: query for migration in pending for mart, query in migration.marts.items()}
+    missing: list[Mart] = []
+    # Derived marts come last, since they read the others.
+    for mart in sorted([BUILD_INFO, *declared_marts()], key=lambda mart: mart.name in derivations):
+        name, declared = mart.name, [column.name for column in mart.columns]
+        present = [column.name for column in stored[name].columns] if name in stored else []
+        if present != declared[: len(present)]:
+            missing.append(mart)  # A model of the user's had the name first, and stays readable.
+        elif present and present != declared:
+            values = {column: quote_name(column) for column in present}
+            for migration in pending:
+                values |= migration.columns.get(name, {})
+            source = f"from {quote_name(database)}.main.{name}"
+            _create(connection, "view", mart, f"{_select(mart, values)} {source}")
+        elif not present and name in derivations:
+            # The derivation must not read a model of the user's that has a mart's name.
+            hidden = [f"{other.name} as ({_select(other, {})} limit 0)" for other in missing]
+            tables = ", ".join([*hidden, f"derived as ({derivations[name]})"])
+            values = {column: quote_name(column) for column in declared}
+            _create(connection, "view", mart, f"with {tables} {_select(mart, values)} from derived")
+        elif not present:
+            missing.append(mart)
+            _create(connection, "table", mart, f"{_select(mart, {})} limit 0")
+    connection.execute("set variable missing_marts = ?::string[]", [[m.name for m in missing]])
 
 
 def missing_marts(connection: duckdb.DuckDBPyConnection) -> list[str]:
@@ -159,33 +129,22 @@ def missing_marts(connection: duckdb.DuckDBPyConnection) -> list[str]:
     return list(names or ())
 
 
-def _with_columns(mart: str, query: str, values: Mapping[str, str]) -> str:
-    types = {column.name: column.type for column in declared_mart(mart).columns}
-    added = (f"cast({sql} as {types[name]}) as {quote_name(name)}" for name, sql in values.items())
-    return f"select *, {', '.join(added)} from ({query})"
-
-
-def _as_declared(mart: str, derivation: str | None = None) -> str:
-    """Return a query with the mart's columns, and with the derivation's rows or with none."""
-    columns = ", ".join(
-        f"cast({quote_name(name) if derivation else 'null'} as {type}) as {quote_name(name)}"
-        for name, type, _ in declared_mart(mart).columns
+def _select(mart: Mart, values: dict[str, str]) -> str:
+    """Return a select clause with the mart's columns. Those that have no value are NULL."""
+    return "select " + ", ".join(
+        f"cast({values.get(name, 'null')} as {type}) as {quote_name(name)}"
+        for name, type, _ in mart.columns
     )
-    return f"select {columns} from ({derivation})" if derivation else f"select {columns} limit 0"
 
 
-def _ignoring(marts: set[str], query: str) -> str:
-    """Return the query with these marts empty, even where a model of the user's has the name."""
-    empty = ", ".join(f"{mart} as ({_as_declared(mart)})" for mart in sorted(marts))
-    return f"with {empty} {query}" if marts else query
-
-
-def _create(name: str, kind: str, query: str) -> str:
-    """Return the SQL for a temporary table or view, with the mart's descriptions."""
-    mart = declared_mart(name)
-    comments = [f"comment on {kind} temp.{name} is {quote_text(mart.description)}"]
-    comments += [
-        f"comment on column temp.{name}.{quote_name(column.name)} is {quote_text(column.meaning)}"
-        for column in mart.columns
+def _create(connection: duckdb.DuckDBPyConnection, kind: str, mart: Mart, query: str) -> None:
+    """Create a temporary table or view, with the mart's descriptions."""
+    statements = [
+        f"create temp {kind} {mart.name} as {query}",
+        f"comment on {kind} temp.{mart.name} is {quote_text(mart.description)}",
     ]
-    return ";".join([f"create temp {kind} {name} as {query}", *comments])
+    statements += [
+        f"comment on column temp.{mart.name}.{quote_name(name)} is {quote_text(meaning)}"
+        for name, _, meaning in mart.columns
+    ]
+    connection.execute(";".join(statements))
