@@ -138,8 +138,9 @@ class RunMember:
     wider_run: str | None = field(default=None, compare=False)
     wider_source: str | None = field(default=None, compare=False)
     is_named_by_task: bool = field(default=False, compare=False)
-    # The value of the attribute that the settings split this run by. It is empty if that is absent.
-    split_value: str | None = field(default=None, compare=False)
+    # The value that this run is split by, or empty if that attribute is absent. Other packages'
+    # readers know it by this name, and the models call it `split_value`.
+    variant: str | None = field(default=None, compare=False)
 
 
 @dataclass(slots=True, kw_only=True)

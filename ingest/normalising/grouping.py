@@ -34,7 +34,7 @@ def assign_runs(
                 member.model = rule.model or member.model
                 if rule.split_by:
                     values = {squash(name): value for name, value in member.attributes.items()}
-                    member.split_value = values.get(squash(rule.split_by), "")
+                    member.variant = values.get(squash(rule.split_by), "")
                 if rule.name:
                     member.run, member.is_pooled, member.wider_run = rule.name, True, None
 

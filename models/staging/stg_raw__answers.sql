@@ -11,7 +11,7 @@ select
     is_named_by_task,
     project,
     model,
-    split_value,
+    variant as split_value,
     task_id,
     trial,
     question,

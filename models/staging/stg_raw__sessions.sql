@@ -17,7 +17,7 @@ select
     has_doubtful_task,
     project,
     model,
-    split_value,
+    variant as split_value,
     dataset,
     task_id,
     trial,

@@ -94,7 +94,7 @@ def _trial(file: SessionFile, trial: Object) -> Iterator[Row]:
     )
     configured = objects_in(source.companion_object("../config.json").get("agents"))
     if len({as_label(find(entry, "name", "import_path")) for entry in configured}) > 1:
-        session.split_value = agent
+        session.variant = agent
 
     _add_trajectories(file, session)
     if not session.spans:

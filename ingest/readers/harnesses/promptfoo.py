@@ -55,7 +55,7 @@ def read(source: Source) -> Iterator[Row]:
     for (line, row), task_id in zip(rows, tasks, strict=True):
         session = _session(file, row, task_id, line)
         session.project = as_label(dig(whole, "config.description"))
-        session.split_value = (
+        session.variant = (
             f"prompt {prompts.index(_prompt_label(row)) + 1}" if len(prompts) > 1 else None
         )
         file.set_start(session, summary.get("timestamp"))

@@ -62,7 +62,7 @@ def test_a_trial_without_atif_is_read_from_its_agents_own_log(tmp_path):
 def test_a_job_of_two_agents_is_split_by_agent(tmp_path):
     config = {"harbor/job/config.json": {"agents": [{"name": "a"}, {"name": "b"}]}}
     [session] = rows_of(read_folder(tmp_path, recorded("harbor/job/solved") | config), Session)
-    assert session.split_value == "mini-swe-agent"
+    assert session.variant == "mini-swe-agent"
 
 
 def test_a_fault_in_a_bundle_names_its_file(tmp_path):
