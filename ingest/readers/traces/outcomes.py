@@ -18,7 +18,7 @@ from ..toolkit.fields import (
 )
 from ..toolkit.messages import parse_message
 from ..toolkit.scores import scores_of
-from .exchanges import messages_in
+from .exchanges import messages_in, response_of
 from .raw import Attributes, RawSpan, SpanPairs
 
 _ANSWER_MEMBERS = ("final_answer", "answer", "output", "raw")
@@ -68,12 +68,15 @@ def last_reply(copies: SpanPairs, messages: list[Message]) -> str | None:
     has_sign = any(key in raw.attributes for raw, _ in copies for key in _SIGNS_OF_NO_RESULT)
     if not (has_sign and messages) or messages[-1].role != "assistant" or messages[-1].tool_calls:
         return None
-    # Google ADK writes the model's thoughts as a part of plain text, before the reply.
     writer = next((raw for raw, span in copies if span.span_id == messages[-1].span_id), None)
-    written = unpacked(writer.attributes.get("gen_ai.output.messages")) if writer else None
+    if writer is None:
+        return None
+    # Google ADK writes the model's thoughts as a part of plain text, before the reply.
+    written = unpacked(writer.attributes.get("gen_ai.output.messages"))
     if dig(written, "-1.parts.-1.type") == "text":
         return as_text(dig(written, "-1.parts.-1.content"))
-    return (messages[-1].content or "").rpartition("</reasoning>\n")[2]
+    replies = [reply for reply in map(parse_message, response_of(writer)) if reply.role]
+    return replies[-1].text if replies else None
 
 
 def limit_reached(copies: SpanPairs) -> tuple[EndReason | None, str | None]:

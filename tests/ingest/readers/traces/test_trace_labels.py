@@ -1,6 +1,7 @@
 import pytest
 
 from tests.ingest.readers.traces.reading import TRACE, read, span
+from tests.ingest.readers.traces.talking import llm, said
 from tracemart.ingest.options import Lookup
 
 UUID = "7c9e6679-7425-40de-944b-e07fc1f90ae7"
@@ -93,6 +94,17 @@ def test_the_output_of_an_agent_outranks_a_later_call():
 
     spans = [span(1), span(2, 1, output("AGENT", "Oslo")), span(3, 1, output("LLM", "Done"))]
     assert read(spans, answer=Lookup("output.value")).session.answer == "Oslo"
+
+
+@pytest.mark.parametrize("reasoning", [None, "Capitals are cities."])
+@pytest.mark.parametrize("text", ["Paris", "Close it with </reasoning>\nand go on."])
+def test_the_last_reply_is_the_answer_whole_and_without_its_reasoning(text, reasoning):
+    reply = said("assistant", text) | {"reasoning_content": reasoning}
+    spans = [
+        span(1, None, {"task_id": "t", "graph.node.id": "a"}),
+        llm(2, [said("user", "Hi")], reply),
+    ]
+    assert read(spans).session.answer == text
 
 
 def test_settings():
