@@ -84,7 +84,7 @@ _OBJECT_KEYS = UsageKeys(
         *("cache_creation_input_tokens", "prompt_tokens_details.cache_write_tokens"),
         *("input_tokens_details.cache_write_tokens", "input_token_details.cache_creation"),
         *("input_tokens_cache_write", "input_cache_creation", "input_cache_write"),
-        "cache_write_input_tokens",
+        *("cache_write_input_tokens", "prompt_tokens_details.cache_creation_tokens"),
     ),
     reasoning=(
         *("completion_tokens_details.reasoning_tokens", "output_tokens_details.reasoning_tokens"),
@@ -110,9 +110,9 @@ def usage_in_object(usage: Object, warn: Warn) -> Usage:
     usage = {snake_case(key): value for key, value in usage.items()}
     flat = flatten(usage)
     found, bad = _counts(flat, _OBJECT_KEYS, warn)
-    if found.cache_write is None:  # Langfuse has a bucket for each lifetime
-        parts = [n for key, n in usage.items() if key.startswith("input_cache_creation_")]
-        found.cache_write = sum(_count(part) or 0 for part in parts) if parts else None
+    # Langfuse has a bucket for each lifetime, and its plain one holds only the other writes.
+    if parts := [n for key, n in usage.items() if key.startswith("input_cache_creation_")]:
+        found.cache_write = sum(_count(part) or 0 for part in (found.cache_write, *parts))
         found.long_cache_write = _count(usage.get("input_cache_creation_1h"))
     found.service_tier = service_tier_in(usage)
     for key in ("cache_creation", "input_token_details", "output_token_details"):

@@ -12,6 +12,8 @@ from tracemart.ingest.rows import Session, Span
 PLAIN = {"input_tokens": 1000, "output_tokens": 10, "total_tokens": 1010}
 TRACED = {"gen_ai.usage.input_tokens": 1000, "gen_ai.usage.output_tokens": 10}
 LIFETIMES = {"ephemeral_5m_input_tokens": 300, "ephemeral_1h_input_tokens": 600}
+HOUR_BUCKET = {"input_cache_creation_1h": 600}
+LITELLM_DETAILS = {"cache_creation_tokens": 900, "cache_creation_token_details": LIFETIMES}
 FLEX = {"flex_cache_read": 800, "flex_cache_write": 100, "flex": 100}
 
 
@@ -29,9 +31,12 @@ def call_with(usage):
         call_with(
             {"input_tokens": 100, "cache_creation_input_tokens": 900, "cache_creation": LIFETIMES}
         )[0],
-        call_with({"input": 100, "input_cache_creation_5m": 300, "input_cache_creation_1h": 600})[
-            0
-        ],
+        call_with({"input": 100, "input_cache_creation_5m": 300, **HOUR_BUCKET})[0],
+        call_with({"input": 100, "input_cache_creation": 300, **HOUR_BUCKET})[0],
+        call_with(
+            {"input": 100, "input_cache_creation": 0, "input_cache_creation_5m": 300, **HOUR_BUCKET}
+        )[0],
+        call_with({"prompt_tokens": 1000, "prompt_tokens_details": LITELLM_DETAILS})[0],
         only_span(TRACED | {"gen_ai.usage.input_token_details": repr(LIFETIMES)}),
         only_span(TRACED | {"output.value": json.dumps({"usage": {"cache_creation": LIFETIMES}})}),
     ],
