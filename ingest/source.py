@@ -112,7 +112,10 @@ class Source:
     def is_one_object(self) -> bool:
         """Return whether this is a .json file of one object, not in an array or a dataframe."""
         is_alone = len(self.records) == 1 and self.suffix == ".json"
-        return is_alone and not self._frame_records and self.text.lstrip().startswith("{")
+        if not is_alone or self._frame_records:
+            return False
+        # Nearly every such file starts with its brace, which spares decoding it.
+        return self.data.startswith(b"{") or self.text.lstrip().startswith("{")
 
     def companion(self, name: str) -> "Source | None":
         return self.companions[name]() if name in self.companions else None

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
@@ -48,6 +48,7 @@ class Lister:
         listing = Listing(root, options.exclude, storage, self._note)
         self._list, self._relative = listing.entries, listing.relative
         self._may_follow = listing.may_follow
+        self._shared_files: dict[str, Path | None] = {}
         self._update = WalkUpdate([], set())
 
     def list_folders(self, folders: list[Folder], known_projects: set[str]) -> WalkUpdate:
@@ -98,36 +99,51 @@ class Lister:
         for bundle in bundles_in(folder.name, by_name.keys(), names_inside):
             lead = by_name[bundle.lead]
             members = sorted((by_name.keys() & bundle.members) - {lead.name})
-            files = [found for name in bundle.readable for found in self._files_at(folder, name)]
-            stamps = [self._stamp(lead), *(self._stamp(Path(file), name) for name, file in files)]
+            tops = sorted(by_name.keys() & {name.partition("/")[0] for name in bundle.readable})
+            files: list[tuple[str, os.PathLike[str]]] = [
+                *self._files_among([by_name[name] for name in tops], bundle.readable),
+                *self._files_above(folder, bundle.readable),
+            ]
+            stamps = [self._stamp(lead), *(self._stamp(file, name) for name, file in files)]
             stamp = hashlib.sha256(ascii([stamps, members]).encode()).hexdigest()
             # Sizes decide how the work is shared. A terminal's output is large and makes little.
             sizes = zip(stamps, ["", *(name for name, _ in files)], strict=True)
             size = sum(size for (_, size, _), name in sizes if not name.endswith(".txt"))
             path = self._relative(lead)
+            companions = tuple((name, os.fspath(file)) for name, file in files)
             self.inputs[path] = Input(path, lead.path, stamp, size)._replace(
-                bundle=bundle.format, companions=tuple(files), hidden_members=tuple(members)
+                bundle=bundle.format, companions=companions, hidden_members=tuple(members)
             )
             taken |= {lead.name, *members}
         return [entry for entry in entries if entry.name not in taken]
 
-    def _files_at(self, folder: Path, name: str) -> Iterator[tuple[str, str]]:
-        """Yield the file of that name or, if the name ends in a slash, all the files below it."""
-        path = Path(os.path.normpath(folder / name))
-        try:
-            self._storage.stamp(path)
-        except OSError:
-            return
-        if not self._may_follow(path):
-            return
-        if not name.endswith("/"):
-            yield name, str(path)
-            return
-        for entry in self._list(path):
+    def _files_among(
+        self, entries: Entries, names: Collection[str], prefix: str = ""
+    ) -> Iterator[tuple[str, Entry]]:
+        """Yield the files of these names, and all those below a name that ends in a slash."""
+        folders = tuple(name for name in names if name.endswith("/"))
+        for entry in entries:
+            name = prefix + entry.name
+            is_below = name.startswith(folders)
             if not is_folder(entry):
-                yield name + entry.name, entry.path
-            elif not entry.is_symlink():
-                yield from self._files_at(folder, f"{name}{entry.name}/")
+                if is_below or name in names:
+                    yield name, entry
+            elif (is_below and not entry.is_symlink()) or any(
+                wanted.startswith(f"{name}/") for wanted in names
+            ):
+                yield from self._files_among(self._list(entry), names, f"{name}/")
+
+    def _files_above(self, folder: Path, names: Collection[str]) -> Iterator[tuple[str, Path]]:
+        """Yield the files whose names lead out of the folder. Many bundles share each of them."""
+        for name in names:
+            if name.startswith("../"):
+                path = os.path.normpath(f"{folder}/{name}")
+                if path not in self._shared_files:
+                    file = Path(path)
+                    is_readable = self._stamp(file)[2] and self._may_follow(file)
+                    self._shared_files[path] = file if is_readable else None
+                if found := self._shared_files[path]:
+                    yield name, found
 
     def _visit_unclear(self, folder: Path, known_projects: set[str]) -> None:
         """Add a test_results folder with no trace or report, as crashed sessions or as data."""

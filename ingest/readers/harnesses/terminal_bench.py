@@ -30,7 +30,7 @@ SOURCE = "Terminal-Bench"
 _EPISODE = re.compile(r"agent-logs/episode-(\d{1,6})/response\.(?:json|txt)")
 _ATTEMPT = re.compile(r"\.(\d{1,6})-of-\d+")
 # The harness ends each command that it types with this, which a narrow terminal may wrap.
-_END_OF_COMMAND = re.compile(r"\s*".join("tmuxwait-Sdone"))
+_UP_TO_LAST_COMMAND = re.compile(".*" + r"\s*".join("tmuxwait-Sdone"), re.DOTALL)
 _ENDINGS: dict[str, EndReason] = {
     **dict.fromkeys(("unset", "none"), "completed"),
     **dict.fromkeys(
@@ -122,10 +122,10 @@ def _set_outcome(source: Source, session: Session, trial: Object) -> None:
     if failure_mode == "agent_installation_failed":
         session.evidence["agent_never_ran"] = "The harness could not install the agent."
     elif may_never_have_run(session):
-        pane = output_in(source, "panes/post-agent.txt")
         # A pane holds the installation too. Output that fills all of this end is too long anyway.
-        commands = _END_OF_COMMAND.split(pane[-2 * LONGEST_FAILED_START :])
-        note_failed_start(session, failure_to_start(commands[-1]))
+        pane = output_in(source, "panes/post-agent.txt")[-2 * LONGEST_FAILED_START :]
+        typed = _UP_TO_LAST_COMMAND.match(pane)
+        note_failed_start(session, failure_to_start(pane[typed.end() :] if typed else pane))
     if not session.verdict and not trial.get("parser_results"):
         pane = output_in(source, "panes/post-test.txt")
         note_failed_grader(session, failure_to_grade(pane, was_cut_short=is_ungraded))

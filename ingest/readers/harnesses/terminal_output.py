@@ -4,6 +4,8 @@ Each function returns the line that shows it, or None. Output that shows neither
 """
 
 import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
 from ..toolkit.fields import as_object, dig, find, unpacked
 
@@ -42,23 +44,26 @@ def failure_to_start(output: str) -> str | None:
     """Return the line that shows that an agent's command failed before any model call."""
     if len(output) > LONGEST_FAILED_START:
         return None
-    lines = _lines_of(output)
-    if len(lines) <= _LINES_OF_GREETING and lines and _LAUNCH_ERROR.match(lines[-1]):
-        return _quoted(lines[-1])
-    if any(map(_START_OF_TRACEBACK.search, lines[: _LINES_OF_GREETING + 1])):
+    rest = _lines_of(output)
+    first = list(islice(rest, _LINES_OF_GREETING + 1))
+    if 0 < len(first) <= _LINES_OF_GREETING and _LAUNCH_ERROR.match(first[-1]):
+        return _quoted(first[-1])
+    lines = chain(first, rest)
+    if any(map(_START_OF_TRACEBACK.search, first)):
         return _quoted(next(filter(_IMPORT_ERROR.match, lines), None))
-    return _quoted(_first_turn_error(lines))
+    has_events = "turn.failed" in output or "is_error" in output
+    return _quoted(_first_turn_error(lines)) if has_events else None
 
 
 def failure_to_grade(output: str, *, was_cut_short: bool = False) -> str | None:
     """Return the line that shows that a test command ended before it ran any test."""
-    last = _lines_of(output.rstrip()[-_CHARACTERS_AT_END:])[-_LINES_AT_END:][::-1]
+    last = list(_lines_of(output.rstrip()[-_CHARACTERS_AT_END:]))[-_LINES_AT_END:][::-1]
     is_installing = was_cut_short and last and _STILL_INSTALLING.match(last[0])
     line = last[0] if is_installing else next(filter(_RUNNER_MISSING.search, last), None)
     return _quoted(line) if line and not _TEST_RAN.search(_ESCAPE_CODE.sub("", output)) else None
 
 
-def _first_turn_error(lines: list[str]) -> str | None:
+def _first_turn_error(lines: Iterable[str]) -> str | None:
     """Return the error in the JSON events of Codex or Claude Code, if no reply came before it."""
     for event in (as_object(unpacked(line)) for line in lines if line.startswith("{")):
         kind = event.get("type")
@@ -71,9 +76,9 @@ def _first_turn_error(lines: list[str]) -> str | None:
     return None
 
 
-def _lines_of(output: str) -> list[str]:
-    lines = (line.strip() for line in _ESCAPE_CODE.sub("", output).splitlines())
-    return [line for line in lines if line and not _SHELL_PROMPT.fullmatch(line)]
+def _lines_of(output: str) -> Iterator[str]:
+    lines = (_ESCAPE_CODE.sub("", line).strip() for line in output.splitlines())
+    return (line for line in lines if line and not _SHELL_PROMPT.fullmatch(line))
 
 
 def _quoted(line: str | None) -> str | None:

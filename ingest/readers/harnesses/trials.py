@@ -16,9 +16,10 @@ TOTALS_ONLY = "(totals only)"
 
 def take_agents_log(session: Session, source: Source, folder: str) -> Iterator[Problem]:
     """Give the session the steps of the first known log in `folder`, and yield its problems."""
-    for name in sorted(source.companions, key=lambda name: (name.count("/"), name)):
+    names = (name for name in source.companions if name.startswith(folder))
+    for name in sorted(names, key=lambda name: (name.count("/"), name)):
         formats = [format for format in agents.FORMATS if suffix_of(name) in format.suffixes]
-        if not (name.startswith(folder) and formats):
+        if not formats:
             continue
         log = source.companions[name]()
         if format := next((format for format in formats if format.recognises(log)), None):
