@@ -18,6 +18,7 @@ _CALL_IN_TEXT = re.compile(
     r"<tool_call>|<function=|<function_calls>|\[TOOL_CALLS\]|^Action Input:", re.MULTILINE
 )
 _MODEL_KEYS = ("model", "response_metadata.model_name", "response_metadata.model")
+_TAU2_GREETING = "Hi! How can I help you today?"
 _RESULT_IN_TEXT = ("Observation:", "OBSERVATION:", "<returncode>", "<tool_response>")
 
 _NOT_A_MESSAGE = (
@@ -173,7 +174,7 @@ class Dialogue(Timeline):
         """Do what has to wait until the whole list is known."""
         for turn in self._model_turns():
             self._set_usage_of(turn)
-        self._free_scripted_greeting()
+        self._drop_scripted_greeting()
         for span in self._open_calls.spans():
             if not span.is_error and _is_broken_json(span.arguments or ""):
                 mark_error(span, "The arguments are not valid JSON.", MALFORMED_CALL)
@@ -184,13 +185,19 @@ class Dialogue(Timeline):
         if not self.session.messages and not self._has_reply_failed:
             self.session.spans.clear()
 
-    def _free_scripted_greeting(self) -> None:
-        """Give 0 tokens to an opening reply that a script wrote, so that they aren't unknown."""
-        turns = self._model_turns()
-        roles = (message.role for message in self.session.messages if message.role != "system")
-        if next(roles, None) == "assistant" and any(t.usage for t in turns) and not turns[0].usage:
-            greeting = turns[0].span
-            greeting.input_tokens = greeting.output_tokens = greeting.total_tokens = 0
+    def _drop_scripted_greeting(self) -> None:
+        """Remove the span of an opening reply that a script wrote, since no model was called."""
+        opening = next((row for row in self.session.messages if row.role != "system"), None)
+        if opening is None or opening.role != "assistant" or not (turns := self._model_turns()):
+            return
+        first = turns[0]
+        shows_call = first.usage or first.cost_usd or first.calls or first.span.is_error
+        if shows_call or first.span.span_id != opening.span_id:
+            return
+        if first.text == _TAU2_GREETING or any(turn.usage for turn in turns):
+            self.turns.remove(first)
+            self.session.spans.remove(first.span)
+            opening.span_id = None
 
     def _model_turns(self) -> list[Turn]:
         return [turn for turn in self.turns if turn.span.kind == "LLM"]

@@ -30,14 +30,25 @@ def test_the_total_decides_on_reasoning_just_above_the_output(reasoning, total, 
     assert usage_in_object(usage | {"total_tokens": total}, pytest.fail).output == output
 
 
-def test_a_scripted_greeting_used_no_tokens_and_a_reply_without_usage_is_unknown():
-    used = chat.say(usage={"input_tokens": 5, "output_tokens": 1})
-    for messages, first in (
-        ([chat.say(), chat.USER], 0),
-        ([chat.USER, chat.say(), chat.USER], None),
-    ):
-        [session] = chat.read([*messages, used]).sessions
-        assert [s.total_tokens for s in session.spans if s.kind == "LLM"] == [first, 6]
+USED = {"role": "assistant", "content": "Done.", "usage": {"input_tokens": 5, "output_tokens": 1}}
+TAU2_GREETING = {"role": "assistant", "content": "Hi! How can I help you today?", "cost": 0.0}
+
+
+@pytest.mark.parametrize(
+    ("messages", "tokens"),
+    [
+        ([chat.say(), chat.USER, USED], [6]),
+        ([{"role": "system", "content": "Help."}, chat.say(), chat.USER, USED], [6]),
+        ([TAU2_GREETING, chat.USER, chat.say()], [None]),
+        ([chat.say(), chat.USER, chat.say()], [None, None]),
+        ([chat.USER, chat.say(), chat.USER, USED], [None, 6]),
+        ([USED, chat.USER, USED], [6, 6]),
+    ],
+)
+def test_a_scripted_greeting_is_a_message_and_no_model_call(messages, tokens):
+    [session] = chat.read(messages).sessions
+    assert [s.total_tokens for s in session.spans if s.kind == "LLM"] == tokens
+    assert [row.role for row in session.messages] == [message["role"] for message in messages]
 
 
 def test_a_model_event_that_inspect_left_pending_has_failed():
