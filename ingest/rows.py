@@ -15,8 +15,9 @@ AuditFlag = Literal[
     "duplicate", "superseded", "ungraded", "agent_never_ran", "grader_never_ran",
     "infrastructure", "lost",
 ]  # fmt: skip
-# A harness's own summary, that of a hosted grader, and one that lists only the successes.
-SummaryKind = Literal["own", "hosted", "successes"]
+# A harness's own summary, that of a hosted grader, a list of only the successes, and a list of
+# what was submitted for grading.
+SummaryKind = Literal["own", "hosted", "successes", "predictions"]
 # Takes a warning's text. Whoever supplies it knows the file and the line.
 Warn = Callable[[str], None]
 

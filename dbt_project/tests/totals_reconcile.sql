@@ -1,5 +1,5 @@
 -- Nothing may be lost or counted twice between the raw tables and the marts, but for the tasks that
--- the settings leave out, reports that only judge another session, copies and replaced attempts.
+-- the settings leave out, reports and predictions of another session, copies and replaced attempts.
 
 {% set raw_spans = '(
     select distinct coalesce(split_sessions.session_id, spans.session_id), spans.span_id
@@ -19,9 +19,12 @@
     where (not %s or session_id in (select session_id from %s))
         and session_id not in (select report_id from %s where report_id != session_id)
         and session_id not in (select trial_id from %s)
+        and session_id not in (select session_id from %s where summary_kind = %s
+            except select session_id from %s where is_session)
 ' | format(
     ref('int_sessions__parts'), is_narrowed, ref('int_sessions__in_runs'),
-    ref('int_sessions__reports'), ref('int_trials__uncounted')
+    ref('int_sessions__reports'), ref('int_trials__uncounted'),
+    source('raw', 'sessions'), "'predictions'", ref('int_runs__predictions')
 ) %}
 {% set answers_from_files = '%s where path in (select path from %s)'
     | format(ref('fct_answers'), source('raw', 'answers')) %}

@@ -38,6 +38,8 @@ def set_digests(path: str, rows: Iterable[Row]) -> None:
     for session in rows:
         if not isinstance(session, Session) or session.key.startswith(TRACE_KEY):
             continue
+        if session.summary_kind == "predictions":  # the models take at most one for a task
+            continue
         start = session.started_at or (session.spans[0].started_at if session.spans else None)
         session.has_clock = start is not None
         name, task = _name_of(session, path), session.task_id or ""

@@ -141,6 +141,36 @@ def _swe_bench():
     }
 
 
+def _predictions():
+    """Each folder has a prediction for its tasks 1 to 4, and those of 3 and 4 are empty."""
+
+    def rows(name, count=4):
+        patches = {f"{name}__{n}": "" if n in (3, 4) else "+x" for n in range(1, count + 1)}
+        return [
+            {"instance_id": task, "model_name_or_path": "wren", "model_patch": patch}
+            for task, patch in patches.items()
+        ]
+
+    by_id = {
+        row["instance_id"]: row | {"model_patch": row["model_patch"] or None} for row in rows("ash")
+    }
+    return {
+        "submitted/logged/preds.json": by_id,
+        "submitted/logged/preds (1).json": by_id,
+        **run_of("submitted/logged", ["ash__1", "ash__2"]),
+        **reports("submitted/logs/run_evaluation/first/heron", ash__1=True, ash__2=False),
+        "submitted/reported/all_preds.jsonl": rows("elm"),
+        **reports("submitted/reported/logs", elm__1=True, elm__2=False),
+        "submitted/listed/all_preds.jsonl": rows("fir", 5),
+        "submitted/listed/results/results.json": {"resolved": ["fir__1"], "no_logs": []},
+        "submitted/ungraded/preds.json": rows("oak"),
+        **run_of("submitted/ungraded", ["oak__1", "oak__2"]),
+        "submitted/sample/preds.jsonl": rows("yew", 9),
+        **reports("submitted/sample/logs", yew__1=True, yew__2=False),
+        "submitted/alone/preds.jsonl": rows("box"),
+    }
+
+
 def answer(task, given, **fields):
     return {"task_id": task, "model_answer": given, "ground_truth": "yes", **fields}
 
@@ -216,6 +246,7 @@ def files():
         **_harbor_jobs(),
         **_compared_jobs(),
         **_swe_bench(),
+        **_predictions(),
         **_answers(),
         **_folders_of_traces(),
         **forked_sessions(),

@@ -145,6 +145,23 @@ def test_a_chat_that_was_saved_twice_counts_once_and_so_does_its_answer(audited,
     assert _audit(audited, run)["duplicate"] == 1
 
 
+def test_a_prediction_counts_where_nothing_else_tells_of_its_instance(audited):
+    query = """
+        select run, min(model), count(*), count(is_success), count(*) filter (where is_success)
+        from fct_sessions where starts_with(run, 'submitted') group by run order by run
+    """
+    assert audited.tuples(query) == [
+        ("submitted/listed", "wren", 5, 5, 1),
+        ("submitted/logged", "heron", 4, 4, 1),
+        ("submitted/reported", "wren", 4, 4, 1),
+        ("submitted/sample", "wren", 2, 2, 1),
+        ("submitted/ungraded", "heron", 4, 0, 0),
+    ]
+    assert _rates(audited, "submitted/logged") == (1, 4, 0, 0.25)
+    [warning] = _warnings(audited, "submitted/")
+    assert "only some predictions" in warning
+
+
 def test_a_folder_with_any_answer_of_its_own_is_no_copy(audited):
     query = "select run, answers from dim_runs where starts_with(run, 'outer') order by run"
     assert audited.tuples(query) == [("outer", 2), ("outer/second", 2)]

@@ -36,7 +36,7 @@ _LOG = "run_instance.log"
 _PATCH_FAILED = b">>>>> Patch Apply Failed"
 _NO_CONTAINER = re.compile(b"Error (?:creating container|building image)")
 _NOT_SUBMITTED = "Instances with no prediction are in no rate here, though the dataset has them."
-_NO_TRAJECTORY = "An instance whose container never started has a prediction and no trajectory."
+_NO_TRAJECTORY = "The folder may hold the trajectories or the reports of only some predictions."
 _TESTS_NAMED = 5
 
 
@@ -83,8 +83,7 @@ def read(source: Source) -> Iterator[Row]:
         return
     records = [as_object(record) for _, record in source.records]
     if _is_prediction(records[0]):
-        count = len(records) if "model_patch" in records[0] else len(records[0])
-        yield from totals_of_folder(run_folder(source), _NO_TRAJECTORY, sessions=count)
+        yield from _predictions(source, records)
         return
     for record in records:
         if _is_summary(record):
@@ -92,6 +91,23 @@ def read(source: Source) -> Iterator[Row]:
         else:
             for name, report in _reports(source, record).items():
                 yield _instance(source, name, report)
+
+
+def _predictions(source: Source, records: list[Object]) -> Iterator[Row]:
+    """Yield each submitted instance. The models keep those that no other file tells of."""
+    folder = run_folder(source)
+    is_list = "model_patch" in records[0]
+    named = ((r.get("instance_id"), r) for r in records) if is_list else records[0].items()
+    rows = {name: as_object(row) for written, row in named if (name := as_label(written))}
+    for name, row in rows.items():
+        place = folder_as_run(folder, "predictions")
+        session = Session(**place, key=f"{source.path}#{name}", session=name)
+        set_instance(session, name)
+        session.model = as_label(row.get("model_name_or_path"))
+        session.has_empty_patch = not row.get("model_patch")
+        session.is_report, session.summary_kind = True, "predictions"
+        yield session
+    yield from totals_of_folder(folder, _NO_TRAJECTORY, sessions=len(rows))
 
 
 def _summary(source: Source, summary: Object) -> Iterator[Row]:

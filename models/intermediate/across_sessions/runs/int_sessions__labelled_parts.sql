@@ -1,5 +1,5 @@
 -- What each file says of a session's run and task, under the id of the whole session. Copies
--- and replaced attempts are in no run.
+-- and replaced attempts are in no run, and predictions take theirs from the sessions beside them.
 
 {{ config(materialized='view') }}
 
@@ -28,6 +28,8 @@ select
 from {{ ref('stg_raw__sessions') }} as parts
 left join {{ ref('int_sessions__split') }} as split_sessions
     on parts.session_id = split_sessions.part_id
-where coalesce(split_sessions.session_id, parts.session_id) not in (
-    select uncounted.trial_id from {{ ref('int_trials__uncounted') }} as uncounted
-)
+where
+    parts.summary_kind is distinct from 'predictions'
+    and coalesce(split_sessions.session_id, parts.session_id) not in (
+        select uncounted.trial_id from {{ ref('int_trials__uncounted') }} as uncounted
+    )

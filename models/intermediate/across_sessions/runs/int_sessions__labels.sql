@@ -2,6 +2,19 @@
 
 {{ config(materialized='view') }}
 
+with predictions as (
+    select * from {{ ref('int_runs__predictions') }}
+),
+
+predicted_models as (
+    select
+        run_name,
+        run_source,
+        min(model) as model
+    from predictions
+    group by run_name, run_source
+)
+
 select
     own.session_id,
     coalesce(reports.run_name, own.run_name) as run_name,
@@ -9,11 +22,15 @@ select
     own.is_pooled,
     own.project,
     own.split_value,
-    own.main_model,
+    coalesce(own.main_model, predicted_models.model) as main_model,
     own.path
 from {{ ref('int_sessions__own_labels') }} as own
 left join {{ ref('int_sessions__reports') }} as reports on own.session_id = reports.report_id
 left join {{ ref('int_sessions__claims') }} as claims on own.session_id = claims.session_id
+left join predicted_models
+    on
+        coalesce(reports.run_name, own.run_name) = predicted_models.run_name
+        and coalesce(reports.run_source, own.run_source) = predicted_models.run_source
 where
     (reports.report_id is null or reports.report_id = reports.session_id)
     and claims.session_id is null
@@ -28,3 +45,15 @@ select
     model as main_model,
     path
 from {{ ref('int_sessions__claims') }}
+union all
+select
+    session_id,
+    run_name,
+    run_source,
+    is_pooled,
+    project,
+    split_value,
+    model as main_model,
+    path
+from predictions
+where is_session

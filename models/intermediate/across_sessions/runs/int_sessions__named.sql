@@ -11,11 +11,14 @@ with reported as (
 
 reported_runs as (
     select
-        run_name,
-        run_source,
-        coalesce(bool_or(summary_kind = 'successes'), false) as lists_all_successes
-    from {{ ref('int_sessions__reports') }}
-    group by run_name, run_source
+        coalesce(joined.run_name, reports.run_name) as run_name,
+        coalesce(joined.run_source, reports.run_source) as run_source,
+        coalesce(bool_or(reports.summary_kind = 'successes'), false) as lists_all_successes
+    from {{ ref('int_sessions__own_labels') }} as reports
+    left join {{ ref('int_sessions__reports') }} as joined on reports.session_id = joined.report_id
+    where reports.is_report
+    group by
+        coalesce(joined.run_name, reports.run_name), coalesce(joined.run_source, reports.run_source)
 )
 
 select
@@ -56,7 +59,7 @@ select
     sessions.expected_steps
 from {{ ref('int_sessions__merged') }} as sessions
 inner join {{ ref('int_sessions__labels') }} as labels on sessions.session_id = labels.session_id
-inner join {{ ref('int_sessions__own_labels') }} as own on sessions.session_id = own.session_id
+left join {{ ref('int_sessions__own_labels') }} as own on sessions.session_id = own.session_id
 inner join {{ ref('int_runs__named') }} as runs
     on
         labels.run_name = runs.run_name
