@@ -173,7 +173,8 @@ def _audit(connection: Connection) -> Iterator[str]:
 def _source_totals(connection: Connection) -> Iterator[str]:
     compared, agreeing = count_totals(connection)
     if compared:
-        yield f"The files state {plural(compared, 'total')}, and {agreeing:,} agree with ours."
+        verb = "agrees" if agreeing == 1 else "agree"
+        yield f"The files state {plural(compared, 'total')}, and {agreeing:,} {verb} with ours."
 
 
 def _leading(ranked: list[Row], group: str, size: str) -> list[Row]:
