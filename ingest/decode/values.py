@@ -28,6 +28,7 @@ class WrittenFloat(float):
 
 # strict=False admits raw newlines inside strings, which some published files have.
 JSON_DECODER = json.JSONDecoder(strict=False, parse_float=WrittenFloat)
+_JSON_ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
 
 
 def as_text(value: object) -> str | None:
@@ -40,8 +41,8 @@ def as_text(value: object) -> str | None:
         return None
     if isinstance(value, bytes):
         return value.decode(errors="replace")
-    if isinstance(value, bool | Mapping | list | tuple):
-        return json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, (dict, list, bool, tuple, Mapping)):
+        return _JSON_ENCODER.encode(value)
     return str(value)
 
 
@@ -56,6 +57,8 @@ def as_label(value: object) -> str | None:
     """Return an id or a name, trimmed and with its accents composed, or None if it is blank."""
     if value is None:
         return None
+    if isinstance(value, str):
+        return unicodedata.normalize("NFC", value).strip() or None
     # A column of whole numbers becomes floats once a dataframe has a gap in it.
     if isinstance(value, float) and value.is_integer():
         value = int(value)

@@ -1,6 +1,7 @@
 """Compute the fingerprints that say whether earlier work can be reused."""
 
 import hashlib
+import os
 from dataclasses import fields, replace
 from functools import cache
 from pathlib import Path
@@ -27,10 +28,16 @@ def code_fingerprint() -> str:
         PACKAGE_FOLDER,
         *(DBT_PROJECT / name for name in ("ingest", "models", "dbt_project")),
     }
-    files = {file for folder in folders for file in folder.rglob("*.*")}
+    files = {
+        Path(parent, name)
+        for folder in folders
+        for parent, _, names in os.walk(folder)
+        for name in names
+        if name.endswith(_CODE_SUFFIXES)
+    }
     files |= {DBT_PROJECT / "dbt_project.yml", DBT_PROJECT / "profiles.yml"}
     digest = hashlib.sha256()
-    for file in sorted(file for file in files if file.suffix in _CODE_SUFFIXES):
+    for file in sorted(files, key=str):
         digest.update(file.read_bytes())
     return digest.hexdigest()
 

@@ -10,6 +10,7 @@ from itertools import chain, islice
 from ..toolkit.fields import as_object, dig, find, unpacked
 
 _ESCAPE_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_LINE = re.compile(r"[^\r\n]+")
 _SHELL_PROMPT = re.compile(r"(?:\(\S+\) )?\S+@\S+:.*[#$]|(?:ba)?sh-[\d.]+[#$]|[#$]")
 _LAUNCH_ERROR = re.compile(
     r"(?:\S*sh|env|/\S+|exec|timeout|stdbuf): .*(?:not found|No such file or directory"
@@ -77,7 +78,7 @@ def _first_turn_error(lines: Iterable[str]) -> str | None:
 
 
 def _lines_of(output: str) -> Iterator[str]:
-    lines = (_ESCAPE_CODE.sub("", line).strip() for line in output.splitlines())
+    lines = (_ESCAPE_CODE.sub("", line[0]).strip() for line in _LINE.finditer(output))
     return (line for line in lines if line and not _SHELL_PROMPT.fullmatch(line))
 
 

@@ -5,6 +5,7 @@ import json
 import warnings
 from collections import deque
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from ...decode.strict_json import decode_json
@@ -71,11 +72,16 @@ def dig(value: Any, path: str) -> Any:
         return None
     if path in value:
         return value[path]
-    dot = -1
-    while (dot := path.find(".", dot + 1)) >= 0:
-        if (found := dig(value.get(path[:dot]), path[dot + 1 :])) is not None:
+    for key, rest in _splits_of(path):
+        if key in value and (found := dig(value[key], rest)) is not None:
             return found
     return None
+
+
+@lru_cache(maxsize=4096)
+def _splits_of(path: str) -> tuple[tuple[str, str], ...]:
+    dots = (place for place, character in enumerate(path) if character == ".")
+    return tuple((path[:dot], path[dot + 1 :]) for dot in dots)
 
 
 def flatten(nested: dict[str, Any]) -> Object:
