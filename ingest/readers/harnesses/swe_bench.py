@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from ...decode.values import as_int, as_label
-from ...rows import Row, Session, SummaryKind
+from ...rows import Problem, Row, Session, SummaryKind
 from ...source import Format, Source
 from ..agents.instances import SWE_BENCH, run_folder, set_instance
 from ..toolkit.fields import Object, as_list, as_object, dig, first
@@ -83,7 +83,7 @@ def read(source: Source) -> Iterator[Row]:
         return
     records = [as_object(record) for _, record in source.records]
     if _is_prediction(records[0]):
-        yield from _predictions(source, records)
+        yield from _predictions(source)
         return
     for record in records:
         if _is_summary(record):
@@ -93,12 +93,18 @@ def read(source: Source) -> Iterator[Row]:
                 yield _instance(source, name, report)
 
 
-def _predictions(source: Source, records: list[Object]) -> Iterator[Row]:
+def _predictions(source: Source) -> Iterator[Row]:
     """Yield each submitted instance. The models keep those that no other file tells of."""
     folder = run_folder(source)
-    is_list = "model_patch" in records[0]
-    named = ((r.get("instance_id"), r) for r in records) if is_list else records[0].items()
-    rows = {name: as_object(row) for written, row in named if (name := as_label(written))}
+    rows: dict[str, Object] = {}
+    for line, record in source.records:
+        fields = as_object(record)
+        if name := as_label(fields.get("instance_id")):
+            rows[name] = fields
+        elif "model_patch" in fields or not _is_prediction(fields):
+            yield Problem("The prediction has no instance_id, so it was skipped. Add one.", line)
+        else:
+            rows |= {as_label(key) or key: as_object(row) for key, row in fields.items()}
     for name, row in rows.items():
         place = folder_as_run(folder, "predictions")
         session = Session(**place, key=f"{source.path}#{name}", session=name)

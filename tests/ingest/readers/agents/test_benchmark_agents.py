@@ -14,6 +14,7 @@ from tests.ingest.readers.agents.agent_logs import (
     spans,
     tokens,
 )
+from tracemart.ingest import Problem, Session
 
 PROMPT = {"source": "user", "action": "message", "args": {"content": "Fix it."}}
 WORDS = {"action": "message", "args": {"content": "Done."}}
@@ -274,3 +275,11 @@ SIDE_FILES = {
 def test_a_side_file_gives_nothing(tmp_path, name):
     readings = read_folder(tmp_path, {name: SIDE_FILES[name]})
     assert [row for reading in readings.values() for row in reading.rows] == []
+
+
+@pytest.mark.parametrize("nameless", [{"model_patch": ""}, PATCH | {"instance_id": " "}, 7])
+def test_a_prediction_without_an_instance_is_reported(tmp_path, nameless):
+    [reading] = read_folder(tmp_path, {"preds.jsonl": [PATCH, nameless]}).values()
+    assert [row.task_id for row in reading.rows if isinstance(row, Session)] == ["a__1"]
+    [problem] = (row for row in reading.rows if isinstance(row, Problem))
+    assert (problem.line, "no instance_id" in problem.message) == (2, True)
