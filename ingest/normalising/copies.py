@@ -4,7 +4,9 @@ import hashlib
 import marshal
 import re
 from collections.abc import Iterable
+from typing import Any
 
+from ..readers.agents.instances import SWE_BENCH
 from ..readers.toolkit.ids import TRACE_KEY
 from ..rows import Row, Session
 
@@ -14,7 +16,8 @@ _COPY_MARK = re.compile(
     r"|[._-](?:copy|backup|bak)\d*)(?=[./#]|$)",
     re.IGNORECASE,
 )
-_CHARACTERS_COMPARED = 200
+# A text is compared by its length and by this much of each end.
+_CHARACTERS_COMPARED = 100
 
 
 def without_copy_marks(path: str) -> str:
@@ -45,15 +48,15 @@ def set_digests(path: str, rows: Iterable[Row]) -> None:
         name, task = _name_of(session, path), session.task_id or ""
         for mark in marks:
             name, task = name.replace(mark, ""), task.replace(mark, "")
-        # A model's name that comes from a folder, or a file above it, is lost to a copy elsewhere.
-        model = session.model if session.key.startswith(f"{path}#") else None
+        # Labels that come from a folder, or from a file above it, are lost to a copy elsewhere.
+        labels = _labels_of(session) if session.key.startswith(f"{path}#") else None
         facts = (
-            *(name, task, session.trial, model, str(start), session.answer),
+            *(name, task, session.trial, labels, str(start), session.answer),
             *(session.verdict, session.score, session.report_count),
             *(session.is_report, session.summary_kind),
             [span.total_tokens or span.duration_ms or span.name for span in session.spans],
             [
-                (text[:_CHARACTERS_COMPARED], len(text))
+                (text[:_CHARACTERS_COMPARED], text[-_CHARACTERS_COMPARED:], len(text))
                 for message in session.messages
                 for text in (message.content, message.tool_calls)
                 if text
@@ -61,6 +64,18 @@ def set_digests(path: str, rows: Iterable[Row]) -> None:
         )
         # Later versions of this format depend on which equal objects are the same one.
         session.content_digest = hashlib.sha256(marshal.dumps(facts, 2)).hexdigest()[:20]
+
+
+def _labels_of(session: Session) -> tuple[Any, ...]:
+    """Return the labels and scores of a record. Two that differ in any of them are two trials."""
+    # This project follows from the form of the task's id, which a copy's file name may spoil.
+    project = None if session.project == SWE_BENCH else session.project
+    return (
+        *(project, session.model, session.variant, sorted(session.attributes.items())),
+        *(session.question, session.goal_digest, session.end_reason, session.end_detail),
+        [(score.name, str(score.value), score.label) for score in session.scores],
+        [str(span.cost_usd) for span in session.spans if span.cost_usd],
+    )
 
 
 def _name_of(session: Session, path: str) -> str:

@@ -218,6 +218,32 @@ def forked_sessions():
     return {"forks/z.jsonl": lines("z", 0, 1), "forks/a.jsonl": lines("a", 0, 1, 2, 3)}
 
 
+def _long_reply(end):
+    return [{"role": "assistant", "content": "Let me think. " * 50 + end}]
+
+
+# Each gives the one field in which two rows for the same task and trial differ.
+DIFFERENCES = {
+    "project": ("pots", "pans"),
+    "model": ("heron", "otter"),
+    "seed": (1, 2),
+    "metadata": ({"style": "short"}, {"style": "long"}),
+    "judge_score": (0.25, 0.5),
+    "question": ("Which?", "When?"),
+    "cost": (0.25, 0.5),
+    "error": ("KeyError: 1", "OSError: 1"),
+    "messages": (_long_reply("A"), _long_reply("B")),
+}
+
+
+def _nearly_alike():
+    row = {"task_id": "alike", "trial": 1, "success": False, "messages": _long_reply("C")}
+    return {
+        f"alike/{key}.jsonl": [row | {key: value} for value in (first, second, first)]
+        for key, (first, second) in DIFFERENCES.items()
+    }
+
+
 FOLDERS_OF_TRACES = {
     "numbered": ["trace_001/otel", "trace_002/otel"],
     "counted": ["1", "2", "3"],
@@ -247,6 +273,7 @@ def files():
         **_compared_jobs(),
         **_swe_bench(),
         **_predictions(),
+        **_nearly_alike(),
         **_answers(),
         **_folders_of_traces(),
         **forked_sessions(),

@@ -162,6 +162,12 @@ def test_a_prediction_counts_where_nothing_else_tells_of_its_instance(audited):
     assert "only some predictions" in warning
 
 
+@pytest.mark.parametrize("key", audit_cases.DIFFERENCES)
+def test_rows_that_differ_in_one_field_are_no_copies(audited, key):
+    query = "select line from fct_sessions where path = ? order by line"
+    assert audited.tuples(query, f"alike/{key}.jsonl") == [(1,), (2,)]
+
+
 def test_a_folder_with_any_answer_of_its_own_is_no_copy(audited):
     query = "select run, answers from dim_runs where starts_with(run, 'outer') order by run"
     assert audited.tuples(query) == [("outer", 2), ("outer/second", 2)]

@@ -12,9 +12,11 @@ from ..toolkit.roles import role_of, unwrap
 from ..toolkit.usage import USAGE_KEYS
 from .chat_layout import (
     COST_KEYS,
+    PROJECT_KEYS,
     SESSION_KEYS,
     START_KEYS,
     TASK_KEYS,
+    TRIAL_KEYS,
     VERDICT_KEYS,
     Conversation,
     field_of,
@@ -27,6 +29,7 @@ class Thread(NamedTuple):
     name: str | None
     task_id: str | None
     trial: str | None
+    project: str | None
     opening: str | None
 
 
@@ -54,8 +57,10 @@ def thread_of(conversation: Conversation) -> Thread | None:
     if not (name and conversation.reply_size):
         messages = map(unwrap, conversation.messages)
         opening = next((text_of(m.get("content")) for m in messages if role_of(m) == "user"), "")
-    labels = (field_of(record, *TASK_KEYS), field_of(record, "trial", "epoch"))
-    return Thread(name, as_label(labels[0]), as_label(labels[1]), opening)
+    task_id, trial, project = (
+        as_label(field_of(record, *keys)) for keys in (TASK_KEYS, TRIAL_KEYS, PROJECT_KEYS)
+    )
+    return Thread(name, task_id, trial, project, opening)
 
 
 def _name_of(conversation: Conversation) -> str | None:

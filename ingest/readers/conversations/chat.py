@@ -27,9 +27,11 @@ from ..toolkit.verdicts import note_if_agent_never_ran
 from .call_logs import joined_calls
 from .chat_layout import (
     COST_KEYS,
+    PROJECT_KEYS,
     SESSION_KEYS,
     START_KEYS,
     TASK_KEYS,
+    TRIAL_KEYS,
     VERDICT_KEYS,
     ChatLayout,
     Conversation,
@@ -43,8 +45,8 @@ _NOT_ATTRIBUTES = frozenset(
     map(
         squash,
         (
-            *(*TASK_KEYS, *START_KEYS, *VERDICT_KEYS, *SESSION_KEYS, "id", "trial", "epoch"),
-            *("model", "model_name", "project", "project_name", "reward", "usage", "system"),
+            *(*TASK_KEYS, *START_KEYS, *VERDICT_KEYS, *SESSION_KEYS, *TRIAL_KEYS, "id"),
+            *("model", "model_name", *PROJECT_KEYS, "reward", "usage", "system"),
             *("request", "response", "body"),
         ),
     )
@@ -157,7 +159,7 @@ def _session(
     source, layout = file.source, chat_layout(file.source)
     record = conversation.record
     task_id = answer.task_id if answer else as_label(field_of(record, *TASK_KEYS))
-    trial = answer.trial if answer else as_int(field_of(record, "trial", "epoch"))
+    trial = answer.trial if answer else as_int(field_of(record, *TRIAL_KEYS))
     name = conversation.name or as_label(find(record, *SESSION_KEYS)) or task_id
     name = name or as_label(record.get("id"))
     if name and trial is not None:
@@ -254,11 +256,11 @@ def _add_totals(file: SessionFile, session: Session, dialogue: Dialogue, record:
 def _describe(file: SessionFile, session: Session, record: Object) -> None:
     model = field_of(record, "model", "model_name", "request.model", "body.model")
     session.model = as_label(model) if isinstance(model, str) else None
-    session.project = as_label(field_of(record, "project", "project_name"))
+    session.project = as_label(field_of(record, *PROJECT_KEYS))
     session.question = as_label(field_of(record, "question"))
     file.set_start(session, field_of(record, *START_KEYS))
     labeller = file.labeller(session, record)
-    labeller.set("trial", field_of(record, "trial", "epoch"))
+    labeller.set("trial", field_of(record, *TRIAL_KEYS))
     if as_label(verdict := field_of(record, *VERDICT_KEYS)):
         labeller.set("verdict", verdict)
     elif as_label(reward := field_of(record, "reward")):

@@ -14,6 +14,8 @@ from .smolagents import as_chat_record
 
 SESSION_KEYS = ("conversation_id", "session_id", "sessionId", "thread_id")
 TASK_KEYS = ("task_id", "instance_id", "question_id", "sample_id")
+TRIAL_KEYS = ("trial", "epoch")
+PROJECT_KEYS = ("project", "project_name")
 START_KEYS = ("started_at", "start_time", "timestamp", "created_at", "created")
 VERDICT_KEYS = ("success", "is_success", "is_correct", "correct", "passed", "resolved")
 COST_KEYS = ("total_cost", "cost_usd", "cost")
@@ -169,7 +171,7 @@ def _group_messages(source: Source) -> list[Conversation]:
     name = next(filter(None, names), None)
     for (line, value), own_name in zip(source.records, names, strict=True):
         name = own_name or name  # bookkeeping lines name no conversation
-        trial = as_label(find(value, "trial", "epoch"))
+        trial = as_label(find(value, *TRIAL_KEYS))
         place = (bisect_right(array_lines, line), name, trial)
         group = groups.setdefault(place, Conversation(line, {}, [], name))
         # A message's own id, model and usage say nothing of the whole conversation.

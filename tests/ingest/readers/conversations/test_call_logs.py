@@ -101,3 +101,8 @@ def test_a_refused_call_is_a_failed_model_call(more):
     [session] = read(lines(first, refused, second), "calls.jsonl").sessions
     assert outline(session) == ["LLM m 1", "TOOL find 1", "LLM m 2!", "LLM m 3", "TOOL cancel 3"]
     assert [message.role for message in session.messages].count("tool") == 1
+
+
+def test_one_conversation_id_in_two_projects_is_two_conversations():
+    records = [*calls(thread_id="1", project="pots"), *calls(thread_id="1", project="pans")]
+    assert counts(*records) == [(3, 2, 33)] * 2
