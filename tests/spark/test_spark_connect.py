@@ -23,7 +23,7 @@ pytestmark = pytest.mark.release
 SAMPLED = [
     *("fct_alignments", "fct_attributes", "fct_explanations", "fct_findings", "fct_loops"),
     *("fct_messages", "fct_scores", "fct_sessions", "fct_spans", "fct_trajectory_scores"),
-    *("fct_measures", "fct_slices", "muted_findings", "scoring_inputs"),
+    *("fct_measures", "fct_slices", "fct_trial_flags", "muted_findings", "scoring_inputs"),
 ]
 NOTE = "Summaries cover all 178 sessions, but only 15 are in"
 
