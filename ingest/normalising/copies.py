@@ -73,8 +73,8 @@ def _labels_of(session: Session) -> tuple[Any, ...]:
     return (
         *(project, session.model, session.variant, sorted(session.attributes.items())),
         *(session.question, session.goal_digest, session.end_reason, session.end_detail),
-        [(score.name, str(score.value), score.label) for score in session.scores],
-        [str(span.cost_usd) for span in session.spans if span.cost_usd],
+        [(score.name, score.value and float(score.value), score.label) for score in session.scores],
+        [float(span.cost_usd) for span in session.spans if span.cost_usd],
     )
 
 

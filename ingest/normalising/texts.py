@@ -63,7 +63,7 @@ def shortened(text: str | None) -> str | None:
 
 def _may_hold_binary(text: str) -> bool:
     # Searching every text would be slow, and a long run must cover one of these places.
-    places = range(0, len(text), _SHORTEST_BINARY // 2)
+    places = range(0, len(text) - _SHORTEST_BINARY // 2 + 1, _SHORTEST_BINARY // 2)
     return ";base64," in text or any(_HALF_A_RUN.match(text, place) for place in places)
 
 

@@ -16,7 +16,7 @@ _MEDIA_TYPE_KEYS = (
 )
 _ADDRESS_KEYS = ("image_url.url", "image_url", "image.image.url", "url", "uri", "source.url")
 _STARTS_AS_JSON = re.compile(r'\s*+(?:[\[\s]*+\{\s*+"|\[\s*+["\d\[]|"(?!"))')
-_ESCAPES = re.compile(r"(\\u[0-9a-fA-F]{4}(?:\\u[0-9a-fA-F]{4})*)")
+_ESCAPES = re.compile(r"(\\u[0-9a-fA-F]{4}(?:\\u[0-9a-fA-F]{4})*+)")
 # Everything up to the next string with an escape, and that string, even if it was cut off.
 _UP_TO_ESCAPE = re.compile(
     r'((?:[^"]++|"(?:[^"\\]++|\\(?!\\?u).)*+")*+)((?:"(?:[^"\\]++|\\.)*+"?)?)', re.DOTALL

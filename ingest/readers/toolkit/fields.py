@@ -26,6 +26,8 @@ def as_list(value: object) -> list[Any]:
 
 
 def objects_in(value: object) -> list[Object]:
+    if value is None:
+        return []
     return [item for item in as_list(value) if isinstance(item, dict)]
 
 
@@ -44,8 +46,8 @@ def fields_of(value: object) -> dict[str, Any]:
 def first(fields: Mapping[str, Any], *keys: str) -> Any:
     """Return the value of the first of these keys that has one."""
     for key in keys:
-        if key in fields and not is_missing(fields[key]):
-            return fields[key]
+        if key in fields and (value := fields[key]) is not None and not is_missing(value):
+            return value
     return None
 
 

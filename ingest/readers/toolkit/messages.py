@@ -28,6 +28,8 @@ _CALL_HOLDERS = ("function_call", "functionCall", "toolUse")
 _RESULT_HOLDERS = ("function_response", "functionResponse", "toolResult")
 _NAMED_ITEMS = ("function_call", "custom_tool_call", "mcp_call", "tool_call")
 _REASONING_KEYS = ("reasoning_content", "reasoning", "thinking")
+_REASONING_PLACES = (*_REASONING_KEYS, "thinking_blocks", "additional_kwargs")
+_CALL_LISTS = ("tool_calls", "toolCalls", "function_call")
 # LangChain hands a reply that it can't parse to a tool of this name, which no model called.
 PARSE_FAILURE_TOOL = "_Exception"
 _UNPARSED = "The reply could not be parsed."
@@ -137,14 +139,18 @@ def _read_item(message: ParsedMessage, item: Object) -> None:
 
 
 def _read_listed_calls(message: ParsedMessage, fields: Object) -> None:
-    places = (unpacked(fields.get(key)) for key in ("tool_calls", "toolCalls", "function_call"))
+    if not any(map(fields.get, (*_CALL_LISTS, "invalid_tool_calls", "additional_kwargs"))):
+        return
+    places = (unpacked(fields.get(key)) for key in _CALL_LISTS)
     listed = next(filter(None, places), None)
     if not listed and fields.keys().isdisjoint(("tool_calls", "invalid_tool_calls")):
         listed = as_object(fields.get("additional_kwargs")).get("tool_calls")  # older LangChain
     is_one = isinstance(listed, dict) or (isinstance(listed, str) and listed.strip())
-    invalid = objects_in(unpacked(fields.get("invalid_tool_calls")))  # LangChain
     entries = [listed] if is_one else as_list(listed)
-    for entry in map(as_object, entries + [e | {"type": "invalid_tool_call"} for e in invalid]):
+    if invalid := fields.get("invalid_tool_calls"):  # LangChain
+        marked = (entry | {"type": "invalid_tool_call"} for entry in objects_in(unpacked(invalid)))
+        entries = [*entries, *marked]
+    for entry in map(as_object, entries):
         body = as_object(first(entry, "function", "custom")) or entry
         name = first(body, "name", "function", "toolName")  # Inspect's `function` is the name
         _add_call(message, name, first(body, "arguments", "args", "input", "parameters"), entry)
@@ -162,7 +168,8 @@ def _read_content(message: ParsedMessage, fields: Object) -> None:
                 message.text = _joined(message.text, as_text(block))
             elif as_label(first(block, "call_id", "id")) not in listed_ids:
                 _read_block(message, block)
-    if not message.reasoning and message.role == "assistant":
+    may_reason = message.role == "assistant" and any(map(fields.get, _REASONING_PLACES))
+    if may_reason and not message.reasoning:
         beside = as_object(fields.get("additional_kwargs")) | fields
         thoughts = map(reasoning_in, objects_in(beside.get("thinking_blocks")))
         message.reasoning = text_of(first(beside, *_REASONING_KEYS)) or _joined(*thoughts)

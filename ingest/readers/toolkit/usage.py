@@ -131,9 +131,10 @@ def usage_in_object(usage: Object, warn: Warn) -> Usage:
     _add_up(found, flat, bad, input_buckets, output_buckets)
     add_iterations(found, usage.get("iterations"), warn)
     found.cost_usd = amount_in(usage, ("cost", "total_cost"), warn)
-    unread = [key for key, value in usage.items() if "token" in key and as_int(value)]
-    if unread and not bad and all(getattr(found, name) is None for name in UsageKeys._fields):
-        warn(unread_tokens(unread[0]))
+    if not (bad or found.has_tokens) and all(getattr(found, n) is None for n in UsageKeys._fields):
+        unread = (key for key, value in usage.items() if "token" in key and as_int(value))
+        if key := next(unread, ""):
+            warn(unread_tokens(key))
     return found
 
 
