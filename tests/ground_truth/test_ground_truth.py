@@ -102,7 +102,12 @@ def test_one_answer(truth):
     )
 
 
-def test_a_dataframe_gains_four_columns(truth):
+def test_the_gaia_verdict_is_the_last_column_and_no_exact_match(truth):
+    frame = truth.add_columns(pd.DataFrame({"task_id": ["b"], "model_answer": ["$3.0"]}))
+    assert list(frame.iloc[0].items())[3::3] == [("Exact Match", False), ("GAIA Correct", True)]
+
+
+def test_a_dataframe_gains_five_columns(truth):
     frame = pd.DataFrame(
         {"Task ID": ["a", "b", "z"], "Submitted Answer": ["paris", None, "x"]}, index=[5, 5, 1]
     )
@@ -111,6 +116,7 @@ def test_a_dataframe_gains_four_columns(truth):
         "Exact Match": [True, False, "N/A"],
         "Similarity": [1.0, 0.0, "N/A"],
         "Contains Answer": [True, False, "N/A"],
+        "GAIA Correct": [True, False, "N/A"],
     }
     assert len(frame.columns) == 2
     assert truth.summary(frame).splitlines() == [

@@ -23,6 +23,7 @@ _DATAFRAME_COLUMNS = {
     "Exact Match": "exact_match",
     "Similarity": "similarity_score",
     "Contains Answer": "contains_answer",
+    "GAIA Correct": "gaia_correct",
 }
 
 
@@ -59,10 +60,11 @@ class GroundTruth:
     def add_columns(
         self, frame: "pd.DataFrame", *, task_id: str | None = None, answer: str | None = None
     ) -> "pd.DataFrame":
-        """Return a copy with Ground Truth, Exact Match, Similarity and Contains Answer added.
+        """Return a copy with each answer's truth and scores added as columns.
 
-        They are N/A where a task has no truth. `task_id` and `answer` name the columns to read,
-        where the usual names don't apply.
+        Those are Ground Truth, Exact Match, Similarity, Contains Answer and GAIA Correct, and are
+        N/A where a task has no truth. `task_id` and `answer` name the columns to read, where the
+        usual names don't apply.
         """
         comparisons = self._compare_frame(frame, task_id, answer)
         return frame.assign(
