@@ -34,7 +34,8 @@ def show_accuracy_over_time(marts: Marts, runs: list[str]) -> None:
         st.html(heading("Over time", note))
         if not rows:
             notice(
-                "No scored answer has a time. Add a started_at field to the answers to see this."
+                "No scored answer has a time. Add a started_at field to the answers to see this, "
+                "or name the field that holds it in the setting keys.started_at."
             )
             return
         points = [

@@ -4,7 +4,7 @@ import pytest
 
 from tests.cases import counting_cases
 from tests.cases.counting_cases import span, trace
-from tests.workspaces import write
+from tests.workspaces import ONE_ANSWER, build, tracemart, write
 
 
 def said_of(built, folder):
@@ -53,6 +53,19 @@ def test_each_task_weighs_the_same_however_many_trials_it_has(counting):
 def test_results_appended_daily_give_a_point_a_day(counting):
     query = "select accuracy from results_over_time where run = 'daily/run' order by day"
     assert counting.tuples(query) == [(1,), (0.5,), (0,)]
+
+
+def test_empty_results_over_time_say_what_would_fill_them(tmp_path, counting):
+    root = build(write(tmp_path, ONE_ANSWER)).root
+    note = "results_over_time is empty until a scored answer"
+    done = tracemart("sql", "select day from results_over_time", root, "--format", "csv")
+    assert (done.stdout.split(), note in done.stderr) == (["day"], True)
+    assert note in tracemart("tables", root).stderr
+    assert tracemart("sql", "from results_over_time where false", counting.root).stderr == ""
+
+    row = ONE_ANSWER["run.jsonl"][0] | {"when": "2025-01-31"}
+    write(root, {"run.jsonl": [row], "tracemart.yml": "keys: {started_at: when}"})
+    assert build(root).tuples("select day::string from results_over_time") == [("2025-01-31",)]
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,6 @@
 """Write errors, warnings and notes to standard error."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import TYPE_CHECKING
 
 import click
@@ -33,3 +33,10 @@ def note_if_missing(connection: "DuckDBPyConnection", marts: Iterable[str]) -> N
 
     if note := missing_note(connection, marts):
         click.echo(f"Note: {note}", err=True)
+
+
+def note_if_empty(connection: "DuckDBPyConnection", marts: Container[str]) -> None:
+    from tracemart.warehouse.catalog import empty_notes
+
+    for note in empty_notes(connection, marts):
+        click.echo(f"Note: {one_line(note)}", err=True)

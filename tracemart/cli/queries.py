@@ -55,6 +55,8 @@ def sql(query: str, directory: Path, layout: str, warehouse_dir: Path | None) ->
             rows = result.fetchmany(_TABLE_ROWS + 1) if layout == "table" else result.fetchall()
         except duckdb.Error as error:
             raise TracemartError(f"{error}\n`tracemart tables` lists the marts.") from error
+        if not rows:
+            notices.note_if_empty(connection, words)
     if layout == "json":
         if len(set(header)) < len(header):
             raise TracemartError("Two columns have one name, which JSON can't hold. Rename one.")
@@ -85,6 +87,8 @@ def tables(directory: Path, columns: str | None, warehouse_dir: Path | None) -> 
         with warehouse.connect() as connection:
             marts = stored_marts(connection)
             notices.note_if_missing(connection, marts if columns is None else [columns])
+            if columns is None:
+                notices.note_if_empty(connection, marts)
     else:
         marts = {mart.name: mart for mart in declared_marts()}
     if columns is None:

@@ -1,6 +1,7 @@
 """List the marts and their columns, as a warehouse holds them or as the dbt YAML declares them."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -76,6 +77,12 @@ class Mart:
         """The description's first sentence, which is the question that the mart answers."""
         return re.split(r"(?<=[.?]) ", self.description)[0]
 
+    @property
+    def why_empty(self) -> str | None:
+        """The end of the description, if that says what would give the mart rows."""
+        _, start, rest = self.description.partition(" is empty until ")
+        return f"{self.name}{start}{rest}" if rest else None
+
 
 # Publishing writes this table, so no model declares it.
 BUILD_INFO = Mart(
@@ -100,6 +107,12 @@ def stored_marts(connection: duckdb.DuckDBPyConnection) -> dict[str, Mart]:
         name: Mart(name, description, [Column(*column) for column in columns], rows)
         for name, description, columns, rows in connection.execute(_STORED_MARTS).fetchall()
     }
+
+
+def empty_notes(connection: duckdb.DuckDBPyConnection, names: Container[str]) -> list[str]:
+    """Return what would fill each of these marts that has no rows, where its description says."""
+    marts = stored_marts(connection).values()
+    return [m.why_empty for m in marts if m.name in names and m.rows == 0 and m.why_empty]
 
 
 def by_topic(marts: list[Mart]) -> dict[str, list[Mart]]:

@@ -2,6 +2,9 @@ models:
   - name: results_over_time
     description: >-
       How do accuracy and success move from day to day? One row per run and day.
+      It is empty until a scored answer or a judged session has a time. Give each answer a
+      started_at, such as 2025-01-31, or name the key that holds it in the setting keys.started_at.
+      For the results of earlier builds, see run_history.
     data_tests:
       - is_key: {name: results_over_time_key, arguments: {columns: [run, day]}}
     columns:
