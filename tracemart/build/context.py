@@ -39,6 +39,7 @@ class _ModelSettings:
     verdict_score: str | None
     pass_score: float | None
     most_slices: int
+    slices: list[str]
     read_tools: list[str]
     write_tools: list[str]
     mask_key: str
@@ -107,6 +108,7 @@ def _load_settings(connection: Connection, workspace: Workspace) -> None:
         verdict_score=settings.traces.verdict_score,
         pass_score=settings.benchmarks.pass_score,
         most_slices=settings.comparisons.most_slices,
+        slices=list(settings.comparisons.slices),
         read_tools=list(settings.tools.reads),
         write_tools=list(settings.tools.writes),
         mask_key=mask_key().hex(),

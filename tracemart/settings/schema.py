@@ -9,6 +9,7 @@ from typing import Literal
 from tracemart.ingest import ReadOptions, Replacement, Strict
 
 CorrectBy = Literal["gaia_correct", "exact_match", "contains_answer"]
+MOST_SLICES = 1000
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,8 @@ class ToolClasses(Strict):
 class ComparisonRules(Strict):
     all_pairs_up_to: int = 40
     baselines: tuple[str, ...] = ()
-    most_slices: int = field(default=30, metadata={"ge": 1, "le": 1000})
+    most_slices: int = field(default=30, metadata={"ge": 1, "le": MOST_SLICES})
+    slices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

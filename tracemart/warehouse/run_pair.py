@@ -1,9 +1,12 @@
 """Compare two runs: by the marts where they hold the comparison, and otherwise on request."""
 
+import json
 from functools import cached_property
 from typing import NamedTuple
 
 from tracemart.errors import TracemartError
+from tracemart.formatting import plural
+from tracemart.settings.schema import MOST_SLICES, ComparisonRules
 
 from . import on_demand
 from .lookup import find_name
@@ -71,6 +74,14 @@ _RUNS = """
     select runs.*, score, coalesce(benchmark, dataset, runs.project) as benchmark
     from dim_runs as runs left join run_rankings using (run)
     where run in ($a, $b) order by run = $b
+"""
+_SHARED_ATTRIBUTE = """
+    select name, max(size) as size
+    from (
+        select name, run, count(distinct value) as size from fct_attributes
+        where run in ($a, $b) and lower(name) = lower($name) group by all
+    )
+    group by name having count(*) = 2 order by name
 """
 _WORDS = {"higher": "better", "lower": "worse"}
 
@@ -154,7 +165,10 @@ class RunPair:
             group by attribute having count(distinct run) = 2
         """
         known = [row["attribute"] for row in self._rows(query)]
-        attribute = find_name(attribute, known, "attribute with few enough values")
+        try:
+            attribute = find_name(attribute, known, "sliced attribute")
+        except TracemartError as error:
+            raise TracemartError(f"{error}{self._how_to_slice(attribute)}") from None
         values = """
             select
                 slices.run, slices.value as name, slices.benchmark, slices.task_id, subject_id,
@@ -173,6 +187,21 @@ class RunPair:
         if a != b:
             cause = f"their datasets differ ({a} and {b})."
         return TracemartError(f"'{self.run_a}' and '{self.run_b}' were not compared: {cause}")
+
+    def _how_to_slice(self, attribute: str) -> str:
+        """Return a line with the setting that would make slices of it, if both runs have it."""
+        parameters = {"a": self.run_a, "b": self.run_b, "name": attribute}
+        for row in fetch_rows(self.connection, _SHARED_ATTRIBUTE, parameters):
+            setting = f"slices: [{json.dumps(row['name'], ensure_ascii=False)}]"
+            if row["size"] > MOST_SLICES:
+                return f"\nIt has {row['size']:,} values, which is too many to slice by."
+            if row["size"] > ComparisonRules.most_slices:
+                setting += f", most_slices: {row['size']}"
+            return (
+                f"\nTo slice by its {plural(row['size'], 'value')}, add this to tracemart.yml and "
+                f"build again: comparisons: {{{setting}}}"
+            )
+        return ""
 
     def _compare_verdicts(self, verdicts: str) -> Row | None:
         values = f"""

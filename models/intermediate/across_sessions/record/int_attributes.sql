@@ -51,6 +51,7 @@ ranked as (
 select
     subject_id,
     name,
-    value
+    value,
+    preference = 3 as is_of_task
 from ranked
 where place = 1

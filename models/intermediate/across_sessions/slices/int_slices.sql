@@ -1,4 +1,4 @@
--- The slices that each subject falls in. An attribute with many values, such as an id, makes none.
+-- The slices that each subject falls in.
 
 with subjects as (
     select * from {{ ref('int_subjects') }}
@@ -24,6 +24,8 @@ written as (
     from subjects
     inner join {{ ref('int_attributes') }} as attributes
         on subjects.subject_id = attributes.subject_id
+    inner join {{ ref('int_attributes__sliced') }} as sliced
+        on subjects.run = sliced.run and attributes.name = sliced.name
 ),
 
 -- A file's own attribute outranks one of ours with its name, but a level is the same in both.
@@ -46,31 +48,14 @@ candidates as (
     )
 ),
 
-value_sizes as (
-    select
-        run,
-        attribute,
-        count(*) as members
-    from candidates
-    group by run, attribute, value
-),
-
--- Free text and ids show themselves by values that stand alone.
 usable as (
     select
-        value_sizes.run,
-        value_sizes.attribute
-    from value_sizes
+        candidates.run,
+        candidates.attribute
+    from candidates
     cross join {{ ref('stg_raw__settings') }} as settings
-    group by value_sizes.run, value_sizes.attribute, settings.most_slices
-    having
-        count(*) <= settings.most_slices
-        and (
-            value_sizes.attribute in ('level', 'question_type', 'attachment', 'repo')
-            or count(*) <= 5
-            or (count(*) <= 15 and max(value_sizes.members) > 1)
-            or 2 * count(*) filter (where value_sizes.members = 1) <= count(*)
-        )
+    group by candidates.run, candidates.attribute, settings.most_slices
+    having count(distinct candidates.value) <= settings.most_slices
 )
 
 select candidates.*
