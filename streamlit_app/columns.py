@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tracemart.formatting import NOT_AVAILABLE, interval, number, percent
+from tracemart.formatting import NOT_AVAILABLE, interval, number, percent, rankings
 from tracemart.warehouse.reader import Row
 
 from .markup import Html, badge, collapsible, join, link, muted, tag
@@ -26,6 +26,9 @@ class Column:
 
     def meaning_is(self, meaning: str) -> "Column":
         return replace(self, meaning=meaning)
+
+
+LEAD = Column(rankings.LEAD, rankings.lead_of, style="tm-tight", meaning=rankings.TIE_NOTE)
 
 
 def text(

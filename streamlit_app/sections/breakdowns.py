@@ -67,9 +67,14 @@ def _means(marts: Marts, runs: list[str], score: str, attribute: str | None) -> 
     if attribute:
         rows = slice_means(marts.connection, runs, score, attribute)
     else:
-        rows = marts.rows(
-            "from score_summaries where run in $runs and name = $score", runs=runs, score=score
-        )
+        query = """
+            from score_summaries left join (
+                select run, score as name, place, is_tied_with_leader from run_rankings
+                where basis = 'score'
+            ) using (run, name)
+            where run in $runs and name = $score
+        """
+        rows = marts.rows(query, runs=runs, score=score)
         rows.sort(key=lambda row: (marts.runs[row["run"]].group, -row["mean"], row["run"]))
     ends = [row[end] for row in rows for end in ("mean", "mean_low", "mean_high")]
     ends = [end for end in ends if end is not None] or [0]
@@ -91,6 +96,7 @@ def _means(marts: Marts, runs: list[str], score: str, attribute: str | None) -> 
         Query.of_rows(rows),
         [
             columns.run(marts),
+            *([columns.LEAD] if any(row.get("is_tied_with_leader") for row in rows) else []),
             Column("Mean", mean, "mean", "tm-chart tm-mean", axis=ticks),
             columns.value("Values", "n", to=targets.subjects(marts, *keys, scored=score)),
             *([] if attribute else [columns.value("Without it", "missing")]),

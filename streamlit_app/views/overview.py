@@ -82,7 +82,7 @@ def _count(count: int, page: str, **choices: str) -> object:
     return link(number(count), page, group=ALL, **choices) if count else "0"
 
 
-def _ranked(rate: str, source: str, size: str, scope: Scope) -> Query:
+def _ranked(basis: str, rate: str, source: str, size: str, scope: Scope) -> Query:
     """Return a query that ranks runs within their groups, the group with most verdicts first."""
     return Query(
         f"""
@@ -90,7 +90,9 @@ def _ranked(rate: str, source: str, size: str, scope: Scope) -> Query:
             if({rate} is null, null, rank() over (partition by {GROUP} order by {rate} desc))
                 as rank,
             *
-        from ({source})
+        from ({source}) left join (
+            select run, place, is_tied_with_leader from run_rankings where basis = '{basis}'
+        ) using (run)
         qualify run in $runs
         order by sum({size}) over (partition by {GROUP}) desc, {GROUP}, {rate} desc, run
         """,
@@ -102,8 +104,8 @@ def _answers(marts: Marts, scope: Scope) -> Table:
     return Table(
         "Answers",
         "answer_accuracy",
-        _ranked("accuracy_over_all_tasks", ACCURACY, "scored", scope),
-        [_RANK, columns.run(marts, in_full=True), *accuracy_columns()],
+        _ranked("answers", "accuracy_over_all_tasks", ACCURACY, "scored", scope),
+        [_RANK, columns.run(marts, in_full=True), columns.LEAD, *accuracy_columns()],
         page_size=15,
         note="Ranked with unanswered tasks counted as wrong, so skipping hard ones doesn't pay.",
         group_by=lambda row: marts.runs[row["run"]].group,
@@ -130,10 +132,11 @@ def _sessions(marts: Marts, scope: Scope) -> Table:
     return Table(
         "Sessions",
         "success_rates",
-        _ranked("success_rate_over_all_sessions", source, "sessions_scored", scope),
+        _ranked("sessions", "success_rate_over_all_sessions", source, "sessions_scored", scope),
         [
             _RANK,
             columns.run(marts, in_full=True),
+            columns.LEAD,
             columns.rate(
                 "Success",
                 "success_rate_over_all_sessions",

@@ -1,6 +1,6 @@
 """Write the headline results that `tracemart build` prints."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from heapq import nlargest
 from itertools import groupby
 from operator import itemgetter
@@ -20,6 +20,7 @@ from tracemart.formatting import (
 from tracemart.formatting.accuracy import describe_accuracy, describe_repeats
 from tracemart.formatting.comparisons import mean_interval
 from tracemart.formatting.problems import SHOWN_PROBLEMS, describe_problems
+from tracemart.formatting.rankings import LEAD, TIE_NOTE, lead_of
 from tracemart.ingest import Problem
 from tracemart.warehouse.audit import audit_notes
 from tracemart.warehouse.problems import count_totals, describe_masking, worst_problems
@@ -30,6 +31,10 @@ _RUNS_IN_FULL = 6
 _SHOWN_NOTES = 5
 _SHOWN_FILES = 5
 _SHOWN_AUDITS = 8
+_RANKING_LINES = {
+    "leads": "\n  Ranking: leads",
+    "tied": "\n  Ranking: can't be told from the leader",
+}
 _RATE = "success_rate_over_all_sessions"
 
 
@@ -50,7 +55,9 @@ def summarize(connection: Connection, counted_attempt: str) -> str:
 def _answers(connection: Connection, counted_attempt: str) -> Iterator[str]:
     # A run that has verdicts or scores of its own, and no truth, has nothing to say here.
     query = """
-        select answer_accuracy.* from answer_accuracy join run_rankings using (run)
+        select answer_accuracy.*, place, if(basis = 'answers', is_tied_with_leader, null)
+            as is_tied_with_leader
+        from answer_accuracy join run_rankings using (run)
         where scored > 0 or basis is null
         order by dataset, accuracy_over_all_tasks desc, run
     """
@@ -58,7 +65,9 @@ def _answers(connection: Connection, counted_attempt: str) -> Iterator[str]:
     is_brief = len(rows) > _RUNS_IN_FULL
     listed = [row for row in rows if is_brief or row["correct_by"] in ("score", "own_verdict")]
     for row in (row for row in rows if row not in listed):
-        yield describe_accuracy(row | {"counted_attempt": counted_attempt}, row["run"])
+        text = describe_accuracy(row | {"counted_attempt": counted_attempt}, row["run"])
+        yield text + _RANKING_LINES.get(lead_of(row), "")
+    shown = _leading(listed, "dataset", "scored")
     lines = [
         [
             row["run"],
@@ -68,30 +77,33 @@ def _answers(connection: Connection, counted_attempt: str) -> Iterator[str]:
             row["tasks"],
             percent(row["accuracy_over_all_tasks"]),
         ]
-        for row in _leading(listed, "dataset", "scored")
+        for row in shown
     ]
     if lines:
         header = ["Run", "Judged by", "Right", "95% interval", "Tasks", "Over all tasks"]
         repeats = sum(row["uncounted_attempts"] for row in listed)
         note = f"\n{describe_repeats(counted_attempt, repeats)}" if repeats else ""
-        yield "Answers:\n" + table(header, lines) + note
+        yield "Answers:\n" + _ranking(header, lines, shown) + note
     yield from _more_runs(listed, "answer_accuracy")
 
 
 def _scores(connection: Connection) -> Iterator[str]:
     query = """
-        select summaries.*, benchmark from score_summaries as summaries
+        select summaries.*, benchmark, place, if(basis = 'score', is_tied_with_leader, null)
+            as is_tied_with_leader
+        from score_summaries as summaries
         join run_rankings as rankings on summaries.run = rankings.run and name = score
         order by benchmark, mean desc, summaries.run
     """
     rows = fetch_rows(connection, query)
+    shown = _leading(rows, "benchmark", "n")
     lines = [
         [row["run"], row["name"], row["n"], row["missing"], amount(row["mean"]), mean_interval(row)]
-        for row in _leading(rows, "benchmark", "n")
+        for row in shown
     ]
     if lines:
         header = ["Run", "Score", "Scored", "Unscored", "Mean", "95% interval"]
-        yield "Scores:\n" + table(header, lines)
+        yield "Scores:\n" + _ranking(header, lines, shown)
     yield from _more_runs(rows, "score_summaries")
 
 
@@ -101,9 +113,12 @@ def _sessions(connection: Connection) -> Iterator[str]:
         """
         select
             success_rates.*, sessions_with_retry, sessions_with_trace, errors,
-            exact_match_rate, in_order_match_rate, avg_f1
+            exact_match_rate, in_order_match_rate, avg_f1, place, is_tied_with_leader
         from success_rates
         join retry_stats using (run)
+        left join (
+            select run, place, is_tied_with_leader from run_rankings where basis = 'sessions'
+        ) using (run)
         left join (
             -- A benchmark's own expected actions hold lookups that no session need make.
             from trajectory_metrics
@@ -137,7 +152,8 @@ def _sessions(connection: Connection) -> Iterator[str]:
         columns["F1"] = [decimal(row["avg_f1"]) for row in shown]
     if all(row["model"] in row["run"] for row in shown):
         del columns["Model"]
-    yield "Sessions by model:\n" + table(list(columns), zip(*columns.values(), strict=True))
+    lines = zip(*columns.values(), strict=True)
+    yield "Sessions by model:\n" + _ranking(list(columns), lines, shown)
     yield from _more_runs(rows, "success_rates")
     notes = [note for row in shown for note in _unjudged(row)]
     if len(notes) > _SHOWN_NOTES:
@@ -175,6 +191,15 @@ def _source_totals(connection: Connection) -> Iterator[str]:
     if compared:
         verb = "agrees" if agreeing == 1 else "agree"
         yield f"The files state {plural(compared, 'total')}, and {agreeing:,} {verb} with ours."
+
+
+def _ranking(header: list[str], lines: Iterable[Sequence[object]], runs: list[Row]) -> str:
+    """Return the table, with a last column that marks the leaders and the runs tied with them."""
+    marks = list(map(lead_of, runs))
+    if not any(marks):
+        return table(header, lines)
+    text = table([*header, LEAD], ([*line, mark] for line, mark in zip(lines, marks, strict=True)))
+    return f"{text}\n{TIE_NOTE}" if "tied" in marks else text
 
 
 def _leading(ranked: list[Row], group: str, size: str) -> list[Row]:

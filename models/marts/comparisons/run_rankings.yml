@@ -50,3 +50,8 @@ models:
       - name: fair_value_high
         data_type: double
         description: '{{ doc("interval_high") }}'
+      - name: is_tied_with_leader
+        data_type: boolean
+        description: >-
+          Whether it is in first place, or can't be told from the leader after Holm's correction for
+          all pairs. NULL without a place, a rival, or a test that bears on the gap.

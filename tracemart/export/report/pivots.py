@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from tracemart.formatting import amount, decimal, percent
+from tracemart.formatting.rankings import TIE_NOTE, lead_of
 from tracemart.warehouse.reader import Connection, Row, fetch_rows
 
 from .blocks import Table
@@ -38,7 +39,8 @@ def pivots(connection: Connection) -> Iterator[Pivot]:
     runs = fetch_rows(connection, "from run_rankings order by project, benchmark, model, run")
     results = {row["run"]: _result(row) for row in runs if row["basis"]}
     if results:
-        yield Pivot("results", _RESULTS, _pivot(runs, results, marks_first=True))
+        caption = f"{_RESULTS} {TIE_NOTE}" if "tied" in map(lead_of, runs) else _RESULTS
+        yield Pivot("results", caption, _pivot(runs, results, marks_first=True))
     for figure, (caption, write) in _FIGURES.items():
         mart, column = figure.split(".")
         query = f"select run, {column} from {mart} where {column} is not null"
@@ -58,7 +60,8 @@ def pivots(connection: Connection) -> Iterator[Pivot]:
 def _result(row: Row) -> str:
     figure, interval = result_of(row)
     is_partial = row["basis"] != "answers" and row["coverage"] < 1
-    return f"{figure} ({interval})" + (f", {row['coverage']:.0%} judged" if is_partial else "")
+    judged = f", {row['coverage']:.0%} judged" if is_partial else ""
+    return f"{figure} ({interval}){judged}" + (", tied" if lead_of(row) == "tied" else "")
 
 
 def _pivot(runs: list[Row], cells: dict[str, str], *, marks_first: bool = False) -> Table:

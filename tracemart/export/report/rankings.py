@@ -14,6 +14,7 @@ from tracemart.formatting import (
 )
 from tracemart.formatting.comparisons import mean_interval
 from tracemart.formatting.numbers import amount_interval, is_mean_by_task
+from tracemart.formatting.rankings import LEAD, TIE_NOTE, lead_of
 from tracemart.scoring.statistics import ALPHA
 from tracemart.warehouse.reader import Connection, Row, fetch_rows
 
@@ -61,6 +62,7 @@ def ranking(runs: list[Row]) -> Iterator[Block]:
         "Model": [row["model"] for row in runs],
         title: [result_of(row)[0] for row in runs],
         "95% interval": [result_of(row)[1] for row in runs],
+        LEAD: list(map(lead_of, runs)),
         "Fair trials only": [percent(row["fair_value"]) for row in runs],
         "Count": [_count(row) for row in runs],
         "Coverage": [percent(row["coverage"]) for row in runs],
@@ -71,11 +73,15 @@ def ranking(runs: list[Row]) -> Iterator[Block]:
         del columns["Model"]
     if not any(row["unfair_attempts"] for row in runs):
         del columns["Fair trials only"]
+    if not any(columns[LEAD]):
+        del columns[LEAD]
     columns = {name: cells for name, cells in columns.items() if set(cells) != {NOT_AVAILABLE}}
     bars = [_estimate(row) if row["basis"] not in (None, "score") else None for row in runs]
     rows = list(map(list, zip(*columns.values(), strict=True)))
     yield Table(list(columns), rows, bars=bars if any(bars) else [])
     notes = [_BASES[basis] for basis in _BASES if any(row["basis"] == basis for row in runs)]
+    if "tied" in columns.get(LEAD, ()):
+        notes.append(TIE_NOTE)
     if any(row["basis"] and not row["place"] for row in runs):
         notes.append("A run has no place if its mean leaves out sessions that crashed.")
     if any(is_mean_by_task(row["successes"], row["attempts"], row["value"]) for row in runs):

@@ -54,10 +54,13 @@ marked as (
         ranked.*,
         ranked.family_size <= settings.all_pairs_up_to
         or ranked.place <= 3
+        or leaders.run is not null
         or baselines.run is not null as meets_everyone
     from ranked
     cross join settings
     left join baselines on ranked.run = baselines.run
+    left join {{ ref('int_runs__leaders') }} as leaders
+        on ranked.run = leaders.run and ranked.run = leaders.leader
 ),
 
 pairs as (

@@ -1,0 +1,123 @@
+-- Each run's headline figure and its place on its benchmark.
+
+with means as (
+    select * from {{ ref('int_measures__means') }}
+    where is_measure
+),
+
+scores as (
+    select * from {{ ref('int_runs__main_scores') }}
+),
+
+figures as (
+    select
+        run,
+        'answers' as basis,
+        correct as successes,
+        scored + tasks - tasks_scored as attempts,
+        accuracy_over_all_tasks as value,
+        accuracy_over_all_tasks_low as value_low,
+        accuracy_over_all_tasks_high as value_high,
+        coverage,
+        unfair_answers as unfair_attempts,
+        fair_accuracy as fair_value,
+        fair_accuracy_low as fair_value_low,
+        fair_accuracy_high as fair_value_high
+    from {{ ref('int_runs__accuracy') }}
+    union all
+    select
+        run,
+        'sessions' as basis,
+        successes,
+        sessions_counted as attempts,
+        success_rate_over_all_sessions as value,
+        success_rate_over_all_sessions_low as value_low,
+        success_rate_over_all_sessions_high as value_high,
+        least(coverage, task_coverage) as coverage,
+        unfair_sessions as unfair_attempts,
+        fair_success_rate as fair_value,
+        fair_success_rate_low as fair_value_low,
+        fair_success_rate_high as fair_value_high
+    from {{ ref('int_runs__success_rates') }}
+    -- Crashes count against a rate, but without any verdict there is none.
+    where sessions_scored > 0
+    union all
+    select
+        run,
+        'score' as basis,
+        cast(null as bigint) as successes,
+        n as attempts,
+        mean as value,
+        mean_low as value_low,
+        mean_high as value_high,
+        {{ ratio('n', 'n + missing') }} as coverage,
+        cast(null as bigint) as unfair_attempts,
+        cast(null as double) as fair_value,
+        cast(null as double) as fair_value_low,
+        cast(null as double) as fair_value_high
+    from scores
+),
+
+chosen as (
+    select
+        *,
+        row_number() over (partition by run order by basis = 'score', basis) as preference
+    from figures
+    where value is not null
+),
+
+-- A mean that leaves out a run's crashes would flatter it, so such a run gets no place.
+entries as (
+    select
+        runs.run,
+        runs.project,
+        runs.model,
+        coalesce(scores.benchmark, runs.project) as benchmark,
+        chosen.basis,
+        case when chosen.basis = 'score' or scores.is_graded then scores.name end as score,
+        chosen.successes,
+        chosen.attempts,
+        chosen.value,
+        chosen.value_low,
+        chosen.value_high,
+        chosen.coverage,
+        chosen.unfair_attempts,
+        chosen.fair_value,
+        chosen.fair_value_low,
+        chosen.fair_value_high,
+        chosen.basis != 'score' or scores.missing_unfinished = 0 as has_place,
+        tokens.mean as mean_tokens,
+        case when costs.n >= coalesce(tokens.n, 0) then costs.mean end as mean_cost_usd
+    from {{ ref('int_runs') }} as runs
+    left join chosen on runs.run = chosen.run and chosen.preference = 1
+    left join scores on runs.run = scores.run
+    left join means as tokens on runs.run = tokens.run and tokens.name = 'total_tokens'
+    left join means as costs on runs.run = costs.run and costs.name = 'cost_usd'
+)
+
+select
+    run,
+    project,
+    model,
+    benchmark,
+    case
+        when has_place
+            then rank() over (
+                partition by benchmark, basis = 'score', has_place order by round(value, 12) desc
+            )
+    end as place,
+    basis,
+    score,
+    successes,
+    attempts,
+    value,
+    value_low,
+    value_high,
+    coverage,
+    mean_tokens,
+    mean_cost_usd,
+    unfair_attempts,
+    fair_value,
+    fair_value_low,
+    fair_value_high
+from entries
