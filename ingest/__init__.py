@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from .normalising.merging import merge_messages
     from .normalising.names import name_cleaner
     from .normalising.patterns import user_pattern
+    from .normalising.pooling import PLACEHOLDER, pool_name, wildcard_count, wildcard_texts
     from .normalising.research import gives_up
     from .options import ReadOptions, Replacement, Strict
     from .readers.answer_files.layout import ANSWER_KEYS, OTHER_KEYS
@@ -62,6 +63,7 @@ else:
         "normalising.merging": "merge_messages",
         "normalising.names": "name_cleaner",
         "normalising.patterns": "user_pattern",
+        "normalising.pooling": "PLACEHOLDER pool_name wildcard_count wildcard_texts",
         "normalising.research": "gives_up",
         "options": "ReadOptions Replacement Strict",
         "readers.answer_files.layout": "ANSWER_KEYS OTHER_KEYS",

@@ -132,7 +132,10 @@ class BenchmarkOptions(Strict):
 
 @dataclass(frozen=True)
 class RunRule(Strict):
-    """Relabels the runs whose name fits the glob `match`. Runs given one `name` are pooled."""
+    """Relabels the runs whose name fits the glob `match`. Runs given one `name` are pooled.
+
+    In `name`, `{1}` is the text of the first `*`, and `{model}` or `{agent}` is the run's own.
+    """
 
     match: str
     name: str | None = None

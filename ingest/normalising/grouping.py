@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 
 from ..decode.values import squash
 from ..discovery.recordings import recording_of
 from ..options import RunRule
 from ..readers.toolkit.ids import TRACE_KEY
 from ..rows import Answer, Row, RunMember, Session
+from .pooling import names_labels, pool_name, wildcard_texts
 
 _RANDOM_ID = re.compile(r"[0-9a-f]{16}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}", re.IGNORECASE)
 # A folder that is numbered as one trace, such as `trace_007`, and one that may be.
@@ -35,16 +35,25 @@ def assign_runs(
         # A results tree and a benchmark's log fix their own run.
         if has_one_subject and not _has_fixed_run(member):
             _offer_wider_run(path, member)
-        names = [member.run, member.wider_run] if member.is_named_by_task else [member.run]
+        names = [member.wider_run, member.run] if member.is_named_by_task else [member.run]
         for rule in rules:
-            if any(name == rule.match or fnmatchcase(name or "", rule.match) for name in names):
-                member.project = rule.project or member.project
-                member.model = rule.model or member.model
-                if rule.split_by:
-                    values = {squash(name): value for name, value in member.attributes.items()}
-                    member.variant = values.get(squash(rule.split_by), "")
-                if rule.name:
-                    member.run, member.is_pooled, member.wider_run = rule.name, True, None
+            for name in names:
+                if (texts := wildcard_texts(rule.match, name or "")) is not None:
+                    _apply(rule, texts, member)
+                    break
+
+
+def _apply(rule: RunRule, texts: tuple[str, ...], member: RunMember) -> None:
+    member.project = rule.project or member.project
+    member.model = rule.model or member.model
+    if rule.split_by:
+        values = {squash(name): value for name, value in member.attributes.items()}
+        member.variant = values.get(squash(rule.split_by), "")
+    if rule.name and (name := pool_name(rule.name, texts, member.attributes)):
+        member.run, member.is_pooled = name, True
+        # A task's folder that lacks a label takes it from the other folders of its run.
+        if not names_labels(rule.name):
+            member.wider_run = None
 
 
 def _has_fixed_run(member: RunMember) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 
 from tracemart.errors import TracemartError, read_file
 from tracemart.ingest import (
+    PLACEHOLDER,
     InputError,
     Location,
     Replacement,
@@ -17,6 +18,7 @@ from tracemart.ingest import (
     is_known_encoding,
     parse_yaml,
     user_pattern,
+    wildcard_count,
 )
 
 from .schema import CheckRule, Settings
@@ -81,6 +83,12 @@ def _mistakes_beyond_schema(settings: Settings) -> Iterator[tuple[Location, str]
             user_pattern(rule.pattern, setting).sub(rule.replace, "")
         except (re.error, IndexError, OverflowError, RecursionError) as error:
             yield location, f"Not a valid regular expression ({error}). Escape it with \\."
+    for index, run_rule in enumerate(settings.runs):
+        count = wildcard_count(run_rule.match)
+        for number in filter(str.isdecimal, PLACEHOLDER.findall(run_rule.name or "")):
+            if number not in map(str, range(1, count + 1)):
+                message = f"{{{number}}} stands for no * of 'match', which has {count}."
+                yield ("runs", index, "name"), message
     own_rules = {("projects", name): each.success for name, each in settings.projects.items()}
     for owner, success in [((), settings.success), *own_rules.items()]:
         if success and success.min_files < 1:

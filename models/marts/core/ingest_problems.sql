@@ -10,6 +10,7 @@
     (ref('int_problems__grouping'), no_line, 'severity', 'run'),
     (ref('int_problems__figures'), no_line, 'severity', no_run),
     (ref('int_problems__versions'), no_line, 'severity', 'run'),
+    (ref('int_problems__pooling'), no_line, 'severity', no_run),
 ] %}
 
 with problems as (

@@ -25,6 +25,7 @@ from tracemart.scoring.usage import CountedUsage, ReportedUsage, count_usage
 from tracemart.warehouse.reader import Connection
 
 from .path_matching import MATCH_TYPE, match_paths, match_paths_here
+from .repeated_runs import RunFacts, Suggestion, suggest_pools
 from .session_merging import (
     MessageCopy,
     MessagePlace,
@@ -76,6 +77,7 @@ def functions(*, may_start_workers: bool) -> dict[str, Function]:
         "join_tool_spans": _per_group(join_tool_spans, NestedSpan, CallPart),
         "list_price": _per_row(_list_price, [TEXT, TEXT, *[WHOLE] * 5, FLAG, WHOLE], price),
         "link_retries": _per_group(link_retries, Call, Retry),
+        "suggest_pools": _per_group(suggest_pools, RunFacts, Suggestion),
         **{function.__name__: _statistic(function) for function in statistics.SQL_FUNCTIONS},
     }
 

@@ -25,7 +25,7 @@ beside as (
         *,
         first_value(trial_id) over (
             partition by
-                digest, pool, case when pool is null then place end,
+                digest, pool, case when pool is null or not has_clock then place end,
                 case when not has_clock then plain_path end
             order by length(path), path, line nulls last, trial_id
         ) as original_id

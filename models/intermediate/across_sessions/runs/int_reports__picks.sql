@@ -30,10 +30,14 @@ candidates as (
         sessions.run_source,
         min(reports.path) as path,
         min(sessions.path) as session_path,
-        min(sessions.main_model) as model
+        min(sessions.main_model) as model,
+        bool_or(sessions.is_pooled) as is_pooled
     from reports
     inner join sessions on reports.task_id = sessions.task_id
-    where not reports.is_pooled or reports.run_name = sessions.run_name
+    -- A report knows no agent, so it may not have filled the name of its pool.
+    where
+        not reports.is_pooled or reports.run_name = sessions.run_name
+        or contains(reports.run_name, '{')
     group by reports.run_name, reports.run_source, sessions.run_name, sessions.run_source
     having max(sessions.copies) = 1
 ),
@@ -43,14 +47,15 @@ in_words as (
         *,
         {%- for name, text in {
             'report_words': 'report_source',
-            'run_words': first_match('run_name', last_name),
+            'run_words': first_match('if(is_pooled, run_source, run_name)', last_name),
             'model_words': first_match('model', last_name),
         }.items() %}
             '-' || {{ replace_matches('lower(' ~ text ~ ')', not_in_words, '-') }} || '-'
                 as {{ name }},
         {%- endfor %}
-        report_name = run_name or contains('//' || report_source || '/', '//' || run_source || '/')
-            as is_same_place
+        -- The repeats in a pool share its name, so only their sources tell them apart.
+        (report_name = run_name and not is_pooled)
+        or contains('//' || report_source || '/', '//' || run_source || '/') as is_same_place
     from candidates
 ),
 

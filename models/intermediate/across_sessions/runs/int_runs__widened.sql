@@ -64,7 +64,7 @@ crashed_places as (
     having
         count(distinct parts.session_id) = 1 and count(parts.task_id) = 0
         and count(parts.wider_run) = 0 and count(parts.min_reports) = 0
-        and not bool_or(parts.is_pooled)
+        and not bool_or(parts.is_pooled and not contains(parts.run_name, '{'))
         and bool_and(coalesce(endings.end_reason != 'completed', not endings.has_root))
 )
 
