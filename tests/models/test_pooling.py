@@ -120,7 +120,7 @@ def test_a_run_that_states_no_model_is_not_pooled_by_it(tmp_path):
     files |= job("d", [0, 0], model=None)
     built = built_with(tmp_path, files, 'runs: {match: "*", name: "{agent} {model}"}')
     assert set(built.tuples(RATES)) == {("potter heron", 3, 4), ("c", 1, 2), ("d", 0, 2)}
-    assert "2 source(s), such as 'c', were not pooled, since they state no model" in built.output
+    assert "2 run(s), such as 'c', were not pooled, since they state no model" in built.output
 
 
 @pytest.mark.parametrize("path", ["{run}/t{n}.jsonl", "{run}/t{n}/spans.jsonl"])

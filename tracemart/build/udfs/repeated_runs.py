@@ -7,7 +7,7 @@ import glob
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -64,25 +64,26 @@ class _Rule(NamedTuple):
 def suggest_pools(given: Iterator[RunFacts]) -> list[Suggestion]:
     """Return one suggestion with the fewest rules that were found, or none."""
     runs = sorted(given, key=lambda run: run.run)
-    free = [run for run in runs if run.first_tasks and not run.is_pooled]
-    labelled = {run.run for run in free if run.stated_model or "agent" in run.attributes}
-    stems = by_name([run.run for run in free], labelled)
+    free = {run.run: run for run in runs if run.first_tasks and not run.is_pooled}
+    labelled = {run.run for run in runs if run.stated_model or "agent" in run.attributes}
+    stems = by_name(free, labelled)
     groups = {
         frozenset(run.run for run in group): stem
         for stem, names in stems.items()
-        for group in _repeats([run for run in free if run.run in names])
+        for group in _repeats([free[name] for name in sorted(names)])
     }
     marked = {name for names in stems.values() for name in names}
     largest = sorted(groups, key=len, reverse=True)[:_GROUPS_TRIED]
     rules = dict.fromkeys(rule for group in largest for rule in _rules_for(groups[group]))
     pools = {rule: _pools_of(rule, runs, groups, marked) for rule in rules}
+    gains = {rule: sum(pool in groups for pool in pools[rule].values()) for rule in rules}
     chosen: list[_Rule] = []
     pooled: dict[str, frozenset[str]] = {}
-    for rule in sorted(rules, key=lambda rule: -sum(p in groups for p in pools[rule].values())):
+    for rule in sorted(rules, key=gains.__getitem__, reverse=True):
         taken = {name for pool in pooled.values() for name in pool}
         is_new = all(n not in pooled and taken.isdisjoint(p) for n, p in pools[rule].items())
         fits = not chosen or len(", ".join(map(str, [*chosen, rule]))) <= _LONGEST_RULES
-        if is_new and fits and any(pool in groups for pool in pools[rule].values()):
+        if gains[rule] and is_new and fits:
             chosen.append(rule)
             pooled |= pools[rule]
     if not (found := [pool for pool in pooled.values() if pool in groups]):
@@ -143,7 +144,7 @@ def _rules_for(stem: str) -> Iterator[_Rule]:
 
 
 def _pools_of(
-    rule: _Rule, runs: list[RunFacts], groups: Iterable[frozenset[str]], marked: set[str]
+    rule: _Rule, runs: list[RunFacts], groups: Container[frozenset[str]], marked: set[str]
 ) -> dict[str, frozenset[str]]:
     """Return the runs that the rule gives each name, or nothing if it touches other runs."""
     members: dict[str, set[str]] = defaultdict(set)

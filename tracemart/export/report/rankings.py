@@ -62,12 +62,12 @@ def ranking(runs: list[Row]) -> Iterator[Block]:
         "Model": [row["model"] for row in runs],
         title: [result_of(row)[0] for row in runs],
         "95% interval": [result_of(row)[1] for row in runs],
-        LEAD: list(map(lead_of, runs)),
         "Fair trials only": [percent(row["fair_value"]) for row in runs],
         "Count": [_count(row) for row in runs],
         "Coverage": [percent(row["coverage"]) for row in runs],
         "Tokens": [amount(row["mean_tokens"]) for row in runs],
         "Cost": [dollars(row["mean_cost_usd"]) for row in runs],
+        LEAD: list(map(lead_of, runs)),
     }
     if all(row["model"] in row["run"] for row in runs):
         del columns["Model"]

@@ -113,7 +113,7 @@ select
     'tracemart.yml' as path,
     'warning' as severity,
     concat(
-        'Some or all of ', count(distinct source), ' source(s), such as ''', min(source),
+        'Some or all of ', count(distinct source), ' run(s), such as ''', min(source),
         ''', were not pooled, since they state no ', lacked_label,
         '. Pool them by their path, or give a model or a project in an earlier rule.'
     ) as message

@@ -94,10 +94,11 @@ unsteady as (
     select distinct name
     from (
         select name from members
-        where name in (
-            select attributes.name from attributes
-            where attributes.gives_outcome
-        )
+        where
+            name in (
+                select attributes.name from attributes
+                where attributes.gives_outcome
+            )
         group by name, task
         having min(value) != max(value)
     ) as tasks
