@@ -235,7 +235,8 @@ def _insert(
 
 def _replace_table(connection: "DuckDBPyConnection", name: str, content: pa.Table) -> None:
     connection.execute("create schema if not exists raw")
-    _execute_on(connection, f"create or replace table raw.{name} as", content)
+    connection.execute(f"drop table if exists raw.{name}")
+    connection.from_arrow(content).create(f"raw.{name}")
 
 
 def _execute_on(connection: "DuckDBPyConnection", statement: str, content: pa.Table) -> int:
