@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .decode.column_names import ANSWER_KEYS, LABEL_KEYS
     from .decode.escape_codes import without_escape_codes
     from .decode.text import decode_text, is_known_encoding
     from .decode.values import as_answer, as_label, squash
@@ -33,9 +34,8 @@ if TYPE_CHECKING:
     from .normalising.pooling import PLACEHOLDER, pool_name, wildcard_count, wildcard_texts
     from .normalising.research import gives_up
     from .options import ReadOptions, Replacement, Strict
-    from .readers.answer_files.layout import ANSWER_KEYS, OTHER_KEYS
-    from .readers.answer_files.truth import id_from_question
     from .readers.plugins import installed_plugins
+    from .readers.toolkit.ids import id_from_question
     from .readers.toolkit.scores import names_failure_kind
     from .rows import Answer, InputError, Message, Problem, Reference, Row, Session, Span, Task
     from .source import Format, Source
@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from .workers.pool import KILLED_FOR_MEMORY, WORKERS, map_in_workers
 else:
     _NAMES = {
+        "decode.column_names": "ANSWER_KEYS LABEL_KEYS",
         "decode.escape_codes": "without_escape_codes",
         "decode.text": "decode_text is_known_encoding",
         "decode.values": "as_answer as_label squash",
@@ -66,8 +67,7 @@ else:
         "normalising.pooling": "PLACEHOLDER pool_name wildcard_count wildcard_texts",
         "normalising.research": "gives_up",
         "options": "ReadOptions Replacement Strict",
-        "readers.answer_files.layout": "ANSWER_KEYS OTHER_KEYS",
-        "readers.answer_files.truth": "id_from_question",
+        "readers.toolkit.ids": "id_from_question",
         "readers.plugins": "installed_plugins",
         "readers.toolkit.scores": "names_failure_kind",
         "rows": "Answer InputError Message Problem Reference Row Session Span Task",

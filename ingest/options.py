@@ -1,6 +1,7 @@
 """The settings that change how files are read. docs/settings.md describes each."""
 
-from dataclasses import Field, dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields, replace
+from fnmatch import fnmatchcase
 from typing import Any, ClassVar, get_origin
 
 from .normalising.patterns import user_pattern
@@ -51,7 +52,7 @@ class Replacement(Strict):
 
 @dataclass(frozen=True)
 class AnswerKeys(Strict):
-    """Keys of answer and truth files, where the usual names don't apply. `a.b` is nested."""
+    """Which column of a table holds what. `a.b` is nested, and `none` says that no column does."""
 
     task_id: str | None = None
     question: str | None = None
@@ -64,11 +65,22 @@ class AnswerKeys(Strict):
     trace_id: str | None = None
     started_at: str | None = None
     scores: tuple[str, ...] = ()
+    verdict: str | None = None
+    seconds: str | None = None
+    milliseconds: str | None = None
+    input_tokens: str | None = None
+    output_tokens: str | None = None
+    total_tokens: str | None = None
+    cost_usd: str | None = None
+    variant: str | None = None
+    attributes: tuple[str, ...] = ()
+    rows: str | None = None
 
     @property
     def by_field(self) -> dict[str, str]:
-        """Return the keys that are set, by field, leaving out the list of `scores`."""
-        return {name: key for name, key in vars(self).items() if key and isinstance(key, str)}
+        """Return the single columns that are set, by field."""
+        named = ((name, key) for name, key in vars(self).items() if key and name != "rows")
+        return {name: key for name, key in named if isinstance(key, str)}
 
 
 @dataclass(frozen=True)
@@ -151,6 +163,7 @@ class ReadOptions(Strict):
     exclude: tuple[str, ...] = ()
     encoding: str | None = None
     keys: AnswerKeys = AnswerKeys()
+    tables: dict[str, AnswerKeys] = field(default_factory=dict)
     runs: tuple[RunRule, ...] = ()
     success: SuccessRule = SuccessRule()
     projects: dict[str, ProjectOptions] = field(default_factory=dict)
@@ -160,6 +173,14 @@ class ReadOptions(Strict):
     benchmarks: BenchmarkOptions = BenchmarkOptions()
     content: bool = True
     mask_secrets: bool = True
+
+    def keys_of(self, path: str) -> AnswerKeys:
+        """Return a file's keys: `keys`, and over them each entry of `tables` that fits its path."""
+        keys = self.keys
+        for glob, own in self.tables.items():
+            if glob == path or fnmatchcase(path, glob):
+                keys = replace(keys, **{name: key for name, key in vars(own).items() if key})
+        return keys
 
     def success_rule(self, project: str) -> SuccessRule:
         return self.projects.get(project, ProjectOptions()).success or self.success

@@ -20,6 +20,12 @@ AuditFlag = Literal[
 SummaryKind = Literal["own", "hosted", "successes", "predictions"]
 # SWE-bench's names for the tests that a patch must make pass, and for those that it must not break.
 TestGroup = Literal["fail_to_pass", "pass_to_pass"]
+# What a table's answers are, which tells the models whether a rule of matching can judge them: a
+# submission for a scorer, a final answer, a whole reply, not logged, or in an unknown column.
+AnswerKind = Literal["submission", "final", "reply", "absent", "unsure"]
+# What a row shows of its verdict's column: the settings chose it, it judges the answer, it is a
+# flag of success that does or that may only say that the task ran, or it is graded or has a rival.
+VerdictKind = Literal["chosen", "judged", "flagged", "ran", "unsure"]
 # Takes a warning's text. Whoever supplies it knows the file and the line.
 Warn = Callable[[str], None]
 
@@ -173,6 +179,31 @@ class Answer(RunMember):
     sample: str | None = None
     # The failure of a model's provider that left the row without an answer.
     outage: str | None = None
+    # The row is a task of its own, even if another row has the same question.
+    is_own_task: bool = False
+    answer_kind: AnswerKind = "submission"
+    verdict_kind: VerdictKind = "judged"
+    duration_ms: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    total_tokens: int | None = None
+    cost_usd: float | None = None
+
+
+@dataclass(slots=True)
+class TableReading:
+    """How a table was understood. `columns` says which column became what.
+
+    Only the workspace shows what some tables are. One that `may_be_scores` is a file of scores if
+    another file has its tasks, and one that `needs_truth` is a run only if a truth file bears it
+    out. The files of one `run_source` share that decision.
+    """
+
+    columns: str
+    run_source: str
+    may_be_run: bool = True
+    may_be_scores: bool = False
+    needs_truth: bool = False
 
 
 @dataclass(slots=True)
@@ -344,7 +375,8 @@ class Total:
     """A figure that a file states for all of its sessions or answers, to be checked against ours.
 
     `tolerance` allows for rounding, and `reason` says why the two would differ, if that is known.
-    With a `run_source`, the figure is for the sessions of that folder instead.
+    With a `run_source`, the figure is for the sessions of that folder instead. With a `part`, it is
+    for the answers of that model or variant. `score_name` says which score a mean is of.
     """
 
     measure: Measure
@@ -353,6 +385,8 @@ class Total:
     reason: str | None = None
     run_source: str | None = None
     is_partial: bool = False
+    part: str | None = None
+    score_name: str | None = None
 
 
 @dataclass(slots=True)
@@ -370,7 +404,7 @@ class Reference:
     is_declared: bool
 
 
-Row = Problem | Task | Answer | Session | Score | Judgement | Total | Reference
+Row = Problem | Task | Answer | Session | Score | Judgement | Total | Reference | TableReading
 
 
 class InputError(Exception):

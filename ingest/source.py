@@ -17,7 +17,7 @@ from .decode.tables import restore_whole_ids
 from .decode.text import decode_text
 from .decode.values import squash
 from .decode.workbook import parse_workbook
-from .options import ReadOptions
+from .options import AnswerKeys, ReadOptions
 from .rows import Problem, Row
 from .streaming.parts import WHOLE, Part
 
@@ -68,6 +68,15 @@ class Source:
         unpacked = _without_compression(self.path)
         return unpacked[: len(unpacked) - len(self.suffix)]
 
+    @property
+    def is_named_metadata(self) -> bool:
+        """Return whether the file is named as GAIA's ground truth is."""
+        return self.path.rpartition("/")[2].casefold().startswith("metadata")
+
+    @cached_property
+    def keys(self) -> AnswerKeys:
+        return self.options.keys_of(self.path)
+
     @cached_property
     def data(self) -> bytes:
         return decompress(self.stored_bytes)
@@ -90,7 +99,7 @@ class Source:
             records = parse_csv(self.text, self.decoding_problems)
         else:
             return self._frame_records or self._json_records
-        restore_whole_ids(records, {squash(self.options.keys.task_id or "")})
+        restore_whole_ids(records, {squash(self.keys.task_id or "")})
         return records
 
     @cached_property
@@ -103,7 +112,7 @@ class Source:
             return []
         [(line, table)] = self._json_records
         # A setting such as `result.answer` says that the object is one record with nested parts.
-        paths = [key for key in self.options.keys.by_field.values() if "." in key]
+        paths = [key for key in self.keys.by_field.values() if "." in key]
         if paths and {squash(path.partition(".")[0]) for path in paths} & set(map(squash, table)):
             return []
         return [Record(line, row) for row in dataframe_rows(table) or []]

@@ -1,5 +1,6 @@
 -- Nothing may be lost or counted twice between the raw tables and the marts, but for the tasks that
--- the settings leave out, reports and predictions of another session, copies and replaced attempts.
+-- the settings leave out, reports and predictions of another session, copies and replaced attempts,
+-- and tables that proved to be no runs.
 
 {% set raw_spans = '(
     select distinct coalesce(split_sessions.session_id, spans.session_id), spans.span_id
@@ -11,8 +12,11 @@
     ref('int_spans__replayed')
 ) %}
 {% set raw_answers = "%s where path || '#' || row_index
-    not in (select answer_id from %s where not is_listed union all select trial_id from %s)"
-    | format(source('raw', 'answers'), ref('int_answers__attempts'), ref('int_trials__uncounted')) %}
+    not in (select answer_id from %s where not is_listed union all select trial_id from %s)
+    and path not in (select path from %s where table_role is distinct from 'answers')" | format(
+    source('raw', 'answers'), ref('int_answers__attempts'), ref('int_trials__uncounted'),
+    ref('int_tables__roles')
+) %}
 {% set is_narrowed = '(select count(*) > 0 from %s where %s > 0)'
     | format(source('raw', 'dataset_rules'), item_count('tasks')) %}
 {% set raw_sessions = '%s
@@ -28,6 +32,8 @@
 ) %}
 {% set answers_from_files = '%s where path in (select path from %s)'
     | format(ref('fct_answers'), source('raw', 'answers')) %}
+{% set costs_of_sessions = '%s where run in (select run from %s)'
+    | format(ref('run_costs'), ref('fct_sessions')) %}
 {% set totals = [
     ('answer rows', 'count(*)', raw_answers, 'count(*)', answers_from_files),
     ('answers by run', 'count(*)', ref('fct_answers'),
@@ -41,7 +47,7 @@
     ('errors by location', 'sum(errors)', ref('retry_stats'),
         'sum(errors)', ref('errors_by_location')),
     ('retries', 'sum(retries)', ref('retry_stats'), 'sum(retries)', ref('retry_recovery')),
-    ('tokens', 'sum(total_tokens)', ref('run_costs'),
+    ('tokens', 'sum(total_tokens)', costs_of_sessions,
         "sum(total_tokens) filter (where dimension = 'llm')", ref('call_costs')),
 ] %}
 

@@ -14,12 +14,23 @@ class FrameRow(dict[str, Any]):
     """A row with its label in the frame's index, which pandas writes without the index's name."""
 
     label: str | None = None
+    # The label is a key that the file's author chose, and not perhaps a position.
+    is_key: bool = False
+
+
+def with_cells(row: dict[str, Any], cells: dict[str, Any]) -> dict[str, Any]:
+    """Return other cells as a row with this one's label, if it has one."""
+    if not isinstance(row, FrameRow):
+        return cells
+    return labelled_row(row.label, cells.items(), is_key=row.is_key)
 
 
 def name_in_index(row: object) -> str | None:
     """Return a row's index label, unless it is a number, which may be only its position."""
-    label = row.label if isinstance(row, FrameRow) else None
-    return None if label is None or label.isdecimal() else label
+    if not isinstance(row, FrameRow):
+        return None
+    label = row.label
+    return None if label is None or (label.isdecimal() and not row.is_key) else label
 
 
 def dataframe_rows(table: dict[str, Any]) -> list[Any] | None:
@@ -40,20 +51,23 @@ def dataframe_rows(table: dict[str, Any]) -> list[Any] | None:
     has_chats = "messages" in table and all(label.isdecimal() for label in inner)
     if has_chats or _are_rows(inner, list(table), is_regular):
         return [
-            _row(label, ((name, cells.get(label)) for name, cells in table.items()))
+            labelled_row(label, ((name, cells.get(label)) for name, cells in table.items()))
             for label in inner
         ]
     if _are_rows(list(table), shared, is_regular):
-        return [_row(label, row.items()) for label, row in table.items()]
+        return [labelled_row(label, row.items()) for label, row in table.items()]
     return None
 
 
 def _are_rows(labels: list[str], columns: list[str], is_regular: bool) -> bool:
     """Return whether `labels` name rows. Only the names tell these two orientations apart."""
-    if not any(map(is_known_column, columns)):
-        return False
     if all(label.isdecimal() for label in labels):
-        return True
+        return any(map(is_known_column, columns))
+    if not any(
+        is_task_column(name) or is_content_column(name) or squash(name).endswith("id")
+        for name in columns
+    ):
+        return False
     has_own_id = any(squash(name) in _OWN_IDS for name in columns)
     if any(is_task_column(label) or is_content_column(label) for label in labels):
         return False
@@ -66,7 +80,7 @@ def _from_split(columns: list[Any], index: Any, data: list[Any]) -> list[Any]:
     names = list(map(str, columns))
     labels = index if isinstance(index, list) and len(index) == len(data) else [None] * len(data)
     return [
-        _row(as_label(label), zip(names, cells, strict=True))
+        labelled_row(as_label(label), zip(names, cells, strict=True))
         if isinstance(cells, list) and len(cells) == len(names)
         else cells
         for label, cells in zip(labels, data, strict=True)
@@ -82,7 +96,9 @@ def _from_lists(table: dict[str, list[Any]]) -> list[Any] | None:
     return [dict(zip(table, cells, strict=True)) for cells in zip(*table.values(), strict=True)]
 
 
-def _row(label: str | None, cells: Iterable[tuple[str, Any]]) -> FrameRow:
+def labelled_row(
+    label: str | None, cells: Iterable[tuple[str, Any]], *, is_key: bool = False
+) -> FrameRow:
     row = FrameRow(cells)
-    row.label = label
+    row.label, row.is_key = label, is_key
     return row

@@ -5,25 +5,32 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..rows import Problem
+from .column_names import Rank, has_role, words_of
 from .record import Record
-from .values import as_label, squash
+from .values import as_float, as_label, squash
 
 ROWS_SEARCHED_FOR_HEADER = 30
 
-_COLUMN_NAME = re.compile(r"\w{0,24}(id|answer|question|prediction|truth)")
-_TASK_COLUMN = re.compile(r"(task|question|sample)?id|(task)?question")
+_COLUMN_NAME = re.compile(r"(?:\w{0,24}_)?id|\w{0,24}(?:answer|question|prediction|truth)")
 _CONTENT_COLUMN = re.compile(r"\w{0,24}(answer|prediction|truth)|messages")
+_LONGEST_NAME = 60
 
 NumberedRow = tuple[int, Sequence[Any]]
 _WHOLE_NUMBER = re.compile(r"\s*(?:(-?\d+)(?:\.0)?)?\s*")
 
 
 def is_known_column(name: str) -> bool:
-    return bool(_COLUMN_NAME.fullmatch(squash(name)))
+    if len(name) > _LONGEST_NAME:
+        return False
+    is_a_result = has_role(name, "answer", at_least=Rank.BARE_REPLY) or has_role(
+        name, "truth", at_least=Rank.LIKELY
+    )
+    return bool(_COLUMN_NAME.fullmatch(words_of(name))) or is_a_result or is_task_column(name)
 
 
 def is_task_column(name: str) -> bool:
-    return bool(_TASK_COLUMN.fullmatch(squash(name)))
+    is_plain = "." not in name and len(name) <= _LONGEST_NAME and squash(name) != "key"
+    return is_plain and has_role(name, "task_id", "question", at_least=Rank.LIKELY)
 
 
 def is_content_column(name: str) -> bool:
@@ -36,7 +43,10 @@ def header_rank(cells: Sequence[Any]) -> tuple[int, int]:
     names = [name for cell in cells if (name := as_label(cell))]
     if len(names) < 2:
         return 0, 0
-    return sum(map(is_known_column, names)), len(names)
+    known = sum(map(is_known_column, names))
+    # One word such as `prompt` among numbers is a value.
+    has_numbers = any(as_float(name) is not None for name in names)
+    return 0 if known == 1 and has_numbers else known, len(names)
 
 
 def find_header(rows: Sequence[NumberedRow]) -> int:

@@ -9,6 +9,7 @@ from typing import Any
 from ..limits import require_table_size
 from ..rows import InputError, Problem
 from .cell_formats import Shown, shown
+from .column_names import has_role
 from .record import Record
 from .tables import (
     NumberedRow,
@@ -42,8 +43,9 @@ class _Sheet:
 
     def rank(self) -> tuple[bool, bool, bool]:
         names = self.columns()
-        has_content = any(map(is_content_column, names))
         has_task = any(map(is_task_column, names))
+        has_results = any(has_role(name, "answer", "verdict", "score") for name in names)
+        has_content = any(map(is_content_column, names)) or (has_task and has_results)
         return has_task and has_content, has_task or has_content, any(map(is_known_column, names))
 
 

@@ -31,6 +31,7 @@ from ..rows import (
     Score,
     Session,
     Span,
+    TableReading,
     Task,
     Total,
 )
@@ -96,6 +97,7 @@ _TABLES: dict[type, tuple[str, dict[str, pa.DataType]]] = {
     Problem: ("problems", {}),
     Task: ("tasks", {}),
     Answer: ("answers", {}),
+    TableReading: ("table_readings", {}),
     Reference: ("reference_trajectories", {}),
     Session: (
         "sessions",

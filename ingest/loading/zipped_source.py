@@ -20,6 +20,11 @@ class ZippedSource(Source):
         return suffix_of(self.member)
 
     @property
+    def is_named_metadata(self) -> bool:
+        name = self.member.rpartition("/")[2]
+        return super().is_named_metadata or name.casefold().startswith("metadata")
+
+    @property
     def path_without_suffix(self) -> str:
         stem = self.path[: self.path.lower().rindex(ZIP)]
         return stem[: -len(self.suffix)] if stem.lower().endswith(self.suffix) else stem

@@ -2,25 +2,10 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
-
-class KeySurvey(NamedTuple):
-    """The keys that the rows of an answers file have. `present` is in the file's order."""
-
-    present: dict[str, None]
-    # For each key that may hold either an answer or a truth, the keys in the rows that have it.
-    beside_unclear: dict[str, set[str]]
-    # For each key that may hold verdicts and has values, whether all of them are verdicts.
-    holds_verdicts: dict[str, bool]
-    is_spelled_as_in_gaia: bool
-
-    def add(self, later: "KeySurvey") -> None:
-        self.present.update(later.present)
-        for key, others in later.beside_unclear.items():
-            self.beside_unclear.setdefault(key, set()).update(others)
-        for key, holds in later.holds_verdicts.items():
-            self.holds_verdicts[key] = holds and self.holds_verdicts.get(key, True)
+if TYPE_CHECKING:
+    from ..readers.answer_files.columns.choice import Columns
 
 
 @dataclass(frozen=True)
@@ -30,7 +15,7 @@ class Part:
     is_whole: bool = False
     records_before: int = 0
     is_last: bool = True
-    keys: KeySurvey | None = None
+    columns: "Columns | None" = None
     # For conversations: this part's session keys in order, the messages of the conversation
     # before it, and whether any session of the file gives an answer.
     session_keys: Sequence[str] = ()

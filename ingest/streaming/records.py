@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from ..decode.line_chunks import Chunk, NotStreamable
 from ..readers.answer_files import answers, truth
-from ..readers.answer_files.layout import survey_keys
+from ..readers.answer_files.columns.survey import Survey
+from ..readers.answer_files.columns.table import choose_columns
+from ..readers.answer_files.layout import survey_of, table_of
 from ..readers.conversations import chat
 from ..readers.conversations.call_logs import may_repeat, thread_of
 from ..readers.conversations.chat_layout import chat_layout
@@ -17,7 +19,7 @@ from ..rows import Session
 from ..source import Format, Source
 from .big_file import BigFile, MapJobs
 from .part_rows import PartRows, part_rows
-from .parts import KeySurvey, Part
+from .parts import Part
 
 # Only all the records can tell these formats apart.
 FORMATS = (chat.FORMAT, truth.FORMAT, answers.FORMAT)
@@ -25,7 +27,7 @@ FORMATS = (chat.FORMAT, truth.FORMAT, answers.FORMAT)
 
 class _Survey(NamedTuple):
     records: int
-    keys: KeySurvey
+    table: Survey
     has_assistant: bool
 
 
@@ -42,18 +44,24 @@ def read_records(
 ) -> tuple[Format, Iterator[PartRows]]:
     if not chat_layout(start).has_records:
         raise NotStreamable("each of its lines is one message")
-    keys = survey_keys(start)
-    parts, records, has_assistant = [], 0, False
+    if table_of(start).records[-1:] != start.records[-1:]:
+        raise NotStreamable("each of its lines holds several rows")
+    table = Survey({}, [])
+    starts, records, has_assistant = [], 0, False
     for survey in map_jobs(partial(_survey, file), chunks):
-        parts.append(Part(records_before=records, is_last=False, keys=keys))
-        keys.add(survey.keys)
+        starts.append(records)
+        table.add(survey.table)
         records += survey.records
         has_assistant |= survey.has_assistant
+    columns = choose_columns(table, start)
+    parts = [Part(records_before=before, is_last=False, columns=columns) for before in starts]
     parts[-1] = replace(parts[-1], is_last=True)
 
     first = file.source(chunks[0], parts[0])
     if truth.recognises(first) or not (has_assistant or answers.recognises(first)):
         raise NotStreamable("it holds no spans, conversations or answers")
+    if not (has_assistant or columns.has_task):
+        raise NotStreamable("its rows are named by their places")
     format = chat.FORMAT if has_assistant else answers.FORMAT
     jobs = list(zip(chunks, parts, strict=True))
     in_context = _with_chat_context(file, jobs, map_jobs) if has_assistant else jobs
@@ -62,7 +70,7 @@ def read_records(
 
 def _survey(file: BigFile, chunk: Chunk) -> _Survey:
     source = file.source(chunk, Part())
-    return _Survey(len(source.records), survey_keys(source), chat.has_assistant(source))
+    return _Survey(len(source.records), survey_of(source), chat.has_assistant(source))
 
 
 def _with_chat_context(

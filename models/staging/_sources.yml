@@ -7,6 +7,7 @@ sources:
       - {name: problems, description: What readers could not use.}
       - {name: tasks, description: Tasks of truth files and benchmark logs.}
       - {name: answers, description: Rows of answer files.}
+      - {name: table_readings, description: Which column of each table became what.}
       - {name: sessions, description: "Sessions, once for each file that holds a part of one."}
       - {name: spans, description: "Spans, once for each file that holds them."}
       - {name: messages, description: "What was said, once for each file that holds it."}

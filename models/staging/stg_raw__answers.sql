@@ -25,5 +25,13 @@ select
     trace_key,
     started_at,
     sample as sample_label,
-    outage
+    outage,
+    is_own_task,
+    answer_kind,
+    verdict_kind,
+    duration_ms,
+    input_tokens,
+    output_tokens,
+    total_tokens,
+    cost_usd
 from {{ source('raw', 'answers') }}

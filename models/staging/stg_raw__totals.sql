@@ -6,5 +6,7 @@ select
     tolerance,
     reason,
     run_source,
-    is_partial
+    is_partial,
+    part,
+    score_name
 from {{ source('raw', 'totals') }}

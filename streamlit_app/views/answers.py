@@ -27,7 +27,7 @@ def show(marts: Marts) -> None:
         scope = choose_scope(marts, "answer_accuracy", "answers")
         if scope is None:
             notice(
-                "There are no answers. Put a file with task_id and answer fields in the folder, "
+                "There are no answers. Put a table with a row for each task in the folder, "
                 "beside its ground truth, then run: tracemart build"
             )
             return

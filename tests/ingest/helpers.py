@@ -2,6 +2,7 @@
 
 from tests.workspaces import write
 from tracemart.ingest import Problem, ReadOptions, discover, read_input
+from tracemart.ingest.rows import TableReading
 from tracemart.scoring.reference.files import REFERENCE_FORMAT
 
 
@@ -16,4 +17,5 @@ def read_file(folder, name, content, **options):
     """The format, the rows and the problems of one file."""
     reading = read_folder(folder, {name: content}, **options)[name]
     problems = [row for row in reading.rows if isinstance(row, Problem)]
-    return reading.format, [row for row in reading.rows if row not in problems], problems
+    rows = [row for row in reading.rows if not isinstance(row, Problem | TableReading)]
+    return reading.format, rows, problems

@@ -27,7 +27,7 @@ class _ModelSettings:
     deleted_characters: str
     replacements: str
     counted_attempt: str
-    correct_by: str
+    correct_by: str | None
     near_miss_similarity: float
     control_flow_errors: list[str]
     loop_calls: int

@@ -24,7 +24,7 @@ from .fingerprints import code_fingerprint
 
 _LOOKED_FOR = """\
 Looked for:
-  answers   JSONL, JSON, CSV, Excel or Parquet with a task_id (or question) and a model_answer
+  answers   JSONL, JSON, CSV, Excel or Parquet with an answer, a verdict or scores for each task
   sessions  <Model>/<Project>/test_results/<session>/execution_path.md
   traces    OpenTelemetry, Jaeger, Phoenix, Langfuse, LangSmith and MLflow exports
   logs      chat messages, and the results of benchmarks, coding agents and evaluation harnesses
@@ -109,12 +109,19 @@ def require_results(fetch: Callable[[str], Sequence[Any]], raw: str, place: obje
 
     `fetch` runs a query on either engine, and `raw` is the raw tables' schema there.
     """
-    if any(fetch(f"select 1 from {raw}.{table} limit 1") for table in ("answers", "sessions")):
+    # Without any truth, no table that needs one can prove to be a run.
+    unproven = f"""
+        select path from {raw}.table_readings
+        where needs_truth and not exists (select 1 from {raw}.tasks)
+    """
+    answers = f"select 1 from {raw}.answers where path not in ({unproven}) limit 1"
+    if fetch(answers) or fetch(f"select 1 from {raw}.sessions limit 1"):
         return
     seen = fetch(f"""
         select path || coalesce(':' || line, '') || ': ' || message from {raw}.problems
         union all
-        select path || ': ' || coalesce(format, 'not recognised') from {raw}.files
+        select path || ': ' || coalesce(nullif(format, 'answers'), 'not recognised')
+        from {raw}.files
         where path not in (select path from {raw}.problems)
         limit 10
     """)

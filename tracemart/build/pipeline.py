@@ -9,11 +9,11 @@ from pathlib import Path
 
 import duckdb
 
-from tracemart.ingest import Changes, Input
+from tracemart.ingest import Changes, Input, Problem
 from tracemart.project.layout import UserProject
 from tracemart.settings.workspace import Workspace
 from tracemart.warehouse.permissions import withholding
-from tracemart.warehouse.reader import Row, fetch_rows, is_damage
+from tracemart.warehouse.reader import Connection, Row, fetch_rows, is_damage
 
 from .dbt_child import BUILD_AND_PLAN
 from .dbt_process import BuildFailed, run_dbt
@@ -33,6 +33,12 @@ from .working_file import (
 )
 
 _INPUT_FILES = "select * from input_files order by path"
+_PROBLEMS_OF_TABLES = """
+    select problems.* from raw.problems join input_files using (path)
+    where column_roles is not null
+    qualify row_number() over (partition by message order by path) = 1
+    order by path, message
+"""
 
 
 @dataclass(frozen=True)
@@ -103,8 +109,11 @@ def _ingest_and_model(
     return BuildResult(changes, warnings)
 
 
-def preview(workspace: Workspace) -> list[Row]:
-    """Return the rows of `input_files`, by building only that mart in a temporary folder."""
+def preview(workspace: Workspace) -> tuple[list[Row], list[tuple[str, Problem]]]:
+    """Return the rows of `input_files`, and what the readers found wrong with tables.
+
+    Only that mart is built, in a temporary folder.
+    """
     inputs = find_inputs(workspace)
     with tempfile.TemporaryDirectory() as folder:
         scratch = replace(workspace, warehouse_dir=Path(folder))
@@ -114,7 +123,15 @@ def preview(workspace: Workspace) -> list[Row]:
             if plan := load_plan():
                 with suppress(PlanFailed):
                     run_plan(connection, steps_for("input_files", plan))
-                    return fetch_rows(connection, _INPUT_FILES)
+                    return _previewed(connection)
         run_dbt(scratch, ["run", "--select", "+input_files"], ours_alone=True)
         with duckdb.connect(scratch.working_file, read_only=True) as connection:
-            return fetch_rows(connection, _INPUT_FILES)
+            return _previewed(connection)
+
+
+def _previewed(connection: Connection) -> tuple[list[Row], list[tuple[str, Problem]]]:
+    problems = [
+        (row["path"], Problem(row["message"], row["line"], row["severity"]))
+        for row in fetch_rows(connection, _PROBLEMS_OF_TABLES)
+    ]
+    return fetch_rows(connection, _INPUT_FILES), problems

@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     type=click.Choice(["duckdb", "spark"]),
     help="What computes the marts. By default the setting 'engine', or else duckdb.",
 )
-@click.option("--dry-run", is_flag=True, help="Only show each file's format, run and dataset.")
+@click.option("--dry-run", is_flag=True, help="Only show each file's format, run and columns.")
 @click.option("--full-refresh", is_flag=True, help="Read every file again. History is kept.")
 @click.option("--no-push", is_flag=True, help="Don't push to the Phoenix that the settings name.")
 @click.option("--watch", is_flag=True, help="Build again whenever the inputs change, until Ctrl+C.")
@@ -91,12 +91,19 @@ def _is_on_spark(workspace: "Workspace", engine: str | None) -> bool:
 
 def _preview(workspace: "Workspace") -> None:
     from tracemart.build.pipeline import preview
+    from tracemart.formatting.problems import SHOWN_PROBLEMS, describe_problems
+    from tracemart.formatting.readings import describe_readings
 
+    files, problems = preview(workspace)
     rows = (
         (row["path"], row["format"] or "(not read)", row["runs"] or "", row["datasets"] or "")
-        for row in preview(workspace)
+        for row in files
     )
     click.echo(table(["File", "Format", "Run", "Dataset"], rows))
+    for section in describe_readings(files):
+        click.echo(f"\n{section}")
+    if problems:
+        click.echo(f"\n{describe_problems(problems[:SHOWN_PROBLEMS], len(problems))}")
 
 
 def _watch(

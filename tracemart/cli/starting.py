@@ -34,7 +34,7 @@ def init(directory: Path) -> None:
     workspace = Workspace.open(directory)
     files = missing_files(workspace.root)
     try:
-        click.echo(_describe_inputs(preview(workspace)))
+        click.echo(_describe_inputs(preview(workspace)[0]))
     except NoResults as nothing:
         click.echo("\n".join(map(one_line, str(nothing).splitlines())))
     project = write_files(workspace.root, files)

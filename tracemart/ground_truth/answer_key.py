@@ -101,9 +101,10 @@ class AnswerKey:
         ordered = reversed(trials) if rules.counted_attempt == "first" else trials
         counted = {(row.task_id, trial): row for trial, row in ordered}
         scored = [row for row in counted.values() if not row.error]
+        correct_by = rules.correct_by or "gaia_correct"
         verdicts: dict[str | None, list[bool]] = defaultdict(list)
         for row in scored:
-            verdicts[row.task_id].append(getattr(row, rules.correct_by))
+            verdicts[row.task_id].append(getattr(row, correct_by))
         tasks = len(self.tasks_with_truth | verdicts.keys())
         solved = sum(sum(task) / len(task) for task in verdicts.values())
         similarities = [row.similarity_score or 0 for row in scored]
@@ -117,7 +118,7 @@ class AnswerKey:
             "contains_matches": sum(bool(row.contains_answer) for row in scored),
             "gaia_matches": sum(bool(row.gaia_correct) for row in scored),
             "correct": sum(map(sum, verdicts.values())),
-            "correct_by": rules.correct_by,
+            "correct_by": correct_by,
             "tasks": tasks,
             "tasks_scored": len(verdicts),
             "accuracy": solved / len(verdicts) if scored else None,
@@ -129,10 +130,9 @@ class AnswerKey:
     def _find(self, task_id: str | None, question: str | None) -> Task | None:
         if task_id in self._tasks:
             return self._tasks[task_id]
-        if task_id is None and question is None:
-            return None
-        lookup = _id_lookup(task_id) if task_id else f"question:{id_from_question(question)}"
-        candidates = self._lookups.get(lookup, [])
+        candidates = self._lookups.get(_id_lookup(task_id), []) if task_id else []
+        if not candidates and question is not None:
+            candidates = self._lookups.get(f"question:{id_from_question(question)}", [])
         return candidates[0] if len(candidates) == 1 else None
 
 

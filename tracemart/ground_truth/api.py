@@ -10,7 +10,7 @@ from tracemart.errors import TracemartError
 from tracemart.formatting import NOT_AVAILABLE
 from tracemart.formatting.accuracy import describe_accuracy
 from tracemart.formatting.problems import describe_problem
-from tracemart.ingest import ANSWER_KEYS, OTHER_KEYS, as_label, squash
+from tracemart.ingest import ANSWER_KEYS, LABEL_KEYS, as_label, squash
 from tracemart.settings import AnswerRules, Settings, load_settings
 
 from .answer_key import AnswerKey, Comparison, read_answer_key
@@ -94,8 +94,8 @@ def _answers_in(
     for name in (task_id, answer):
         if name is not None and name not in frame.columns:
             raise TracemartError(f"There is no column '{name}' among {list(frame.columns)}.")
-    ids = _column(frame, (task_id,) if task_id else OTHER_KEYS["task_id"])
-    questions = _column(frame, OTHER_KEYS["question"])
+    ids = _column(frame, (task_id,) if task_id else LABEL_KEYS["task_id"])
+    questions = _column(frame, LABEL_KEYS["question"])
     answers = _column(frame, (answer,) if answer else (*ANSWER_KEYS, "answer"))
     if len(frame) and (answers is None or (ids is None and questions is None)):
         raise TracemartError(

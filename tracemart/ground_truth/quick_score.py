@@ -19,6 +19,10 @@ _NO_TRUTH = (
     "No answer has a ground truth. Name the right file with --truth. GAIA's is gated: accept its "
     "terms at https://huggingface.co/datasets/gaia-benchmark/GAIA and take the validation split."
 )
+_ONLY_MATCHED = (
+    "These figures come from matching answers with truths. `tracemart build` goes by the rows' own "
+    "verdicts where they have some, and leaves prose unscored."
+)
 
 
 def score_answers(
@@ -37,6 +41,9 @@ def score_answers(
     answers, problems = _read_answers(place, settings)
     problems += [(str(truth_file), problem) for problem in truth_problems]
     figures = {run: _figures(key, rows) for run, rows in _by_run(answers).items()}
+    may_differ = (row for row in answers if row.answer_kind != "submission")
+    if any(row.stated_verdict is not None or row.answer_kind == "reply" for row in may_differ):
+        problems += [] if truth_file else [(str(place), Problem(_ONLY_MATCHED, severity="info"))]
     if not any(run["scored"] for run in figures.values()):
         problems.append((str(place), Problem(_NO_TRUTH, severity="warning")))
     return figures, problems
@@ -55,6 +62,8 @@ def _read_answers(place: Path, settings: Settings) -> tuple[list[Answer], Proble
     ):
         rows = read_input(found, settings, reference_format=None).rows
         for row in (row for row in rows if isinstance(row, Answer)):
+            if row.answer_kind in ("absent", "unsure"):
+                continue
             # As in the models, a task's file that was saved twice counts once.
             content = (without_copy_marks(found.path), row.answer, row.started_at)
             if row.run_source == found.path or content not in seen:
@@ -82,7 +91,7 @@ def _by_run(answers: list[Answer]) -> dict[str, list[Answer]]:
         name = source if is_name_shared else rows[0].run
         labels = [
             label
-            for label in ("project", "model")
+            for label in ("project", "model", "variant")
             if len({getattr(row, label) for row in rows} - {None}) > 1
         ]
         for row in rows:

@@ -21,6 +21,7 @@ from tracemart.formatting.accuracy import describe_accuracy, describe_repeats
 from tracemart.formatting.comparisons import mean_interval
 from tracemart.formatting.problems import SHOWN_PROBLEMS, describe_problems
 from tracemart.formatting.rankings import LEAD, TIE_NOTE, lead_of
+from tracemart.formatting.readings import describe_readings
 from tracemart.ingest import Problem
 from tracemart.warehouse.audit import audit_notes
 from tracemart.warehouse.problems import count_totals, describe_masking, worst_problems
@@ -31,6 +32,7 @@ _RUNS_IN_FULL = 6
 _SHOWN_NOTES = 5
 _SHOWN_FILES = 5
 _SHOWN_AUDITS = 8
+_TABLES = "select path, column_roles from input_files where column_roles is not null order by path"
 _RANKING_LINES = {
     "leads": "\n  Ranking: leads",
     "tied": "\n  Ranking: can't be told from the leader",
@@ -45,6 +47,7 @@ def summarize(connection: Connection, counted_attempt: str) -> str:
         *_scores(connection),
         *_audit(connection),
         *_source_totals(connection),
+        *describe_readings(fetch_rows(connection, _TABLES)),
         *describe_masking(connection),
         *_unrecognised(connection),
         *_problems(connection),
@@ -89,14 +92,21 @@ def _answers(connection: Connection, counted_attempt: str) -> Iterator[str]:
 
 def _scores(connection: Connection) -> Iterator[str]:
     query = """
-        select summaries.*, benchmark, place, if(basis = 'score', is_tied_with_leader, null)
-            as is_tied_with_leader
+        select
+            summaries.*, benchmark, place, name is not distinct from score as is_main,
+            if(basis = 'score' and is_main, is_tied_with_leader, null) as is_tied_with_leader
         from score_summaries as summaries
-        join run_rankings as rankings on summaries.run = rankings.run and name = score
-        order by benchmark, mean desc, summaries.run
+        join run_rankings as rankings on summaries.run = rankings.run
+        where name = score or not is_measure and (basis = 'score' or (summaries.run, name) in (
+            select (run, name) from fct_scores join answer_accuracy using (run)
+            where source = 'row' and session_id is null and correct_by != 'own_verdict'
+        ))
+        order by benchmark, not is_main, name, mean desc, summaries.run
     """
     rows = fetch_rows(connection, query)
-    shown = _leading(rows, "benchmark", "n")
+    main = [row for row in rows if row["is_main"]]
+    # Without verdicts of its own, a table's result may be any score, so all are shown if they fit.
+    shown = rows if len(rows) <= _SHOWN_RUNS else _leading(main, "benchmark", "n")
     lines = [
         [row["run"], row["name"], row["n"], row["missing"], amount(row["mean"]), mean_interval(row)]
         for row in shown
@@ -104,7 +114,7 @@ def _scores(connection: Connection) -> Iterator[str]:
     if lines:
         header = ["Run", "Score", "Scored", "Unscored", "Mean", "95% interval"]
         yield "Scores:\n" + _ranking(header, lines, shown)
-    yield from _more_runs(rows, "score_summaries")
+    yield from _more_runs(main, "score_summaries")
 
 
 def _sessions(connection: Connection) -> Iterator[str]:

@@ -17,7 +17,7 @@ class AnswerRules(Strict):
     deleted_characters: str = ".,;:!?\"'"
     replacements: tuple[Replacement, ...] = ()
     counted_attempt: Literal["last", "first"] = "last"
-    correct_by: CorrectBy = "gaia_correct"
+    correct_by: CorrectBy | None = None
     near_miss_similarity: float = field(default=0.8, metadata={"ge": 0, "le": 1})
 
 

@@ -187,7 +187,9 @@ def _miss(row: Row) -> Row:
     answer, reason = row["example"], row["miss_reason"]
     example = {
         "task_id": answer["task_id"],
-        "finding": describe_miss(answer["predicted_answer"], answer["actual_answer"]),
+        "finding": "its row says that it failed"
+        if answer["predicted_answer"] is None and reason != "no_answer"
+        else describe_miss(answer["predicted_answer"], answer["actual_answer"]),
     }
     words = HOW_THEY_MISSED[reason]
     return {"cause": reason, "failures": row["misses"], "words": words, "example": example}

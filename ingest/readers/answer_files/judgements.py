@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Container, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
+from ...decode.column_names import LABEL_KEYS, Rank, has_role
 from ...decode.values import as_float_or_infinity, as_int, as_label, as_text, squash
 from ...rows import Judgement, Problem, Row, Score
 from ...source import RECORD_SUFFIXES, Format, Source
@@ -13,15 +14,17 @@ from ..toolkit.ids import trace_key_of
 from ..toolkit.placeholders import is_blank
 from ..toolkit.scores import EXPLANATION_KEYS, names_failure_kind, scores_in_row, scores_of
 from ..toolkit.verdicts import verdict_word
-from .layout import OTHER_KEYS, layout_of, written_records
+from . import answers
+from .columns.figures import USAGE_FIELDS
+from .layout import layout_of, table_of
 from .side_files import is_log_of_events, is_named_as_side_file
 
 _RUN_KEYS = ("run", "runname", "runid")
 _SESSION_KEYS = ("sessionid", "session", "subjectid")
-_TASK_KEYS = (*map(squash, OTHER_KEYS["task_id"]), "instanceid", "task")
+_TASK_KEYS = (*map(squash, LABEL_KEYS["task_id"]), "instanceid", "task")
 _SCORE_NAME_KEYS = ("name", "scorename", "metric", "scorer")
 _NOT_SCORES = frozenset(
-    map(squash, (*(key for keys in OTHER_KEYS.values() for key in keys), "answer", "", "index"))
+    map(squash, (*(key for keys in LABEL_KEYS.values() for key in keys), "answer", "", "index"))
 ).union(_RUN_KEYS, _SESSION_KEYS, _TASK_KEYS, EXPLANATION_KEYS, ["attempt"])
 _NAMED_AS_LABELS = re.compile("label|judg|annotat", re.IGNORECASE)
 _NAMED_AS_SCORES = re.compile(f"{_NAMED_AS_LABELS.pattern}|grade|rating|score", re.IGNORECASE)
@@ -30,22 +33,55 @@ _SOURCE = "file"
 
 
 def recognises(source: Source) -> bool:
-    rows = [as_object(row) for _, row in written_records(source)[0][:50] if not source.is_declared]
+    rows = [as_object(row) for _, row in table_of(source).records[:50] if not source.is_declared]
     keys = {squash(key) for row in rows for key in row}
-    layout = layout_of(source)
-    # Rows that hold answers are a run, unless the file's name and a `run` say otherwise.
-    is_plainly_scores = "run" in keys and _NAMED_AS_LABELS.search(source.path.rpartition("/")[2])
-    if (layout.keys["answer"] or layout.keys["truth"]) and not is_plainly_scores:
+    if not rows or (not _is_plainly_scores(source, keys) and _is_plainly_a_run(source)):
         return False
     # Any number in a log or an index would pass for a score.
     is_side_file = is_named_as_side_file(source) or is_log_of_events(source)
-    if is_side_file and not _is_named_as_scores(source):
+    is_of_people = "taskid" not in keys and any(has_role(key, "person") for key in rows[0])
+    if (is_side_file or is_of_people) and not _is_named_as_scores(source):
         return False
     return any(_subject(source, row) and any(_scores(source, row)) for row in rows)
 
 
+def _is_plainly_scores(source: Source, keys: Container[str]) -> bool:
+    return "run" in keys and _NAMED_AS_LABELS.search(source.path.rpartition("/")[2]) is not None
+
+
+def _is_plainly_a_run(source: Source) -> bool:
+    """Return whether the rows hold what only a run's own log does, such as answers or tokens."""
+    columns = layout_of(source).columns
+    has_answer = columns.has_usual_answers or columns.rank("answer") <= Rank.BARE_REPLY
+    has_truth = bool(columns.keys["truth"]) and columns.rank("truth") != Rank.WEAK
+    if (has_answer or has_truth) and columns.contents != "other":
+        return True
+    has_usage = any(columns.keys[field] for field in USAGE_FIELDS)
+    is_own_log = has_usage and not _is_named_as_scores(source)
+    return columns.contents == "run" and (is_own_log or "verdict" in columns.chosen)
+
+
 def read(source: Source) -> Iterator[Row]:
-    records = written_records(source)[0]
+    """Yield the scores. Where the rows could be a run too, yield both, for the models to choose."""
+    yield from _judgements(source)
+    layout = layout_of(source)
+    keys = set(layout.columns.names)
+    is_long = not keys.isdisjoint(_SCORE_NAME_KEYS[1:]) or {"name", "value"} <= keys
+    if is_long or _is_plainly_scores(source, keys) or keys & {"traceid", *_SESSION_KEYS}:
+        return
+    is_run = layout.columns.contents == "run"
+    if is_run:
+        yield from (
+            row
+            for row in answers.read_rows(source, layout)
+            if not isinstance(row, Problem) or row.severity != "error"
+        )
+    if is_run or not (_is_named_as_scores(source) or keys.intersection(_RUN_KEYS)):
+        yield replace(answers.reading_of(source, layout), may_be_run=is_run, may_be_scores=True)
+
+
+def _judgements(source: Source) -> Iterator[Row]:
+    records = table_of(source).records
     columns = _columns_of_marks([as_object(row) for _, row in records])
     for line, written in records:
         row = as_object(written)
@@ -63,7 +99,7 @@ def read(source: Source) -> Iterator[Row]:
 
 def _subject(source: Source, row: Object) -> Object:
     fields = fields_of(row)
-    named = {field: squash(key) for field, key in source.options.keys.by_field.items()}
+    named = {field: squash(key) for field, key in source.keys.by_field.items()}
 
     def value_of(field: str, *keys: str) -> object:
         return first(fields, *filter(None, [named.get(field)]), *keys)
@@ -73,8 +109,8 @@ def _subject(source: Source, row: Object) -> Object:
         "session": as_label(first(fields, *_SESSION_KEYS)),
         "task_id": as_label(value_of("task_id", *_TASK_KEYS)),
     }
-    run = first(fields, *_RUN_KEYS) or value_of("model", *map(squash, OTHER_KEYS["model"]))
-    context = {"run": as_label(run), "trial": value_of("trial", *OTHER_KEYS["trial"])}
+    run = first(fields, *_RUN_KEYS) or value_of("model", *map(squash, LABEL_KEYS["model"]))
+    context = {"run": as_label(run), "trial": value_of("trial", *LABEL_KEYS["trial"])}
     return ids | context if any(ids.values()) else {}
 
 
@@ -87,11 +123,11 @@ def _scores(source: Source, row: Object, columns: Container[str] = ()) -> list[S
     if name and (value is not None or details["label"] is not None):
         written = details.pop("label") if value is None else value
         return list(scores_of(name, written, _SOURCE, **details))
-    named = [*source.options.keys.scores, *filter(names_failure_kind, row)]
+    named = [*source.keys.scores, *filter(names_failure_kind, row)]
     if _is_only_a_label(fields):
         named.append("label")
     if _is_named_as_scores(source) or not fields.keys().isdisjoint(_RUN_KEYS):
-        ids = set(map(squash, source.options.keys.by_field.values()))
+        ids = set(map(squash, source.keys.by_field.values()))
         marks = (key for key in row if key in columns or _is_a_mark(key, row[key]))
         named += [key for key in marks if squash(key) not in ids]
     scores = list(scores_in_row(row, named))

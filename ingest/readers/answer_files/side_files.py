@@ -12,12 +12,17 @@ _NAME = re.compile(
 # These may be results too, so only their lack of results is passed over, and never their damage.
 _UNCLEAR_NAME = re.compile(r"(?<![a-z])(?:logs?|events?|errors?|state|status|summary)(?![a-z])")
 _RESULTS = re.compile(r"answer|result|pred|trace|output")
+_OUTPUT = re.compile(r"(?<!expected_)(?:result|pred|output|graded)")
 _LOG_KEYS = frozenset({"event", "eventtype", "eventid", "levelname", "loglevel", "logger", "msg"})
 _LOG_LEVELS = frozenset({"TRACE", "DEBUG", "INFO", "WARN", "WARNING", "ERROR"})
 
 
 def is_named_as_side_file(source: Source) -> bool:
     return _NAME.search(_name(source)) is not None and not _RESULTS.search(_name(source))
+
+
+def is_named_as_output(source: Source) -> bool:
+    return _OUTPUT.search(_name(source)) is not None
 
 
 def is_log_of_events(source: Source) -> bool:

@@ -1,6 +1,5 @@
 """Read ground truth: GAIA's metadata, or any file with an id and a right answer."""
 
-import hashlib
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -11,26 +10,28 @@ from ...limits import MAX_TRUTH_CHARACTERS, within_length
 from ...rows import Problem, Row, Task
 from ...source import RECORD_SUFFIXES, Format, Source
 from ..toolkit.fields import dig, unpacked
+from ..toolkit.ids import id_from_question
+from . import answers
 from .details import RowDetails
 from .layout import NAMES_NO_TASK, Layout, layout_of
+from .side_files import is_named_as_output
 
 _LIST_MARK = re.compile(r"^\s*(\d+[.)]|[-*•])?\s*(\(optional\)\s*)?(an?\s+)?")
 _NO_TOOL = re.compile(r"none|n/a|no tools?( required| needed)?|")
 
 
 def recognises(source: Source) -> bool:
-    layout = layout_of(source)
-    return layout.is_truth and bool(layout.keys["task_id"] or layout.keys["question"])
+    return layout_of(source).columns.contents == "truth"
 
 
 def read(source: Source) -> Iterator[Row]:
     layout = layout_of(source)
     tasks: dict[str, Task] = {}
-    details = RowDetails(source, layout)
+    details = RowDetails(layout.columns, source.keys.scores, source.keys.attributes)
     for index, record in enumerate(layout.objects()):
         task = record if isinstance(record, Problem) else _task(source, layout, *record)
         if isinstance(task, Task):
-            task.attributes = details.attributes(index)
+            task.attributes = details.attributes(layout.table.records[index].value)
         if isinstance(task, Problem):
             yield task
         elif not _agree(first := tasks.setdefault(task.task_id, task), task):
@@ -41,10 +42,22 @@ def read(source: Source) -> Iterator[Row]:
                 task.line,
             )
     yield from tasks.values()
-    if not source.is_declared and any("messages" in row for row in source.sample()):
+    yield answers.reading_of(source, layout)
+    if layout.columns.has_outcomes:
+        yield from (
+            row for row in answers.read_rows(source, layout) if not isinstance(row, Problem)
+        )
+    elif not source.is_declared and any("messages" in row for row in source.sample()):
         yield Problem(
             "The rows have a truth and no answer, so the file was read as ground truth and its "
             "messages were not. If it is a run's log, set keys.answer in tracemart.yml.",
+            severity="warning",
+        )
+    elif not source.is_declared and is_named_as_output(source):
+        names = ", ".join(list(layout.columns.names.values())[:12])
+        yield Problem(
+            f"The file was read as ground truth, since none of {names} seems to be an answer or a "
+            "verdict. If it is a run, name that column under keys.answer in tracemart.yml.",
             severity="warning",
         )
 
@@ -78,13 +91,6 @@ def _task(source: Source, layout: Layout, line: int, row: dict[str, Any]) -> Tas
         is_declared=source.is_declared,
         line=line,
     )
-
-
-def id_from_question(question: str | None) -> str | None:
-    if question is None:
-        return None
-    text = " ".join(_composed(question).split()).encode(errors="replace")
-    return f"q-{hashlib.md5(text, usedforsecurity=False).hexdigest()[:12]}"
 
 
 def _needed_tools(row: dict[str, Any]) -> list[str]:

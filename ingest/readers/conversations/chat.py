@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
+from ...decode.column_names import ANSWER_KEYS
 from ...decode.line_chunks import NotStreamable
 from ...decode.values import as_float, as_int, as_label, squash
 from ...rows import Answer, Message, Problem, Row, Session
 from ...source import RECORD_SUFFIXES, Format, Source
 from ..answer_files import answers, truth
-from ..answer_files.layout import ANSWER_KEYS, layout_of
+from ..answer_files.layout import layout_of
 from ..toolkit.content import rendered
 from ..toolkit.dialogue import Dialogue
 from ..toolkit.errors import Failure, failure_in, set_crash
@@ -132,7 +133,7 @@ def _is_session(conversation: Conversation, answer: Answer | None) -> bool:
 
 def _answers_of(source: Source, layout: ChatLayout) -> tuple[list[Row], dict[int, Answer]]:
     """Return the file's rows as answers, and each answer by its record's place in the source."""
-    has_answers = layout.has_records and answers.recognises(source)
+    has_answers = layout.has_records and answers.are_beside_messages(source)
     rows = list(answers.read_rows(source, layout_of(source))) if has_answers else []
     first = source.part.records_before
     return rows, {row.row_index - first: row for row in rows if isinstance(row, Answer)}
@@ -171,7 +172,7 @@ def _session(
     session = file.session(name, conversation.line)
     session.task_id, session.trial = task_id, trial
     if answer:
-        for field in ("run", "run_source", "project", "model", "question", "started_at"):
+        for field in ("run", "run_source", "project", "model", "variant", "question", "started_at"):
             setattr(session, field, getattr(answer, field))
         session.attributes = answer.attributes  # a run that is split must keep the two together
     else:
@@ -179,7 +180,7 @@ def _session(
             move_to(session, folder_as_run(source.folder, "conversations"))
         _describe(file, session, record)
         if layout.has_records:
-            row, score_keys = conversation.written, source.options.keys.scores
+            row, score_keys = conversation.written, source.keys.scores
             session.scores = list(scores_in_row(row, score_keys))
             session.attributes = attributes_in(without_scores(row, score_keys), _NOT_ATTRIBUTES)
 
@@ -216,7 +217,8 @@ def _session(
         answer.trace_id = session.key
         if given is None and answer.answer_key is None:
             given = _stated_answer(record, dialogue)
-        answer.answer = answer.answer if given is None else given
+        if given is not None:
+            answer.answer, answer.answer_kind = given, "submission"
         for field in ("project", "model", "task_id", "trial"):
             setattr(answer, field, getattr(session, field))
     elif session.task_id and not has_answer_rows:

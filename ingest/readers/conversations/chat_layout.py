@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ...decode.dataframes import name_in_index
 from ...decode.values import as_label, snake_case
 from ...source import JSON_SUFFIXES, Source, once_per_source
-from ..answer_files.layout import ENVELOPE_KEYS
+from ..answer_files.groups import ENVELOPE_KEYS
 from ..toolkit.errors import failure_in
 from ..toolkit.fields import Object, as_list, as_object, dig, find, objects_in, unpacked
 from ..toolkit.roles import role_of, unwrap

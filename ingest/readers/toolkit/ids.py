@@ -1,7 +1,9 @@
 """Normalise trace and span ids, so that a span has the same id in every format."""
 
 import base64
+import hashlib
 import re
+import unicodedata
 
 from .placeholders import is_missing
 
@@ -69,3 +71,10 @@ def _from_text(text: str, digits: int) -> str | None:
     if _SCIENTIFIC.fullmatch(text):
         raise ValueError(f"an id that was rounded to {text}")
     return text
+
+
+def id_from_question(question: str | None) -> str | None:
+    if question is None:
+        return None
+    text = " ".join(unicodedata.normalize("NFC", question).split()).encode(errors="replace")
+    return f"q-{hashlib.md5(text, usedforsecurity=False).hexdigest()[:12]}"

@@ -11,6 +11,7 @@ from .fields import Object, as_object, dig, first, unpacked
 from .verdicts import verdict_word
 
 EXPLANATION_KEYS = ("explanation", "reason", "reasoning", "comment", "justification")
+_PERCENTAGE = re.compile(r"\s*(-?\d{1,9}(?:\.\d+)?) ?%\s*")
 _FAILURE_KIND = re.compile(
     r"(?:fail(?:ure|ed)?|error|mistake|fault)s?(?:type|categor(?:y|ies)|mode|class\w*|kind|label"
     r"|tag|cause)s?$|failurereason$|rootcause$|^(?:failure|cause|diagnosis)$"
@@ -25,6 +26,8 @@ def scores_of(name: str, written: object, source: str, **details: Any) -> Iterat
             yield from scores_of(f"{name}.{key}", member, source, **details)
         return
     value, label = as_float_or_infinity(written), details.pop("label", None)
+    if value is None and isinstance(written, str) and (found := _PERCENTAGE.fullmatch(written)):
+        value = float(found[1]) / 100  # This is how a spreadsheet saves a share as text.
     if value is None:
         label = label or as_label(written)
         verdict = verdict_word(label)

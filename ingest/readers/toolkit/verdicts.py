@@ -1,5 +1,7 @@
 """Decide whether a session is a success, and whether its agent ran, the same way in any format."""
 
+import re
+
 from ...decode.values import as_float, as_text
 from ...rows import Session, Warn
 from .errors import MALFORMED_CALL
@@ -17,11 +19,28 @@ _TOLERANCE = 1e-6
 _WORDS = {
     **dict.fromkeys(("true", "yes", "pass", "passed", "success", "correct", "c"), True),
     **dict.fromkeys(("false", "no", "fail", "failed", "failure", "incorrect", "i"), False),
+    **dict.fromkeys("✓✔✅", True),
+    **dict.fromkeys(("wrong", *"✗✘❌"), False),
 }
+_INITIALS = {"Y": "yes", "N": "no", "T": "true", "F": "false"}
+_MARKED = re.compile(
+    r"([✓✔✅✗✘❌])|(passed|failed|correct|incorrect|yes|no)(?:[.!]$| answer$|(?<=failed):)"
+)
 
 
 def verdict_word(value: object) -> bool | None:
-    return _WORDS.get(str(value).strip().lower())
+    # A mark may stand before the word, as in `✅ PASS`, and a reason after it, as in `failed: …`.
+    text = str(value).strip().lower()
+    if (verdict := _WORDS.get(text)) is None and (found := _MARKED.match(text)):
+        return _WORDS.get(found[1] or found[2])
+    return verdict
+
+
+def stated_verdict(value: object) -> bool | None:
+    """Return the verdict in 0, 1 or a word for pass or fail. A graded score gives None."""
+    if (number := as_float(value)) is not None:
+        return bool(number) if number in (0, 1) else None
+    return verdict_word(_INITIALS.get(value.upper(), value) if isinstance(value, str) else value)
 
 
 def set_verdict(session: Session, value: object, pass_score: float | None, warn: Warn) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ...decode.column_names import ANSWER_KEYS, TRUTH_KEYS
 from ...decode.values import squash
-from ..answer_files.layout import ANSWER_KEYS, TRUTH_KEYS
 
 _KEYS_OF_OTHER_FILES = frozenset(
     map(squash, (*ANSWER_KEYS, *TRUTH_KEYS, "answer", "final_answer", "messages", "role"))

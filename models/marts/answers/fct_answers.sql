@@ -26,5 +26,10 @@ select
     trace_id,
     started_at,
     path,
-    line
+    line,
+    duration_ms,
+    input_tokens,
+    output_tokens,
+    total_tokens,
+    cost_usd
 from {{ ref('int_answers') }}

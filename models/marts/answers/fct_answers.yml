@@ -62,3 +62,18 @@ models:
       - {name: started_at, data_type: timestamp, description: '{{ doc("started_at") }}'}
       - {name: path, data_type: string, description: '{{ doc("path") }}'}
       - {name: line, data_type: bigint, description: '{{ doc("line") }}'}
+      - name: duration_ms
+        data_type: double
+        description: How long the answer took, if its row says.
+      - name: input_tokens
+        data_type: bigint
+        description: The tokens that went in, if its row says.
+      - name: output_tokens
+        data_type: bigint
+        description: The tokens that came out, if its row says.
+      - name: total_tokens
+        data_type: bigint
+        description: All its tokens, if its row says.
+      - name: cost_usd
+        data_type: double
+        description: What it cost in US dollars, if its row says.

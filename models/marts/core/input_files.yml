@@ -18,3 +18,6 @@ models:
       - name: masked_secrets
         data_type: bigint
         description: How many different keys and passwords in it were masked.
+      - name: column_roles
+        data_type: string
+        description: For a table of answers or truths, which of its columns became what.

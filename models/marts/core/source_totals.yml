@@ -11,7 +11,7 @@ models:
       - {name: path, data_type: string, description: '{{ doc("path") }}'}
       - name: measure
         data_type: string
-        description: sessions, successes, success_rate, mean_score, llm_calls, total_tokens, cost_usd, answers, correct or accuracy.
+        description: sessions, successes, success_rate, mean_score, llm_calls, total_tokens, cost_usd, answers, correct, accuracy, or `mean` and a score's name.
       - name: stated
         data_type: double
         description: The file's own figure.

@@ -1,5 +1,14 @@
 -- A session with no duration of its own still took as long as its calls did.
 {% set known_ms = 'greatest(duration_ms, coalesce(llm_ms, 0) + coalesce(tool_ms, 0))' %}
+{% set shared = [
+    'run', 'project', 'model', 'input_tokens', 'output_tokens', 'total_tokens', 'cost_usd',
+    'duration_ms'
+] %}
+{% set only_of_sessions = {
+    'unpriced_calls': '0', 'estimated_calls': '0', 'malformed_replies': 'null',
+    'malformed_cost_usd': 'null', 'llm_ms': 'null', 'tool_ms': 'null', 'other_ms': 'null',
+    'retry_ms': 'null', 'lacks_some_cost': 'false', 'lacks_some_tokens': 'false'
+} %}
 
 with retry_totals as (
     select
@@ -11,12 +20,43 @@ with retry_totals as (
     group by run
 ),
 
+-- A run that has no sessions goes by the figures in its rows of answers.
+answers as (
+    select
+        *,
+        count(coalesce(input_tokens, output_tokens, total_tokens, cost_usd, duration_ms))
+            over (partition by run) as rows_with_usage
+    from {{ ref('fct_answers') }}
+    where is_counted and run not in (select sessions.run from {{ ref('fct_sessions') }} as sessions)
+),
+
+trials as (
+    select
+        {{ shared | join(', ') }},
+        {{ only_of_sessions | join(', ') }},
+        counted_success,
+        true as is_session
+    from {{ ref('fct_sessions') }}
+    union all
+    select
+        {{ shared | join(', ') }},
+        {% for name, value in only_of_sessions.items() %}
+            {{ value }} as {{ name }},
+        {% endfor %}
+        is_correct as counted_success,
+        false as is_session
+    from answers
+    where rows_with_usage > 0
+),
+
 totals as (
     select
         run,
         project,
         model,
         count(*) as sessions,
+        -- Answers show no retries, so none of their tokens are known to be outside one.
+        case when bool_or(is_session) then 0 end as without_retries,
         count(total_tokens) as sessions_with_tokens,
         count(duration_ms) as sessions_timed,
         count(cost_usd) as sessions_with_cost,
@@ -53,7 +93,7 @@ totals as (
         sum({{ known_ms }}) as known_ms,
         sum({{ known_ms }}) filter (where retry_ms is not null) as ms_with_timed_retries,
         sum({{ known_ms }}) filter (where not counted_success) as failed_ms
-    from {{ ref('fct_sessions') }}
+    from trials
     group by run, project, model
 )
 
@@ -85,8 +125,10 @@ select
         when totals.cost_usd is not null
             then {{ ratio('totals.judged_cost_usd', 'totals.successes_with_cost_usd') }}
     end as cost_per_success_usd,
-    {{ ratio('coalesce(retry_totals.tokens, 0)', 'totals.total_tokens') }} as retry_token_share,
-    {{ ratio('coalesce(retry_totals.cost_usd, 0)', 'totals.cost_usd') }} as retry_cost_share,
+    {{ ratio('coalesce(retry_totals.tokens, totals.without_retries)', 'totals.total_tokens') }}
+        as retry_token_share,
+    {{ ratio('coalesce(retry_totals.cost_usd, totals.without_retries)', 'totals.cost_usd') }}
+        as retry_cost_share,
     {{ ratio('totals.retry_ms', 'totals.ms_with_timed_retries') }} as retry_time_share,
     case
         when totals.sessions_scored > 0

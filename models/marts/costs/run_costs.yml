@@ -2,6 +2,7 @@ models:
   - name: run_costs
     description: >-
       What does each run cost in tokens, time and money, per session and in all? One row per run.
+      In a run that has only answers, each answer stands for a session.
     data_tests:
       - is_key: {name: run_costs_key, arguments: {columns: [run]}}
     columns:

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from tests.ingest.helpers import read_file, read_folder
+from tracemart.ingest import Answer
 from tracemart.ingest.options import AnswerKeys
 
 PAIRS = [("007", "Zoë"), ("b", "NA"), ("c", "1e3"), ("d", "None"), ("e", 'two\nlines, "quoted"')]
@@ -105,7 +106,7 @@ def test_a_bad_line_is_reported_and_the_rest_loads(tmp_path):
         ("a.csv", "task_id,answer,start_time\na,1,01/02/2026\n", 2, "01/02/2026"),
         ("a.csv", "task_id,answer,trial\na,1,first\n", 2, "not a whole number"),
         ("a.csv", "task_id,answer\na,1\nb,2\nTotal,3\n", 4, "counts as a task"),
-        ("a.csv", "task_id,output\na,1\n", None, "keys.answer"),
+        ("a.csv", "task_id,mine\na,1\n", None, "keys.answer"),
         ("a.csv", "task_id,answer\n", None, "no records"),
         ("a.json", '[{"task_id": "a", "answer": "1"},\n', 1, "cut off"),
         ("a.jsonl", "", None, "no records"),
@@ -158,7 +159,8 @@ def test_settings_map_other_keys(tmp_path):
 def test_a_folder_of_task_files_is_one_run(tmp_path):
     files = {"run/t1.json": {"answer": "1"}, "run/x.json": {"task_id": "t2", "answer": "2"}}
     rows = [row for reading in read_folder(tmp_path, files).values() for row in reading.rows]
-    assert [(row.run, row.task_id) for row in rows] == [("run", "t1"), ("run", "t2")]
+    answers = [row for row in rows if isinstance(row, Answer)]
+    assert [(row.run, row.task_id) for row in answers] == [("run", "t1"), ("run", "t2")]
 
 
 def test_a_task_with_two_truths_has_none(tmp_path):

@@ -12,7 +12,7 @@ ANSWER = {"task_id": "t", "model_answer": "4"}
 @pytest.mark.parametrize(
     ("record", "words"),
     [
-        (ANSWER | {"usage": {"input_tokens": 9}}, "token counts under"),
+        (ANSWER | {"spent": {"tokens_sent": 9}}, "token counts under"),
         (ANSWER | {"intermediate_steps": [{"tool": "f"}]}, "steps under"),
         ({"messages": [USER, say(usage={"tokens_in": 9})]}, "'tokens_in'"),
         ({"messages": [USER, say()], "stats": {"tokens_sent": 9}}, "'tokens_sent'"),

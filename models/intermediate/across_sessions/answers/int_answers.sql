@@ -59,11 +59,17 @@ select
     answers.trace_id,
     answers.started_at,
     answers.path,
-    answers.line
+    answers.line,
+    written.duration_ms,
+    written.input_tokens,
+    written.output_tokens,
+    written.total_tokens,
+    written.cost_usd
 from answers
 inner join {{ ref('int_answers__attempts') }} as attempts on answers.answer_id = attempts.answer_id
 inner join runs on answers.run = runs.run
 inner join scores on answers.answer_id = scores.answer_id
 left join diagnoses on answers.answer_id = diagnoses.answer_id
 left join {{ ref('int_answers__verdicts') }} as verdicts on answers.answer_id = verdicts.answer_id
+left join {{ ref('stg_raw__answers') }} as written on answers.answer_id = written.answer_id
 where attempts.is_listed

@@ -1,14 +1,25 @@
--- The task that an answer would mean in each truth file that has it.
+-- The task that an answer would mean in each truth file that has it. Its id finds the task, or
+-- failing that, its question.
 
 {#- A dataframe with a gap among its ids writes 17 as 17.0. #}
 {% set plain_id = replace_matches('lower(task_id)', '^(-?[0-9]+)\\.0$', '\\1') %}
 
 with answers as (
     select
-        *,
+        answer_id,
+        run,
+        task_id,
         coalesce('id:' || {{ plain_id }}, 'question:' || {{ collapse_spaces('question') }})
             as lookup
     from {{ ref('int_answers__collected') }}
+    union all
+    select
+        answer_id,
+        run,
+        task_id,
+        'question:' || {{ collapse_spaces('question') }} as lookup
+    from {{ ref('int_answers__collected') }}
+    where task_id is not null and question is not null
 ),
 
 tasks as (
@@ -36,7 +47,9 @@ matches as (
         lookups.task_id,
         lookups.actual_answer,
         answers.task_id = lookups.task_id as is_same_id,
-        count(*) over (partition by answers.answer_id, lookups.dataset) as rivals
+        answers.lookup = min(answers.lookup) over (partition by answers.answer_id, lookups.dataset)
+            as is_surest_lookup,
+        count(*) over (partition by answers.answer_id, lookups.dataset, answers.lookup) as rivals
     from answers
     inner join lookups on answers.lookup = lookups.lookup
 )
@@ -49,4 +62,4 @@ select
     task_id,
     actual_answer
 from matches
-where is_same_id or rivals = 1
+where is_surest_lookup and (is_same_id or rivals = 1)

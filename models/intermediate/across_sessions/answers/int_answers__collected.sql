@@ -47,6 +47,13 @@ from_files as (
             when file_rows.holds_only_truth then file_rows.predicted_answer
             else file_rows.row_truth
         end as row_truth,
+        file_rows.answer_kind,
+        case
+            when file_rows.is_own_task then row_number() over (
+                partition by runs.run, file_rows.path, file_rows.trial, md5(file_rows.question)
+                order by file_rows.row_truth asc nulls last, file_rows.row_index asc
+            )
+        end as question_number,
         file_rows.trace_id,
         coalesce(by_key.session_id, by_trace.session_id) as session_id,
         coalesce(file_rows.started_at, by_key.started_at, by_trace.started_at) as started_at
@@ -96,6 +103,8 @@ from_sessions as (
         cast(null as string) as level,
         predicted_answer,
         cast(null as string) as row_truth,
+        'submission' as answer_kind,
+        cast(null as bigint) as question_number,
         session as trace_id,
         session_id,
         started_at

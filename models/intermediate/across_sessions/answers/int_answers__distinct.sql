@@ -2,7 +2,7 @@
 
 {{ config(materialized='view') }}
 
-select * from {{ ref('stg_raw__answers') }}
+select * from {{ ref('int_answers__rows') }}
 where answer_id not in (
     select uncounted.trial_id from {{ ref('int_trials__uncounted') }} as uncounted
 )

@@ -7,7 +7,10 @@ answers as (
         answers.answer_id,
         answers.dataset,
         {{ masked_as_in('answers.predicted_answer', 'answers.actual_answer') }} as predicted_answer,
-        {{ masked_as_in('answers.actual_answer', 'answers.predicted_answer') }} as actual_answer
+        case
+            when answers.is_answer_known
+                then {{ masked_as_in('answers.actual_answer', 'answers.predicted_answer') }}
+        end as actual_answer
     from {{ ref('int_answers__with_truth') }} as answers
     cross join settings
 ),
@@ -22,7 +25,7 @@ folded as (
         answers.answer_id,
         answers.predicted_answer,
         answers.actual_answer,
-        coalesce(dataset_rules.correct_by, settings.correct_by) as correct_by,
+        coalesce(dataset_rules.correct_by, settings.correct_by, 'gaia_correct') as correct_by,
         {{ is_not_blank('answers.predicted_answer') }} as has_answer,
         delete_characters(
             fold_text(coalesce(answers.predicted_answer, ''), settings.replacements),

@@ -24,12 +24,19 @@ joined as (
             tasks.task_id,
             answers.task_id,
             'q-' || left(md5({{ collapse_spaces('answers.question') }}), 12)
+            || coalesce('-' || nullif(answers.question_number, 1), '')
         ) as task_id,
         answers.trial,
         answers.repetition,
         coalesce(tasks.question, answers.question) as question,
         coalesce(tasks.level, answers.level) as level,
         answers.predicted_answer,
+        answers.answer_kind,
+        -- A file for each task may lack the answer where that one task crashed.
+        bool_or(answers.answer_kind != 'absent') over whole_run
+        and not bool_or(answers.answer_kind = 'unsure') over whole_run as is_answer_known,
+        chosen_files.is_declared
+        or {{ has_match('lower(chosen_files.path)', '(^|/)metadata[^/]*$') }} as has_named_truth,
         tasks.actual_answer as file_truth,
         {{ usable_truth('answers.row_truth') }} as row_truth,
         tasks.task_id is not null or answers.row_truth is not null as is_known_task,
@@ -44,6 +51,7 @@ joined as (
     left join candidates
         on answers.answer_id = candidates.answer_id and chosen_files.dataset = candidates.dataset
     left join tasks on candidates.dataset = tasks.dataset and candidates.task_id = tasks.task_id
+    window whole_run as (partition by answers.run)
 ),
 
 own_truths as (

@@ -1,7 +1,17 @@
 -- What each file says of each session and answer, as a digest that its copies share. Answers have a
 -- row only where another file can be a copy of theirs.
 
-with members as (
+-- Rows that hold only scores are told apart by those.
+with marks as (
+    select
+        answer_id,
+        {{ distinct_values("concat_ws('=', name, value, label)") }} as marks
+    from {{ ref('stg_raw__scores') }}
+    where answer_id is not null
+    group by answer_id
+),
+
+members as (
     select
         coalesce(split_sessions.session_id, sessions.session_id) as trial_id,
         sessions.path,
@@ -30,12 +40,14 @@ with members as (
         md5(concat_ws(
             '|', answers.row_index, replace(answers.task_id, files.copy_mark, ''), answers.question,
             answers.trial, answers.sample_label, answers.model, answers.predicted_answer,
-            answers.started_at
+            answers.started_at, answers.split_value, answers.stated_verdict, answers.duration_ms,
+            answers.total_tokens, answers.cost_usd, marks.marks
         )) as digest,
         -- A row's time may be that of its task, which every run of it repeats.
         false as has_clock
-    from {{ ref('stg_raw__answers') }} as answers
+    from {{ ref('int_answers__rows') }} as answers
     inner join {{ ref('stg_raw__files') }} as files on answers.path = files.path
+    left join marks on answers.answer_id = marks.answer_id
     where
         answers.is_pooled or answers.path != answers.run_source
         or files.plain_path in (

@@ -11,7 +11,9 @@ answers as (
         first_value(started_at) over counted_first as counted_start,
         first_value(line) over counted_first as counted_line,
         first_value(path) over counted_first as counted_path,
-        count(is_correct) over (partition by run) > 0 as run_has_verdicts
+        count(is_correct) over (partition by run) > 0 as run_has_verdicts,
+        count(total_tokens) over (partition by run) > 0 and total_tokens is null as lacks_tokens,
+        count(cost_usd) over (partition by run) > 0 and cost_usd is null as lacks_cost
     from {{ ref('int_answers') }}
     window counted_first as (partition by run, task_id, trial order by is_counted desc, attempt asc)
 ),
@@ -93,6 +95,17 @@ flags as (
         false as is_unfair
     from answers
     where not is_counted
+    union all
+    select
+        answer_id as trial_id,
+        'no_usage' as flag,
+        concat(
+            'It has no ', case when lacks_tokens then 'tokens' else 'cost' end,
+            ', though other trials of its run have.'
+        ) as evidence,
+        false as is_unfair
+    from answers
+    where is_counted and session_id is null and (lacks_tokens or lacks_cost)
     union all
     select
         session_id as trial_id,

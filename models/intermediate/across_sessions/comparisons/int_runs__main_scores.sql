@@ -37,7 +37,11 @@ ranked as (
         *,
         row_number() over (
             partition by benchmark
-            order by is_graded desc, lower(name) = 'score' desc, n desc, name asc
+            order by
+                is_graded desc, lower(name) = 'score' desc,
+                {{ has_match('lower(name)', 'overall|total|final|average|composite') }} desc,
+                {{ has_match('lower(name)', 'accuracy|correct') }} desc,
+                n desc, name asc
         ) as preference
     from candidates
 )

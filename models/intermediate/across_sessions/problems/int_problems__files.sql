@@ -1,5 +1,5 @@
 -- What readers found in each file. A file that holds only copies or replaced attempts bears on no
--- figure, so its warnings are left out.
+-- figure, so its warnings are left out. So are all problems of a table that proved to be no result.
 
 with uncounted_files as (
     select parts.path
@@ -11,4 +11,9 @@ with uncounted_files as (
 )
 
 select * from {{ ref('stg_raw__problems') }}
-where severity = 'error' or path not in (select uncounted_files.path from uncounted_files)
+where
+    (severity = 'error' or path not in (select uncounted_files.path from uncounted_files))
+    and path not in (
+        select roles.path from {{ ref('int_tables__roles') }} as roles
+        where roles.table_role is null
+    )

@@ -1,4 +1,5 @@
--- One number for each subject and score, and for each of our own measures of its session.
+-- One number for each subject and score, and for each of our own measures of its session, or
+-- of its answer's row where it has no session.
 
 {% set measures = ['total_tokens', 'cost_usd', 'duration_ms', 'tool_calls', 'retry_count', 'f1'] %}
 {% set partial_sums = {'total_tokens': 'lacks_some_tokens', 'cost_usd': 'lacks_some_cost'} %}
@@ -34,6 +35,20 @@ sessions as (
     from subjects
     inner join {{ ref('int_sessions') }} as sessions on subjects.session_id = sessions.session_id
     left join {{ ref('int_paths__scores') }} as paths on subjects.session_id = paths.session_id
+    union all
+    select
+        {% for name in measures %}
+            cast({{ 'answers.' ~ name if name in measures[:3] else 'null' }} as double)
+                as {{ name }},
+        {% endfor %}
+        false as lacks_some_tokens,
+        false as lacks_some_cost,
+        subjects.run,
+        subjects.task,
+        subjects.subject_id
+    from subjects
+    inner join {{ ref('stg_raw__answers') }} as answers on subjects.answer_id = answers.answer_id
+    where subjects.session_id is null
 )
 
 select * from scores

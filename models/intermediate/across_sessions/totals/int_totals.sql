@@ -17,7 +17,7 @@ of_files as (
     from stated
     inner join {{ ref('int_totals__computed') }} as computed
         on stated.path = computed.path and stated.measure = computed.measure
-    where stated.session_id is null
+    where stated.session_id is null and stated.part is null and stated.score_name is null
     group by computed.run, stated.path, stated.measure
     having count(*) = 1 or stated.measure not in ('success_rate', 'mean_score', 'accuracy')
 ),
@@ -74,20 +74,20 @@ of_answers as (
         answers.run,
         min(answers.path) as path,
         'correct' as measure,
-        sum(cast(written.stated_verdict as int)) as stated,
+        sum(cast(own.verdict as int)) as stated,
         sum(cast(answers.is_correct as int)) as computed,
         0 as tolerance,
         cast(null as string) as reason
     from {{ ref('int_answers') }} as answers
-    inner join {{ ref('stg_raw__answers') }} as written on answers.answer_id = written.answer_id
+    inner join {{ ref('int_answers__own_verdicts') }} as own on answers.answer_id = own.answer_id
     where
-        answers.is_counted and answers.is_correct is not null and written.stated_verdict is not null
+        answers.is_counted and answers.is_correct is not null
         and answers.correct_by not in ('score', 'own_verdict')
     group by answers.run
 ),
 
 totals as (
-    {% for relation in ['of_files', 'of_sessions', 'of_answers'] %}
+    {% for relation in ['of_files', 'of_sessions', ref('int_totals__tables'), 'of_answers'] %}
         select
             *,
             {{ loop.index }} as preference
@@ -113,6 +113,11 @@ select
     cast(computed as double) as computed,
     agrees,
     case
+        when not agrees and preference = 4
+            then concat(
+                'Its rows are judged by another rule, or against another truth. To go by them, ',
+                'name their column under keys.verdict in tracemart.yml.'
+            )
         when not agrees and measure in ('correct', 'accuracy')
             then 'The file may score answers by another rule, or against another truth.'
         when not agrees and preference = 2 and measure = 'total_tokens' and computed > stated

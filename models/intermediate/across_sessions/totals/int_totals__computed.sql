@@ -1,5 +1,5 @@
--- Our own figures for each file that states totals, one row a measure. They cover the whole file,
--- whatever the settings narrow it to or make its verdict.
+-- Our own figures for the sessions of each file that states totals, one row a measure. They
+-- cover the whole file, whatever the settings narrow it to or make its verdict.
 
 with paths as (
     select distinct
@@ -44,35 +44,22 @@ tasks as (
         on members.session_id = sessions.session_id
     left join {{ ref('int_sessions__totals') }} as used on members.session_id = used.session_id
     group by members.path, coalesce(sessions.task_id, sessions.session_id)
-),
-
-answers as (
-    select
-        answers.path,
-        answers.run,
-        scores.is_correct
-    from {{ ref('int_answers__with_truth') }} as answers
-    inner join {{ ref('int_answers__scored') }} as scores on answers.answer_id = scores.answer_id
-    inner join paths on answers.path = paths.path
 )
 
-{% for measure, relation, figure in [
-    ('sessions', 'tasks', 'sum(sessions)'),
-    ('successes', 'tasks', 'sum(successes)'),
-    ('success_rate', 'tasks', 'avg(success_rate)'),
-    ('mean_score', 'tasks', 'avg(mean_score)'),
-    ('total_tokens', 'tasks', 'coalesce(sum(total_tokens), 0)'),
-    ('cost_usd', 'tasks', 'sum(cost_usd)'),
-    ('answers', 'answers', 'count(*)'),
-    ('correct', 'answers', 'sum(cast(is_correct as int))'),
-    ('accuracy', 'answers', 'avg(cast(is_correct as int))'),
+{% for measure, figure in [
+    ('sessions', 'sum(sessions)'),
+    ('successes', 'sum(successes)'),
+    ('success_rate', 'avg(success_rate)'),
+    ('mean_score', 'avg(mean_score)'),
+    ('total_tokens', 'coalesce(sum(total_tokens), 0)'),
+    ('cost_usd', 'sum(cost_usd)'),
 ] %}
     select
         path,
         min(run) as run,
         '{{ measure }}' as measure,
         cast({{ figure }} as double) as computed
-    from {{ relation }}
+    from tasks
     group by path
     {% if not loop.last %}union all{% endif %}
 {% endfor %}
