@@ -156,6 +156,29 @@ def answer_files(trials):
     return {f"answer-{t.id[:6]}.json": _answer(t) for t in trials} | _truth(trials)
 
 
+def _table_row(trial):
+    usage = {"prompt_tokens": trial.total("sent"), "completion_tokens": trial.total("received")}
+    return {"qid": trial.task, "passed": trial.verdict, "cost": trial.total("cost"), **usage}
+
+
+def table_lines(trials):
+    asked = [{"query": trial.question, "response": "Two pots."} for trial in trials]
+    return {"run.jsonl": [row | _table_row(t) for row, t in zip(asked, trials, strict=True)]}
+
+
+def table_of_verdicts(trials):
+    return {"run.json": {"config": {"model": MODEL}, "cases": list(map(_table_row, trials))}}
+
+
+def table_by_id(trials):
+    rows = {f"t{int(t.task)}": {"reply": "Two pots.", "correct": t.verdict} for t in trials}
+    return {"run.json": rows}
+
+
+def table_files(trials):
+    return {f"row-{t.id[:6]}.json": _table_row(t) | {"response": "Two pots."} for t in trials}
+
+
 def results_tree(trials):
     files = {}
     for trial in trials:
@@ -187,5 +210,9 @@ FIXTURES = {
         ("answers", "ground truth", "scores"), answer_lines, NO_STEPS | NO_USAGE
     ),
     "answer-files": Fixture(("answers", "ground truth"), answer_files, NO_STEPS | NO_USAGE),
+    "table-lines": _one_file(("answers",), table_lines, NO_STEPS),
+    "table-of-verdicts": _one_file(("answers",), table_of_verdicts, NO_STEPS),
+    "table-by-id": _one_file(("answers",), table_by_id, NO_STEPS | NO_USAGE),
+    "table-files": Fixture(("answers",), table_files, NO_STEPS),
     "results-tree": Fixture(("session folder",), results_tree, {"cost"}, fails_ungraded=True),
 }

@@ -61,7 +61,8 @@ def measured(built):
         from (
             select *, is_success as verdict from fct_sessions
             union all by name
-            select run, path, task_id, is_correct as verdict from fct_answers where is_counted
+            select run, path, task_id, is_correct as verdict, total_tokens, cost_usd
+            from fct_answers where is_counted
         )
         group by 1, 2
     """

@@ -14,6 +14,7 @@ from tests.cases import (
     finding_cases,
     record_cases,
     score_cases,
+    table_cases,
     worked_cases,
 )
 from tests.cases.secret_cases import KEYS, PASSWORD
@@ -78,6 +79,7 @@ def engines(tmp_path_factory):
     write(root / "record", record_cases.files())
     write(root / "counting", counting_cases.files())
     write(root / "findings", finding_cases.files())
+    write(root / "tables", table_cases.files())
     write(root, {name: file for name, file in score_cases.files().items() if "/" in name})
     for folder in ("help-desk", "quiz", "trips"):
         copy_tree(DEMO / folder, root / "demo" / folder)
