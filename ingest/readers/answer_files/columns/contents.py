@@ -14,6 +14,8 @@ _NAMED_AS_DATASET = re.compile(
     r"(?<![a-z])(?:questions|dataset|train|test_?set|faqs?|qa_pairs|problems|golden)(?![a-z])"
     r"|^(?:test|dev|val|valid|validation|data)$"
 )
+# Inspect Scout's scans have an `input` and an `answer`, but those are a scanner's on another run.
+_OF_A_SCAN = frozenset({"transcriptid", "scannername"})
 _MOST_BENCHMARKS = 20
 _OF_A_TRAINING = re.compile("loss|epoch|fold|step$|learningrate")
 _ID_OF_ANYTHING = re.compile(r"(?:.+\.)?(?:u?u?id|pid|\(?key\)?|uniqueid|item\w+|case\w*)")
@@ -32,6 +34,8 @@ class _Signs(NamedTuple):
 
 def contents_of(choice: Choice, source: Source) -> Contents:
     columns, keys = choice.columns, choice.columns.keys
+    if columns.names.keys() >= _OF_A_SCAN:
+        return "other"
     if keys["truth"] and columns.has_task and (source.is_declared or source.is_named_metadata):
         return "truth"
     if columns.has_usual_answers and (columns.has_task or choice.is_one_task):

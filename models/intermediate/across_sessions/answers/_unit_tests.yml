@@ -4,12 +4,13 @@ unit_tests:
     given:
       - input: ref('int_answers__with_truth')
         rows:
-          - {answer_id: spacing, predicted_answer: " New  York!", actual_answer: new york}
-          - {answer_id: decimal, predicted_answer: "3.14", actual_answer: "314"}
-          - {answer_id: float, predicted_answer: "3.0", actual_answer: "3"}
-          - {answer_id: punctuation, predicted_answer: "!", actual_answer: "..."}
-          - {answer_id: blank, predicted_answer: null, actual_answer: x}
-          - {answer_id: unscored, predicted_answer: x, actual_answer: null}
+          - {answer_id: spacing, is_answer_known: true, predicted_answer: " New  York!", actual_answer: new york}
+          - {answer_id: decimal, is_answer_known: true, predicted_answer: "3.14", actual_answer: "314"}
+          - {answer_id: float, is_answer_known: true, predicted_answer: "3.0", actual_answer: "3"}
+          - {answer_id: punctuation, is_answer_known: true, predicted_answer: "!", actual_answer: "..."}
+          - {answer_id: blank, is_answer_known: true, predicted_answer: null, actual_answer: x}
+          - {answer_id: unlogged, is_answer_known: false, actual_answer: x}
+          - {answer_id: unscored, is_answer_known: true, predicted_answer: x, actual_answer: null}
       - input: ref('stg_raw__settings')
         rows: [{deleted_characters: ".!", replacements: "[]", correct_by: gaia_correct}]
       - {input: "ref('stg_raw__dataset_rules')", rows: []}
@@ -20,6 +21,7 @@ unit_tests:
         - {answer_id: float, exact_match: false, contains_answer: true, is_correct: true}
         - {answer_id: punctuation, exact_match: false, contains_answer: false, is_correct: true}
         - {answer_id: blank, exact_match: false, contains_answer: false, is_correct: false}
+        - {answer_id: unlogged, exact_match: null, contains_answer: null, is_correct: null}
         - {answer_id: unscored, exact_match: null, contains_answer: null, is_correct: null}
 
   - name: the_last_attempt_of_each_trial_counts
