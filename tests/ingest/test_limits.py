@@ -23,7 +23,10 @@ from tests.ingest.helpers import read_folder
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 resource.setrlimit(resource.RLIMIT_DATA, (900 * 2**20, 900 * 2**20))
 found = read_folder(pathlib.Path(sys.argv[1]))
-said = {path: [getattr(row, "message", "row") for row in r.rows] for path, r in found.items()}
+said = {
+    path: [getattr(row, "message", type(row).__name__) for row in reading.rows]
+    for path, reading in found.items()
+}
 print(json.dumps(said))
 """
 ALIASES = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1},' * 9}]\n" for n in range(1, 12))
@@ -102,4 +105,4 @@ def test_the_refusal_names_the_limit(messages, path):
 
 
 def test_the_other_files_still_load(messages):
-    assert messages["fine.jsonl"] == ["row"]
+    assert messages["fine.jsonl"] == ["Answer", "TableReading"]
