@@ -1,42 +1,20 @@
-"""Which column of a home-made table becomes what, and which tables are no results."""
-
-import io
-import json
-from itertools import product
-from random import Random
+"""Which column of a home-made table becomes what."""
 
 import pandas as pd
 import pytest
 
-from tests.ingest.helpers import read_file, read_folder
-from tracemart.ingest import Answer
-from tracemart.ingest.options import AnswerKeys
-from tracemart.ingest.rows import TableReading
-
-ASKED = "Iron glaze?|Cobalt glaze?|Tin glaze?|Copper glaze?"
-
-
-def table(**columns):
-    """Rows from a text for each column, whose cells stand between bars."""
-    cells = {name: text.split("|") for name, text in columns.items()}
-    return [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
-
-
-def as_csv(rows):
-    return pd.DataFrame(rows).to_csv(index=False)
-
-
-def roles_of(tmp_path, content, name="otter.csv", **options):
-    content = as_csv(content) if name.endswith("csv") else content
-    rows = read_folder(tmp_path, {name: content}, **options)[name].rows
-    return next((row.columns for row in rows if isinstance(row, TableReading)), None)
-
-
-TRUTHS, GIVEN, MARKS = "red|blue|white|green", "red|pink|white|grey", "True|False|True|False"
-LONG = "|".join(
-    f"Having thought about the kiln for a while I would say that it is {c}"
-    for c in GIVEN.split("|")
+from tests.ingest.helpers import read_file
+from tests.ingest.readers.table_samples import (
+    ASKED,
+    GIVEN,
+    LONG,
+    MARKS,
+    TRUTHS,
+    as_csv,
+    roles_of,
+    table,
 )
+from tracemart.ingest.options import AnswerKeys
 
 
 @pytest.mark.parametrize(
@@ -227,13 +205,6 @@ def test_of_a_scale_of_grades_only_the_best_passes(tmp_path):
     assert [row.stated_verdict for row in answers] == [True, *[False] * 4, *[None] * 3]
 
 
-def test_rows_without_tasks_are_numbered_within_each_variant(tmp_path):
-    rows = [{"pred": 1, "gold": n, "style": style} for n in range(12) for style in ("cot", "act")]
-    _, answers, _ = read_file(tmp_path, "a.jsonl", rows)
-    found = [(row.task_id, row.variant) for row in answers]
-    assert found == [(f"row-{row['gold'] + 1}", row["style"]) for row in rows]
-
-
 @pytest.mark.parametrize("name", ["scores.tone", "judge.tone", "metrics.tone"])
 def test_a_flattened_column_is_the_score_that_the_nested_one_is(tmp_path, name):
     outer, inner = name.split(".")
@@ -253,30 +224,11 @@ def test_every_grade_counts_in_a_scores_mean(tmp_path):
     assert [score.value for row in answers for score in row.scores] == [1, 1, 0, 1]
 
 
-def test_a_file_of_results_that_passes_for_truth_says_so(tmp_path):
-    rows = table(id="1|2|3|4", ground_truth=TRUTHS, otter=LONG)
-    [problem] = read_file(tmp_path, "results.csv", as_csv(rows))[2]
-    assert "read as ground truth" in problem.message and "otter" in problem.message
-
-
-def test_each_factor_of_an_experiment_splits_the_run(tmp_path):
-    cells = product((1, 2), ("hot", "cold"), ("clay", "stone"))
-    rows = [{"qid": n, "kiln": kiln, "body": body, "correct": True} for n, kiln, body in cells]
-    assert "variant = kiln and body" in roles_of(tmp_path, rows)
-
-
 def test_neither_a_replys_id_nor_its_judges_are_the_runs(tmp_path):
     judges = {name: {"score": 4, "reason": "Fine."} for name in ("gpt-4", "claude")}
     rows = [{"qid": n, "response": {"id": f"r{n}"}, "judge_scores": judges} for n in (1, 2)]
     expected = "task_id = qid, scores = judge_scores.gpt-4, judge_scores.claude"
     assert roles_of(tmp_path, rows, "a.jsonl") == expected
-
-
-def test_a_tasks_tests_are_no_tasks(tmp_path):
-    tests = [{"passed": True, "result": 1, "expected": 1}] * 2
-    content = {f"PotEval/{n}": {"score": 0.5, "total_tests": 2, "checks": tests} for n in range(12)}
-    _, answers, _ = read_file(tmp_path, "results.json", content)
-    assert [(row.task_id, row.variant) for row in answers] == [(key, None) for key in content]
 
 
 def test_a_unit_in_a_cell_is_read_and_an_unclear_number_is_named(tmp_path):
@@ -289,71 +241,10 @@ def test_a_unit_in_a_cell_is_read_and_an_unclear_number_is_named(tmp_path):
     assert (problem.line, "'tokens' such as '1,500'" in problem.message) == (2, True)
 
 
-@pytest.mark.parametrize(
-    "rows",
-    [
-        table(task_id="total|sort|mean", passed="True|False|True"),
-        table(difficulty="average|hard|average", qid="1|2|3", score="0.5|1|0"),
-        table(qid="1|2|overall", topic="a|b|c", score="0.5|1|0"),
-    ],
-)
-def test_a_task_is_not_taken_for_a_summary(tmp_path, rows):
-    assert len(read_file(tmp_path, "a.csv", as_csv(rows))[1]) == 3
-
-
-@pytest.mark.parametrize("key", ["logs", "history", "samples", "whatever"])
-def test_the_rows_may_stand_under_any_key(tmp_path, key):
-    assert len(read_file(tmp_path, "a.json", {key: table(question=ASKED, correct=MARKS)})[1]) == 4
-
-
-def test_a_list_with_other_results_for_every_task_is_no_excerpt(tmp_path):
-    content = {
-        "greedy": table(qid="1|2", correct="0|1"),
-        "best_of_5": table(qid="1|2", correct="1|1"),
-    }
-    assert [row.variant for row in read_file(tmp_path, "a.json", content)[1]] == [
-        key for key in content for _ in range(2)
-    ]
-
-
-def test_a_task_whose_list_of_trials_is_empty_still_has_a_row(tmp_path):
-    trials = [
-        [{"prediction": "red", "correct": True}] * 2,
-        [],
-        [{"prediction": "x", "correct": False}],
-    ]
-    rows = [{"task_id": f"t{n}", "tries": own} for n, own in enumerate(trials)]
-    found = [(row.task_id, row.variant) for row in read_file(tmp_path, "a.jsonl", rows)[1]]
-    assert found == [(task, None) for task in ("t0", "t0", "t1", "t2")]
-
-
-@pytest.mark.parametrize("column", ["classification", "label", "failure_category"])
-def test_a_judges_labels_stay_a_file_of_scores(tmp_path, column):
-    rows = table(task_id="a|b", faithfulness="1|0.5", **{column: "tool|plan"})
-    assert read_file(tmp_path, "labels.json", {"classifications": rows})[0] == "scores"
-
-
-def test_the_settings_give_the_way_to_the_rows(tmp_path):
-    content = {"old": table(qid="1", passed="0"), "new": {"cases": table(qid="1|2", passed="1|1")}}
-    for way, count, words in (("new.cases", 2, []), ("new.tasks", 0, ["'new.tasks'"])):
-        tables = {"a.json": AnswerKeys(rows=way)}
-        _, answers, problems = read_file(tmp_path, "a.json", content, tables=tables)
-        assert (len(answers), len(problems)) == (count, len(words))
-        assert all(word in problems[0].message for word in words)
-
-
 def test_a_percentage_is_the_share_that_a_spreadsheet_shows_so(tmp_path):
     rows = table(qid="1|2", response="a|b", score="85%|100 %", recall="12.5%|0%")
     answers = read_file(tmp_path, "a.csv", as_csv(rows))[1]
     assert [[score.value for score in row.scores] for row in answers] == [[0.85, 0.125], [1, 0]]
-
-
-def test_lists_of_one_length_are_columns(tmp_path):
-    content = {"model": "otter", "predictions": [1, 2, 3], "labels": [1, 2, 4], "classes": [1, 2]}
-    _, answers, _ = read_file(tmp_path, "a.json", content)
-    assert [(a.model, a.answer, a.truth) for a in answers] == [
-        ("otter", *p) for p in ("11", "22", "34")
-    ]
 
 
 def test_a_flag_that_is_never_false_is_no_verdict_beside_other_figures(tmp_path):
@@ -382,117 +273,3 @@ def test_a_column_that_the_settings_name_must_exist(tmp_path):
     rows, tables = table(qid="1|2", passed="1|0"), {"otter.csv": AnswerKeys(verdict="pased")}
     [problem] = read_file(tmp_path, "otter.csv", as_csv(rows), tables=tables)[2]
     assert "'pased'" in problem.message
-
-
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("exam.csv", table(id="1|2", student="Ada|Bo", score="71|40", passed="yes|no")),
-        ("tickets.csv", table(id="1|2", subject="Login|Refund", resolved="True|False")),
-        ("payments.csv", table(id="1|2", amount="5|9", success="True|False")),
-        ("films.csv", table(title="Kiln|Clay", year="1990|1991", rating="7.5|6.1")),
-        ("iris.csv", table(id="1|2", petal="1.4|4.7", target="0|1")),
-        ("reviews.csv", table(id="1|2", text="Good pot|Bad pot", label="1|0")),
-        ("results.csv", table(model="otter|vole", accuracy="0.5|0.7", f1="0.6|0.8")),
-        ("results.csv", table(task="mmlu|gsm8k", accuracy="0.5|0.7", n="100|200")),
-        ("history.csv", table(epoch="1|2", loss="0.9|0.4", accuracy="0.5|0.7")),
-        ("requests.jsonl", table(id="1|2", level="INFO|ERROR", response="OK|Gone", success="1|0")),
-        ("results.json", {"gpt-4": 0.8, "llama-3": 0.5}),
-        (
-            "results.json",
-            {"level1": {"correct": 3, "total": 5}, "level2": {"correct": 1, "total": 4}},
-        ),
-        ("summary.json", {"model": "otter", "total": 20, "correct": 12, "accuracy": 0.6}),
-        ("package.json", {"name": "kiln", "version": "1.0.0", "output": "dist"}),
-    ],
-)
-def test_ordinary_data_stays_out_quietly(tmp_path, name, content):
-    content = as_csv(content) if name.endswith("csv") else content
-    assert read_file(tmp_path, name, content) == (None, [], [])
-
-
-@pytest.mark.parametrize("name", ["otter.csv", "metadata.csv", "ground_truth.csv"])
-@pytest.mark.parametrize("outcome", [{"generated": GIVEN}, {"passed": MARKS}, {"otter": GIVEN}])
-def test_answers_or_verdicts_are_never_truth_alone(tmp_path, name, outcome):
-    rows = table(id="1|2|3|4", ground_truth=TRUTHS, **outcome)
-    found = read_file(tmp_path, name, as_csv(rows))[1]
-    assert [row.truth for row in found if isinstance(row, Answer)] == TRUTHS.split("|")
-
-
-def _saved(write, **options):
-    write(buffer := io.BytesIO(), **options)
-    return buffer.getvalue()
-
-
-def _ways_of_saving(rows, id_column):
-    frame = pd.DataFrame(rows)
-    by_id = {row[id_column]: {k: v for k, v in row.items() if k != id_column} for row in rows}
-    return {
-        "plain.csv": frame.to_csv(index=False),
-        "index.csv": frame.to_csv(),
-        "excel.csv": frame.to_csv(index=False, sep=";", lineterminator="\r\n").encode("utf-8-sig"),
-        "title.csv": "Results of March\n\n" + frame.to_csv(index=False),
-        "tabs.tsv": frame.to_csv(index=False, sep="\t").encode("utf-16"),
-        "sheet.xlsx": _saved(frame.to_excel, index=False, startrow=1),
-        "table.parquet": _saved(frame.to_parquet),
-        "lines.jsonl": rows,
-        "array.json": json.dumps(rows, indent=2),
-        "columns.json": frame.to_json(),
-        "split.json": frame.to_json(orient="split"),
-        "lists.json": frame.to_dict("list"),
-        "any_key.json": {"when": "March", "details": rows},
-        "deep.json": {"evaluation": {"kiln": {"outcomes": rows}}},
-        "by_id.json": by_id,
-        "by_id_below.json": {"name": "March", "per_task": by_id},
-    }
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_every_way_of_saving_gives_the_same_rows(tmp_path, seed):
-    rng = Random(seed)
-    names = [
-        rng.choice(choices)
-        for choices in (
-            ("id", "qid", "Problem ID"),
-            ("question", "Prompt", "user_input"),
-            ("response", "Generated Answer", "pred"),
-            ("reference", "expectedOutput", "gold"),
-            ("passed", "Is Correct", "judge_verdict"),
-            ("faithfulness", "ROUGE-L", "judge_score"),
-            ("latency_ms", "Duration (ms)"),
-        )
-    ]
-    words, marks = (
-        ["hybrid", "valid", "correct", "prompt"],
-        rng.choice([(1, 0), (True, False), ("PASS", "FAIL")]),
-    )
-    written = [
-        (
-            f"t{n}",
-            f"Is pot {n} paid?",
-            rng.choice(words),
-            rng.choice(words),
-            n % 3 > 0,
-            (n + 1) / 16,
-            40 * n + 1,
-        )
-        for n in range(rng.randint(3, 9))
-    ]
-    rows = [
-        dict(zip(names, (*row[:4], marks[not row[4]], *row[5:]), strict=True)) for row in written
-    ]
-    for name, content in _ways_of_saving(rows, names[0]).items():
-        _, answers, problems = read_file(tmp_path / name[:-4], name, content)
-        found = [
-            (
-                a.task_id,
-                a.question,
-                a.answer,
-                a.truth,
-                a.stated_verdict,
-                *(s.value for s in a.scores),
-                a.duration_ms,
-            )
-            for a in answers
-        ]
-        assert (found, problems) == (written, []), name
