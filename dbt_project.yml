@@ -19,29 +19,27 @@ models:
   tracemart:
     staging:
       +schema: internal
-      +materialized: view
+      +materialized: tracemart_view
     intermediate:
       +schema: internal
-      +materialized: table
+      +materialized: tracemart_table
       # These keep their rows for the sessions that didn't change. A Spark build starts afresh.
       per_session: &kept
-        +materialized: "{{ 'incremental' if target.type == 'duckdb' else 'table' }}"
-        +incremental_strategy: append
-        +pre_hook: "{{ tracemart.drop_stale_rows(model) if is_incremental() }}"
+        +materialized: "tracemart_{{ 'incremental' if target.type == 'duckdb' else 'table' }}"
         +meta: {kept_for: int_sessions__status}
       across_sessions:
         paths:
           <<: *kept
           +meta: {kept_for: int_paths__status}
     marts:
-      +materialized: table
+      +materialized: tracemart_table
       +access: public
       +contract:
         enforced: true
       # The largest marts only attach labels, so their rows are first written when they are published.
       answers:
         fct_answers: &view
-          +materialized: "{{ 'view' if target.type == 'duckdb' else 'table' }}"
+          +materialized: "tracemart_{{ 'view' if target.type == 'duckdb' else 'table' }}"
       coding:
         fct_patch_files: *view
       comparisons:

@@ -45,7 +45,7 @@
 
 
 {#
-    The pre-hook of every incremental model. Its `meta` names a `key`, and the model that lists the
+    Every incremental model does this first. Its `meta` names a `key`, and the model that lists the
     keys whose rows are `kept_for` this build. By session, that is a status.
 #}
 {% macro drop_stale_rows(node) -%}
@@ -61,12 +61,12 @@
 {%- endmacro %}
 
 
-{# dbt compiles no hooks, so tracemart/build/planning.py asks for them here. #}
-{% macro all_pre_hooks() -%}
-    {%- set hooks = {} -%}
+{# `dbt compile` leaves these out, so tracemart/build/planning.py asks for them here. #}
+{% macro all_deletions() -%}
+    {%- set deletions = {} -%}
     {%- for node in (graph.nodes.values() if execute else [])
-        if node.config.materialized == 'incremental' -%}
-        {%- do hooks.update({node.name: tracemart.drop_stale_rows(node)}) -%}
+        if node.config.materialized == 'tracemart_incremental' -%}
+        {%- do deletions.update({node.name: tracemart.drop_stale_rows(node)}) -%}
     {%- endfor -%}
-    {{ tojson(hooks) }}
+    {{ tojson(deletions) }}
 {%- endmacro %}

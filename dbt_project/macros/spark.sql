@@ -101,3 +101,13 @@
     {% endcall %}
     {{ return({'relations': [relation]}) }}
 {% endmaterialization %}
+
+
+{# Spark builds afresh each time, with dbt's own materializations. #}
+{% materialization tracemart_table, adapter='spark' %}
+    {{ return(dbt.materialization_table_spark()) }}
+{% endmaterialization %}
+
+{% materialization tracemart_view, adapter='spark' %}
+    {{ return(dbt.materialization_view_spark()) }}
+{% endmaterialization %}

@@ -20,6 +20,7 @@ from tracemart.warehouse.reader import Connection
 from .dbt_process import raise_if_udf_stopped
 from .fingerprints import code_fingerprint
 from .publishing import Node
+from .scheduling import run_side_by_side
 from .udfs.registry import register_functions
 
 _PLANS_KEPT = 20
@@ -27,13 +28,16 @@ _PLANS_KEPT = 20
 
 @dataclass(frozen=True)
 class Step:
-    """A model or a data test. An incremental model has other SQL for when its table exists."""
+    """A model or a data test.
+
+    Once an incremental model's table exists, it runs its `deletion` and then its `incremental_sql`.
+    """
 
     node: Node
     parents: list[str]
     sql: str
     incremental_sql: str | None = None
-    pre_hook: str | None = None
+    deletion: str | None = None
 
 
 class PlanFailed(Exception):
@@ -81,21 +85,19 @@ def run_plan(connection: Connection, steps: list[Step]) -> None:
     tables = set(connection.sql("select schema_name, table_name from duckdb_tables()").fetchall())
     for schema in {step.node.schema for step in steps if step.node.type == "model"}:
         connection.execute(f"create schema if not exists {quote_name(schema)}")
+    by_name = {step.node.name: step for step in steps}
     with progress_bar("Building", len(steps)) as bar:
-        for step in steps:
+
+        def run(cursor: Connection, name: str) -> None:
+            step = by_name[name]
             try:
-                _run(connection, step, (step.node.schema, step.node.name) in tables)
+                _run(cursor, step, (step.node.schema, step.node.name) in tables)
             except duckdb.Error as error:
-                # DuckDB wraps a Ctrl-C that arrives while it runs one of our functions.
-                if "KeyboardInterrupt" in str(error):
-                    raise KeyboardInterrupt from error
                 raise_if_udf_stopped(str(error))
-                raise PlanFailed(step.node.name) from error
-            except RuntimeError as error:
-                if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
-                    raise KeyboardInterrupt from error
-                raise
+                raise PlanFailed(name) from error
             bar.update()
+
+        run_side_by_side(connection, run, {name: step.parents for name, step in by_name.items()})
 
 
 def _run(connection: Connection, step: Step, has_table: bool) -> None:
@@ -105,9 +107,9 @@ def _run(connection: Connection, step: Step, has_table: bool) -> None:
         if connection.execute(f"select 1 from ({step.sql}\n) limit 1").fetchall():
             raise PlanFailed(node.name)
     elif step.incremental_sql and has_table:
-        connection.execute(f"{step.pre_hook}; insert into {relation} ({step.incremental_sql}\n)")
+        connection.execute(f"{step.deletion}; insert into {relation} ({step.incremental_sql}\n)")
     else:
-        kind = "view" if node.materialized == "view" else "table"
+        kind = "view" if node.materialized == "tracemart_view" else "table"
         connection.execute(f"create or replace {kind} {relation} as ({step.sql}\n)")
 
 

@@ -10,9 +10,12 @@ from tracemart.warehouse.quoting import quote_text
 from .plan import Step, save_plan
 from .publishing import Node
 
-_INCREMENTAL = ("--select", "config.materialized:incremental", "--indirect-selection", "empty")
-_ALL_PRE_HOOKS = "{{ tracemart.all_pre_hooks() }}"
-_PRE_HOOK = "{{ tracemart.drop_stale_rows(model) if is_incremental() }}"
+_MATERIALIZATIONS = ("tracemart_table", "tracemart_view", "tracemart_incremental")
+_INCREMENTAL = (
+    *("--select", "config.materialized:tracemart_incremental"),
+    *("--indirect-selection", "empty"),
+)
+_ALL_DELETIONS = "{{ tracemart.all_deletions() }}"
 
 
 def build_and_plan(options: list[str]) -> bool:
@@ -29,17 +32,19 @@ def build_and_plan(options: list[str]) -> bool:
     if not all(_is_plain(result.node) for result in results):
         return True
     compiled = []
-    for request in ((*_INCREMENTAL, "--full-refresh"), _INCREMENTAL, ("--inline", _ALL_PRE_HOOKS)):
+    for request in ((*_INCREMENTAL, "--full-refresh"), _INCREMENTAL, ("--inline", _ALL_DELETIONS)):
         outcome = runner.invoke(["compile", *request, *options])
         if not outcome.success:
             return True
         # Each command overwrites the SQL in the nodes that the last one returned.
         compiled.append(_compiled_sql(outcome.result))
     afresh, incremental, inline = compiled
-    sql, hooks = sql | afresh, json.loads(inline["inline_query"])
+    sql, deletions = sql | afresh, json.loads(inline["inline_query"])
     nodes = {result.node.name: Node.from_result(result) for result in results}
     parents = _parents(results)
-    save_plan([Step(nodes[n], parents[n], sql[n], incremental.get(n), hooks.get(n)) for n in nodes])
+    save_plan(
+        [Step(nodes[n], parents[n], sql[n], incremental.get(n), deletions.get(n)) for n in nodes]
+    )
     return True
 
 
@@ -73,9 +78,4 @@ def _is_plain(node: Any) -> bool:
         return rules == ("error", "!= 0", "count(*)", None)
     if node.resource_type != "model":
         return bool(node.resource_type == "seed")
-    hooks = [hook.sql for hook in (*config.pre_hook, *config.post_hook)]
-    if config.materialized == "incremental":
-        return config.incremental_strategy == "append" and hooks == [_PRE_HOOK]
-    # Our hook does nothing unless the model is incremental.
-    has_no_hook = set(hooks) <= {_PRE_HOOK}
-    return config.materialized in ("table", "view") and node.language == "sql" and has_no_hook
+    return config.materialized in _MATERIALIZATIONS and not (config.pre_hook or config.post_hook)

@@ -13,9 +13,7 @@ with calls as (
         may_write,
         is_failed,
         result_digest,
-        md5(arguments) as arguments_digest, -- the arguments themselves may be too large to sort
-        row_number() over (partition by session_id, agent order by position)
-        - row_number() over (partition by session_id, agent, name order by position) as streak
+        md5(arguments) as arguments_digest -- the arguments themselves may be too large to sort
     from {{ changed(ref('int_spans')) }}
     where kind = 'TOOL' and not is_in_retry and not repeats_parent
 ),
@@ -39,7 +37,11 @@ repeating as (
 ),
 
 suspects as (
-    select * from calls
+    select
+        *,
+        row_number() over (partition by session_id, agent order by position)
+        - row_number() over (partition by session_id, agent, name order by position) as streak
+    from calls
     where session_id in (select repeating.session_id from repeating)
 ),
 

@@ -1,6 +1,6 @@
 -- A view, so that the text is not stored once more.
 
-{{ config(materialized='view') }}
+{{ config(materialized='tracemart_view') }}
 
 with messages as (
     select * from {{ ref('int_messages__merged') }}

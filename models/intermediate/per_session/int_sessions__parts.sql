@@ -1,6 +1,6 @@
 -- What each file says of a session, under the id of the session that it is a part of.
 
-{{ config(materialized='view') }}
+{{ config(materialized='tracemart_view') }}
 
 select
     coalesce(split_sessions.session_id, parts.session_id) as session_id,

@@ -1,7 +1,7 @@
 -- The sessions whose spans and messages need merging: those that several files hold parts of,
 -- conversations, whose turns ingest gave an id each, and forks, which lose the calls they repeat.
 
-{{ config(materialized='table') }}
+{{ config(materialized='tracemart_table') }}
 
 select
     parts.session_id as part_id,

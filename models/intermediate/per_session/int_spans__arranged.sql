@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='tracemart_view') }}
 
 with merged as (
     select * from {{ ref('int_spans__merged') }}

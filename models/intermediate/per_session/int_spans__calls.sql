@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='tracemart_view') }}
 
 select
     {%- for column in [

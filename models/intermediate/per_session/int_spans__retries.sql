@@ -1,6 +1,11 @@
 with spans as (
     select * from {{ changed(ref('int_spans__calls')) }}
-    where not repeats_parent and not is_twin and (kind != 'LLM' or is_llm_call)
+    where
+        not repeats_parent and not is_twin and (kind != 'LLM' or is_llm_call)
+        and session_id in (
+            select marked.session_id from {{ changed(ref('int_spans__arranged')) }} as marked
+            where marked.is_flagged or marked.is_marked_retry
+        )
 ),
 
 sessions as (

@@ -1,7 +1,7 @@
 {# Each relation's line, severity and run: its own column, or the value that stands for it. #}
 {% set no_line, no_run = 'cast(null as bigint)', 'cast(null as string)' %}
 {% set sources = [
-    (ref('int_problems__files'), 'line', 'severity', no_run),
+    ('of_files', 'line', 'severity', no_run),
     (ref('int_problems__answers'), 'line', 'severity', 'run'),
     (ref('int_problems__sessions'), 'line', 'severity', 'run'),
     (ref('int_problems__datasets'), 'line', 'severity', 'run'),
@@ -14,7 +14,28 @@
     (ref('int_problems__pooling'), no_line, 'severity', no_run),
 ] %}
 
-with problems as (
+with uncounted_files as (
+    select parts.path
+    from {{ ref('int_sessions__parts') }} as parts
+    left join {{ ref('int_trials__uncounted') }} as uncounted
+        on parts.session_id = uncounted.trial_id
+    group by parts.path
+    having count(uncounted.trial_id) = count(*)
+),
+
+-- What readers found in each file. A file that holds only copies or replaced attempts bears on no
+-- figure, so its warnings are left out. So are all problems of a table that proved to be no result.
+of_files as (
+    select * from {{ ref('stg_raw__problems') }}
+    where
+        (severity = 'error' or path not in (select uncounted_files.path from uncounted_files))
+        and path not in (
+            select roles.path from {{ ref('int_tables__roles') }} as roles
+            where roles.table_role is null
+        )
+),
+
+problems as (
     {% for relation, line, severity, run in sources %}
         select
             path,

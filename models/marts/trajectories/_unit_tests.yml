@@ -14,7 +14,6 @@ unit_tests:
           - {run: r, session_id: b, task_id: steady}
           - {run: r, session_id: c, task_id: varied}
           - {run: r, session_id: d, task_id: varied}
-      - {input: "ref('int_paths__steps')", rows: []}
       - {input: "ref('dim_runs')", rows: [{run: r, sessions: 4}]}
     expect:
       rows:

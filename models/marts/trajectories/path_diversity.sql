@@ -61,13 +61,22 @@ by_run as (
     group by run
 ),
 
+places as (
+    select
+        sessions.run,
+        paths.steps,
+        {{ each(count_to(item_count('paths.steps'))) }} as place
+    from {{ ref('int_paths') }} as paths
+    inner join {{ ref('fct_sessions') }} as sessions on paths.session_id = sessions.session_id
+    where {{ item_count('paths.steps') }} > 1
+),
+
 transitions as (
     select
-        paths.run,
-        steps.step,
-        steps.next_step
-    from {{ ref('int_paths__steps') }} as steps
-    inner join paths on steps.session_id = paths.session_id
+        run,
+        {{ item_at('steps', 'place') }} as step,
+        {{ item_at('steps', 'place + 1') }} as next_step
+    from places
 ),
 
 transition_counts as (

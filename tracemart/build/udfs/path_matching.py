@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from functools import lru_cache
-from itertools import count
+from itertools import count, zip_longest
 
 import pyarrow as pa
 
@@ -73,8 +73,11 @@ def _match_rows(rows: pa.Table) -> pa.Array:
 
 
 def match_path(reference_json: str, steps: list[str], arguments: list[str]) -> RawMatch | str:
-    """Return the match, or an error's text if the path can't be scored exactly."""
-    path = [Call(step, text) if text else step for step, text in zip(steps, arguments, strict=True)]
+    """Return the match, or an error's text if the path can't be scored exactly.
+
+    `arguments` is empty unless the reference checks them.
+    """
+    path = [Call(step, text) if text else step for step, text in zip_longest(steps, arguments)]
     try:
         return _matcher(reference_json).match_raw(path)
     except (InvalidReference, MatchTooHard) as error:

@@ -1,7 +1,7 @@
 -- Every answer with its scores, its trial and attempt, and whether it counts. It is a view, so
 -- that long answers are not stored once more.
 
-{{ config(materialized='view') }}
+{{ config(materialized='tracemart_view') }}
 
 with answers as (
     select * from {{ ref('int_answers__with_truth') }}

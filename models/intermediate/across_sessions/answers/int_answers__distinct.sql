@@ -1,6 +1,6 @@
 -- The rows of answers files, less those of a file's copies within its run.
 
-{{ config(materialized='view') }}
+{{ config(materialized='tracemart_view') }}
 
 select * from {{ ref('int_answers__rows') }}
 where answer_id not in (

@@ -1,6 +1,6 @@
 -- The rows of the tables that are runs.
 
-{{ config(materialized='view') }}
+{{ config(materialized='tracemart_view') }}
 
 select * from {{ ref('stg_raw__answers') }}
 where path not in (

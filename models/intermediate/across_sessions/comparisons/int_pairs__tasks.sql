@@ -1,3 +1,3 @@
-{{ config(materialized='view') }}
+{{ config(materialized='tracemart_view') }}
 
 {{ pair_tasks(ref('int_pairs'), ref('int_outcomes')) }}

@@ -1,12 +1,73 @@
 -- Each run's headline figure and its place on its benchmark.
 
-with means as (
-    select * from {{ ref('int_measures__means') }}
-    where is_measure
+with benchmarks as (
+    select
+        run,
+        min(benchmark) as benchmark
+    from {{ ref('int_subjects') }}
+    group by run
 ),
 
+graded as (
+    select distinct
+        sessions.benchmark,
+        verdicts.score_name
+    from {{ ref('int_sessions__verdicts') }} as verdicts
+    inner join {{ ref('int_sessions__in_runs') }} as sessions
+        on verdicts.session_id = sessions.session_id
+    where verdicts.is_graded
+),
+
+candidates as (
+    select
+        benchmarks.benchmark,
+        means.name,
+        count(graded.score_name) > 0 as is_graded,
+        sum(means.n) as n
+    from {{ ref('int_measures__means') }} as means
+    inner join benchmarks on means.run = benchmarks.run
+    left join graded on benchmarks.benchmark = graded.benchmark and means.name = graded.score_name
+    where not means.is_measure
+    group by benchmarks.benchmark, means.name
+),
+
+ranked as (
+    select
+        *,
+        row_number() over (
+            partition by benchmark
+            order by
+                is_graded desc, lower(name) = 'score' desc,
+                {{ has_match('lower(name)', 'overall|total|final|average|composite') }} desc,
+                {{ has_match('lower(name)', 'accuracy|correct') }} desc,
+                n desc, name asc
+        ) as preference
+    from candidates
+),
+
+-- The score that stands for a run where it has no verdicts, or where those were cut from a graded
+-- score that nobody set a bar for. Runs of one benchmark get the same.
 scores as (
-    select * from {{ ref('int_runs__main_scores') }}
+    select
+        benchmarks.run,
+        benchmarks.benchmark,
+        means.name,
+        ranked.is_graded,
+        means.n,
+        means.mean,
+        means.mean_low,
+        means.mean_high,
+        means.missing,
+        means.missing_unfinished
+    from benchmarks
+    left join ranked on benchmarks.benchmark = ranked.benchmark and ranked.preference = 1
+    left join {{ ref('int_measures__means') }} as means
+        on benchmarks.run = means.run and ranked.name = means.name
+),
+
+measures as (
+    select * from {{ ref('int_measures__means') }}
+    where is_measure
 ),
 
 figures as (
@@ -91,8 +152,8 @@ entries as (
     from {{ ref('int_runs') }} as runs
     left join chosen on runs.run = chosen.run and chosen.preference = 1
     left join scores on runs.run = scores.run
-    left join means as tokens on runs.run = tokens.run and tokens.name = 'total_tokens'
-    left join means as costs on runs.run = costs.run and costs.name = 'cost_usd'
+    left join measures as tokens on runs.run = tokens.run and tokens.name = 'total_tokens'
+    left join measures as costs on runs.run = costs.run and costs.name = 'cost_usd'
 )
 
 select

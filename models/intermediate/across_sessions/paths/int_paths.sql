@@ -1,9 +1,43 @@
+-- Each session's path: the spans of the kinds that its reference asks for, in order.
+
+{% set rules = changed(ref('int_paths__versions'), 'int_paths__status') %}
+{% set spans_in_paths %}
+    {{ ref('int_spans') }} as spans
+    inner join {{ rules }} as rules
+        on
+            spans.session_id = rules.session_id
+            and array_contains(rules.extract_types, spans.kind)
+            and not spans.repeats_parent
+            and not (rules.retry_mode = 'collapse' and spans.is_superseded)
+{% endset %}
+
 with steps as (
     select
+        spans.session_id,
+        {{ collect("spans.kind || ': ' || spans.name", 'spans.position') }} as steps,
+        {{ collect('spans.span_id', 'spans.position') }} as span_ids
+    from {{ spans_in_paths }}
+    group by spans.session_id
+),
+
+-- Matching only asks whether arguments are equal, so long ones can go by their digests.
+shortened as (
+    select
+        spans.session_id,
+        spans.position,
+        case
+            when length(spans.arguments) > 500 then shorten_arguments(spans.arguments)
+            else spans.arguments
+        end as arguments
+    from {{ spans_in_paths }}
+    where rules.uses_arguments
+),
+
+compared as (
+    select
         session_id,
-        {{ collect('step', 'path_position') }} as steps,
-        {{ collect("coalesce(arguments, '')", 'path_position') }} as arguments
-    from {{ changed(ref('int_paths__steps'), 'int_paths__status') }}
+        {{ collect("coalesce(arguments, '')", 'position') }} as arguments
+    from shortened
     group by session_id
 ),
 
@@ -14,9 +48,11 @@ paths as (
         rules.reference_id,
         rules.match_key,
         coalesce(steps.steps, {{ text_array([]) }}) as steps,
-        coalesce(steps.arguments, {{ text_array([]) }}) as arguments
-    from {{ changed(ref('int_paths__versions'), 'int_paths__status') }} as rules
+        steps.span_ids,
+        coalesce(compared.arguments, {{ text_array([]) }}) as arguments
+    from {{ rules }} as rules
     left join steps on rules.session_id = steps.session_id
+    left join compared on rules.session_id = compared.session_id
 ),
 
 identified as (
@@ -29,6 +65,7 @@ identified as (
 select
     session_id,
     steps,
+    span_ids,
     arguments,
     path_id,
     reference_id,

@@ -1,7 +1,7 @@
 -- What each file says of a session's run and task, under the id of the whole session. Copies
 -- and replaced attempts are in no run, and predictions take theirs from the sessions beside them.
 
-{{ config(materialized='view') }}
+{{ config(materialized='tracemart_view') }}
 
 select
     coalesce(split_sessions.session_id, parts.session_id) as session_id,

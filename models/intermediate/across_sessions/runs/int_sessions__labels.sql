@@ -1,6 +1,6 @@
 -- The run that each session asks to be in. A report that judges another session is none itself.
 
-{{ config(materialized='view') }}
+{{ config(materialized='tracemart_view') }}
 
 with predictions as (
     select * from {{ ref('int_runs__predictions') }}

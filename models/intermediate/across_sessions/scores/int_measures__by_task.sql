@@ -1,3 +1,3 @@
-{{ config(materialized='view') }}
+{{ config(materialized='tracemart_view') }}
 
 {{ task_means(ref('int_measures')) }}

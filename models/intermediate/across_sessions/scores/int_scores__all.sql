@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='tracemart_view') }}
 
 select * from {{ ref('int_scores') }}
 union all

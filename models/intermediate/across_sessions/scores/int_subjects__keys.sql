@@ -1,6 +1,6 @@
 -- Every way in which a file of scores may name a subject. A lower rank is a surer way.
 
-{{ config(materialized='view') }}
+{{ config(materialized='tracemart_view') }}
 
 with subjects as (
     select * from {{ ref('int_subjects') }}

@@ -1,3 +1,3 @@
-{{ config(materialized='view') }}
+{{ config(materialized='tracemart_view') }}
 
 {{ status_of(ref('int_sessions__log')) }}

@@ -1,7 +1,7 @@
 -- A version covers all that the per-session models go by: a session's files, settings and code.
 -- Its answer counts too, since under `content: false` a new truth file brings that back.
 
-{{ config(materialized='table') }}
+{{ config(materialized='tracemart_table') }}
 
 with replays as (
     select

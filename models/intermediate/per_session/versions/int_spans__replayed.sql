@@ -1,7 +1,7 @@
 -- The calls that a session only repeats from another of its run, as a fork repeats its parent's.
 -- They are part of the session's version, since they come and go with the other session's file.
 
-{{ config(materialized='table') }}
+{{ config(materialized='tracemart_table') }}
 
 with spans as (
     select

@@ -1,6 +1,6 @@
 -- How each session's path is made and scored. Its version covers that and the session's own.
 
-{{ config(materialized='table') }}
+{{ config(materialized='tracemart_table') }}
 
 -- A match_key covers all that a score depends on but the path, the matcher's code too.
 with refs as (

@@ -1,0 +1,62 @@
+{#
+    dbt's own materializations build under a temporary name, rename, drop and query the catalog, so
+    that a live table is never missing. That takes longer than most of our models do, and nobody
+    reads the working file during a build. On DuckDB these are one statement each.
+#}
+
+{% materialization tracemart_table, adapter='duckdb' %}
+    {{ return(tracemart.create_or_replace('table')) }}
+{% endmaterialization %}
+
+{% materialization tracemart_view, adapter='duckdb' %}
+    {{ return(tracemart.create_or_replace('view')) }}
+{% endmaterialization %}
+
+{% materialization tracemart_incremental, adapter='duckdb' %}
+    {% if not is_incremental() %}
+        {{ return(tracemart.create_or_replace('table')) }}
+    {% endif %}
+    {% set statements %}
+        {{ tracemart.drop_stale_rows(model) }};
+        insert into {{ this }} ({{ sql }}
+        )
+    {% endset %}
+    {{ return(tracemart.build_with(statements, 'table')) }}
+{% endmaterialization %}
+
+
+{% macro create_or_replace(type) %}
+    {% set existing = load_cached_relation(this) %}
+    {% if existing and existing.type != type %}
+        {% do adapter.drop_relation(existing) %}
+    {% endif %}
+    {% set statement %}
+        create or replace {{ type }} {{ this }} as
+        {% if model.contract.enforced -%}
+            select
+            {%- for name, column in model.columns.items() %}
+                cast("{{ name }}" as {{ column.data_type }}) as "{{ name }}",
+            {%- endfor %}
+            from
+        {%- endif %}
+        ({{ sql }}
+        )
+    {% endset %}
+    {{ return(tracemart.build_with(statement, type)) }}
+{% endmacro %}
+
+
+{# dbt's `statement` would also write the SQL to target/run/, and target/compiled/ has it already. #}
+{% macro build_with(statements, type) %}
+    {% do store_result('main', response=adapter.execute(statements)[0]) %}
+    {{ return({'relations': [this.incorporate(type=type)]}) }}
+{% endmacro %}
+
+
+{# dbt's own knows only its own materialization. This one serves only our models. #}
+{% macro is_incremental() %}
+    {{ return(
+        execute and model.config.materialized == 'tracemart_incremental'
+        and not should_full_refresh() and load_cached_relation(this) is not none
+    ) }}
+{% endmacro %}

@@ -1,0 +1,50 @@
+"""Run statements side by side. DuckDB gives a table of under 122,880 rows only one thread."""
+
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from graphlib import TopologicalSorter
+
+import duckdb
+
+from tracemart.warehouse.reader import Connection
+
+# All statements share one memory limit, so more at once would mostly make them spill.
+_AT_ONCE = 3
+
+
+def run_side_by_side(
+    connection: Connection,
+    run: Callable[[Connection, str], None],
+    parents: Mapping[str, Iterable[str]],
+) -> None:
+    """Call `run` with a cursor and each name, once it has returned for that name's parents.
+
+    A call that runs out of memory beside others is made again, and the rest then run one at a time.
+    """
+    order = TopologicalSorter({name: parents.keys() & own for name, own in parents.items()})
+    order.prepare()
+    ready: list[str] = []
+    running: dict[Future[None], tuple[Connection, str, int]] = {}
+    at_once = _AT_ONCE
+    with ThreadPoolExecutor(at_once) as threads:
+        try:
+            while order.is_active():
+                ready += order.get_ready()
+                while ready and len(running) < at_once:
+                    cursor, name = connection.cursor(), ready.pop(0)
+                    running[threads.submit(run, cursor, name)] = cursor, name, at_once
+                for finished in wait(running, return_when=FIRST_COMPLETED).done:
+                    cursor, name, started_among = running.pop(finished)
+                    cursor.close()
+                    if started_among > 1 and _is_for_memory(finished.exception()):
+                        ready, at_once = [name, *ready], 1
+                    else:
+                        finished.result()
+                        order.done(name)
+        finally:
+            for cursor, _, _ in running.values():
+                cursor.interrupt()
+
+
+def _is_for_memory(error: BaseException | None) -> bool:
+    return error is not None and isinstance(error.__cause__ or error, duckdb.OutOfMemoryException)
