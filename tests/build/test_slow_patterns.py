@@ -9,7 +9,7 @@ import pytest
 from tests.workspaces import assert_exit, build, dbt, tracemart, write
 from tracemart import TracemartError
 from tracemart.ingest import user_pattern
-from tracemart.scoring.answers import fold_text
+from tracemart.scoring.answers import normalize_text
 from tracemart.settings import load_settings
 
 pytestmark = pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a POSIX timer")
@@ -91,4 +91,4 @@ def test_checking_the_settings_can_neither_hang_nor_crash(tmp_path, pattern, mes
 @pytest.mark.parametrize("pattern", [r"\w+", r"\s", "a{e}", "{id}"])
 def test_patterns_that_other_engines_read_differently_keep_their_meaning(pattern):
     text = "हिन्दी x² \x1c a{e} {id}"
-    assert fold_text(text, [(pattern, "_")]) == re.sub(pattern, "_", text)
+    assert normalize_text(text, [(pattern, "_")]) == " ".join(re.sub(pattern, "_", text).split())

@@ -1,13 +1,15 @@
 import difflib
 import random
 import re
+import sys
+import unicodedata
 from difflib import SequenceMatcher
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tracemart.scoring.answers import gaia_verdict, passages_with, similarity
+from tracemart.scoring.answers import gaia_verdict, normalize_text, passages_with, similarity
 
 
 @pytest.mark.parametrize(
@@ -19,6 +21,9 @@ from tracemart.scoring.answers import gaia_verdict, passages_with, similarity
         ("3.14", "314", False),
         ("17 km", "17", False),
         ("banana", "inf", False),
+        ("Infinity", "inf", True),
+        ("1e3", "1000", True),
+        ("a, b, c, d", "a, b", False),
         ("A;b , 2.0", "a, B, 2", True),
         ("b, a", "a, b", False),
         ("a, b, c", "a, b", False),
@@ -69,3 +74,16 @@ def test_passages_hold_the_words_in_a_row_exactly_when_the_whole_text_does():
         outcomes.add(is_there := wanted in words(text))
         assert (wanted in words(passages_with(text, wanted))) == is_there
     assert outcomes == {True, False}
+
+
+@pytest.mark.parametrize("deleted", ["", ".,'", " é\N{NO-BREAK SPACE}\n"])
+def test_a_long_text_is_normalised_as_by_hand(deleted):
+    draw = random.Random(1)
+    spaces = "".join(filter(str.isspace, map(chr, range(sys.maxunicode))))
+    for _ in range(50):
+        letters = draw.choices(
+            "aB.,'éÉe\u0301Σİ語😀\ud800" + " " * 9 + spaces, k=draw.randint(9, 40)
+        )
+        text = "".join(draw.choices(letters, k=1500))
+        kept = (c for c in unicodedata.normalize("NFC", text.lower()) if c not in deleted)
+        assert normalize_text(text, [], deleted) == " ".join("".join(kept).split())

@@ -10,7 +10,7 @@ from typing import Any
 from tracemart.errors import TracemartError
 from tracemart.formatting.problems import describe_problem
 from tracemart.ingest import Input, Problem, Task, as_answer, as_label, id_from_question, read_input
-from tracemart.scoring.answers import delete_characters, fold_text, gaia_verdict, similarity
+from tracemart.scoring.answers import gaia_verdict, normalize_text, similarity
 from tracemart.settings import AnswerRules, Settings
 
 
@@ -159,11 +159,9 @@ def read_answer_key(file: Path, root: Path, settings: Settings) -> tuple[AnswerK
 def normalize(answer: str, truth: str, rules: AnswerRules) -> tuple[str, str]:
     """Return both texts normalised. Rules that would erase the whole truth apply to neither."""
     replacements = [(rule.pattern, rule.replace) for rule in rules.replacements]
-    folded = (fold_text(text, replacements) for text in (answer, truth))
-    texts = [delete_characters(text, rules.deleted_characters) for text in folded]
-    if not texts[1].strip():
-        texts = [fold_text(answer), fold_text(truth)]
-    return " ".join(texts[0].split()), " ".join(texts[1].split())
+    if bare_truth := normalize_text(truth, replacements, rules.deleted_characters):
+        return normalize_text(answer, replacements, rules.deleted_characters), bare_truth
+    return normalize_text(answer), normalize_text(truth)
 
 
 def _id_lookup(task_id: str) -> str:

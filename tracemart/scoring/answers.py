@@ -4,6 +4,7 @@ import re
 import string
 import unicodedata
 from collections.abc import Iterable
+from itertools import filterfalse
 
 from cydifflib import SequenceMatcher
 
@@ -11,17 +12,36 @@ from tracemart.ingest import user_pattern
 
 _LIST_SEPARATOR = re.compile("[,;]")
 _LONG_TEXT = 1000
+# What `str.split` takes for white space. The last is U+3000.
+_SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
+_ASCII_SPACES = _SPACES.encode("ascii", errors="ignore")
+_OTHER_SPACES = _SPACES[len(_ASCII_SPACES) :]
+_PLAIN_SPACES = bytes.maketrans(_ASCII_SPACES, b" " * len(_ASCII_SPACES))
+# `float` reads no letters but those of an exponent, "infinity" and "nan".
+_NOT_IN_A_NUMBER = re.compile("[b-dghj-mo-su-xz]")
 
 
-def fold_text(text: str, replacements: Iterable[tuple[str, str]] = ()) -> str:
-    """Lower-case a text, compose its accents and apply the patterns, as normalisation begins."""
+def normalize_text(
+    text: str, replacements: Iterable[tuple[str, str]] = (), deleted: str = ""
+) -> str:
+    """Lower-case, compose accents, apply the patterns, delete characters and collapse spaces."""
     text = unicodedata.normalize("NFC", text.lower())
     for pattern, replacement in replacements:
         text = user_pattern(pattern, "answers.replacements").sub(replacement, text)
-    return text
+    if len(text) < _LONG_TEXT:
+        return " ".join(_without(text, deleted).split())
+    # As bytes, a long text is not cut into thousands of words, and all of ASCII takes one pass.
+    text = _without(text, "".join(filterfalse(str.isascii, deleted)))
+    data = text.encode(errors="surrogatepass")
+    data = data.translate(_PLAIN_SPACES, deleted.encode("ascii", errors="ignore"))
+    for space in filter(text.__contains__, _OTHER_SPACES):
+        data = data.replace(space.encode(), b" ")
+    while len(shorter := data.replace(b"  ", b" ")) < len(data):
+        data = shorter
+    return data.strip().decode(errors="surrogatepass")
 
 
-def delete_characters(text: str, characters: str) -> str:
+def _without(text: str, characters: str) -> str:
     """Delete characters, many times quicker than `str.translate` on long text that isn't ASCII."""
     for character in characters:
         text = text.replace(character, "")
@@ -74,7 +94,8 @@ def gaia_verdict(answer: str, truth: str) -> bool:
     if not answer.strip():
         return False
     if _number(truth) is None and _LIST_SEPARATOR.search(truth):
-        given, wanted = _LIST_SEPARATOR.split(answer), _LIST_SEPARATOR.split(truth)
+        wanted = _LIST_SEPARATOR.split(truth)
+        given = _LIST_SEPARATOR.split(answer, maxsplit=len(wanted))
         return len(given) == len(wanted) and all(map(_is_same_item, given, wanted))
     if _number(truth) is not None:
         return _is_same_item(answer, truth)
@@ -85,14 +106,14 @@ def gaia_verdict(answer: str, truth: str) -> bool:
 
 def _bare(text: str) -> str:
     """Return a text in lower case, without spaces or punctuation."""
-    return delete_characters(_without_spaces(text), string.punctuation)
+    return _without(_without_spaces(text), string.punctuation)
 
 
 def _is_same_item(answer: str, truth: str) -> bool:
     wanted = _number(truth)
     if wanted is None:
         return _without_spaces(answer) == _without_spaces(truth)
-    return _number(delete_characters(answer, "$%,")) == wanted
+    return not _NOT_IN_A_NUMBER.search(answer) and _number(_without(answer, "$%,")) == wanted
 
 
 def _number(text: str) -> float | None:

@@ -13,7 +13,6 @@ from duckdb.func import PythonUDFType
 
 from tracemart.ingest import gives_up, map_in_workers, masked_like, names_failure_kind, schema_of
 from tracemart.scoring import answers, statistics
-from tracemart.scoring.answers import fold_text
 from tracemart.scoring.conclusions import concludes_with
 from tracemart.scoring.findings.arguments import comparable_arguments
 from tracemart.scoring.findings.pairing import Difference, pair_actions
@@ -54,12 +53,11 @@ Function = tuple[Callable[..., pa.Array], list[pa.DataType], pa.DataType]
 
 def functions(*, may_start_workers: bool) -> dict[str, Function]:
     match = match_paths if may_start_workers else match_paths_here
-    fold = _fold_texts if may_start_workers else _fold_texts_here
+    normalize = _normalize if may_start_workers else _normalize_here
     differences = pa.list_(pa.struct(schema_of(Difference)))
     price = pa.struct(schema_of(ListPrice))
     return {
-        "fold_text": (fold, [TEXT, TEXT], TEXT),
-        "delete_characters": _per_row(answers.delete_characters, [TEXT, TEXT], TEXT),
+        "normalize_text": (normalize, [TEXT, TEXT, TEXT], TEXT),
         "passages_with": _per_row(answers.passages_with, [TEXT, TEXT], TEXT),
         "similarity": _per_row(answers.similarity, [TEXT, TEXT], REAL),
         "gaia_verdict": _per_row(answers.gaia_verdict, [TEXT, TEXT], FLAG),
@@ -136,25 +134,28 @@ def _duckdb_type(connection: Connection, arrow_type: pa.DataType) -> Any:
     return connection.from_arrow(pa.schema([("value", arrow_type)]).empty_table()).types[0]
 
 
-def _fold_texts(texts: pa.ChunkedArray, replacements: pa.ChunkedArray) -> pa.Array:
-    """Return the folded texts. The user's patterns run in a worker, where they have a time limit.
+def _normalize(
+    texts: pa.ChunkedArray, replacements: pa.ChunkedArray, deleted: pa.ChunkedArray
+) -> pa.Array:
+    """Return the normalised texts. The user's patterns run in a worker, with a time limit.
 
     DuckDB calls this off the main thread, where nothing could stop a pattern.
     """
+    columns = texts, replacements, deleted
     if not any(map(_parse, replacements.unique().to_pylist())):
-        return _fold_texts_here(texts, replacements)
-    [folded] = map_in_workers(_fold, [(texts.to_pylist(), replacements.to_pylist())])
-    return folded
+        return _normalize_here(*columns)
+    [normalized] = map_in_workers(_normalize_lists, [[each.to_pylist() for each in columns]])
+    return normalized
 
 
-def _fold_texts_here(texts: pa.ChunkedArray, replacements: pa.ChunkedArray) -> pa.Array:
-    """Return what `_fold_texts` does, without worker processes."""
-    return _fold((texts.to_pylist(), replacements.to_pylist()))
+def _normalize_here(*columns: pa.ChunkedArray) -> pa.Array:
+    """Return what `_normalize` does, without worker processes."""
+    return _normalize_lists([column.to_pylist() for column in columns])
 
 
-def _fold(columns: tuple[list[str], list[str]]) -> pa.Array:
-    texts, replacements = columns
-    return pa.array(map(fold_text, texts, map(_parse, replacements)), pa.string())
+def _normalize_lists(columns: list[list[str]]) -> pa.Array:
+    texts, replacements, deleted = columns
+    return pa.array(map(answers.normalize_text, texts, map(_parse, replacements), deleted), TEXT)
 
 
 @lru_cache(maxsize=8)

@@ -23,8 +23,8 @@ with answers as (
         scores.gaia_correct,
         scores.is_correct,
         scores.compared_truth as actual_answer,
-        {{ collapse_spaces("fold_text(answers.predicted_answer, '[]')") }} as answer,
-        {{ collapse_spaces("fold_text(scores.compared_truth, '[]')") }} as truth
+        normalize_text(answers.predicted_answer, '[]', '') as answer,
+        normalize_text(scores.compared_truth, '[]', '') as truth
     from {{ ref('int_answers__with_truth') }} as answers
     inner join {{ ref('int_answers__scored') }} as scores on answers.answer_id = scores.answer_id
     cross join {{ ref('stg_raw__settings') }} as settings
@@ -52,8 +52,8 @@ parts as (
             when
                 {{ has_match('answer', short_list) }}
                 or {{ item_count('truth_items') }} > 1
-                and length(replace(replace(replace(answer, ' ', ''), ',', ''), ';', ''))
-                = length({{ join_items('truth_items', "''") }})
+                and length(replace(replace(replace(left(answer, 1000), ' ', ''), ',', ''), ';', ''))
+                <= length({{ join_items('truth_items', "''") }})
                 then array_sort({{ all_matches("replace(answer, ' ', '')", '[^,;]+') }})
         end as answer_items,
         case

@@ -19,32 +19,23 @@ dataset_rules as (
     select * from {{ ref('stg_raw__dataset_rules') }}
 ),
 
--- Engines lower-case and match patterns differently from Python, so fold_text does those two.
-folded as (
+-- Engines lower-case and match patterns differently from Python, so a function normalises.
+stripped as (
     select
         answers.answer_id,
         answers.predicted_answer,
         answers.actual_answer,
         coalesce(dataset_rules.correct_by, settings.correct_by, 'gaia_correct') as correct_by,
         {{ is_not_blank('answers.predicted_answer') }} as has_answer,
-        delete_characters(
-            fold_text(coalesce(answers.predicted_answer, ''), settings.replacements),
+        normalize_text(
+            coalesce(answers.predicted_answer, ''), settings.replacements,
             settings.deleted_characters
-        ) as folded_answer,
-        delete_characters(
-            fold_text(answers.actual_answer, settings.replacements), settings.deleted_characters
-        ) as folded_truth
+        ) as bare_answer,
+        normalize_text(answers.actual_answer, settings.replacements, settings.deleted_characters)
+            as bare_truth
     from answers
     cross join settings
     left join dataset_rules on answers.dataset = dataset_rules.dataset
-),
-
-stripped as (
-    select
-        *,
-        {{ collapse_spaces('folded_answer') }} as bare_answer,
-        {{ collapse_spaces('folded_truth') }} as bare_truth
-    from folded
 ),
 
 -- A truth such as "..." would match anything once stripped, so both keep their punctuation.
@@ -52,12 +43,11 @@ normalized as (
     select
         *,
         case
-            when bare_truth = ''
-                then {{ collapse_spaces("fold_text(coalesce(predicted_answer, ''), '[]')") }}
+            when bare_truth = '' then normalize_text(coalesce(predicted_answer, ''), '[]', '')
             else bare_answer
         end as normalized_answer,
         case
-            when bare_truth = '' then {{ collapse_spaces("fold_text(actual_answer, '[]')") }}
+            when bare_truth = '' then normalize_text(actual_answer, '[]', '')
             else bare_truth
         end as normalized_truth
     from stripped

@@ -7,12 +7,8 @@ with readings as (
     where may_be_scores or needs_truth
 ),
 
-answers as (
-    select * from {{ ref('stg_raw__answers') }}
-),
-
 other_tasks as (
-    select lower(task_id) as task_id from answers
+    select lower(task_id) as task_id from {{ ref('stg_raw__answers') }}
     where
         path not in (
             select readings.path from readings
@@ -41,14 +37,22 @@ right_answers as (
     where is_truth
 ),
 
-borne_out as (
-    select distinct readings.run_source
+-- Answers may be long, and only those of these tables need reading.
+replies as (
+    select distinct
+        readings.run_source,
+        lower(answers.task_id) as task_id,
+        answers.question,
+        lower(trim(answers.predicted_answer)) as answer
     from readings
-    inner join answers on readings.path = answers.path
-    inner join right_answers on lower(trim(answers.predicted_answer)) = right_answers.answer
-    where
-        lower(answers.task_id) = right_answers.task_id
-        or answers.question = right_answers.question
+    inner join {{ ref('stg_raw__answers') }} as answers on readings.path = answers.path
+),
+
+borne_out as (
+    select distinct replies.run_source
+    from replies
+    inner join right_answers on replies.answer = right_answers.answer
+    where replies.task_id = right_answers.task_id or replies.question = right_answers.question
 )
 
 select

@@ -4,17 +4,25 @@ with sessions as (
     select * from {{ ref('int_sessions') }}
 ),
 
+-- Long answers would be slow to sort.
+digested as (
+    select
+        *,
+        md5(coalesce(predicted_answer, '')) as answer_digest
+    from {{ ref('int_answers') }}
+),
+
 answers as (
     select
         *,
-        first_value(predicted_answer) over counted_first as counted_answer,
+        first_value(answer_digest) over counted_first as counted_digest,
         first_value(started_at) over counted_first as counted_start,
         first_value(line) over counted_first as counted_line,
         first_value(path) over counted_first as counted_path,
         count(is_correct) over (partition by run) > 0 as run_has_verdicts,
         count(total_tokens) over (partition by run) > 0 and total_tokens is null as lacks_tokens,
         count(cost_usd) over (partition by run) > 0 and cost_usd is null as lacks_cost
-    from {{ ref('int_answers') }}
+    from digested
     window counted_first as (partition by run, task_id, trial order by is_counted desc, attempt asc)
 ),
 
@@ -85,7 +93,7 @@ flags as (
         -- Another attempt may well give the same answer, so a copy must show in its time or place.
         case
             when
-                coalesce(predicted_answer, '') = coalesce(counted_answer, '')
+                answer_digest = counted_digest
                 and (started_at = counted_start or path != counted_path)
                 then 'duplicate'
             else 'superseded'
