@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from contextlib import suppress
 
 from ..rows import Problem
 
@@ -22,9 +23,11 @@ def blank_cut_characters(data: bytes, encoding: str | None = None) -> bytes:
     """Return the data with NUL bytes in the place of characters that were cut off."""
     # Half of a character would pass the whole file for another encoding.
     data = _widen_holes(data)
-    text = data.decode(errors="surrogateescape")
-    if text.isascii() or not (strays := _NOT_UTF_8.findall(text)):
+    with suppress(UnicodeDecodeError):
+        data.decode()
         return data
+    text = data.decode(errors="surrogateescape")
+    strays = _NOT_UTF_8.findall(text)
     blanked = _NOT_UTF_8.sub(NUL, text)
     is_mostly_utf_8 = len(blanked) - len(blanked.encode("ascii", errors="ignore")) >= len(strays)
     codec = next((name for mark, name in _MARKS.items() if data.startswith(mark)), encoding)

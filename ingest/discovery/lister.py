@@ -14,6 +14,7 @@ from ..readers.results_tree.session import SessionFolder
 from ..rows import Problem
 from ..source import suffix_of
 from ..storage.local import LOCAL, Entry, Storage
+from ..workers.pool import without_garbage_collection
 from .bundles import bundles_in
 from .inputs import Input, Role
 from .listing import Entries, Listing, clean_name, is_folder
@@ -30,6 +31,7 @@ class _Run(NamedTuple):
     rule: SuccessRule
 
 
+@without_garbage_collection()
 def discover(workspace: Path, options: ReadOptions) -> list[Input]:
     lister = Lister(workspace.resolve(), options)
     walk(str(lister.root), lister.list_folders)

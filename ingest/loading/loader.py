@@ -26,8 +26,9 @@ from ..workers.pool import (
 )
 from ..workers.table_transfer import Tables, map_tables_in_workers
 from .batch_sizes import DEFAULT_BATCH_SIZES, BatchSizes, batched_by_size
+from .outlines import Templates
 from .raw_tables import Batch, file_row, schema_of, to_arrow
-from .reading import ReadResult, read_input, unexpected_failure
+from .reading import ReadResult, finish_rows, read_input, unexpected_failure
 
 if TYPE_CHECKING:  # the workers have no use for it
     from duckdb import DuckDBPyConnection
@@ -130,23 +131,28 @@ def read_job(
     storage: Storage = LOCAL,
 ) -> dict[str, pa.Table]:
     clean_name = name_cleaner(options.name_rules)
-    readings = [(found, read_input(found, options, reference_format, storage)) for found in inputs]
+    templates = Templates(partial(finish_rows, None, options=options))
+    readings = [
+        (found, read_input(found, options, reference_format, storage, templates.finish_or_expand))
+        for found in inputs
+    ]
+    to_tables = partial(_to_tables, clean_name=clean_name, templates=templates)
     try:
-        return _to_tables(readings, clean_name)
+        return to_tables(readings)
     except _UNSTORABLE:
         # A value that its column can't hold must cost only the file that it came from.
         for place, (found, reading) in enumerate(readings):
             try:
-                _to_tables([(found, reading)], clean_name)
+                to_tables([(found, reading)])
             except _UNSTORABLE as error:
                 readings[place] = (found, unexpected_failure(error))
-        return _to_tables(readings, clean_name)
+        return to_tables(readings)
 
 
 def _to_tables(
-    readings: list[tuple[Input, ReadResult]], clean_name: Callable[[str], str]
+    readings: list[tuple[Input, ReadResult]], clean_name: Callable[[str], str], templates: Templates
 ) -> dict[str, pa.Table]:
-    batch = Batch(clean_name)
+    batch = Batch(clean_name, templates)
     for found, reading in readings:
         stamp = None if reading.should_retry else found.stamp
         batch.add(found.path, [file_row(found.path, stamp, reading.format), *reading.rows])

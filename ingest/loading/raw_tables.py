@@ -18,6 +18,7 @@ from ..discovery.recordings import recording_of
 from ..normalising.arranging import TOOL_USAGE_ERROR, arrange_spans
 from ..normalising.copies import copy_mark_of, without_copy_marks
 from ..normalising.merging import number_messages
+from ..readers.results_tree.outline import Outline, OutlinedSession
 from ..rows import (
     Answer,
     GradedTest,
@@ -35,6 +36,7 @@ from ..rows import (
     Task,
     Total,
 )
+from .outlines import Templates, span_columns
 
 _ARROW_TYPES = {
     str: pa.string(),
@@ -122,8 +124,11 @@ NUMBERED_TABLES = tuple(name for name, added in _TABLES.values() if "row_index" 
 class Batch:
     """The rows of some files, on their way to the raw tables."""
 
-    def __init__(self, clean_name: Callable[[str], str] = str) -> None:
-        self._clean_name = clean_name
+    def __init__(
+        self, clean_name: Callable[[str], str] = str, templates: Templates | None = None
+    ) -> None:
+        self._clean_name, self._templates = clean_name, templates
+        self._outlines: list[tuple[str, str, Outline]] = []  # with their paths and sessions' ids
         self._rows: dict[type, list[Any]] = {row_class: [] for row_class in _TABLES}
         self._added: dict[type, dict[str, list[Any]]] = {
             row_class: {name: [] for name in ("path", *added)}
@@ -150,16 +155,33 @@ class Batch:
         for row_class, (name, added) in _TABLES.items():
             schema = pa.schema([("path", pa.string()), *added.items(), *schema_of(row_class)])
             tables[name] = to_arrow(self._rows[row_class], schema, **self._added[row_class])
+        if self._templates and self._outlines:
+            outlined = self._outlined_spans(self._templates, tables["spans"].schema)
+            tables["spans"] = pa.concat_tables([tables["spans"], outlined])
         return tables
 
-    def _add_session(self, session: Session) -> None:
-        session_id = id_of(session.key)
+    def _outlined_spans(self, templates: Templates, schema: pa.Schema) -> pa.Table:
+        self._clean(templates.spans)
+        paths, session_ids, outlines = zip(*self._outlines, strict=True)
+        template_rows = to_arrow(templates.spans, schema_of(Span))
+        owners, columns = span_columns(list(outlines), templates, template_rows)
+        for name, values in (("path", paths), ("session_id", session_ids)):
+            columns[name] = _array(list(values), schema.field(name)).take(owners)
+        return pa.table(columns, schema=schema)
+
+    def _clean(self, spans: list[Span]) -> None:
         clean_name = self._clean_name
-        for span in session.spans:
+        for span in spans:
             span.kind = span.kind.upper() or "SPAN"
             span.clean_name = name = clean_name(span.name)
             if name == TOOL_USAGE_ERROR:
                 span.is_error = True
+
+    def _add_session(self, session: Session) -> None:
+        session_id = id_of(session.key)
+        self._clean(session.spans)
+        if isinstance(session, OutlinedSession) and session.outline:
+            self._outlines.append((self._path, session_id, session.outline))
         self._extend(
             Session,
             [session],

@@ -20,6 +20,7 @@ from ..normalising.plausibility import drop_implausible
 from ..normalising.texts import prepare_texts
 from ..options import ReadOptions
 from ..readers.answer_files import answers, side_files, truth
+from ..readers.results_tree.outline import OutlinedSession
 from ..readers.results_tree.session import FORMAT_NAME, read_session
 from ..readers.toolkit.outages import note_if_ended_by_outage
 from ..readers.toolkit.placeholders import drop_hidden_arguments
@@ -48,7 +49,11 @@ class ReadResult(NamedTuple):
 
 
 def read_input(
-    found: Input, options: ReadOptions, reference_format: Format | None, storage: Storage = LOCAL
+    found: Input,
+    options: ReadOptions,
+    reference_format: Format | None,
+    storage: Storage = LOCAL,
+    on_outline: Callable[[OutlinedSession], None] = OutlinedSession.expand,
 ) -> ReadResult:
     try:
         reading = _read(found, options, reference_format, storage)
@@ -66,6 +71,8 @@ def read_input(
         return unexpected_failure(error)
     if not found.session or options.runs:
         assign_runs(found.path, reading.rows, options.runs)
+    if reading.rows and isinstance(last := reading.rows[-1], OutlinedSession):
+        on_outline(last)
     finish_rows(found.path, reading.rows, options)
     return reading
 
@@ -78,7 +85,7 @@ def may_be_read(found: Input) -> bool:
     return bool(is_known) or suffix_of(found.path) in (*readers.suffixes(), ZIP)
 
 
-def finish_rows(path: str, rows: list[Row], options: ReadOptions) -> None:
+def finish_rows(path: str | None, rows: list[Row], options: ReadOptions) -> None:
     """Do what every reader's rows need. The texts come last, since the rest reads them."""
     rows.extend(drop_implausible(rows))
     clean_name = name_cleaner(options.name_rules)
@@ -87,7 +94,8 @@ def finish_rows(path: str, rows: list[Row], options: ReadOptions) -> None:
             note_if_ended_by_outage(row)
             drop_hidden_arguments(row.spans)
             describe_calls(row, clean_name)
-    set_digests(path, rows)
+    if path is not None:  # Rows of no file have no copies.
+        set_digests(path, rows)
     prepare_texts(rows, keep_content=options.content)
 
 

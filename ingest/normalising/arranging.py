@@ -66,7 +66,7 @@ def _assign_positions(links: Iterable[Link]) -> bool:
         else:
             span.agent = ancestors[-1].agent if ancestors else NO_AGENT
         if span.is_error:
-            span.location = _location(ancestors)
+            span.location = location_below(ancestors)
         ancestors.append(span)
     for span in ancestors:
         span.last_position = position
@@ -100,7 +100,7 @@ def _cycle_starts(spans: dict[str, Span]) -> Iterator[str]:
             yield min(trail[trail.index(current) :], key=arrival.__getitem__)
 
 
-def _location(ancestors: list[Span]) -> str:
+def location_below(ancestors: list[Span]) -> str:
     def names(spans: list[Span]) -> str:
         return " > ".join(span.clean_name for span in spans)
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..readers.agents.instances import SWE_BENCH
+from ..readers.results_tree.outline import OutlinedSession
 from ..readers.toolkit.ids import TRACE_KEY
 from ..rows import Row, Session
 
@@ -54,7 +55,7 @@ def set_digests(path: str, rows: Iterable[Row]) -> None:
             *(name, task, session.trial, labels, str(start), session.answer),
             *(session.verdict, session.score, session.report_count),
             *(session.is_report, session.summary_kind),
-            [span.total_tokens or span.duration_ms or span.name for span in session.spans],
+            _figures_of(session),
             [
                 (text[:_CHARACTERS_COMPARED], text[-_CHARACTERS_COMPARED:], len(text))
                 for message in session.messages
@@ -64,6 +65,12 @@ def set_digests(path: str, rows: Iterable[Row]) -> None:
         )
         # Later versions of this format depend on which equal objects are the same one.
         session.content_digest = hashlib.sha256(marshal.dumps(facts, 2)).hexdigest()[:20]
+
+
+def _figures_of(session: Session) -> list[float | str]:
+    if isinstance(session, OutlinedSession) and session.outline:
+        return session.outline.figures()
+    return [span.total_tokens or span.duration_ms or span.name for span in session.spans]
 
 
 def _labels_of(session: Session) -> tuple[Any, ...]:

@@ -1,7 +1,7 @@
 """Drop implausible values, such as a ten-year span. One would swamp or overflow every sum."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from operator import attrgetter
 
 from ..rows import Answer, Problem, Recurrence, Row, Score, Session, Span, Total
@@ -56,6 +56,13 @@ def drop_implausible(rows: list[Row]) -> list[Problem]:
         problems.setdefault(f"score {score.name}", Problem(message, line, "warning", once))
         score.value, score.label = None, score.label or str(score.value)
     return list(problems.values())
+
+
+def are_usual_figures(durations: Iterable[float | None], tokens: Iterable[int | None]) -> bool:
+    """Return whether none of these figures, which are never negative, needs a closer look."""
+    most_tokens = max(filter(None, tokens), default=0)
+    longest = max(filter(None, durations), default=0)
+    return longest <= _TEN_YEARS_MS and most_tokens <= _LIMITS_OF_A_CALL["total_tokens"]
 
 
 def _infinite_scores(rows: list[Row]) -> Iterator[tuple[Score, int | None]]:

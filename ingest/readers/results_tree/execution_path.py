@@ -1,13 +1,13 @@
 """Parse execution_path.md, a span tree drawn in Markdown."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 
 from ...limits import MAX_MESSAGE_LINES, MAX_TREE_LINE_CHARACTERS, within_length
 from ...options import Markers
-from ...rows import Problem, Span
-from .marks import MarkReader, Marks, mark_reader, split_statistics
+from ...rows import Problem
+from .marks import MarkReader, mark_reader, split_statistics
+from .outline import Node, Outline
 
 _DRAWING = re.compile(r"(?:[\s\u2500-\u257f|`'+*•◦▪\\>-]|\d{1,6}[.)]\s)*+")
 _KIND = re.compile(r"\[([^\W\d][\w .-]{0,39})\](?!\()[*`]*")
@@ -27,23 +27,15 @@ _ASIDE_WORD = re.compile(r"\b(stat(istic)?s|summary|legend|metrics)\b", re.IGNOR
 Line = tuple[int, str, bool]
 
 
-@dataclass(slots=True)
-class Node:
-    column: int
-    kind: str
-    marks: Marks
-    has_open_error: bool
-
-
-def parse_execution_path(text: str, markers: Markers) -> tuple[list[Span], list[Problem]]:
+def parse_execution_path(text: str, markers: Markers) -> tuple[Outline, list[Problem]]:
     reader = mark_reader(markers)
     lines = _tree_lines(text)
     if len(text) > MAX_TREE_LINE_CHARACTERS:
         for number, content, _ in lines:
             within_length(content, MAX_TREE_LINE_CHARACTERS, "A line of the tree", number)
-    spans: list[Span] = []
+    outline = Outline()
     problems: list[Problem] = []
-    ancestors: list[tuple[int, str | None]] = [(-1, None)]  # columns and ids
+    columns = [-1]  # of the ancestors
     # Beside a fenced tree, a line such as `- [LLM] calls: 2` is a legend or a statistic.
     only_fenced = any(is_fenced and _find_kind(line, reader) for _, line, is_fenced in lines)
     resume_at = 0
@@ -62,25 +54,19 @@ def parse_execution_path(text: str, markers: Markers) -> tuple[list[Span], list[
             resume_at = index + 1 + len(message)
             node = _node("\n".join([content, *message]), reader) or node
             tokens = duration = None
-        column, kind, marks = node.column, node.kind, node.marks
-        while ancestors[-1][0] >= column:
-            ancestors.pop()
-        span = Span(f"{len(spans)}", ancestors[-1][1], kind, marks.name)
-        span.line, span.annotations = number, marks.unread
-        span.duration_ms = marks.duration_ms if duration is None else duration
+        column, marks = node.column, node.marks
+        while columns[-1] >= column:
+            columns.pop()
         if tokens := tokens or marks.tokens:
-            span.input_tokens, span.output_tokens, span.total_tokens = tokens
-        if kind == "LLM":
-            span.llm_model = marks.name or None
-        if marks.is_error or marks.is_retry:
-            span.is_error, span.is_marked_retry = marks.is_error, marks.is_retry
-            span.error_message, span.error_type = marks.error_message, marks.error_type
-            span.retry_attempt = marks.retry_attempt
+            outline.tokens[len(outline.nodes)] = tokens
+        outline.nodes.append(node)
+        outline.depths.append(len(columns) - 1)
+        outline.lines.append(number)
+        outline.durations.append(marks.duration_ms if duration is None else duration)
         if not marks.is_understood:
             problems.append(_unread_mark(content, number))
-        ancestors.append((column, span.span_id))
-        spans.append(span)
-    return spans, problems if spans else [Problem(_NO_SPANS)]
+        columns.append(column)
+    return outline, problems if outline.nodes else [Problem(_NO_SPANS)]
 
 
 def _drawing_width(text: str, start: int = 0) -> int:

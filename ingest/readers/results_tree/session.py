@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...rows import InputError, Row, Session
+from ...rows import InputError, Row
 from ...source import Source
 from .execution_path import parse_execution_path
+from .outline import OutlinedSession
 
 FORMAT_NAME = "session folder"
 
@@ -24,7 +25,7 @@ class SessionFolder(NamedTuple):
 
 def read_session(folder: SessionFolder, trace: Source | InputError | None) -> Iterator[Row]:
     """Yield the session, which counts whether its trace is there, missing or unreadable."""
-    session = Session(
+    session = OutlinedSession(
         key=f"folder:{folder.path}",
         session=folder.name,
         run=folder.run,
@@ -41,7 +42,8 @@ def read_session(folder: SessionFolder, trace: Source | InputError | None) -> It
         yield trace.problem
     elif trace is not None:
         try:
-            session.spans, problems = parse_execution_path(trace.text, trace.options.markers)
+            outline, problems = parse_execution_path(trace.text, trace.options.markers)
+            session.outline = outline if outline.nodes else None
             yield from trace.decoding_problems + problems
         except InputError as error:
             yield error.problem

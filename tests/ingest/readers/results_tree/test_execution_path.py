@@ -25,7 +25,8 @@ DOCUMENT = """\
 
 
 def parse(text, **markers):
-    return parse_execution_path(text, Markers(**markers))
+    outline, problems = parse_execution_path(text, Markers(**markers))
+    return outline.to_spans(), problems
 
 
 def only(line, **markers):
