@@ -72,4 +72,4 @@ def after_new_sessions(scratch: Scratch) -> Iterator[Figure]:
     require_same_marts(rebuilt_warehouse, warehouse)
 
     work = "Rebuild after 1% new sessions"
-    yield Figure(work, "the full build", rebuild.seconds, full.seconds, "s", 1 / 4)
+    yield Figure(work, "the full build", rebuild.seconds, full.seconds, "s", 0.15)

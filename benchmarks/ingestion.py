@@ -26,8 +26,9 @@ def measure(scratch: Scratch) -> Iterator[Figure]:
     floor = perf_counter() - start
 
     start = perf_counter()
-    with open_working_file(workspace) as connection:
-        ingest(connection, workspace, find_inputs(workspace))
+    inputs = find_inputs(workspace)
+    with open_working_file(workspace, inputs) as connection:
+        ingest(connection, workspace, inputs)
         stored = connection.execute("select count(*) from raw.spans").fetchall()
     ours = perf_counter() - start
 

@@ -102,8 +102,9 @@ def _seconds_of_children() -> float:
 def _ingest(folder: Path) -> None:
     workspace = Workspace.open(folder)
     workspace.private_folder.mkdir()
-    with open_working_file(workspace) as connection:
-        ingest(connection, workspace, find_inputs(workspace))
+    inputs = find_inputs(workspace)
+    with open_working_file(workspace, inputs) as connection:
+        ingest(connection, workspace, inputs)
         for table in ("sessions", "problems"):
             print(*connection.execute(f"select count(*) from raw.{table}").fetchall()[0])
 

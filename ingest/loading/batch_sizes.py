@@ -14,9 +14,9 @@ class BatchSizes:
     chunk_bytes: int = 2**22
     # Below this many jobs, starting the workers costs more than they save.
     jobs_for_workers: int = 16
-    # This fills well over one and a half of DuckDB's row groups with spans that have no text. With
+    # This fills well over one and a half of a build's row groups with spans that have no text. With
     # emptier groups, DuckDB writes them all a second time to merge them.
-    insert_bytes: int = 76 * 2**20
+    insert_bytes: int = 16 * 2**20
 
 
 DEFAULT_BATCH_SIZES = BatchSizes()

@@ -91,7 +91,7 @@ def _ingest_and_model(
     is_ours_alone = UserProject.find(workspace.root) is None
     plan = load_plan() if is_ours_alone else None
     warnings = None
-    with open_working_file(workspace) as connection:
+    with open_working_file(workspace, inputs) as connection:
         changes = ingest_and_mark_deletions(
             workspace, partial(ingest, connection, workspace, inputs)
         )

@@ -12,12 +12,14 @@ from tracemart.settings.workspace import Workspace
 from tracemart.version import __version__
 from tracemart.warehouse.catalog import BUILD_INFO
 from tracemart.warehouse.migrations import FORMAT_VERSION
-from tracemart.warehouse.quoting import quote_name, quote_path, quote_text
+from tracemart.warehouse.quoting import quote_name, quote_text
 from tracemart.warehouse.reader import Connection
 
 from .database_files import move_beside_warehouse, remove_database, wal_of
 from .history import append_new_entries
 from .incremental_publishing import can_update_warehouse, record_build, replace_changed_sessions
+from .row_groups import attach, most_rows
+from .scheduling import run_side_by_side
 from .user_data_backup import preserve_user_data
 
 _ROW_HASHES = "int_sessions__row_hashes"
@@ -120,22 +122,21 @@ def publish(
     )
     if is_update:
         shutil.copyfile(workspace.warehouse, draft)
-    connection.execute(f"attach {quote_path(draft)} as draft")
+    by_relation = {node.relation: node for node in published}
+
+    def write(cursor: Connection, relation: str) -> None:
+        if row_hashes and is_update and by_relation[relation].is_published_by_session:
+            replace_changed_sessions(cursor, f"draft.{relation}", relation, row_hashes)
+        else:
+            _copy_as_table(cursor, by_relation[relation])
+
+    attach(connection, draft, "draft", most_rows(connection), has_log=False)
     try:
-        connection.begin()
-        for node in published:
-            if row_hashes and is_update and node.is_published_by_session:
-                replace_changed_sessions(
-                    connection, f"draft.{node.relation}", node.relation, row_hashes
-                )
-            else:
-                _copy_as_table(connection, node)
+        for schema in {node.schema for node in published}:
+            connection.execute(f"create schema if not exists draft.{quote_name(schema)}")
+        run_side_by_side(connection, write, dict.fromkeys(by_relation, ()))
         _stamp(connection, published, fingerprint, sampled)
-        connection.commit()
         connection.execute("checkpoint draft")
-    except TracemartError:
-        connection.rollback()
-        raise
     finally:
         connection.cursor().execute("detach draft")
     draft = move_beside_warehouse(draft, workspace)
@@ -152,7 +153,6 @@ def publish(
 def _copy_as_table(connection: Connection, node: Node) -> None:
     """Copy a model into the draft as a table, so that even a view opens without our UDFs."""
     relation = node.relation
-    connection.execute(f"create schema if not exists draft.{quote_name(node.schema)}")
     try:
         connection.execute(f"create or replace table draft.{relation} as select * from {relation}")
     except (duckdb.DataError, duckdb.ProgrammingError) as error:

@@ -23,6 +23,7 @@ def run_side_by_side(
     """
     order = TopologicalSorter({name: parents.keys() & own for name, own in parents.items()})
     order.prepare()
+    [(database,)] = connection.execute("select current_database()").fetchall()
     ready: list[str] = []
     running: dict[Future[None], tuple[Connection, str, int]] = {}
     at_once = _AT_ONCE
@@ -31,7 +32,7 @@ def run_side_by_side(
             while order.is_active():
                 ready += order.get_ready()
                 while ready and len(running) < at_once:
-                    cursor, name = connection.cursor(), ready.pop(0)
+                    cursor, name = connection.cursor().execute(f"use {database}"), ready.pop(0)
                     running[threads.submit(run, cursor, name)] = cursor, name, at_once
                 for finished in wait(running, return_when=FIRST_COMPLETED).done:
                     cursor, name, started_among = running.pop(finished)

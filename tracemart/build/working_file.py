@@ -9,9 +9,10 @@ import duckdb
 import filelock
 
 from tracemart.errors import TracemartError
-from tracemart.ingest import how_to_trust, is_trusted
+from tracemart.ingest import Input, how_to_trust, is_trusted
 from tracemart.settings.user_state import signature
 from tracemart.settings.workspace import Workspace
+from tracemart.warehouse.quoting import duckdb_path
 from tracemart.warehouse.reader import Connection, is_lock_conflict, restrict_access
 
 from .database_files import (
@@ -22,6 +23,7 @@ from .database_files import (
     wal_of,
 )
 from .fingerprints import code_fingerprint
+from .row_groups import attach, likely_rows
 from .user_tables import copy_user_tables
 
 
@@ -52,19 +54,31 @@ def engine_config(workspace: Workspace) -> dict[str, Any]:
     }
 
 
-def open_working_file(workspace: Workspace) -> Connection:
-    """Connect to the working file, renewed if it is missing or damaged. Take the lock first."""
+def open_working_file(workspace: Workspace, inputs: Iterable[Input] = ()) -> Connection:
+    """Connect to the working file, renewed if it is missing or damaged. Take the lock first.
+
+    New tables get row groups of a size that suits the `inputs`.
+    """
+    rows = likely_rows(inputs)
     if not workspace.working_file.exists():
         renew_working_file(workspace)
     try:
-        connection = duckdb.connect(workspace.working_file, config=engine_config(workspace))
+        connection = _connect(workspace, rows)
     except duckdb.Error as error:
         if is_lock_conflict(error):
             raise _busy(workspace) from error
         renew_working_file(workspace)
-        connection = duckdb.connect(workspace.working_file, config=engine_config(workspace))
+        connection = _connect(workspace, rows)
     restrict_build_access(connection, workspace)
     return connection
+
+
+def _connect(workspace: Workspace, rows: int) -> Connection:
+    file = workspace.working_file
+    config = engine_config(workspace) | {"temp_directory": f"{duckdb_path(file)}.tmp"}
+    connection = duckdb.connect(config=config)
+    attach(connection, file, file.stem, rows)
+    return connection.execute(f"use {file.stem}")
 
 
 def restrict_build_access(

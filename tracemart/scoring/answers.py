@@ -36,9 +36,16 @@ def normalize_text(
     data = data.translate(_PLAIN_SPACES, deleted.encode("ascii", errors="ignore"))
     for space in filter(text.__contains__, _OTHER_SPACES):
         data = data.replace(space.encode(), b" ")
-    while len(shorter := data.replace(b"  ", b" ")) < len(data):
-        data = shorter
-    return data.strip().decode(errors="surrogatepass")
+    return _without_repeated_spaces(data).strip().decode(errors="surrogatepass")
+
+
+def _without_repeated_spaces(data: bytes) -> bytes:
+    import numpy as np  # Scoring short answers should not wait for it.
+
+    codes = np.frombuffer(data, np.uint8)
+    is_repeat = codes == ord(" ")
+    is_repeat[1:] &= is_repeat[:-1].copy()
+    return codes[~is_repeat].tobytes()
 
 
 def _without(text: str, characters: str) -> str:
@@ -77,6 +84,8 @@ def similarity(answer: str, truth: str) -> float:
 
 def _matching_characters(answer: str, truth: str) -> int:
     """Count matches by difflib's rule: the earliest longest match, then those on each side."""
+    if truth in answer:
+        return len(truth)
     size = 0
     for start in range(len(truth)):
         while start + size < len(truth) and truth[start : start + size + 1] in answer:

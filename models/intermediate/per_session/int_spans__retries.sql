@@ -1,11 +1,6 @@
 with spans as (
     select * from {{ changed(ref('int_spans__calls')) }}
-    where
-        not repeats_parent and not is_twin and (kind != 'LLM' or is_llm_call)
-        and session_id in (
-            select marked.session_id from {{ changed(ref('int_spans__arranged')) }} as marked
-            where marked.is_flagged or marked.is_marked_retry
-        )
+    where not repeats_parent and not is_twin and (kind != 'LLM' or is_llm_call)
 ),
 
 sessions as (
