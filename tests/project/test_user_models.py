@@ -139,8 +139,7 @@ def test_plain_dbt_refuses_what_would_give_stale_or_altered_figures(moved):
     assert str(moved.root.parent) not in (moved.root / "package-lock.yml").read_text("utf-8")
     older = moved.root / "dbt_packages/tracemart/models/marts/core/dim_runs.sql"
     older.write_bytes(older.read_bytes() + b"-- of an older version")
-    assert_exit(shell(moved.root, "dbt build"), 2, "updated. Run the command again")
-    assert_exit(shell(moved.root, "dbt build"), 2, "seeds", "--no-partial-parse")
+    assert_exit(shell(moved.root, "dbt build"), 2, "been updated", "seeds", "--no-partial-parse")
 
     for name in ("seeds/guesses.csv", "models/alike.sql"):
         (moved.root / name).unlink()

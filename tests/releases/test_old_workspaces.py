@@ -168,11 +168,9 @@ def test_the_dashboard_opens_its_sessions(released):
 
 
 def with_plain_dbt(root):
-    """The first run after an upgrade only updates the project's copy of our dbt package."""
+    """The project's copy of our dbt package is the release's, and one run must be enough."""
     command = [shutil.which("dbt", path=SCRIPTS), "build"]
     done = subprocess.run(command, cwd=root, capture_output=True, text=True)
-    if "Run the command again" in done.stdout:
-        done = subprocess.run(command, cwd=root, capture_output=True, text=True)
     assert (done.returncode, "Published" in done.stdout) == (0, True), done.stdout
 
 
@@ -186,7 +184,7 @@ def with_a_new_working_file(root):
     ("packed", "rebuild"),
     [
         pytest.param(ARCHIVES[0], build, marks=pytest.mark.slow),
-        pytest.param(ARCHIVES[1], with_plain_dbt, marks=pytest.mark.release),
+        pytest.param(ARCHIVES[1], with_plain_dbt, marks=pytest.mark.slow),
         pytest.param(ARCHIVES[0], with_plain_dbt, marks=pytest.mark.release),
         pytest.param(ARCHIVES[1], build, marks=pytest.mark.release),
         pytest.param(ARCHIVES[1], with_a_new_working_file, marks=pytest.mark.release),

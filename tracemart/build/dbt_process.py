@@ -1,11 +1,13 @@
 """Run dbt in a process of its own: inside ours it would keep the database open."""
 
+import atexit
 import json
 import os
 import re
 import subprocess
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from tracemart.errors import TracemartError
 from tracemart.formatting.progress import progress_bar
@@ -18,6 +20,7 @@ from tracemart.settings.workspace import DBT_PROJECT, Workspace
 
 PREPARED_BUILD = "TRACEMART_PREPARED_BUILD"
 
+_RESTARTED = "TRACEMART_RESTARTED_DBT"
 _DBT = (sys.executable, "-P", "-m", "tracemart.build.dbt_child")
 # DuckDB wraps what a UDF raises. These errors' own words say all that the user needs.
 _UDF_STOPPED = re.compile(r"executing the UDF: (?:PatternTooSlow|WorkerKilled): (.*)", re.DOTALL)
@@ -103,6 +106,23 @@ def run_dbt(
             details += f"\nThis project's SQL may open no files. {how_to_trust(project.root)}"
         raise dbt_failure(workspace, details)
     return list(json.loads(receipt.read_text())) if receipt.exists() else []
+
+
+def restart_dbt() -> None:
+    """Replace this process with a new run of the same dbt command.
+
+    It returns if this is the new run already, or a program that calls dbt as a library.
+    """
+    arguments = [sys.executable, *sys.orig_argv[1:]]
+    is_command = Path(sys.argv[0]).stem == "dbt" or "dbt.cli.main" in arguments
+    if not is_command or _RESTARTED in os.environ:
+        return
+    os.environ[_RESTARTED] = "1"
+    atexit._run_exitfuncs()  # An exec skips them, and would leak dbt's semaphores.
+    sys.stdout.flush()
+    if sys.platform == "win32":  # There, exec would return to the shell at once.
+        os._exit(subprocess.call(arguments))
+    os.execv(sys.executable, arguments)
 
 
 def dbt_failure(workspace: Workspace, details: str) -> BuildFailed:

@@ -13,10 +13,12 @@ from typing import Any
 
 import duckdb
 from dbt.adapters.duckdb.plugins import BasePlugin
+from dbt.adapters.events.logging import AdapterLogger
 from dbt.flags import get_flags
 from dbt_common.exceptions import DbtRuntimeError
+from filelock import BaseFileLock
 
-from tracemart.build.dbt_process import PREPARED_BUILD
+from tracemart.build.dbt_process import PREPARED_BUILD, restart_dbt
 from tracemart.build.erasure import (
     erase_deleted_rows,
     ingest_and_mark_deletions,
@@ -55,7 +57,7 @@ class Plugin(BasePlugin):
         # `tracemart build` has already locked the workspace and ingested it.
         self._prepared: dict[str, Any] = json.loads(os.environ.get(PREPARED_BUILD, "{}"))
         self._fingerprint: str = self._prepared.get("fingerprint", "")
-        self._lock: object = None
+        self._lock: BaseFileLock | None = None
 
     def update_connection_config(self, creds: Any, config: dict[str, Any]) -> None:
         try:
@@ -68,6 +70,9 @@ class Plugin(BasePlugin):
             if not self._prepared and self._lock is None:
                 self._lock = lock_workspace(self._workspace)
                 _check_project(project, self._workspace)
+                if project and install_package(project):
+                    self._lock.release()
+                    _restart(project)
                 check_format(self._workspace)
                 if _builds_everything():
                     renew_if_outdated(self._workspace)
@@ -160,8 +165,14 @@ def _check_project(running: UserProject | None, workspace: Workspace) -> None:
         )
     if running:
         remember_own_project(running.root)  # The user has chosen to run it.
-    if running and install_package(running):
-        raise TracemartError(
-            f"{running.packages / 'tracemart'} differed from the installed tracemart, and has now "
-            "been updated. Run the command again."
-        )
+
+
+def _restart(project: UserProject) -> None:
+    """Start dbt again, since it parsed the old copy of our package before it loaded this plugin."""
+    updated = printable(
+        f"{project.packages / 'tracemart'} differed from the installed tracemart, and has now "
+        "been updated."
+    )
+    AdapterLogger("tracemart").info(updated)
+    restart_dbt()
+    raise TracemartError(f"{updated} Run the command again.")
