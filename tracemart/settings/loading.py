@@ -77,6 +77,8 @@ def _describe(error: Any) -> str:
 
 def _mistakes_beyond_schema(settings: Settings) -> Iterator[tuple[Location, str]]:
     """Yield the location and the message of each mistake that pydantic doesn't check for."""
+    if settings.workspace is not None and settings != Settings(workspace=settings.workspace):
+        yield ("workspace",), f"Move the other settings to the {SETTINGS_FILE} of that workspace."
     for location, rule in _patterns(settings):
         try:
             setting = ".".join(part for part in location if isinstance(part, str))

@@ -124,6 +124,7 @@ class SparkOptions(Strict):
 @dataclass(frozen=True)
 class Settings(ReadOptions):
     warehouse_dir: str | None = None
+    workspace: str | None = None
     memory_limit: str = "1GB"
     answers: AnswerRules = AnswerRules()
     datasets: dict[str, DatasetRules] = field(default_factory=dict)

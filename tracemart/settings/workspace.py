@@ -37,6 +37,7 @@ class Workspace:
     settings: Settings
     flags: tuple[str, ...] = ()  # each as `--name=value`
     history_takes: HistoryTakes = "all runs"
+    named_in: Path | None = None  # the folder whose `workspace` setting led here
 
     @classmethod
     def open(
@@ -53,12 +54,21 @@ class Workspace:
             raise TracemartError(f"{folder} {cause}. Give the folder that holds your runs.")
         root = folder.resolve()
         settings = load_settings(folder)
+        named_in = None
+        if settings.workspace is not None:
+            named_in, root = root, _named_workspace(root, settings.workspace)
+            settings = load_settings(root)
+            if settings.workspace is not None:
+                raise TracemartError(
+                    f"{named_in / SETTINGS_FILE}: 'workspace' leads to {root}, which sets "
+                    "'workspace' too. Name the folder that holds your runs."
+                )
         if warehouse_dir is None:
             warehouse_dir = root / Path(settings.warehouse_dir or ".").expanduser()
             _require_allowed_path("warehouse_dir", warehouse_dir, root, is_read=False)
         flags = [f"--truth={file.resolve()}" for file in truth]
         flags += [f"--reference={file.resolve()}" for file in references]
-        return cls(root, warehouse_dir.resolve(), settings).with_flags(flags)
+        return cls(root, warehouse_dir.resolve(), settings, named_in=named_in).with_flags(flags)
 
     def with_flags(self, flags: Sequence[str]) -> "Workspace":
         def given(name: str) -> tuple[str, ...]:
@@ -118,6 +128,17 @@ class Workspace:
     def draft_file(self) -> Path:
         """Return the path where a database is written before it replaces another."""
         return self.database_folder / "draft.duckdb"
+
+
+def _named_workspace(root: Path, name: str) -> Path:
+    folder = (root / Path(name).expanduser()).resolve()
+    _require_allowed_path("workspace", folder, root)
+    if not folder.is_dir():
+        raise TracemartError(
+            f"{root / SETTINGS_FILE}: 'workspace' leads to {folder}, which is not a folder. Create "
+            "it, or name the folder that holds your runs."
+        )
+    return folder
 
 
 def _require_allowed_path(setting: str, place: Path, root: Path, *, is_read: bool = True) -> None:
