@@ -55,10 +55,14 @@ def build_fingerprint(workspace: Workspace, inputs: list[Input]) -> str:
     """Return a hash of the code, settings, user's project and input stamps of a build."""
     made_with = (session_fingerprint(workspace.settings), workspace.settings)
     digest = hashlib.sha256(ascii(made_with).encode())
-    if project := UserProject.find(workspace.root):
-        digest.update(project.fingerprint().encode())
     digest.update(ascii([(found.path, found.stamp) for found in inputs]).encode())
-    return digest.hexdigest()
+    project = UserProject.find(workspace.root)
+    return f"{digest.hexdigest()}+{project.fingerprint()}" if project else digest.hexdigest()
+
+
+def inputs_part(fingerprint: str) -> str:
+    """Return the part of a build's fingerprint that the raw tables depend on."""
+    return fingerprint.partition("+")[0]
 
 
 def mark_up_to_date(workspace: Workspace, fingerprint: str) -> None:

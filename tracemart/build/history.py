@@ -120,14 +120,16 @@ def append_new_entries(connection: Connection, file: Path, scratch: Path) -> Non
     rows = connection.execute(
         f"select {', '.join(_STORED)} from main.run_history where is_new order by run"
     ).fetchall()
-    if not rows:
-        return
     lines = _read_lines(file)
     entries = (dict(zip(_STORED, row, strict=True)) for row in rows)
-    lines += [json.dumps(entry, default=datetime.isoformat).encode() for entry in entries]
+    written = (json.dumps(entry, default=datetime.isoformat).encode() for entry in entries)
+    # A dbt selection publishes the same entries again, if it reads no inputs.
+    present = set(lines)
+    if not (new := [line for line in written if line not in present]):
+        return
     draft = scratch / file.name
     with draft.open("wb") as stream:
-        stream.writelines(line + b"\n" for line in lines)
+        stream.writelines(line + b"\n" for line in (*lines, *new))
         stream.flush()
         os.fsync(stream.fileno())
     withhold_from(draft, bits_withheld_by(file))

@@ -65,7 +65,9 @@ def missing_file(declared: Input) -> TracemartError:
     )
 
 
-def ingest(connection: Connection, workspace: Workspace, inputs: list[Input]) -> Changes:
+def ingest(
+    connection: Connection, workspace: Workspace, inputs: list[Input], *, may_be_empty: bool = False
+) -> Changes:
     """Update the raw tables in one transaction, and return what changed."""
     bar = progress_bar("Reading")
 
@@ -92,7 +94,10 @@ def ingest(connection: Connection, workspace: Workspace, inputs: list[Input]) ->
                 load_changed()
             if (not keeps_all and drop_unscored_replies(connection)) or was_read_again:
                 changes = replace(changes, has_deleted_rows=True)
-        require_results(lambda query: connection.execute(query).fetchall(), "raw", workspace.root)
+        if not may_be_empty:
+            require_results(
+                lambda query: connection.execute(query).fetchall(), "raw", workspace.root
+            )
         load_context(connection, workspace)
     except BaseException:
         with suppress(duckdb.Error):  # after a fatal error there is nothing to roll back
