@@ -42,7 +42,8 @@ def sql(query: str, directory: Path, layout: str, warehouse_dir: Path | None) ->
     from tracemart.warehouse.reader import Warehouse, header_of, sampled_marts
 
     query = sys.stdin.read() if query == "-" else query
-    with Warehouse.find(directory, warehouse_dir).connect(with_files=True) as connection:
+    warehouse = Warehouse.find(directory, warehouse_dir)
+    with warehouse.connect(with_files=True, may_be_partial=True) as connection:
         words = set(re.findall(r"\w+", query.lower()))
         if not words.isdisjoint(sampled_marts(connection)):
             notices.note_if_sampled(connection)
@@ -84,7 +85,7 @@ def tables(directory: Path, columns: str | None, warehouse_dir: Path | None) -> 
 
     warehouse = Warehouse.find(directory, warehouse_dir)
     if warehouse.file.exists():
-        with warehouse.connect() as connection:
+        with warehouse.connect(may_be_partial=True) as connection:
             marts = stored_marts(connection)
             notices.note_if_missing(connection, marts if columns is None else [columns])
             if columns is None:

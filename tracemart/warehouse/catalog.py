@@ -150,3 +150,9 @@ def _with_doc_blocks(text: str) -> str:
 def _doc_blocks() -> dict[str, str]:
     blocks = "".join(file.read_text("utf-8") for file in _MARTS.rglob("*.md"))
     return dict(_DOC_BLOCK.findall(blocks))
+
+
+@cache
+def mart_relations() -> frozenset[str]:
+    """Return each mart as `schema.name`, without the time that it takes to read their YAML."""
+    return frozenset(f"main.{file.stem}" for file in _MARTS.glob("*/*.sql"))

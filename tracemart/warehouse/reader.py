@@ -12,7 +12,8 @@ from tracemart.errors import TracemartError
 from tracemart.ingest import is_trusted
 from tracemart.settings.workspace import Workspace
 
-from .migrations import migrate, missing_marts
+from .catalog import mart_relations
+from .migrations import FORMAT_VERSION, migrate, missing_marts
 from .quoting import quote_path
 
 Connection = duckdb.DuckDBPyConnection
@@ -66,13 +67,13 @@ class Warehouse:
 
     @contextmanager
     def connect(
-        self, *, needs: Iterable[str] = (), with_files: bool = False
+        self, *, needs: Iterable[str] = (), with_files: bool = False, may_be_partial: bool = False
     ) -> Iterator[Connection]:
         """Open a read-only connection that shows today's marts, whatever format the file has.
 
         `needs` names the marts without which the caller's result would mislead. `with_files` lets
         the user's own query read and write files, unless the warehouse holds SQL that could do so
-        in its name.
+        in its name. Unless `may_be_partial`, a file that has only some marts or no runs is refused.
         """
         if not self.file.exists():
             raise TracemartError(f"There is no warehouse at {self.file}. Run: tracemart build")
@@ -87,6 +88,8 @@ class Warehouse:
                     restrict_access(connection)
                 connection.execute("use tracemart")
                 migrate(connection, self.file)
+                if not may_be_partial:
+                    _require_whole(connection, self.file)
             except duckdb.Error as error:
                 raise TracemartError(self._why_unreadable(error)) from error
             require_marts(connection, needs)
@@ -103,6 +106,18 @@ class Warehouse:
                 "with duckdb.connect(path, read_only=True)."
             )
         return f"{self.file} is not a readable warehouse ({error}). Run: tracemart build"
+
+
+def _require_whole(connection: Connection, file: Path) -> None:
+    """Raise if plain dbt published only some marts, or published before there were any runs."""
+    query = "select relations, fingerprint from build_info where format_version = ?"
+    for relations, fingerprint in connection.execute(query, [FORMAT_VERSION]).fetchall():
+        if not mart_relations().issubset(relations):
+            raise TracemartError(
+                f"{file} has only some of the marts, as after `dbt build --select`. Run: dbt build"
+            )
+        if not fingerprint and not connection.execute("from dim_runs limit 1").fetchall():
+            raise TracemartError(f"{file} has no runs yet. Add some, and run: dbt build")
 
 
 def missing_note(connection: Connection, marts: Iterable[str]) -> str | None:
