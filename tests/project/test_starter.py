@@ -50,7 +50,7 @@ def test_the_project_repeats_the_flags_that_dbt_ignores_in_a_package(tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "words"),
     [
-        ("dbt_project.yml", "{name: shop, profile: shop}", "another dbt project"),
+        ("dbt_project.yml", "{name: shop}", "no dbt project that can use ours"),
         ("dbt_project.yml", "profile: tracemart\nname: [", "dbt_project.yml:2"),
         ("profiles.yml", "shop: {}", "doesn't name tracemart"),
         ("target/run.jsonl", "{}", "no longer be read"),

@@ -3,7 +3,7 @@
 Whether a reply is scored depends on other files than the session's own, so no reader can decide it.
 """
 
-from tracemart.project.layout import UserProject
+from tracemart.project.existing import project_of
 from tracemart.settings.workspace import Workspace
 from tracemart.warehouse.reader import Connection
 
@@ -12,7 +12,7 @@ NOT_STORED = "[not stored]"
 
 
 def keeps_all_replies(workspace: Workspace) -> bool:
-    project = UserProject.find(workspace.root)
+    project = project_of(workspace)
     return workspace.settings.content or bool(project and project.has_scorers)
 
 

@@ -29,6 +29,8 @@ SOURCE_FOLDERS = {
     "analysis-paths": "analyses",
     "function-paths": "functions",
 }
+# With this flag of dbt's, our models read each other even if the user has some of the same names.
+OWN_PACKAGE_FIRST = "require_ref_searches_node_package_before_root"
 CODE_SUFFIXES = (".sql", ".py", ".yml", ".yaml", ".md", ".jinja")
 
 _ROOT_FILES = (
@@ -53,15 +55,24 @@ class UserProject:
     packages: Path
     sources: tuple[tuple[str, tuple[str, ...]], ...]
     has_scorers: bool
+    feeds_marts: bool
 
     @classmethod
     def find(cls, folder: Path) -> "UserProject | None":
         """Return the folder's dbt project, or None unless it is a user's that uses tracemart."""
-        config = _read_config(folder / PROJECT_FILE)
-        packages = folder / str(config.get("packages-install-path") or "dbt_packages")
-        uses_ours = config.get("profile") == "tracemart" or (packages / "tracemart").exists()
+        config = read_config(folder / PROJECT_FILE)
+        project = cls.read(folder)
+        copies = (project.packages / "tracemart", folder / PACKAGE_SOURCE)
+        uses_ours = config.get("profile") == "tracemart" or any(map(Path.exists, copies))
         if not config or not uses_ours or config.get("name") == "tracemart":
             return None
+        return project
+
+    @classmethod
+    def read(cls, folder: Path) -> "UserProject":
+        """Return the folder's dbt project, whether or not it has our package yet."""
+        config = read_config(folder / PROJECT_FILE)
+        packages = folder / str(config.get("packages-install-path") or "dbt_packages")
         sources = []
         for key, default in SOURCE_FOLDERS.items():
             names = config.get(key, [default])
@@ -70,7 +81,9 @@ class UserProject:
             suffixes = (*CODE_SUFFIXES, ".csv") if holds_csv else CODE_SUFFIXES
             if isinstance(names, list):  # dbt reports anything else
                 sources += [(Path(str(name)).as_posix(), suffixes) for name in names]
-        return cls(folder, packages, tuple(sources), _names_scorers(config.get("vars")))
+        has_scorers = _sets_any(config.get("vars"), "verdict_models", "score_models")
+        feeds_marts = has_scorers or _sets_any(config.get("vars"), "question_type_seeds")
+        return cls(folder, packages, tuple(sources), has_scorers, feeds_marts)
 
     @property
     def models(self) -> str | None:
@@ -120,15 +133,14 @@ class UserProject:
         return ((file, read_file(file)) for file in self.files())
 
 
-def _names_scorers(variables: object) -> bool:
-    """Return whether dbt's `vars` name a scorer, at the top or under a package's name."""
+def _sets_any(variables: object, *names: str) -> bool:
+    """Return whether dbt's `vars` set one of these, at the top or under a package's name."""
     return isinstance(variables, dict) and any(
-        value if name in ("verdict_models", "score_models") else _names_scorers(value)
-        for name, value in variables.items()
+        value if name in names else _sets_any(value, *names) for name, value in variables.items()
     )
 
 
-def _read_config(file: Path) -> dict[str, Any]:
+def read_config(file: Path) -> dict[str, Any]:
     content = read_file(file) if file.is_file() else b""
     try:
         config = yaml.safe_load(content)

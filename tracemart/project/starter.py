@@ -19,8 +19,8 @@ from .layout import (
     UserProject,
 )
 
-_SETTINGS = f"""\
-# yaml-language-server: $schema={PACKAGE_SOURCE}/schemas/settings.json
+SETTINGS = """\
+# yaml-language-server: $schema={package}/schemas/settings.json
 #
 # tracemart needs no settings. These are the usual ones: take the # off those you want.
 
@@ -44,7 +44,7 @@ flags:
   # Without this, a failed ingest would let the models run on stale data.
   skip_nodes_if_on_run_start_fails: true
 """
-_PACKAGES = f"""\
+PACKAGES = f"""\
 packages:
   # A copy that tracemart keeps current. If it is missing, as in a fresh clone, run: tracemart init
   - local: {PACKAGE_SOURCE}
@@ -61,9 +61,9 @@ _IGNORED = """\
 def missing_files(root: Path) -> dict[str, str]:
     """Return the text of each starter file that the folder lacks, by name."""
     files = {
-        SETTINGS_FILE: _SETTINGS,
+        SETTINGS_FILE: SETTINGS.format(package=PACKAGE_SOURCE),
         PROFILES_FILE: _profiles(),
-        "packages.yml": _PACKAGES,
+        "packages.yml": PACKAGES,
         ".gitignore": _IGNORED,
     }
     if (root / OTHER_SETTINGS_FILE).exists():
@@ -80,10 +80,10 @@ def missing_files(root: Path) -> dict[str, str]:
 def write_files(root: Path, files: dict[str, str]) -> UserProject:
     try:
         for name, text in files.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
             with (root / name).open("x", encoding="utf-8", newline="\n") as stream:
                 stream.write(text)
-        project = UserProject.find(root)
-        assert project is not None
+        project = UserProject.read(root)
         if PROJECT_FILE in files and project.models:
             (root / project.models).mkdir(exist_ok=True)
     except OSError as error:
@@ -107,7 +107,7 @@ def _profiles() -> str:
 def _require_no_conflicts(root: Path) -> None:
     remedy = "Move it, or keep your runs in a folder of their own."
     if lexists(root / PROJECT_FILE):
-        raise TracemartError(f"{root / PROJECT_FILE} belongs to another dbt project. {remedy}")
+        raise TracemartError(f"{root / PROJECT_FILE} is no dbt project that can use ours. {remedy}")
     for file in (root / name for name in (PROFILES_FILE, "packages.yml", "dependencies.yml")):
         if lexists(file) and not (file.is_file() and b"tracemart" in read_file(file)):
             raise TracemartError(f"dbt would read {file}, which doesn't name tracemart. {remedy}")
