@@ -10,6 +10,7 @@ from pathlib import Path
 import duckdb
 
 from tracemart.ingest import Changes, Input, Problem
+from tracemart.project.existing import require_no_outside_models
 from tracemart.project.layout import UserProject
 from tracemart.settings.workspace import Workspace
 from tracemart.warehouse.permissions import withholding
@@ -77,6 +78,7 @@ def writing_to(workspace: Workspace, withheld: int) -> Iterator[None]:
         lock = lock_workspace(workspace)
         try:
             check_format(workspace)
+            require_no_outside_models(workspace)
             withhold_from_outputs(workspace, withheld)
             yield
         except (OSError, duckdb.Error) as error:
