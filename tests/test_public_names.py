@@ -27,6 +27,7 @@ READER_CLASSES = {
 # tracemart sets these for its own child processes, or sets them for Spark.
 PRIVATE = {
     "TRACEMART_PREPARED_BUILD",
+    "TRACEMART_RESTARTED_DBT",
     "TRACEMART_SPARK_SCHEMA",
     "SPARK_LOCAL_IP",
 }

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -43,6 +44,13 @@ def dbt_command(workspace, *arguments):
 
 def dbt(workspace, *arguments):
     return subprocess.run(**dbt_command(workspace, *arguments), capture_output=True)
+
+
+def shell(root, line):
+    """A command as a user types it in a project of their own."""
+    name, *arguments = shlex.split(line.removeprefix("$ "))
+    command = [shutil.which(name, path=SCRIPTS), *arguments]
+    return subprocess.run(command, cwd=root, capture_output=True, encoding="utf-8")
 
 
 def write(folder, files):

@@ -1,15 +1,48 @@
-{# The hooks only hand over to Python: see tracemart/warehouse/dbt_plugin.py. #}
+{# The hooks only hand over to Python: see tracemart/build/dbt_hooks.py. #}
 
 {% macro ingest() %}
-    {% if execute and flags.WHICH in ('build', 'run') %}
-        {% set seeds = graph.nodes.values() | selectattr('resource_type', '==', 'seed')
-            | rejectattr('package_name', '==', 'tracemart') %}
-        {% do tracemart.call_plugin('ingest', {
-            'seed_roots': seeds | map(attribute='root_path') | list,
+    {% if tracemart.is_building() %}
+        {% set selected = set(selected_resources) %}
+        {% set nodes = [] %}
+        {% set seed_roots = [] %}
+        {% for node in graph.nodes.values()
+            if node.resource_type in ('model', 'seed', 'snapshot', 'test') %}
+            {% set descriptions = {} %}
+            {% if node.database == 'tracemart' %}
+                {% for name, column in node.get('columns', {}).items() %}
+                    {% do descriptions.update({name: column.description}) %}
+                {% endfor %}
+                {% if node.resource_type == 'seed' and node.package_name != 'tracemart' %}
+                    {% do seed_roots.append(node.root_path) %}
+                {% endif %}
+            {% endif %}
+            {% do nodes.append({
+                'id': node.unique_id,
+                'file': node.original_file_path,
+                'database': node.database,
+                'schema': node.schema,
+                'name': node.alias,
+                'type': node.resource_type,
+                'fqn': node.fqn,
+                'materialized': node.config.get('materialized'),
+                'description': node.description,
+                'columns': descriptions,
+                'parents': node.depends_on.get('nodes', []),
+                'is_selected': node.unique_id in selected,
+                'is_published_by_session':
+                    'is_published_by_session' in (node.config.get('meta') or {}),
+            }) %}
+        {% endfor %}
+        {% do tracemart.call_plugin({
+            'hook': 'start',
+            'command': flags.WHICH,
+            'is_sampled': true if invocation_args_dict.get('empty')
+                or invocation_args_dict.get('sample') else false,
+            'nodes': nodes,
+            'seed_roots': seed_roots,
         }) %}
-        {% if graph.nodes.values() | rejectattr('package_name', '==', 'tracemart')
-            | rejectattr('resource_type', '==', 'operation') | list %}
-            {% do tracemart.refuse_taken_names() %}
+        {% if flags.WHICH in ('build', 'run') and target.database == 'tracemart'
+            and nodes | rejectattr('fqn.0', '==', 'tracemart') | list %}
             {% do tracemart.drop_last_build() %}
         {% endif %}
     {% endif %}
@@ -17,52 +50,43 @@
 
 
 {% macro publish(results) %}
-    {% if execute and flags.WHICH in ('build', 'run', 'retry') %}
-        {% set statuses = {} %}
+    {% if tracemart.is_building() %}
+        {% set statuses = [] %}
         {% for result in results %}
-            {% do statuses.update({result.node.unique_id: result.status | string}) %}
+            {% do statuses.append([result.node.unique_id, result.status | string]) %}
         {% endfor %}
-        {% set nodes = [] %}
-        {% for node in graph.nodes.values() %}
-            {% set descriptions = {} %}
-            {% for name, column in node.get('columns', {}).items() %}
-                {% do descriptions.update({name: column.description}) %}
-            {% endfor %}
-            {% do nodes.append({
-                'name': node.alias,
-                'schema': node.schema,
-                'type': node.resource_type,
-                'fqn': node.fqn,
-                'materialized': node.config.get('materialized'),
-                'description': node.description,
-                'columns': descriptions,
-                'status': statuses.get(node.unique_id),
-                'is_published_by_session':
-                    'is_published_by_session' in (node.config.get('meta') or {}),
-            }) %}
-        {% endfor %}
-        {% do tracemart.call_plugin('publish', {
-            'command': invocation_args_dict.get('which'),
-            'is_sampled': true if invocation_args_dict.get('empty')
-                or invocation_args_dict.get('sample') else false,
-            'statuses': statuses.values() | list,
-            'nodes': nodes,
-        }) %}
+        {% do tracemart.call_plugin({'hook': 'finish', 'results': statuses}) %}
     {% endif %}
 {% endmacro %}
 
 
-{% macro call_plugin(function, request) %}
-    {% do adapter.dispatch('call_plugin', 'tracemart')(function, request) %}
+{# dbt selects a test with any one of its models, though the others may not be built. #}
+{% macro lacks_its_models(test) %}
+    {% if not tracemart.is_building() or not test.depends_on.nodes
+        | reject('in', selected_resources) | select('in', graph.nodes) | list %}
+        {% do return(false) %}
+    {% endif %}
+    {% do return(not tracemart.call_plugin({'hook': 'can_test', 'test': test.unique_id})) %}
 {% endmacro %}
 
-{% macro default__call_plugin(function, request) %}
+
+{# On Spark, tracemart/spark/build.py ingests before dbt, and publishes after it. #}
+{% macro is_building() %}
+    {% do return(
+        execute and target.type == 'duckdb'
+        and flags.WHICH in ('build', 'run', 'seed', 'snapshot', 'retry')
+    ) %}
+{% endmacro %}
+
+
+{% macro call_plugin(request) %}
     {% set argument = dbt.escape_single_quotes(tojson(request)) %}
-    {% set reply = fromjson(run_query('select ' ~ function ~ "('" ~ argument ~ "')")[0][0]) %}
-    {% for line in reply.messages %}
-        {% do log(line, info=true) %}
-    {% endfor %}
+    {% set reply = fromjson(run_query("select tracemart_hook('" ~ argument ~ "')")[0][0]) %}
     {% if reply.error %}
         {% do exceptions.raise_compiler_error(reply.error) %}
     {% endif %}
+    {% for line in reply.messages %}
+        {% do log(line, info=true) %}
+    {% endfor %}
+    {% do return(reply.get('result')) %}
 {% endmacro %}

@@ -75,9 +75,6 @@
     cast({{ texts }} as array<double>)
 {%- endmacro %}
 
-{# tracemart/spark/build.py ingests before dbt, and publishes after it. #}
-{% macro spark__call_plugin(function, request) %}{% endmacro %}
-
 
 {#
     Spark infers other types than DuckDB does, such as int for a row number, so the columns are cast

@@ -1,5 +1,6 @@
 sources:
   - name: raw
+    database: "{{ ('tracemart' if target.type == 'duckdb' else target.database) | as_native }}"
     schema: "{{ env_var('TRACEMART_SPARK_SCHEMA', 'raw') }}"
     description: What ingest read. Every row of a file's tables has the file's path.
     tables:

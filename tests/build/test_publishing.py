@@ -10,7 +10,6 @@ import duckdb
 import pytest
 
 from tests.workspaces import Built, assert_exit, build, dbt, published, tracemart, write
-from tracemart.build.publishing import Node, why_incomplete
 from tracemart.build.working_file import lock_workspace
 from tracemart.settings.workspace import Workspace
 
@@ -52,33 +51,15 @@ def test_a_build_publishes_past_a_writer_and_keeps_its_tables(stale):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("arguments", "reason"),
-    [
-        (["build", "--select", "+int_tasks__truth"], "not selected"),
-        pytest.param(["run", "-s", "dim_runs"], "dbt run", marks=pytest.mark.release),
-    ],
-)
-def test_a_partial_build_publishes_nothing(stale, arguments, reason):
+def test_a_selection_that_would_leave_marts_behind_publishes_nothing(stale):
     before = published(stale)
-    assert_exit(dbt(stale.root, *arguments), 0, "Nothing was published", reason)
+    done = dbt(stale.root, "build", "--select", "+dim_runs")
+    assert_exit(done, 2, "Nothing was built", "would disagree", "Run `dbt build`")
+    done = dbt(stale.root, "build", "--select", "stg_raw__answers")
+    assert_exit(done, 0, "3 inputs read", "Nothing was published", "would disagree")
     assert published(stale) == before
-
-
-@pytest.mark.parametrize(
-    ("changes", "status", "reason"),
-    [
-        ({}, "success", None),
-        ({"is_sampled": True}, "success", "--empty"),
-        ({"command": "retry"}, "success", "retry"),
-        ({}, "fail", "totals failed"),
-        ({"statuses": ["skipped"]}, "skipped", "skipped"),
-    ],
-)
-def test_what_counts_as_complete(changes, status, reason):
-    invocation = {"command": "build", "is_sampled": False, "statuses": [status]} | changes
-    found = why_incomplete(invocation, [Node("totals", "main", "test", [], "test", "", {}, status)])
-    assert reason in found if reason else found is None
+    build(stale.root)
+    assert stale.tuples(HISTORY) == [(1, 1, False), (2, 0, True)]
 
 
 @pytest.mark.release
@@ -92,11 +73,11 @@ def test_a_failing_model_publishes_nothing(stale):
 
 
 @pytest.mark.release
-def test_plain_dbt_starts_afresh_after_an_upgrade_unless_it_builds_a_part(stale):
+def test_plain_dbt_starts_afresh_after_an_upgrade(stale):
     private = write(stale.root / ".tracemart", {"made_by": "another version"})
     with duckdb.connect(private / "tracemart.duckdb") as working:
         working.execute("alter table raw.spans drop column turn")
-    assert_exit(dbt(stale.root, "run", "-s", "dim_runs"), 0, "PASS")
+    assert_exit(dbt(stale.root, "run", "-s", "dim_runs"), 2, "dbt build --select +dim_runs")
     with duckdb.connect(stale.warehouse):
         assert_exit(dbt(stale.root, "build"), 0, "open for writing", "Published")
     assert stale.tuples(HISTORY) == [(1, 1, False), (2, 0, True)]

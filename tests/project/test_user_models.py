@@ -1,8 +1,6 @@
 """A project from `tracemart init`, with the manual's example. Each test follows on from a copy."""
 
-import shlex
 import shutil
-import subprocess
 from pathlib import Path
 
 import duckdb
@@ -10,12 +8,12 @@ import pytest
 
 from tests.manual import blocks
 from tests.workspaces import (
-    SCRIPTS,
     Built,
     assert_exit,
     build,
     dbt,
     published,
+    shell,
     tracemart,
     write,
 )
@@ -52,16 +50,6 @@ PROJECT = {
         {%- endmacro %}
     """,
 }
-
-
-def shell(root, line):
-    name, *arguments = shlex.split(line.removeprefix("$ "))
-    return subprocess.run(
-        [shutil.which(name, path=SCRIPTS), *arguments],
-        cwd=root,
-        capture_output=True,
-        encoding="utf-8",
-    )
 
 
 @pytest.fixture(scope="module")
@@ -151,7 +139,7 @@ def test_plain_dbt_refuses_what_would_give_stale_or_altered_figures(moved):
 
 def test_a_view_that_fails_when_read_publishes_nothing(moved):
     before, workspace = published(moved), Workspace.open(moved.root)
-    view = Node("odd", "main", "model", ["mine", "odd"], "view", "", {}, "success")
+    view = Node("odd", "main", "model", ["mine", "odd"], "view", "", {})
     with duckdb.connect(workspace.working_file) as working:
         working.execute("create view odd as select cast(run as integer) from dim_runs")
         with pytest.raises(TracemartError, match=r"(?s)model odd failed.*Could not convert"):

@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-import subprocess
 import tarfile
 from pathlib import Path
 
@@ -14,11 +13,11 @@ from tests.comparing import mart_names, marts_that_differ
 from tests.models.checking import checked
 from tests.streamlit_app.screens import PAGES, Screen
 from tests.workspaces import (
-    SCRIPTS,
     Built,
     assert_exit,
     build,
     published,
+    shell,
     tracemart,
     without_comparisons,
 )
@@ -169,9 +168,7 @@ def test_the_dashboard_opens_its_sessions(released):
 
 def with_plain_dbt(root):
     """The project's copy of our dbt package is the release's, and one run must be enough."""
-    command = [shutil.which("dbt", path=SCRIPTS), "build"]
-    done = subprocess.run(command, cwd=root, capture_output=True, text=True)
-    assert (done.returncode, "Published" in done.stdout) == (0, True), done.stdout
+    assert_exit(shell(root, "dbt build"), 0, "been updated", "Published")
 
 
 def with_a_new_working_file(root):

@@ -15,7 +15,9 @@ from tracemart.warehouse.migrations import FORMAT_VERSION
 from tracemart.warehouse.quoting import quote_name, quote_text
 from tracemart.warehouse.reader import Connection
 
+from .build_state import BuildState
 from .database_files import move_beside_warehouse, remove_database, wal_of
+from .fingerprints import inputs_part
 from .history import append_new_entries
 from .incremental_publishing import can_update_warehouse, record_build, replace_changed_sessions
 from .row_groups import attach, most_rows
@@ -23,12 +25,11 @@ from .scheduling import run_side_by_side
 from .user_data_backup import preserve_user_data
 
 _ROW_HASHES = "int_sessions__row_hashes"
-_PASSED = ("success", "pass", "warn", "no-op")
 
 
 @dataclass(frozen=True)
 class Node:
-    """A node of dbt's graph. `status` is None if this invocation didn't run it."""
+    """A node of dbt's graph."""
 
     name: str
     schema: str
@@ -37,7 +38,6 @@ class Node:
     materialized: str | None
     description: str
     columns: dict[str, str]
-    status: str | None
     is_published_by_session: bool = False
 
     @classmethod
@@ -52,7 +52,6 @@ class Node:
             materialized=node.config.get("materialized"),
             description=node.description,
             columns={name: column.description for name, column in node.columns.items()},
-            status=str(result.status),
             is_published_by_session=node.config.meta.get("is_published_by_session", False),
         )
 
@@ -65,45 +64,36 @@ class Node:
         return f"{self.schema}.{self.name}"
 
     @property
-    def keeps_old_rows(self) -> bool:
-        """Whether it keeps rows from earlier builds, which the inputs may no longer give."""
-        return self.fqn[0] != "tracemart" and self.materialized in ("snapshot", "incremental")
+    def is_ours(self) -> bool:
+        return self.fqn[0] == "tracemart"
 
     @property
-    def must_run(self) -> bool:
-        return self.type == "test" or self._is_relation
+    def keeps_old_rows(self) -> bool:
+        """Whether it keeps rows from earlier builds, which the inputs may no longer give."""
+        return not self.is_ours and self.materialized in ("snapshot", "incremental")
 
     @property
     def is_published(self) -> bool:
-        return self._is_relation and (self.fqn[0] != "tracemart" or self.fqn[1] == "marts")
+        return self.is_relation and (not self.is_ours or self.fqn[1] == "marts")
 
     @property
-    def _is_relation(self) -> bool:
+    def is_relation(self) -> bool:
         return self.type in ("model", "seed", "snapshot") and self.materialized != "ephemeral"
 
 
-def why_incomplete(invocation: dict[str, Any], nodes: list[Node]) -> str | None:
-    """Return why this dbt run must not be published, or None if it built everything.
-
-    A partial run would publish a mix of old and new, even if nothing failed.
-    """
-    if invocation["command"] != "build":
-        return f"only 'dbt build' publishes, and this was 'dbt {invocation['command']}'"
-    if invocation["is_sampled"]:
-        return "--empty and --sample leave out data"
-    if failed := [node.name for node in nodes if node.status in ("error", "fail")]:
-        return f"{', '.join(failed[:5])} failed"
-    if any(status not in _PASSED for status in invocation["statuses"]):
-        return "part of the build failed or was skipped"
-    if left_out := [node.name for node in nodes if node.must_run and node.status is None]:
-        return f"{len(left_out)} models or tests were not selected, such as {min(left_out)}"
-    return None
-
-
 def publish(
+    connection: Connection, workspace: Workspace, nodes: Sequence[Node], fingerprint: str
+) -> list[str]:
+    """Publish a build of all our models that ran without dbt, and record it for dbt's next run."""
+    warnings = replace_warehouse(connection, workspace, nodes, fingerprint)
+    BuildState(inputs_part(fingerprint), {node.plain_name for node in nodes}).save(connection)
+    return warnings
+
+
+def replace_warehouse(
     connection: Connection,
     workspace: Workspace,
-    nodes: list[Node],
+    nodes: Sequence[Node],
     fingerprint: str,
     sampled: Sequence[str] = (),
 ) -> list[str]:
@@ -116,7 +106,7 @@ def publish(
     published = [node for node in nodes if node.is_published]
     row_hashes = next((node.relation for node in nodes if node.name == _ROW_HASHES), None)
     # A user's project may drop or rename its own models, and only a new file is rid of those.
-    is_ours_alone = all(node.fqn[0] == "tracemart" for node in published)
+    is_ours_alone = all(node.is_ours for node in published)
     is_update = (
         row_hashes and is_ours_alone and can_update_warehouse(connection, workspace, row_hashes)
     )
@@ -141,7 +131,8 @@ def publish(
         connection.cursor().execute("detach draft")
     draft = move_beside_warehouse(draft, workspace)
     warnings = preserve_user_data(workspace, {node.plain_name for node in published})
-    append_new_entries(connection, workspace.history_file, workspace.private_folder)
+    if any(node.name == "run_history" for node in published):
+        append_new_entries(connection, workspace.history_file, workspace.private_folder)
     # The old file's log would be replayed onto the new one, and make it unopenable.
     wal_of(workspace.warehouse).unlink(missing_ok=True)
     draft.replace(workspace.warehouse)

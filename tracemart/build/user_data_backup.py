@@ -14,7 +14,7 @@ from tracemart.warehouse.quoting import quote_name, quote_path
 from tracemart.warehouse.reader import Connection, is_lock_conflict, restrict_access
 
 from .database_files import logs_of, remove_database, wal_of
-from .user_tables import is_ours
+from .user_tables import is_ours, relations_in
 
 _ADDED_OBJECTS = """
     select schema_name || '.' || table_name from duckdb_tables() where database_name = 'previous'
@@ -43,6 +43,15 @@ def check_format(workspace: Workspace) -> None:
                 stored_format(connection, workspace.warehouse)
         except duckdb.Error:
             return  # unreadable: publishing keeps a copy
+
+
+def published_relations(workspace: Workspace) -> set[str]:
+    """Return each `schema.name` that the last build published. An unreadable file has none."""
+    try:
+        with _attached(workspace) as (connection, _):
+            return relations_in(connection, "previous")
+    except duckdb.Error:
+        return set()
 
 
 def preserve_user_data(workspace: Workspace, published_next: Collection[str]) -> list[str]:

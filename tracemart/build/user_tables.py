@@ -1,13 +1,11 @@
 """Carry the user's dbt tables into a new working file. Snapshots can't be built a second time."""
 
 import re
-from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 
 import duckdb
 
-from tracemart.settings.workspace import DBT_PROJECT
+from tracemart.warehouse.catalog import mart_relations
 from tracemart.warehouse.quoting import quote_name, quote_path
 from tracemart.warehouse.reader import Connection, is_damage, restrict_access
 
@@ -25,7 +23,7 @@ def copy_user_tables(target: Path, working_file: Path, warehouse: Path) -> None:
         files = {"working": working_file, "published": warehouse}
         sources = [name for name, file in files.items() if _attach(connection, file, name)]
         restrict_access(connection)
-        published = _published_relations(connection)
+        published = relations_in(connection, "published")
         copied = set()
         for source in sources:
             for schema, name in connection.execute(_TABLES, [source]).fetchall():
@@ -38,13 +36,7 @@ def copy_user_tables(target: Path, working_file: Path, warehouse: Path) -> None:
 
 def is_ours(relation: str) -> bool:
     """Return whether a published `schema.name` is one of tracemart's own tables."""
-    return relation in _our_relations()
-
-
-@cache
-def _our_relations() -> Iterable[str]:
-    marts = (DBT_PROJECT / "models" / "marts").glob("*/*.sql")
-    return {"main.build_info", *(f"main.{file.stem}" for file in marts)}
+    return relation == "main.build_info" or relation in mart_relations()
 
 
 def _attach(connection: Connection, file: Path, name: str) -> bool:
@@ -58,9 +50,10 @@ def _attach(connection: Connection, file: Path, name: str) -> bool:
     return False
 
 
-def _published_relations(connection: Connection) -> set[str]:
+def relations_in(connection: Connection, database: str) -> set[str]:
+    """Return each `schema.name` that a build published in this attached warehouse."""
     try:
-        rows = connection.execute("select unnest(relations) from published.build_info").fetchall()
+        rows = connection.execute(f"select unnest(relations) from {database}.build_info").fetchall()
     except duckdb.Error:
         return set()
     return {relation for (relation,) in rows}

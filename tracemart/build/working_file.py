@@ -101,12 +101,21 @@ def renew_if_outdated(workspace: Workspace) -> None:
     Another version may lay it out differently. Another user's has other masks, and it and dbt's
     saved parse could hold any code.
     """
-    made_by, wanted = workspace.private_folder / "made_by", signature(code_fingerprint()).hex()
+    made_by, wanted = _made_by(workspace), signature(code_fingerprint()).hex()
     if not made_by.exists() or made_by.read_bytes() != wanted.encode():
         renew_working_file(workspace)
         remove_leftovers(workspace)
         shutil.rmtree(workspace.private_folder / "target", ignore_errors=True)
         made_by.write_text(wanted)
+
+
+def mark_outdated(workspace: Workspace) -> None:
+    """Have the next build renew the working file."""
+    _made_by(workspace).unlink(missing_ok=True)
+
+
+def _made_by(workspace: Workspace) -> Path:
+    return workspace.private_folder / "made_by"
 
 
 def _remove_links(workspace: Workspace) -> None:

@@ -11,7 +11,7 @@ from tracemart.build.fingerprints import build_fingerprint
 from tracemart.build.ingestion import list_inputs
 from tracemart.build.permissions import bits_to_withhold
 from tracemart.build.pipeline import BuildResult, writing_to
-from tracemart.build.publishing import publish
+from tracemart.build.publishing import replace_warehouse
 from tracemart.build.working_file import open_working_file, renew_working_file
 from tracemart.errors import TracemartError
 from tracemart.ingest import Changes, how_to_trust, is_trusted, why_off_limits
@@ -86,7 +86,7 @@ def _build(workspace: Workspace, connection: Connection, fingerprint: str) -> Bu
         sampled = delivery.copy_to_duckdb(spark, marts, connection, workspace.settings.spark.detail)
         delivery.write_output(spark, marts, workspace.settings.spark.output)
     nodes = [mart.node for mart in marts]
-    warnings = publish(connection, workspace, nodes, fingerprint, sampled)
+    warnings = replace_warehouse(connection, workspace, nodes, fingerprint, sampled)
     if UserProject.find(workspace.root):
         warnings.append("The Spark engine builds tracemart's marts, and no models of your own.")
     return BuildResult(Changes(inputs, 0, []), warnings)
