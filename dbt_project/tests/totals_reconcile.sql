@@ -51,15 +51,20 @@
         "sum(total_tokens) filter (where dimension = 'llm')", ref('call_costs')),
 ] %}
 
-with totals as (
-    {% for name, expected, origin, actual, result in totals %}
-        select
-            '{{ name }}' as total,
-            (select coalesce({{ expected }}, 0) from {{ origin }}) as expected,
-            (select coalesce({{ actual }}, 0) from {{ result }}) as actual
-        {% if not loop.last %}union all{% endif %}
-    {% endfor %}
-)
+{% if lacks_its_models(model) %}
+    select * from (select 1 as skipped) as none_built
+    where false
+{% else %}
+    with totals as (
+        {% for name, expected, origin, actual, result in totals %}
+            select
+                '{{ name }}' as total,
+                (select coalesce({{ expected }}, 0) from {{ origin }}) as expected,
+                (select coalesce({{ actual }}, 0) from {{ result }}) as actual
+            {% if not loop.last %}union all{% endif %}
+        {% endfor %}
+    )
 
-select * from totals
-where expected != actual
+    select * from totals
+    where expected != actual
+{% endif %}
