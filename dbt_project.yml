@@ -11,6 +11,8 @@ flags:
   send_anonymous_usage_stats: false
   # Without this, a failed ingest would let the models run on stale data.
   skip_nodes_if_on_run_start_fails: true
+  # The SQL of every model is in target/compiled/, and logging it all again is slow.
+  log_level_file: info
 
 on-run-start: "{{ tracemart.ingest() }}"
 on-run-end: "{{ tracemart.publish(results) }}"

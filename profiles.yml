@@ -5,7 +5,7 @@ tracemart:
       type: duckdb
       # The plugin points this at the private working file in the workspace's .tracemart/.
       path: tracemart.duckdb
-      threads: 1
+      threads: 4
       keep_open: true
       plugins:
         - module: tracemart.warehouse.dbt_plugin

@@ -48,7 +48,8 @@
 
 {# dbt's `statement` would also write the SQL to target/run/, and target/compiled/ has it already. #}
 {% macro build_with(statements, type) %}
-    {% do store_result('main', response=adapter.execute(statements)[0]) %}
+    {% do adapter.add_query(statements, auto_begin=false) %}
+    {% do store_raw_result('main', message='OK') %}
     {{ return({'relations': [this.incorporate(type=type)]}) }}
 {% endmacro %}
 

@@ -8,7 +8,7 @@
         and node.database == 'tracemart' %}
         {% do is_rebuilt.update({(node.schema | lower, node.alias | lower):
             node.unique_id in selected_resources
-            and node.config.materialized not in ('incremental', 'snapshot')
+            and node.config.materialized not in ('incremental', 'tracemart_incremental', 'snapshot')
         }) %}
     {% endfor %}
     {# What is outside the graph is a removed model, unless a hook of the user's may have made it. #}

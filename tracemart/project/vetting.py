@@ -6,7 +6,9 @@ So only what is listed here passes. The SQL itself is confined by DuckDB.
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import yaml
@@ -72,10 +74,20 @@ def _why_not_plain(file: Path, root: Path) -> str | None:
     except (InputError, yaml.YAMLError, jinja2.TemplateSyntaxError) as error:
         return f"can't be checked ({error})"
     if file == root / PROFILES_FILE:
-        return None if data == starter_profiles() else "differs from tracemart's own"
+        return None if _is_starter_profile(data) else "differs from tracemart's own"
     if file == root / PROJECT_FILE and (others := data.keys() - _PROJECT_KEYS):
         return f"sets {min(map(str, others))!r}"
     return next((f"holds {value[:60]!r}" for value in _unlisted_texts(data)), None)
+
+
+def _is_starter_profile(data: Any) -> bool:
+    """Return whether these are the profiles that `init` writes, with any number of threads."""
+    with suppress(TypeError, KeyError):
+        threads = data["tracemart"]["outputs"]["duckdb"]["threads"]
+        starter = starter_profiles()
+        starter["tracemart"]["outputs"]["duckdb"]["threads"] = threads
+        return type(threads) is int and data == starter
+    return False
 
 
 def _unlisted_jinja(text: str) -> Iterator[str]:

@@ -4,6 +4,7 @@ It is part of the build, but users' profiles.yml name it by this path.
 """
 
 import atexit
+import gc
 import json
 import os
 from collections.abc import Iterator
@@ -51,6 +52,7 @@ _BUILDING_COMMANDS = ("build", "run", "seed", "snapshot", "retry")
 class Plugin(BasePlugin):
     def initialize(self, plugin_config: dict[str, Any]) -> None:
         assert self.creds is not None
+        _spare_the_collector()
         self.creds.keep_open = True  # The hooks and the lock last from one model to the next.
         self._is_wanted = True
         # A project that has a database of its own keeps it, and gets the working file attached.
@@ -198,6 +200,12 @@ class Plugin(BasePlugin):
                     # dbt keeps the file open to its end, and the user's hooks may write to it.
                     atexit.register(erase_deleted_rows, connection, self._workspace)
         return {"messages": messages}
+
+
+def _spare_the_collector() -> None:
+    """Keep it from walking dbt's parsed project again and again, and once more at the exit."""
+    gc.set_threshold(5_000, 10, 100)
+    atexit.register(gc.freeze)
 
 
 def _project_folder() -> Path:
