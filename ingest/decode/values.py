@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
 EPOCH = datetime(1970, 1, 1)
+_EPOCH_IN_UTC = EPOCH.replace(tzinfo=UTC)
 _END_OF_TIME = datetime(2200, 1, 1)
 _COMPACT_DATE = re.compile(r"(20\d\d)([01]\d)([0-3]\d)(?:([0-2]\d)([0-5]\d)([0-5]\d)?)?")
 _INT64_LIMIT = 2**63
@@ -96,11 +97,13 @@ def as_int(value: object) -> int | None:
 def as_time(value: object) -> datetime | None:
     """Return a time in UTC without a zone, from ISO 8601 or seconds, ms, µs or ns since 1970."""
     try:
-        if (number := as_float(value)) is not None:
+        # No number holds a colon, and a failed conversion is slow.
+        is_clock_time = isinstance(value, str) and ":" in value
+        if not is_clock_time and (number := as_float(value)) is not None:
             time = _compact_date(number) or _since_epoch(number)
         elif isinstance(value, str | datetime):
             time = datetime.fromisoformat(value.strip()) if isinstance(value, str) else value
-            time = time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+            time = EPOCH + (time - _EPOCH_IN_UTC) if time.tzinfo else time
         else:
             return None
     except (ValueError, OverflowError):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from itertools import repeat
 
 from ..limits import MAX_TEXT_CHARACTERS
 from ..rows import Answer, Row, Score, Session, Task
@@ -66,9 +67,11 @@ def shortened(text: str | None) -> str | None:
 
 
 def _may_hold_binary(text: str) -> bool:
+    if ";" in text and ";base64," in text:  # the search for one character is much the quicker
+        return True
     # Searching every text would be slow, and a long run must cover one of these places.
     places = range(0, len(text) - _SHORTEST_BINARY // 2 + 1, _SHORTEST_BINARY // 2)
-    return ";base64," in text or any(_HALF_A_RUN.match(text, place) for place in places)
+    return bool(places) and any(map(_HALF_A_RUN.match, repeat(text), places))
 
 
 def _binary_note(found: re.Match[str]) -> str:

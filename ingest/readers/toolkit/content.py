@@ -16,6 +16,7 @@ _MEDIA_TYPE_KEYS = (
 )
 _ADDRESS_KEYS = ("image_url.url", "image_url", "image.image.url", "url", "uri", "source.url")
 _STARTS_AS_JSON = re.compile(r'\s*+(?:[\[\s]*+\{\s*+"|\[\s*+["\d\[]|"(?!"))')
+_ESCAPE_START = re.compile(r"\\u")
 _ESCAPES = re.compile(r"(\\u[0-9a-fA-F]{4}(?:\\u[0-9a-fA-F]{4})*+)")
 # Everything up to the next string with an escape, and that string, even if it was cut off.
 _UP_TO_ESCAPE = re.compile(
@@ -51,7 +52,14 @@ def unescaped(text: str, *, is_deep: bool = True) -> str:
     With `is_deep`, so is JSON that stands inside one of its strings, which changes that value.
     """
     # The search for one character is much the fastest, and rules out most texts.
-    if "\\" not in text or "\\u" not in text or not _STARTS_AS_JSON.match(text):
+    if "\\" not in text or not _STARTS_AS_JSON.match(text):
+        return text
+    return _unescaped_json(text, is_deep)
+
+
+@lru_cache(maxsize=16)  # A tool's result comes again in the next call's history.
+def _unescaped_json(text: str, is_deep: bool) -> str:
+    if not _ESCAPE_START.search(text):
         return text
     if "\\\\u" not in text:  # Then no string holds JSON with escapes, and the strings don't matter.
         parts = _ESCAPES.split(text)

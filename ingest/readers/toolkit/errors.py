@@ -22,6 +22,10 @@ _CONTROL_FLOW = {"Command(": "ParentCommand", "(Interrupt(": "GraphInterrupt"}
 NON_ZERO_EXIT = "NonZeroExit"
 MALFORMED_CALL = "MalformedCall"
 _EXIT_CODE_KEYS = ("exit_code", "exitCode", "returncode", "return_code", "metadata.exit_code")
+_OUTCOME_KEYS = (
+    *(*_EXIT_CODE_KEYS, "metadata"),
+    *("isError", "is_error", "success", "ok", "error", "status"),
+)
 # Ends of keys that flag a failure. A result with none isn't decoded; a regex would cost more.
 _ENDS_OF_FLAGS = ("rror", "success", 'ok"', "ok'", 'ode"', "ode'")
 _EXIT_CODE = re.compile(
@@ -106,12 +110,13 @@ def set_crash(session: Session, failure: Failure) -> None:
 
 def failure_in(reply: Object, content: object, text: str, depth: int = 0) -> Failure | None:
     """Return a tool's failure, if its message or its content is flagged, or its text says so."""
-    if str(as_object(content).get("type")).endswith("_error"):  # Anthropic's server tools
-        return Failure(text, as_label(as_object(content).get("error_code")))
-    flag = _flag(unpacked(first(reply, "error", "is_error", "isError")))
+    result = content if isinstance(content, dict) else None
+    if result and str(result.get("type")).endswith("_error"):  # Anthropic's server tools
+        return Failure(text, as_label(result.get("error_code")))
+    stated = first(reply, "error", "is_error", "isError")
+    flag = None if stated is None else _flag(unpacked(stated))
     if flag or reply.get("is_error") is True or reply.get("status") in ("error", "failed"):
         return (flag is True and _exit_stated_in(text)) or _flagged(flag, text)
-    result = content if isinstance(content, dict) else None
     if result is None and text.startswith("{") and _may_be_flagged(text):
         result = as_object(unpacked(text))
     if result and (failure := _failure_in_result(result, text) or _wrapped_failure(result, depth)):
@@ -138,7 +143,7 @@ def _reads_as_error(text: str, is_cleared: bool) -> bool:
 
 def _wrapped_failure(wrapper: Object, depth: int) -> Failure | None:
     """Return the failure of a result that a framework wrapped, whatever the wrapper says."""
-    for key in _RESULT_HOLDERS:
+    for key in filter(wrapper.__contains__, _RESULT_HOLDERS):
         if depth >= _MOST_WRAPPERS or not isinstance(inner := wrapper.get(key), dict | str):
             continue
         # Beside other members, these names may be the tool's own data. Only MCP's flag is sure.
@@ -161,6 +166,8 @@ def _exit_stated_in(text: str) -> Failure | None:
 
 def _failure_in_result(result: Object, text: str) -> Failure | None:
     """Return the failure in a tool's own data. `failed` doesn't count: an order can be that."""
+    if result.keys().isdisjoint(_OUTCOME_KEYS):
+        return None
     if exit_code := as_int(find(result, *_EXIT_CODE_KEYS)):
         return failure_of_exit(exit_code, text)
     flag = first(result, "isError", "is_error")

@@ -3,7 +3,6 @@
 import ast
 import json
 import warnings
-from collections import deque
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
@@ -15,6 +14,10 @@ from .placeholders import is_blank, is_missing
 Object = dict[str, Any]
 
 MAX_DEPTH = 12
+# Checking that an object is flat pays only above the first size. Keys are cached up to the second.
+_FEW_FIELDS, _MOST_FIELDS = 8, 100
+# Values of these types hold no others, and none of them is NaN.
+SCALAR_TYPES = frozenset({str, int, bool, type(None)})
 
 
 def as_object(value: object) -> Object:
@@ -26,21 +29,27 @@ def as_list(value: object) -> list[Any]:
 
 
 def objects_in(value: object) -> list[Object]:
-    if value is None:
-        return []
-    return [item for item in as_list(value) if isinstance(item, dict)]
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def fields_of(value: object) -> dict[str, Any]:
     """Return an object's members under squashed keys: `traceID` and `trace_id` are `traceid`."""
     if not isinstance(value, dict):
         return {}
+    if len(value) <= _MOST_FIELDS and (names := _distinct_names(*value)):
+        return dict(zip(names, value.values(), strict=True))
     fields: dict[str, Any] = {}
     for key, member in value.items():
         name = squash(str(key))
         if name not in fields or is_missing(fields[name]):
             fields[name] = member
     return fields
+
+
+@lru_cache(maxsize=1024)  # A file's objects repeat a few sets of keys.
+def _distinct_names(*keys: object) -> list[str] | None:
+    names = [squash(key) for key in keys if isinstance(key, str)]
+    return names if len(set(names)) == len(keys) else None
 
 
 def first(fields: Mapping[str, Any], *keys: str) -> Any:
@@ -54,6 +63,8 @@ def first(fields: Mapping[str, Any], *keys: str) -> Any:
 def find(value: object, *paths: str) -> Any:
     """Return the value at the first of these paths, such as `a.b.0`, that has one."""
     for path in paths:
+        if isinstance(value, dict) and path not in value and "." not in path:
+            continue
         if (found := dig(value, path)) is not None and not is_missing(found):
             return found
     return None
@@ -88,19 +99,29 @@ def _splits_of(path: str) -> tuple[tuple[str, str], ...]:
 
 def flatten(nested: dict[str, Any]) -> Object:
     """Return the object with a key `a.b` for each member `b` of an object `a`, which stays too."""
+    if len(nested) > _FEW_FIELDS and _is_flat(nested):
+        return nested.copy()
     flat: Object = {}
-    pending = deque([("", nested, 0)])
-    while pending:
-        prefix, members, depth = pending.popleft()
+    pending = [("", nested, 0)]
+    for prefix, members, depth in pending:
         for name, value in members.items():
             key = f"{prefix}{name}"
             if key == "metadata":
                 value = unpacked(value)
-            if not is_blank(value):
+            if isinstance(value, str):
+                if value and key not in flat:
+                    flat[key] = value
+            elif not is_blank(value):
                 flat.setdefault(key, value)
-            if isinstance(value, dict) and depth < MAX_DEPTH:
-                pending.append((f"{key}.", value, depth + 1))
+                if isinstance(value, dict) and depth < MAX_DEPTH:
+                    pending.append((f"{key}.", value, depth + 1))
     return flat
+
+
+def _is_flat(members: Object) -> bool:
+    values = members.values()
+    is_plain = all(values) and SCALAR_TYPES.issuperset(map(type, values))
+    return is_plain and "metadata" not in members and set(map(type, members)) == {str}
 
 
 def nested(flat: Any, depth: int = 0) -> Any:
@@ -116,13 +137,18 @@ def nested(flat: Any, depth: int = 0) -> Any:
             members.setdefault(name, dict(value) if isinstance(value, dict) else value)
         elif isinstance(inner := members.setdefault(name, {}), dict):
             inner[rest] = value
-    if members and all(name.isdecimal() and len(name) < 10 for name in members):
+    if members and all(map(is_index, members)):
         return [nested(members[name], depth + 1) for name in sorted(members, key=int)]
-    # A call's arguments are the user's own data, whose keys may hold dots.
-    return {
-        name: value if name == "arguments" else nested(value, depth + 1)
-        for name, value in members.items()
-    }
+    for name, value in members.items():
+        # A call's arguments are the user's own data, whose keys may hold dots.
+        if not isinstance(value, str) and name != "arguments":
+            members[name] = nested(value, depth + 1)
+    return members
+
+
+@lru_cache(maxsize=1024)
+def is_index(name: str) -> bool:
+    return name.isdecimal() and len(name) < 10
 
 
 def below(attributes: Object, prefix: str) -> Object:
@@ -152,10 +178,10 @@ def unpacked(value: Any, *, is_lenient: bool = False) -> Any:
     """
     if not isinstance(value, str) or not value.lstrip().startswith(("{", "[", '"{', '"[')):
         return value
-    inner = from_json(from_json(value))
-    if isinstance(inner, str):
+    inner = from_json(value)
+    if isinstance(inner, str) and isinstance(inner := from_json(inner), str):
         inner = _from_repr(inner.strip(), is_lenient)
-    return inner if isinstance(inner, dict | list) else value
+    return inner if isinstance(inner, (dict, list)) else value
 
 
 class _Literals(ast.NodeTransformer):

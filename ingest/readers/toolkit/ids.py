@@ -12,6 +12,7 @@ UNNAMED = "(unnamed)"
 # The key of a trace's session is this prefix and the trace's id.
 TRACE_KEY = "trace:"
 _NO_TRACE = "0" * 32
+_HEX_DIGITS = "0123456789abcdef"
 _HEX = re.compile(r"(?:0x)?([0-9a-f]+)", re.IGNORECASE)
 _BASE64 = re.compile(r"[\w+/-]{11}=|[\w+/-]{22}==", re.ASCII)
 _SCIENTIFIC = re.compile(r"\d\.\d+e\+\d+", re.IGNORECASE)
@@ -41,6 +42,8 @@ def span_id_of(value: object) -> str | None:
 
 
 def _normalise(value: object, digits: int) -> str | None:
+    if isinstance(value, str) and len(value) == digits and not value.strip(_HEX_DIGITS):
+        return value
     if is_missing(value):
         return None
     if isinstance(value, bytes):

@@ -30,8 +30,10 @@ _NAMED_ITEMS = ("function_call", "custom_tool_call", "mcp_call", "tool_call")
 _REASONING_KEYS = ("reasoning_content", "reasoning", "thinking")
 _REASONING_PLACES = (*_REASONING_KEYS, "thinking_blocks", "additional_kwargs")
 _CALL_LISTS = ("tool_calls", "toolCalls", "function_call")
+_CALL_PLACES = (*_CALL_LISTS, "invalid_tool_calls", "additional_kwargs")
 # LangChain hands a reply that it can't parse to a tool of this name, which no model called.
 PARSE_FAILURE_TOOL = "_Exception"
+VERCEL_WRAPPER = {"type", "value"}
 _UNPARSED = "The reply could not be parsed."
 _LINE_BREAK = re.compile(r"\r?\n\s*")
 HINTS_AT_CALL = re.compile(r"(tool|function)_?(use|call)|tool-(?!result)", re.IGNORECASE)
@@ -79,22 +81,19 @@ class ParsedMessage:
     def as_row(self) -> Message:
         """Return the message's row, without its tool results, which have rows of their own."""
         thought = f"<reasoning>\n{self.reasoning}\n</reasoning>" if self.reasoning else ""
-        calls = "\n".join(map(_on_one_line, self.calls))
+        calls = "\n".join(map(_on_one_line, self.calls)) if self.calls else ""
         text = _joined(thought, unescaped(self.text)) if thought else unescaped(self.text)
         return Message(self.role or "user", text, tool_calls=calls)
 
 
-def parse_message(entry: object) -> ParsedMessage:
+def parse_message(entry: object, *, finds_failures: bool = True) -> ParsedMessage:
+    """Return a message's parts. Without `finds_failures`, a result may lack its failure."""
     fields = unwrap(entry)
     message = ParsedMessage(role_of(fields), fields)
     if message.role == "assistant" and is_item(fields):
         _read_item(message, fields)
     elif message.role == "tool":
-        blocks = [*objects_in(fields.get("content")), *objects_in(fields.get("parts"))]
-        results = objects_in(fields.get("tool_messages")) or list(
-            filter(None, map(_result, blocks))
-        )
-        message.results = list(map(tool_result_in, results or [fields]))
+        message.results = [tool_result_in(one, finds_failures) for one in _results_in(fields)]
     elif message.role:
         _read_listed_calls(message, fields)
         _read_content(message, fields)
@@ -114,18 +113,25 @@ def merged(parts: Iterable[ParsedMessage]) -> ParsedMessage:
     return whole
 
 
-def tool_result_in(fields: Object) -> ToolResult:
+def tool_result_in(fields: Object, finds_failure: bool = True) -> ToolResult:
     content = first(fields, "content", "output", "result", "response", "parts")
-    if isinstance(content, dict) and content.keys() == {"type", "value"}:  # Vercel's wrapper
+    if isinstance(content, dict) and content.keys() == VERCEL_WRAPPER:
         is_error = str(content["type"]).startswith("error")
         fields, content = {"is_error": is_error} | fields, content["value"]
     text = unescaped(rendered(content))
-    failure = failure_in(fields, content, text.strip())
+    failure = failure_in(fields, content, text.strip()) if finds_failure or not text else None
     name = first(fields, "name", "function", "tool_name", "toolName")
     call_id = as_label(find(fields, *_RESULT_ID_KEYS))
     return ToolResult(
         text or (failure.message if failure else ""), call_id, as_label(name), failure
     )
+
+
+def _results_in(message: Object) -> list[Object]:
+    if listed := objects_in(message.get("tool_messages")):
+        return listed
+    blocks = objects_in(message.get("content")) + objects_in(message.get("parts"))
+    return (blocks and list(filter(None, map(_result, blocks)))) or [message]
 
 
 def _read_item(message: ParsedMessage, item: Object) -> None:
@@ -139,10 +145,9 @@ def _read_item(message: ParsedMessage, item: Object) -> None:
 
 
 def _read_listed_calls(message: ParsedMessage, fields: Object) -> None:
-    if not any(map(fields.get, (*_CALL_LISTS, "invalid_tool_calls", "additional_kwargs"))):
+    if not any(map(fields.get, _CALL_PLACES)):
         return
-    places = (unpacked(fields.get(key)) for key in _CALL_LISTS)
-    listed = next(filter(None, places), None)
+    listed = next(filter(None, map(unpacked, map(fields.get, _CALL_LISTS))), None)
     if not listed and fields.keys().isdisjoint(("tool_calls", "invalid_tool_calls")):
         listed = as_object(fields.get("additional_kwargs")).get("tool_calls")  # older LangChain
     is_one = isinstance(listed, dict) or (isinstance(listed, str) and listed.strip())

@@ -16,6 +16,7 @@ _HIDDEN = frozenset(
         *("<redacted>", "<REDACTED>", "[redacted]", "<hidden>", "[hidden]"),
     }
 )
+MISSING_TEXTS = _HIDDEN | {""}
 _LONGEST_HIDDEN = max(map(len, _HIDDEN))
 # Users' own masking functions and Logfire's scrubber write these. An answer could be such a word,
 # so they count only in arguments.
@@ -42,7 +43,7 @@ def is_hidden(value: object) -> bool:
 
 def is_missing(value: object) -> bool:
     if isinstance(value, str):
-        return not value or (len(value) <= _LONGEST_HIDDEN and value in _HIDDEN)
+        return len(value) <= _LONGEST_HIDDEN and value in MISSING_TEXTS
     return value is None or (isinstance(value, float) and math.isnan(value))
 
 

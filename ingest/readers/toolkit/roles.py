@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from .fields import Object, as_object, dig
 
+WRAPPER_KEYS = ("message", "payload", "data", "kwargs")
 _ROLES = {
     **dict.fromkeys(("assistant", "ai", "model", "tool-call"), "assistant"),
     **dict.fromkeys(("user", "human"), "user"),
@@ -15,9 +16,9 @@ _ROLES = {
 
 def unwrap(entry: object) -> Object:
     """Return the message inside a transcript line's or a serialiser's wrapper."""
-    outer = as_object(entry)
+    outer = entry if isinstance(entry, dict) else {}
     if not outer.get("role"):
-        for key in ("message", "payload", "data", "kwargs"):
+        for key in filter(outer.get, WRAPPER_KEYS):
             inner = as_object(outer.get(key))
             if "role" in inner or ("type" in inner and inner["type"] != "constructor"):
                 return inner

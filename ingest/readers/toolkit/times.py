@@ -11,6 +11,7 @@ _NUMBER = r"(\d+(?:\.\d+)?)"
 _ISO_DURATION = re.compile(
     rf"P(?=.*\d)(?:{_NUMBER}D)?(?:T(?:{_NUMBER}H)?(?:{_NUMBER}M)?(?:{_NUMBER}S)?)?"
 )
+_MILLISECOND = timedelta(milliseconds=1)
 _ISO_UNITS_MS = (86_400_000, 3_600_000, 60_000, 1000)
 
 
@@ -22,7 +23,7 @@ def set_times(
 ) -> bool:
     """Set a span's times. If it would end before it starts, set only its start and return False."""
     if start and end:
-        duration_ms = (end - start) / timedelta(milliseconds=1)
+        duration_ms = (end - start) / _MILLISECOND
     is_sound = duration_ms is None or duration_ms >= 0
     span.started_at = start
     if is_sound:
@@ -54,7 +55,7 @@ def since_epoch(value: Any, *, per_microsecond: int) -> datetime | None:
         count = int(value) if isinstance(value, str) and value.isdecimal() else as_int(value)
         if count is None or count < 0:
             return None
-        time = EPOCH + timedelta(microseconds=count // per_microsecond)
+        time = EPOCH + timedelta(0, 0, count // per_microsecond)
         return time if time == EPOCH or is_real_time(time) else None
     except (OverflowError, ValueError):
         return None

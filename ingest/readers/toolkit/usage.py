@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations, product
 from typing import NamedTuple
 
@@ -94,6 +95,8 @@ _OBJECT_KEYS = UsageKeys(
         *("thoughts_token_count", "thoughts_tokens"),
     ),
 )
+# Langfuse's counts, where a call has no cached or reasoning tokens.
+_PLAIN_KEYS = {"input", "output", "total"}
 # These count tokens again that another key of the same object has.
 _REPEATED_BUCKETS = (
     "input_priority",
@@ -107,6 +110,10 @@ _REPEATED_BUCKETS = (
 def usage_in_object(usage: Object, warn: Warn) -> Usage:
     if not usage:
         return Usage()
+    if usage.keys() <= _PLAIN_KEYS and all(type(n) is int and _count(n) for n in usage.values()):
+        found = Usage(usage.get("input"), usage.get("output"), usage.get("total"))
+        _add_up(found, usage, [], 0, 0)
+        return found
     usage = {snake_case(key): value for key, value in usage.items()}
     flat = flatten(usage)
     found, bad = _counts(flat, _OBJECT_KEYS, warn)
@@ -253,7 +260,7 @@ def _counts(fields: Object, keys: UsageKeys, warn: Warn) -> tuple[Usage, list[st
 
 
 def _count(written: object) -> int | None:
-    count = as_int(written)
+    count = written if type(written) is int else as_int(written)
     return count if count is not None and 0 <= count <= MOST_TOKENS else None
 
 
@@ -275,14 +282,16 @@ def _buckets(usage: Object, side: str) -> int | None:
     counts = [
         _count(count)
         for key, count in usage.items()
-        if (key.startswith(f"{side}_") or key.endswith(f"_{side}_tokens"))
-        and key != f"{side}_tokens"
-        and not key.startswith(_REPEATED_BUCKETS)
-        and "cost" not in key
-        and (number := as_float(count))
-        and number.is_integer()
+        if _is_bucket(key, side) and (number := as_float(count)) and number.is_integer()
     ]
     return None if None in counts else sum(filter(None, counts))
+
+
+@lru_cache(maxsize=1024)
+def _is_bucket(key: str, side: str) -> bool:
+    is_of_side = key.startswith(f"{side}_") or key.endswith(f"_{side}_tokens")
+    is_other = key == f"{side}_tokens" or key.startswith(_REPEATED_BUCKETS) or "cost" in key
+    return is_of_side and not is_other
 
 
 def _add_up(
@@ -296,6 +305,14 @@ def _add_up(
 
     Writers don't all keep to their own convention, so a stated total has the last word.
     """
+    has_parts = usage.cache_read or usage.cache_write or usage.reasoning
+    if not (bad or has_parts) and input_buckets == output_buckets == 0:
+        both = (usage.input or 0) + (usage.output or 0)
+        if not usage.total and (usage.input, usage.output) != (None, None):
+            usage.total = both
+        elif (usage.total or 0) > both:
+            _explain_total(usage, fields)
+        return
     if "cache_read" in bad or "cache_write" in bad:
         usage.service_tier = UNKNOWN_RATE
     cached = (usage.cache_read or 0) + (usage.cache_write or 0)
