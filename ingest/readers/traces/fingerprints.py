@@ -5,7 +5,7 @@ of a message has its own fingerprint, which counts the equal parts before it in 
 """
 
 import hashlib
-from collections import Counter
+from functools import lru_cache
 
 from ...normalising.merging import CALL_ID, QUOTES
 from ..toolkit.messages import ParsedMessage, ToolResult
@@ -15,7 +15,7 @@ class Fingerprinter:
     """A maker of fingerprints for one conversation's messages, which it must be given in order."""
 
     def __init__(self, trace_id: str) -> None:
-        self._counts: Counter[str] = Counter()
+        self._counts: dict[str, int] = {}
         self._last_reply = trace_id
 
     def copy(self) -> "Fingerprinter":
@@ -25,6 +25,8 @@ class Fingerprinter:
 
     def of_message(self, message: ParsedMessage, *, is_latest: bool) -> list[str]:
         """Return a message's fingerprints. It `is_latest` if no model reply follows it here."""
+        if not (message.text or message.calls or message.reasoning):
+            return []
         parts = [f"call {call.name}" for call in message.calls]
         if text := message.text.strip() or ("" if parts else message.reasoning.strip()):
             parts.insert(0, _digest(f"{message.role} {text}"))
@@ -46,21 +48,19 @@ class Fingerprinter:
         return marks + result_keys(result, QUOTES)
 
     def _counted(self, part: str) -> str:
-        self._counts[part] += 1
-        return f"{part} {self._counts[part]}"
+        count = self._counts[part] = self._counts.get(part, 0) + 1
+        return f"{part} {count}"
 
 
 def result_keys(result: ToolResult, relation: str) -> list[str]:
     """Return the keys that a tool span's result may share with a history's copy, surest first."""
-    call_id, text = (
-        result.call_id and CALL_ID + result.call_id,
-        f"text {_digest(result.text.strip())}",
-    )
-    keys = [key for key in (call_id, text) if key]
-    if result.name:
-        keys = [*(f"{key} of {result.name}" for key in keys), f"tool {result.name}", *keys]
-    return [relation + key for key in keys]
+    text = f"{relation}text {_digest(result.text.strip())}"
+    keys = [f"{relation}{CALL_ID}{result.call_id}", text] if result.call_id else [text]
+    if not result.name:
+        return keys
+    return [f"{key} of {result.name}" for key in keys] + [f"{relation}tool {result.name}", *keys]
 
 
+@lru_cache(maxsize=32)  # Each text comes again in the next call's history.
 def _digest(text: str) -> str:
     return hashlib.sha1(text.encode(errors="replace"), usedforsecurity=False).hexdigest()[:16]
