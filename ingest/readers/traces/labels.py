@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from operator import methodcaller
+from functools import lru_cache
+from itertools import chain, repeat
+from operator import contains, methodcaller
 from typing import Any
 
 from ...decode.values import as_label
@@ -50,9 +52,9 @@ def label_session(
     def warn(message: str) -> None:
         problems.append(Problem(message, session.line, "warning"))
 
-    labeller = Labeller(session, source, warn)
-    trace = _Trace(header, levels, labeller.warn_of)
-    labeller.find = trace.find
+    # One labeller for both would be a cycle, and keep the whole file's spans for the collector.
+    trace = _Trace(header, levels, Labeller(session, source, warn).warn_of)
+    labeller = Labeller(session, source, warn, trace.find)
     labeller.apply_settings(is_whole=bool(header or levels[0]))
     session.project = session.project or trace.project()
     session.conversation = as_label(labeller.look_up("session"))
@@ -91,7 +93,14 @@ class _Trace:
         return None
 
     def project(self) -> str | None:
+        places = [self.header]
+        for raw, _ in chain(*self.levels):
+            places += raw.attributes, raw.resource
+            if raw.events:
+                places += (event.attributes for event in raw.events)
         for key in _PROJECT_KEYS:
+            if not any(map(contains, places, repeat(key))):
+                continue
             for names in self._by_depth(methodcaller("get", key)):
                 for name in filter(None, map(as_label, names)):
                     if not name.startswith("unknown_service"):
@@ -106,8 +115,10 @@ class _Trace:
     def at_root(self, *keys: str) -> Any:
         roots = [part for raw, _ in self.levels[0] for part in (raw.attributes, raw.resource)]
         names = [name for key in keys for name in (key, f"metadata.{key}")]
-        values = (first(part, *names) for part in (self.header, *roots))
-        return next((value for value in values if value is not None), None)
+        for part in (self.header, *roots):
+            if (value := first(part, *names)) is not None:
+                return value
+        return None
 
     def answer(self) -> Any:
         holder, output = self.header, first(self.header, "output.value")
@@ -179,6 +190,11 @@ def _find(attributes: Attributes, key: str) -> Any:
     return None
 
 
+@lru_cache(maxsize=4096)
+def _is_users_key(key: str) -> bool:
+    return key != "metadata" and not key.startswith(_LIBRARY_PREFIXES)
+
+
 def metadata_of(header: Attributes, roots: list[RawSpan], spans: list[RawSpan]) -> dict[str, str]:
     """Return a trace's own metadata: from its header, or else its roots, or else its resource."""
     places = [
@@ -190,9 +206,7 @@ def metadata_of(header: Attributes, roots: list[RawSpan], spans: list[RawSpan]) 
         key: value
         for place in reversed(places)
         for key, value in place.items()
-        if not isinstance(value, dict)
-        and key != "metadata"
-        and not key.startswith(_LIBRARY_PREFIXES)
+        if _is_users_key(key) and not isinstance(value, dict)
     }
     versions = {
         key: span.attributes[key]
