@@ -48,7 +48,7 @@ def decompress(data: bytes) -> bytes:
     return data
 
 
-def unpacking(stored: io.BufferedReader) -> Any:
+def unpacking(stored: "io.BufferedReader[Any]") -> Any:
     """Return a stream of the unpacked bytes, or None if the file is not compressed."""
     start = stored.peek()
     return next(
