@@ -17,6 +17,7 @@ _KEYS = (
     *("langfuse.observation.input", "mlflow.spanInputs", "gen_ai.prompt"),
 )
 _WRAPPER_KEYS = {"args", "kwargs", "sanitize_inputs_outputs"}
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str)
 _EMPTY: tuple[object, ...] = ({}, "{}")
 
 
@@ -32,7 +33,7 @@ def arguments_of(span: RawSpan) -> str | None:
         return None
     if isinstance(value, dict | list):
         try:
-            return json.dumps(value, ensure_ascii=False, allow_nan=False, default=str)
+            return _ENCODER.encode(value)
         except (ValueError, RecursionError):
             return written if isinstance(written, str) else None
     text = as_text(value)

@@ -66,12 +66,12 @@ def kind_of(span: RawSpan) -> str:
     attributes = span.attributes
     if (first(attributes, *_TOOL_NAME_KEYS) or span.name) in _NOT_TOOLS:
         return "SPAN"
-    declared = as_label(attributes.get("openinference.span.kind")) or ""
-    if (kind := declared.rstrip(".").rpartition(".")[2].upper()) not in _NOT_KINDS:
+    declared = as_label(attributes.get("openinference.span.kind"))
+    if declared and (kind := declared.rstrip(".").rpartition(".")[2].upper()) not in _NOT_KINDS:
         # OpenInference's LangChain tracer calls anything an agent that has the word in its name.
         is_tool = kind == "AGENT" and "tool.description" in attributes and "tool.name" in attributes
         return "TOOL" if is_tool and "agent" in span.name.lower() else kind
-    for word in (*map(attributes.get, _KIND_KEYS), span.kind_hint):
+    for word in filter(None, (*map(attributes.get, _KIND_KEYS), span.kind_hint)):
         if isinstance(word, str) and (known := _KINDS.get(word.strip().lower())):
             return known
     return "SPAN" if "gen_ai.operation.name" in attributes else _implied_kind(span)

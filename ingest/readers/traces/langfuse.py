@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ...decode.record import Record
 from ...decode.values import as_int, as_label, as_text
 from ...rows import Problem
-from ...source import RECORD_SUFFIXES, Source
+from ...source import RECORD_SUFFIXES, Source, once_per_source
 from ...streaming.parts import Part
 from ..toolkit.fields import (
     below,
@@ -43,6 +43,16 @@ _FEW_FIELDS = (
     "fields=core,basic,io,metadata,model,usage."
 )
 _HOLDERS = ("trace", "traces", "data", "observations")
+_USUAL_WORDS = frozenset({"DEFAULT", "SPAN", "GENERATION", "TOOL", "AGENT", "CHAIN", "EVENT"})
+_TRACE_FIELDS = {
+    "sessionid": "session.id",
+    "userid": "user.id",
+    "tracename": "trace.name",
+    "projectname": "project.name",
+    "environment": "environment",
+    "release": "release",
+    "version": "version",
+}
 
 
 class Ids(NamedTuple):
@@ -61,14 +71,14 @@ def recognises(source: Source) -> bool:
 
 
 def _is_observation(fields: dict[str, Any]) -> bool:
-    has_sign = not fields.keys().isdisjoint(_OBSERVATION_SIGNS)
+    is_complete = "starttime" in fields and "type" in fields and "id" in fields
     is_otel_span = "spanid" in fields or "parentspanid" in fields
-    return {"id", "type", "starttime"} <= fields.keys() and has_sign and not is_otel_span
+    return is_complete and not is_otel_span and not fields.keys().isdisjoint(_OBSERVATION_SIGNS)
 
 
 def _is_trace(fields: dict[str, Any]) -> bool:
-    has_sign = "htmlpath" in fields or {"bookmarked", "sessionid"} <= fields.keys()
-    return {"id", "timestamp"} <= fields.keys() and has_sign and "starttime" not in fields
+    has_sign = "htmlpath" in fields or ("bookmarked" in fields and "sessionid" in fields)
+    return has_sign and "id" in fields and "timestamp" in fields and "starttime" not in fields
 
 
 def _objects(records: list[Record]) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -87,7 +97,8 @@ def _objects(records: list[Record]) -> Iterator[tuple[int, dict[str, Any]]]:
                 fields["traceid"] = trace_id
             yield line, fields
             if _is_observation(fields):
-                pending.append((fields.get("children") or [], fields["traceid"]))
+                if children := fields.get("children"):
+                    pending.append((children, fields["traceid"]))
                 continue
             trace = fields if "observations" in fields and "id" in fields else {}
             owner = (trace or fields_of(fields.get("trace"))).get("id") or fields.get("traceid")
@@ -95,8 +106,13 @@ def _objects(records: list[Record]) -> Iterator[tuple[int, dict[str, Any]]]:
             pending += ((member, owner) for member in members if isinstance(member, dict | list))
 
 
+@once_per_source
+def _objects_in(source: Source) -> list[tuple[int, dict[str, Any]]]:
+    return list(_objects(source.records))
+
+
 def ids_in(source: Source) -> Ids:
-    return _ids_of(list(_objects(source.records)))
+    return _ids_of(_objects_in(source))
 
 
 def parts_with_ids(parts: list[Ids]) -> list[Part]:
@@ -121,7 +137,7 @@ def _ids_of(objects: list[tuple[int, dict[str, Any]]]) -> Ids:
 
 
 def items(source: Source) -> Iterator[Item]:
-    objects = list(_objects(source.records))
+    objects = _objects_in(source)
     [part] = parts_with_ids([_ids_of(objects)]) if source.part.is_whole else [source.part]
     for line, fields in objects:
         is_owner = "type" not in fields and as_label(fields.get("id")) in part.trace_ids
@@ -177,25 +193,23 @@ def _observation(fields: dict[str, Any], tool_nodes: Collection[str], line: int)
     span.status_message = as_text(first(fields, "statusmessage"))
 
     span.attributes, span.resource = _split_metadata(fields)
-    own = {
-        "input.value": fields.get("input"),
-        "output.value": fields.get("output"),
-        "langfuse.observation.model.name": first(fields, "model", "providedmodelname"),
-        "llm.cost.total": cost_of(fields),
-    }
-    span.attributes |= {key: value for key, value in own.items() if not is_missing(value)}
-    span.attributes |= _trace_fields(fields)
-    if is_true(fields.get("isrootobservation")):
-        span.attributes[APP_ROOT] = True
-    span.usage = usage_object(fields)
-    if (
-        "isrootobservation" in fields
-        and "usagedetails" not in fields
-        and _word(fields.get("type")) == "GENERATION"
+    for key, value in (
+        ("input.value", fields.get("input")),
+        ("output.value", fields.get("output")),
+        ("langfuse.observation.model.name", first(fields, "model", "providedmodelname")),
+        ("llm.cost.total", cost_of(fields)),
     ):
-        yield Problem(_FEW_FIELDS, line, "warning")
-
+        if value is not None and not is_missing(value):
+            span.attributes[key] = value
+    span.attributes |= _trace_fields(fields)
+    span.usage = usage_object(fields)
     span.kind_hint = _word(fields.get("type"))
+    if "isrootobservation" in fields:
+        if is_true(fields["isrootobservation"]):
+            span.attributes[APP_ROOT] = True
+        if "usagedetails" not in fields and span.kind_hint == "GENERATION":
+            yield Problem(_FEW_FIELDS, line, "warning")
+
     # Before Langfuse had a TOOL type, a LangChain tool call was a plain span.
     failed_in_tool_node = span.status == "ERROR" and as_label(parent) in tool_nodes
     if span.kind_hint == "SPAN" and (
@@ -208,31 +222,33 @@ def _observation(fields: dict[str, Any], tool_nodes: Collection[str], line: int)
 
 def _word(value: object) -> str:
     """Return an enum's member, also where an SDK wrote it as `ObservationLevel.ERROR`."""
+    if isinstance(value, str) and value in _USUAL_WORDS:
+        return value
     return (as_label(value) or "").rpartition(".")[2].upper()
 
 
 def _split_metadata(fields: dict[str, Any]) -> tuple[Attributes, Attributes]:
     """Return the span's and the resource's attributes, which Langfuse files under its metadata."""
     metadata = attributes_of(fields.get("metadata")) or {}
-    attributes, resource = (
-        below(metadata, f"{key}.") or attributes_of(metadata.get(key)) or {}
-        for key in ("attributes", "resourceAttributes")
-    )
+    if not metadata:
+        return {}, {}
+    attributes = _filed_under("attributes", metadata)
     own = {f"metadata.{key}": value for key, value in metadata.items()}
-    return own | (attributes_of(attributes) or {}), resource
+    if attributes:
+        own |= attributes_of(attributes) or {}
+    return own, _filed_under("resourceAttributes", metadata)
+
+
+def _filed_under(key: str, metadata: Attributes) -> Attributes:
+    return below(metadata, f"{key}.") or attributes_of(metadata.get(key)) or {}
 
 
 def _trace_fields(fields: dict[str, Any]) -> Attributes:
-    names = {
-        "session.id": "sessionid",
-        "user.id": "userid",
-        "trace.name": "tracename",
-        "project.name": "projectname",
-        "environment": "environment",
-        "release": "release",
-        "version": "version",
+    return {
+        key: fields[field]
+        for field, key in _TRACE_FIELDS.items()
+        if field in fields and not is_missing(fields[field])
     }
-    return {key: fields[field] for key, field in names.items() if not is_missing(fields.get(field))}
 
 
 def _is_tool_result(output: Any, name: str) -> bool:

@@ -5,10 +5,19 @@ from ..toolkit.fields import Object, fields_of, first, unpacked
 from .attributes import attributes_of
 
 _OLDER_KEYS = {"input": "prompttokens", "output": "completiontokens", "total": "totaltokens"}
+_USAGE_FIELDS = (
+    "usagedetails",
+    "usage",
+    *_OLDER_KEYS.values(),
+    *(f"{s}usage" for s in _OLDER_KEYS),
+)
+_COST_FIELDS = ("costdetails", "usage", "totalcost", "calculatedtotalcost")
 
 
 def usage_object(fields: Object) -> Object:
     """Return an observation's usage object, which is empty if its unit isn't tokens."""
+    if not any(map(fields.get, _USAGE_FIELDS)):
+        return {}
     usage = fields_of(unpacked(fields.get("usage")))
     unit = str(first(usage, "unit") or first(fields, "unit") or "TOKENS")
     if not unit.upper().endswith("TOKENS"):
@@ -25,6 +34,8 @@ def usage_object(fields: Object) -> Object:
 
 
 def cost_of(fields: Object) -> float | None:
+    if not any(map(fields.get, _COST_FIELDS)):
+        return None
     details = attributes_of(fields.get("costdetails")) or {}
     costs = {key: cost for key, value in details.items() if (cost := as_float(value)) is not None}
     if costs:
