@@ -5,6 +5,7 @@ from typing import Any
 from ...decode.values import as_int
 from ..toolkit.fields import MAX_DEPTH, fields_of, first, flatten, from_json, unpacked
 from ..toolkit.placeholders import is_missing
+from .key_sets import KeySet, key_set_of
 from .raw import Attributes
 
 _METADATA_PREFIXES = (
@@ -17,13 +18,15 @@ _SCALARS = ("stringvalue", "boolvalue", "intvalue", "doublevalue", "bytesvalue")
 
 def attributes_of(value: Any) -> Attributes | None:
     """Return the attributes in an object, a list of pairs, or either as text; or else None."""
-    value = unpacked(value, is_lenient=True)
-    if isinstance(value, list):
-        value = _from_pairs(value, 0)
-    elif is_missing(value) or value == "null":
+    if value is None:
         return {}
     if not isinstance(value, dict):
-        return None
+        value = unpacked(value, is_lenient=True)
+        if is_missing(value) or value == "null":
+            return {}
+        value = _from_pairs(value, 0) if isinstance(value, list) else value
+        if not isinstance(value, dict):
+            return None
     if "mlflow.spanType" in value:  # MLflow writes every value as JSON text
         value = {key: from_json(member) for key, member in value.items()}
     return flatten(value)
@@ -33,10 +36,10 @@ def _from_pairs(pairs: list[Any], depth: int) -> dict[str, Any] | None:
     """Return the members of OTLP's and Jaeger's {key, value} lists, or of a Parquet map."""
     members = {}
     for pair in pairs:
-        if isinstance(pair, tuple | list) and len(pair) == 2:
-            members[str(pair[0])] = pair[1]
-        elif isinstance(pair, dict) and (key := first(pair, "key", "Key")) is not None:
+        if isinstance(pair, dict) and (key := first(pair, "key", "Key")) is not None:
             members[str(key)] = any_value(first(pair, "value", "Value"), depth)
+        elif isinstance(pair, tuple | list) and len(pair) == 2:
+            members[str(pair[0])] = pair[1]
         else:
             return None
     return members
@@ -65,6 +68,12 @@ def any_value(value: Any, depth: int = 0) -> Any:
 def _values_of(holder: Any) -> list[Any]:
     values = fields_of(holder).get("values", holder)
     return values if isinstance(values, list) else []
+
+
+def complete_keys(attributes: Attributes) -> KeySet:
+    """Add the users' metadata to a span's attributes, and return all of their keys."""
+    keys = key_set_of(attributes)
+    return key_set_of(with_metadata(attributes)) if keys.mention_any(_METADATA_PREFIXES) else keys
 
 
 def with_metadata(attributes: Attributes) -> Attributes:

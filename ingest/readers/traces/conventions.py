@@ -23,6 +23,8 @@ _NOT_RETRY_MARKS = ("pydantic_ai.", "metadata.", "langsmith.")
 _RETRY_ENDINGS = (".retry.attempt", ".retry.attempt_number", ".retry.count", ".retry_count")
 _MESSAGE_KEYS = ("exception.message", "error.message", "langfuse.observation.status_message")
 _ATTEMPT_NUMBER_KEYS = ("attempt", "attempt.number", "attempt_number")
+# Every key that can mark a retry holds one of these.
+_RETRY_WORDS = ("retry", "resend_count", "attempt", ".tags")
 _LANGCHAIN_TAG = re.compile(r"retry:attempt:(\d{1,6})\b")
 
 _RESPONSE_ID_KEYS = ("gen_ai.response.id", "ai.response.id")
@@ -60,13 +62,15 @@ def to_span(raw: RawSpan, problems: list[Problem]) -> Span:
         if usage.total is None and (key := _unread_count(raw.attributes)):
             warn(unread_tokens(key))
     elif kind == "TOOL":
-        span.arguments, span.is_read_only = arguments_of(raw), _read_only_hint(raw.attributes)
+        span.arguments, span.is_read_only = arguments_of(raw), _read_only_hint(raw)
     return span
 
 
-def _read_only_hint(attributes: Attributes) -> bool | None:
+def _read_only_hint(span: RawSpan) -> bool | None:
+    if not span.keys.mention_any(_HINT_KEYS):
+        return None
     # MCP names this hint, but no convention says under which prefix a span keeps it.
-    hint = next((value for key, value in attributes.items() if key.endswith(_HINT_KEYS)), None)
+    hint = next((value for key, value in span.attributes.items() if key.endswith(_HINT_KEYS)), None)
     return {"true": True, "false": False}.get(str(hint).lower())
 
 
@@ -90,7 +94,7 @@ def has_failed(span: RawSpan) -> bool:
         return True
     if span.status != "UNSET":
         return span.status == "ERROR"
-    has_escaped = is_true(span.event("exception").get("exception.escaped"))
+    has_escaped = bool(span.events) and is_true(span.event("exception").get("exception.escaped"))
     is_flagged = span.attributes.get("gen_ai.tool.status") == "error"
     return has_escaped or is_flagged or "error.type" in span.attributes
 
@@ -105,6 +109,8 @@ def error_of(span: RawSpan) -> tuple[str | None, str | None]:
 
 def retry_of(span: RawSpan) -> tuple[bool, int | None]:
     """Return whether the span is marked as a retry, and which one: 1 for the first."""
+    if not span.keys.mention_any(_RETRY_WORDS):
+        return False, None
     attributes = span.attributes
     own_keys = [key for key in attributes if key.endswith(_RETRY_ENDINGS)]
     own_keys = [key for key in own_keys if not key.startswith(_NOT_RETRY_MARKS)]

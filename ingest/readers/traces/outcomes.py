@@ -126,9 +126,9 @@ def scores_on(span: RawSpan) -> Iterator[Score]:
     for event in span.events:
         if event.name == "gen_ai.evaluation.result":
             yield from _score(below(event.attributes, "gen_ai.evaluation."), "OpenTelemetry", span)
-    listed = {key: value for key, value in span.attributes.items() if key.startswith(_SCORE_LISTS)}
-    if not listed:
+    if not span.keys.mention_any(_SCORE_LISTS):
         return
+    listed = {key: value for key, value in span.attributes.items() if key.startswith(_SCORE_LISTS)}
     for key in _SCORE_LISTS:
         for item in objects_in(nested(unpacked(listed.get(key)) or below(listed, f"{key}."))):
             fields = as_object(first(item, "annotation", "evaluation"))

@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 from ...rows import Problem, Score, Span
 from ..toolkit.ids import span_id_of, trace_id_of
+from ..toolkit.messages import ToolResult
+from .key_sets import KeySet
 
 Attributes = dict[str, Any]
 Status = Literal["OK", "ERROR", "UNSET"]
@@ -45,10 +47,18 @@ class RawSpan:
     events: list[Event] = field(default_factory=list)
     # The tracing library dropped some of its attributes or events.
     is_cut: bool = False
+    # A tool's result, once it has been read.
+    result: ToolResult | None = None
+    # Most conventions are absent from any one span, and these rule one out without a search.
+    # They are set when the trace is read, since the attributes are then complete.
+    keys: KeySet = field(init=False, compare=False, repr=False)
 
     def event(self, name: str) -> Attributes:
         """Return the attributes of the last event of that name."""
-        return next((event.attributes for event in self.events[::-1] if event.name == name), {})
+        for event in reversed(self.events):
+            if event.name == name:
+                return event.attributes
+        return {}
 
 
 @dataclass(slots=True)
@@ -72,7 +82,8 @@ class LoggedEvent(NamedTuple):
     nanoseconds: int
 
 
-Item = RawSpan | TraceHeader | LoggedEvent | Score | Problem
+TraceItem = RawSpan | TraceHeader | LoggedEvent
+Item = TraceItem | Score | Problem
 # Spans as the file has them, each beside the row that was made of it.
 SpanPairs = list[tuple[RawSpan, Span]]
 

@@ -13,7 +13,7 @@ from ..toolkit.fields import is_true
 from ..toolkit.ids import NO_SPAN, TRACE_KEY, UNNAMED
 from ..toolkit.runs import folder_as_run
 from .arguments import drop_unrecorded_arguments
-from .attributes import with_metadata
+from .attributes import complete_keys, with_metadata
 from .conventions import to_span
 from .graders import is_graders_trace, without_graders
 from .kinds import CREATE_AGENT, restore_numbered_names
@@ -75,7 +75,8 @@ def group_by_trace(items: Iterable[Item]) -> tuple[dict[str, Trace], list[Score]
         if isinstance(item, Score):
             scores.append(item)
             continue
-        trace = traces.setdefault(item.trace_id, Trace(item.line))
+        if (trace := traces.get(item.trace_id)) is None:
+            trace = traces[item.trace_id] = Trace(item.line)
         if isinstance(item, TraceHeader):
             trace.headers.append(item)
         elif isinstance(item, LoggedEvent):
@@ -127,7 +128,8 @@ def _id_clashes(trace: Trace) -> Iterator[Problem]:
     """Report different spans with one id. Copies of one span agree on its name and its start."""
     first_copies: dict[str, RawSpan] = {}
     for raw in trace.spans:
-        earlier = first_copies.setdefault(raw.span_id, raw)
+        if (earlier := first_copies.setdefault(raw.span_id, raw)) is raw:
+            continue
         gap = raw.started_at and earlier.started_at and raw.started_at - earlier.started_at
         is_renamed = earlier.name != raw.name and UNNAMED not in (earlier.name, raw.name)
         if is_renamed or (gap and abs(gap.total_seconds()) > 0.001):
@@ -179,7 +181,9 @@ def _session(source: Source, trace_id: str, trace: Trace, problems: list[Problem
 
 
 def _is_cut(span: RawSpan) -> bool:
-    return span.is_cut or any(map(as_float, filter(None, map(span.attributes.get, _DROPPED_KEYS))))
+    if span.is_cut or not span.keys.mention("otel.dropped_"):
+        return span.is_cut
+    return any(map(as_float, filter(None, map(span.attributes.get, _DROPPED_KEYS))))
 
 
 def _levels(copies: SpanPairs) -> list[SpanPairs]:
@@ -238,7 +242,7 @@ def _repair_spans(spans: list[RawSpan], *, is_turn: bool) -> None:
     ids = {span.span_id for span in spans}
     has_real_clock = any(s.started_at and s.started_at.year >= _FIRST_REAL_YEAR for s in spans)
     for span in spans:
-        with_metadata(span.attributes)
+        span.keys = complete_keys(span.attributes)
         is_top = span.parent_id == NO_SPAN or is_true(span.attributes.get(APP_ROOT))
         if is_top and span.parent_id not in ids:
             span.parent_id = None

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...decode.values import as_text
 from ..toolkit.content import unescaped
-from ..toolkit.fields import MAX_DEPTH, first, unpacked
+from ..toolkit.fields import MAX_DEPTH, SCALAR_TYPES, first, unpacked
 from ..toolkit.roles import role_of, unwrap
 from .raw import DETAILS_EVENT, RawSpan
 
@@ -35,11 +35,14 @@ def output_of(span: RawSpan) -> Any:
     return first(on_events, "response", "message", "gen_ai.output.messages")
 
 
-def without_history(value: Any) -> str | None:
-    """Return a value as text, less the earlier messages that frameworks pass through every step."""
+def without_history(value: Any, whole: Any = None) -> str | None:
+    """Return a value as text, less the earlier messages that frameworks pass through every step.
+
+    `whole` is the value unpacked, if the caller has it.
+    """
     if isinstance(value, str) and len(value) < _SHORT_ENOUGH:
         return unescaped(value)
-    whole = unpacked(value)
+    whole = whole or unpacked(value)
     shorter = _latest_messages(whole, None, 0)
     text = as_text(value if shorter == whole else shorter)
     return text and unescaped(text)
@@ -49,6 +52,8 @@ def _latest_messages(value: Any, key: str | None, depth: int) -> Any:
     if depth > MAX_DEPTH:
         return value
     if isinstance(value, dict):
+        if SCALAR_TYPES.issuperset(map(type, value.values())):
+            return value
         return {name: _latest_messages(item, name, depth + 1) for name, item in value.items()}
     if not isinstance(value, list):
         return value

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from datetime import datetime
+from typing import NamedTuple
 
 from ...decode.values import as_label
 from ...normalising.merging import FALLBACK, INSIDE, RESULT, STARTED, merge_messages
@@ -11,6 +12,8 @@ from ..toolkit.fields import as_object, first, unpacked
 from ..toolkit.messages import Call, ParsedMessage, ToolResult, parse_message
 from .exchanges import Entries, messages_in, request_of, response_of
 from .fingerprints import Fingerprinter, result_keys
+from .flat_lists import FlatLists
+from .growing_json import GrowingJson
 from .raw import RawSpan, SpanPairs
 from .span_values import input_of, output_of, without_history
 from .tool_results import result_of
@@ -43,6 +46,14 @@ def transcript_of(trace_id: str, copies: SpanPairs) -> list[Message]:
     return transcript.messages()
 
 
+class _Reply(NamedTuple):
+    """A reply to the latest history, and the fingerprinter that has seen both."""
+
+    entry: object
+    message: ParsedMessage
+    fingerprinter: Fingerprinter
+
+
 class _Transcript:
     def __init__(self, trace_id: str, copies: SpanPairs) -> None:
         self._has_dialogue = False
@@ -55,6 +66,9 @@ class _Transcript:
         self._writers: dict[str, Span] = {}
         self._rows: list[Message] = []
         self._history: Entries = []
+        self._reply: _Reply | None = None
+        self._flat_lists = FlatLists()
+        self._requests = GrowingJson()
         self._fingerprinter = Fingerprinter(trace_id)
         self._tool_names: dict[str | None, str] = {}
         self._open_calls: dict[str, list[Call]] = defaultdict(list)
@@ -67,7 +81,7 @@ class _Transcript:
             return  # it wraps several calls, each of which has its own span
         call_id = outer_id if self._span_counts[outer_id] == 2 else span.span_id
         if call_id not in self._have_request:
-            if request := request_of(raw):
+            if request := request_of(raw, self._flat_lists, self._requests):
                 self._have_request.add(call_id)
                 self._add_history(request, span)
             else:
@@ -77,7 +91,7 @@ class _Transcript:
 
     def _add_response(self, entries: Entries, span: Span) -> bool:
         """Add a reply, which may be a message for each parallel call. Return whether it had any."""
-        messages = [message for message in map(parse_message, entries) if message.role]
+        messages = _parsed(entries)
         fingerprinter = self._fingerprinter.copy()
         has_reply = False
         for message in messages:
@@ -86,9 +100,13 @@ class _Transcript:
                 has_reply = self._has_dialogue = True
             for result in message.results:
                 self._add(result.as_row(), span, fingerprinter.of_result(result, is_latest=False))
-        calls = [call for message in messages for call in message.calls]
-        for name in {call.name for call in calls}:
-            self._open_calls[name] = [call for call in calls if call.name == name]
+        calls: dict[str, list[Call]] = {}
+        for message in messages:
+            for call in message.calls:
+                calls.setdefault(call.name, []).append(call)
+        self._open_calls.update(calls)
+        if has_reply and len(entries) == 1 and _is_only_text_and_calls(messages[0]):
+            self._reply = _Reply(entries[0], messages[0], fingerprinter)
         return has_reply
 
     def _add_reply(self, message: ParsedMessage, span: Span, marks: list[str]) -> None:
@@ -107,10 +125,15 @@ class _Transcript:
         known = len(self._history)
         if entries[:known] != self._history:
             known, self._fingerprinter = 0, Fingerprinter(self._trace_id)
-        self._history = entries
-        messages = [message for message in map(parse_message, entries[known:]) if message.role]
-        roles = [message.role for message in messages]
-        latest = len(roles) - roles[::-1].index("assistant") if "assistant" in roles else 0
+        elif (reply := self._reply) and entries[known : known + 1] == [reply.entry]:
+            # Its copy would have the same fingerprints, and so be dropped.
+            known, self._fingerprinter = known + 1, reply.fingerprinter
+            self._name_tools(reply.message)
+        self._history, self._reply = entries, None
+        messages = _parsed(entries[known:])
+        latest = len(messages)
+        while latest and messages[latest - 1].role != "assistant":
+            latest -= 1
         for place, message in enumerate(messages):
             self._add_from_history(message, span, is_latest=place >= latest)
         self._has_dialogue |= bool(messages)
@@ -138,9 +161,8 @@ class _Transcript:
             row.content = row.content or result.text
             return
         call = self._claim_call(span, call_id)
-        result = result._replace(
-            name=span.name, call_id=call_id or (call.call_id if call else None)
-        )
+        call_id = call_id or (call.call_id if call else None)
+        result = ToolResult(result.text, call_id, span.name, result.failure)
         marks = [f"{span.name} in {outer.span_id}", *result_keys(result, RESULT)]
         if span.started_at:
             marks.append(STARTED + span.started_at.isoformat())
@@ -160,15 +182,20 @@ class _Transcript:
         return kept
 
     def _add_from_history(self, message: ParsedMessage, span: Span, *, is_latest: bool) -> None:
-        self._tool_names |= {call.call_id: call.name for call in message.calls if call.call_id}
+        self._name_tools(message)
         for result in map(self._named, message.results):
             marks = self._fingerprinter.of_result(result, is_latest=is_latest)
             self._add(result.as_row(), span, marks)
         if marks := self._fingerprinter.of_message(message, is_latest=is_latest):
             self._add(message.as_row(), span, marks)
 
+    def _name_tools(self, message: ParsedMessage) -> None:
+        for call in message.calls:
+            if call.call_id:
+                self._tool_names[call.call_id] = call.name
+
     def _named(self, result: ToolResult) -> ToolResult:
-        return result._replace(name=result.name or self._tool_names.get(result.call_id))
+        return result if result.name else result._replace(name=self._tool_names.get(result.call_id))
 
     def _has_parent_elsewhere(self, span: Span) -> bool:
         return span.parent_span_id is not None and span.parent_span_id not in self._spans
@@ -180,16 +207,22 @@ class _Transcript:
 
     def _claim_call(self, span: Span, call_id: str | None) -> Call | None:
         """Take the model's call that this span carried out. Parallel calls end in any order."""
+        calls = self._open_calls[span.name]
+        # A framework records the arguments as the model wrote them, more often than not.
+        if len(calls) == 1 and calls[0].arguments == span.arguments:
+            return calls.pop()
         arguments = unpacked(span.arguments)
-        calls = [
+        fitting = [
             call
-            for call in self._open_calls[span.name]
+            for call in calls
             if (call_id and call.call_id == call_id) or _may_be_same(call.arguments, arguments)
         ]
-        if not calls:
+        if not fitting:
             return None
-        call = max(calls, key=lambda c: (c.call_id == call_id, unpacked(c.arguments) == arguments))
-        self._open_calls[span.name].remove(call)
+        call = max(
+            fitting, key=lambda c: (c.call_id == call_id, unpacked(c.arguments) == arguments)
+        )
+        calls.remove(call)
         return call
 
     def _shorten_repeats(self, messages: list[Message]) -> None:
@@ -206,6 +239,17 @@ class _Transcript:
                         f"[the first {shared:,} characters repeat the last {message.role} message]"
                     )
                     message.content = note + text[shared:]
+
+
+def _parsed(entries: Entries) -> list[ParsedMessage]:
+    # Whether a tool failed is told by its span.
+    return [m for entry in entries if (m := parse_message(entry, finds_failures=False)).role]
+
+
+def _is_only_text_and_calls(message: ParsedMessage) -> bool:
+    """Return whether an equal entry is sure to read the same. JSON in a text has an order too."""
+    is_plain = message.text in ("", message.fields.get("content")) and not message.reasoning
+    return message.role == "assistant" and is_plain and not message.results
 
 
 def _may_be_same(asked: str | None, given: object) -> bool:

@@ -54,6 +54,8 @@ _KEYS = UsageKeys(
         *("gen_ai.usage.output_token_details.reasoning", "gen_ai.usage.details.thoughts_tokens"),
     ),
 )
+# Every key with a count holds one of these, and every key with a cost holds "cost".
+_COUNT_WORDS = ("token", "Token", "usage")
 # LangSmith writes these as Python reprs.
 _DETAILS_AS_TEXT = ("gen_ai.usage.input_token_details", "gen_ai.usage.output_token_details")
 _USAGE_OBJECTS = ("langfuse.observation.usage_details", "mlflow.chat.tokenUsage")
@@ -91,10 +93,13 @@ _COST_PART_KEYS = (
 def usage_of(span: RawSpan, warn: Warn) -> Usage:
     """Return a span's usage: from the format itself, or else attributes, or else a usage object."""
     attributes = span.attributes
+    has_counts = span.keys.mention_any(_COUNT_WORDS)
+    if not (has_counts or span.usage or span.events):
+        return Usage(cost_usd=_cost(attributes, warn) if span.keys.mention("cost") else None)
     for key in filter(attributes.get, _DETAILS_AS_TEXT):
         attributes = attributes | flatten({key: unpacked(attributes[key])})
-    usage = usage_in(attributes, _KEYS, warn)
-    if (own := usage_in_object(span.usage, warn)).has_tokens:
+    usage = usage_in(attributes, _KEYS, warn) if has_counts else Usage()
+    if span.usage and (own := usage_in_object(span.usage, warn)).has_tokens:
         _fill_details(own, usage)
         usage = own
     elif usage.total is usage.input is usage.output is None:
@@ -105,8 +110,9 @@ def usage_of(span: RawSpan, warn: Warn) -> Usage:
         _fill_details(usage, usage_in_object(as_object(unpacked(details)), warn))
     if usage.has_tokens:
         _add_rates(usage, span, attributes)
-    add_iterations(usage, unpacked(attributes.get("metadata.usage_iterations")), warn)
-    usage.cost_usd = _cost(attributes, warn)
+    if iterations := attributes.get("metadata.usage_iterations"):
+        add_iterations(usage, unpacked(iterations), warn)
+    usage.cost_usd = _cost(attributes, warn) if span.keys.mention("cost") else None
     return usage
 
 
@@ -124,18 +130,20 @@ def _add_rates(usage: Usage, span: RawSpan, attributes: Attributes) -> None:
         add_details(usage, as_object(attributes[key]))
     if long := attributes.get(_LONG_WRITES_KEY):
         add_details(usage, {"ephemeral_1h_input_tokens": long})
-    usage.service_tier = usage.service_tier or service_tier_in(attributes, _SERVED_TIER_KEYS)
-    asked = service_tier_in(attributes, _ASKED_TIER_KEYS)
+    asked = None
+    if span.keys.mention("service_tier"):
+        usage.service_tier = usage.service_tier or service_tier_in(attributes, _SERVED_TIER_KEYS)
+        asked = service_tier_in(attributes, _ASKED_TIER_KEYS)
     request = attributes.get("llm.invocation_parameters")
-    if not asked and ("service_tier" in str(request) or "speed" in str(request)):
+    if request and not asked and ("service_tier" in str(request) or "speed" in str(request)):
         asked = service_tier_in(as_object(unpacked(request)))
     output = output_of(span)
     # Parsing every response would be slow, and few are billed at other than the standard rates.
     if isinstance(output, str) and not (
-        any(word in output for word in _PRICED_WORDS) and (asked or _NOT_STANDARD.search(output))
+        any(map(output.__contains__, _PRICED_WORDS)) and (asked or _NOT_STANDARD.search(output))
     ):
         output = None
-    if response := as_object(unpacked(output)):
+    if output and (response := as_object(unpacked(output))):
         if stated := as_object(find(response, *_RESPONSE_USAGE)):
             _fill_details(usage, usage_in_object(stated, lambda _: None))
         usage.service_tier = usage.service_tier or service_tier_in(response, ("service_tier",))
