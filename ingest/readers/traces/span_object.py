@@ -6,9 +6,10 @@ them all.
 
 from collections.abc import Iterator
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
-from ...decode.values import as_float, as_label, as_text, end_of
+from ...decode.values import EPOCH, as_float, as_label, as_text, end_of
 from ...rows import Problem
 from ..toolkit.fields import below, fields_of, first, flatten, unpacked
 from ..toolkit.ids import UNNAMED
@@ -21,22 +22,37 @@ NAME_KEYS = ("name", "spanname")
 ATTRIBUTE_KEYS = ("attributes", "spanattributes")
 KIND_KEYS = ("spankind", "spantype", "kind", "type")
 _DROPPED_KEYS = ("droppedattributescount", "droppedeventscount")
+_RESOURCE_KEYS = ("resource", "resourceattributes", "servicename", "projectname")
+# For a span's start and end: its keys for a count of nanoseconds, and those for any other time.
+_TIME_KEYS = (
+    ("start", ("starttimeunixnano", "starttimens"), ("starttime", "startedat", "timestamp")),
+    ("end", ("endtimeunixnano", "endtimens"), ("endtime", "endedat")),
+)
 _STATUSES: dict[str, Status] = {
     **dict.fromkeys(("ERROR", "2", "FAILED", "FAILURE"), "ERROR"),
     **dict.fromkeys(("OK", "1"), "OK"),
 }
 
 
+class StandardSpan(dict[str, Any]):
+    """A span that has all of OTLP's fields and no others, under their names in snake case."""
+
+
 def own_id(fields: dict[str, Any], key: str) -> Any:
     """Return the `spanid` or `traceid`, whether it stands in the span or in its context."""
-    context = fields_of(unpacked(first(fields, "context", "spancontext")))
-    found = first(context, key)
+    context = first(fields, "context", "spancontext")
+    found = None if context is None else first(fields_of(unpacked(context)), key)
     return first(fields, f"context{key}", key) if found is None else found
 
 
 def status_of(code: object) -> Status:
     """Return the status for 2, `STATUS_CODE_ERROR`, `StatusCode.ERROR`, `Error` and the like."""
-    word = (as_label(code) or "").upper().removesuffix(".0").replace(".", "_").rpartition("_")[2]
+    return _status_named(as_label(code) or "")
+
+
+@lru_cache(maxsize=64)
+def _status_named(label: str) -> Status:
+    word = label.upper().removesuffix(".0").replace(".", "_").rpartition("_")[2]
     return _STATUSES.get(word, "UNSET")
 
 
@@ -49,6 +65,9 @@ def parse_span(
     parent_id: str | None = None,
 ) -> Iterator[RawSpan | Problem]:
     """Yield a span's problems, then the span. It inherits the keyword arguments from its place."""
+    if type(value) is StandardSpan and (plain := _plain_span(value, line, resource)):
+        yield plain
+        return
     fields = fields_of(value)
     name = as_label(first(fields, *NAME_KEYS)) or UNNAMED
     own_trace, own_span = own_id(fields, "traceid"), own_id(fields, "spanid")
@@ -67,9 +86,27 @@ def parse_span(
     span.is_cut = _says_dropped(fields)
     yield from _read_attributes(span, value, fields, resource)
     yield from _read_times(span, fields)
-    yield from _read_events(span, fields)
+    if fields.get("events"):
+        yield from _read_events(span, fields)
     _read_status(span, fields)
     yield span
+
+
+def _plain_span(value: StandardSpan, line: int, resource: Attributes) -> RawSpan | None:
+    """Return the span, sparing the search for other spellings, or None if anything is unusual."""
+    if value["events"] or value["dropped_attributes_count"] or value["dropped_events_count"]:
+        return None
+    name = as_label(first(value, "name")) or UNNAMED
+    span = new_span(name, value["trace_id"], value["span_id"], value["parent_span_id"], line)
+    start = since_epoch(value["start_time_unix_nano"], per_microsecond=1000)
+    end = since_epoch(value["end_time_unix_nano"], per_microsecond=1000)
+    if isinstance(span, Problem) or not (start and end) or EPOCH in (start, end):
+        return None
+    span.started_at, span.ended_at, span.resource = start, end, resource
+    span.kind_hint = as_label(first(value, "kind"))
+    span.attributes = attributes_of(value["attributes"]) or {}
+    _read_status(span, {"status": value["status"]})
+    return span
 
 
 def _says_dropped(fields: dict[str, Any]) -> bool:
@@ -93,7 +130,10 @@ def _read_attributes(
         for key, member in value.items()
         if "." in key or key in ("metadata", "task_id", "trial")
     }
-    span.attributes = flatten(loose) | (attributes or {})
+    span.attributes = flatten(loose) | (attributes or {}) if loose else attributes or {}
+    span.resource = inherited
+    if not loose and fields.keys().isdisjoint(_RESOURCE_KEYS):
+        return
 
     resource = unpacked(first(fields, "resource", "resourceattributes"), is_lenient=True)
     own = attributes_of(fields_of(resource).get("attributes", resource)) or {}
@@ -101,7 +141,8 @@ def _read_attributes(
     for key, field in (("service.name", "servicename"), ("project.name", "projectname")):
         if not is_missing(fields.get(field)):
             own.setdefault(key, fields[field])
-    span.resource = inherited | own if own else inherited
+    if own:
+        span.resource = inherited | own
 
 
 def _attribute_name(column: str) -> str:
@@ -113,15 +154,17 @@ def _attribute_name(column: str) -> str:
 
 def _read_times(span: RawSpan, fields: dict[str, Any]) -> Iterator[Problem]:
     times: list[datetime | None] = []
-    for edge, *keys in (("start", "startedat", "timestamp"), ("end", "endedat")):
-        if (written := first(fields, f"{edge}timeunixnano", f"{edge}timens")) is not None:
+    for edge, nanosecond_keys, other_keys in _TIME_KEYS:
+        if (written := first(fields, *nanosecond_keys)) is not None:
             time = since_epoch(written, per_microsecond=1000) or time_of(written)
         else:
-            time = time_of(written := first(fields, f"{edge}time", *keys))
-        if time is None and not is_unset_time(written):
+            time = time_of(written := first(fields, *other_keys))
+        if is_unset_time(written):
+            time = None
+        elif time is None:
             effect = "its duration and its place in the order are unknown"
             yield unreadable(f"A span's {edge} time", effect, span.line)
-        times.append(None if is_unset_time(written) else time)
+        times.append(time)
     span.started_at, span.ended_at = times
     if span.started_at and span.ended_at:
         return
