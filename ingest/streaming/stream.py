@@ -14,10 +14,11 @@ from ..readers.plugins import installed_plugins
 from ..readers.traces import langfuse, otlp
 from ..rows import InputError, Problem
 from ..source import Format, Source, suffix_of
-from ..workers.pool import WorkerKilled
+from ..workers.pool import WorkerKilled, without_garbage_collection
 from ..workers.table_transfer import Tables
 from . import records, traces
 from .big_file import BigFile, MapJobs, open_big_file
+from .nearby_spans import WrongGuess
 from .part_rows import PartJoiner
 
 # The most records that each format, and those asked before it, look at to recognise a file.
@@ -39,26 +40,33 @@ class StreamFailed(Exception):
 
 
 def stream_file(
-    found: Input, options: ReadOptions, folder: Path, map_jobs: MapJobs, chunk_bytes: int
+    found: Input,
+    options: ReadOptions,
+    folder: Path,
+    map_jobs: MapJobs,
+    chunk_bytes: int,
+    *,
+    may_guess: bool = False,
 ) -> Iterator[Tables]:
+    """Yield the file's tables. If it `may_guess`, it is quicker, but may raise WrongGuess."""
     try:
-        yield from _tables_of(found, options, folder, map_jobs, chunk_bytes)
-    except (PatternTooSlow, WorkerKilled):
+        file, chunks = open_big_file(found, options, folder, chunk_bytes)
+        yield from _tables_of(found, file, chunks, map_jobs, may_guess)
+    except (PatternTooSlow, WorkerKilled, WrongGuess):
         raise
     except Exception as error:  # reading the file whole reports its faults in the usual way
         raise StreamFailed(error) from error
 
 
 def _tables_of(
-    found: Input, options: ReadOptions, folder: Path, map_jobs: MapJobs, chunk_bytes: int
+    found: Input, file: BigFile, chunks: list[Chunk], map_jobs: MapJobs, may_guess: bool
 ) -> Iterator[Tables]:
-    file, chunks = open_big_file(found, options, folder, chunk_bytes)
     is_for_plugins = any(suffix_of(found.path) in f.suffixes for f in installed_plugins().formats)
     if is_for_plugins and sum(chunk.size for chunk in chunks) <= MAX_FILE_BYTES:
         raise NotStreamable("another package's reader may want to see all of it")
     format, start = _recognise(file, chunks)
     if format in traces.ITEMS_OF:
-        parts = traces.read_traces(file, chunks, format, map_jobs)
+        parts = traces.read_traces(file, chunks, format, map_jobs, may_guess=may_guess)
     elif format is None or format in records.FORMATS:
         format, parts = records.read_records(file, chunks, start, map_jobs)
     else:
@@ -71,6 +79,7 @@ def _tables_of(
     yield last.tables()
 
 
+@without_garbage_collection()
 def _recognise(file: BigFile, chunks: list[Chunk]) -> tuple[Format | None, Source]:
     count = 1
     while True:

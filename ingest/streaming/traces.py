@@ -1,13 +1,15 @@
 """Stream exports of spans. A trace's spans may lie anywhere in the file, and are read together.
 
 The first pass parses each chunk, and saves its spans by trace in a temporary file. The second makes
-sessions of whole traces. So each span is parsed once, however the traces are interleaved.
+sessions of whole traces. So each span is parsed once, however the traces are interleaved. Where
+they hardly are, `nearby_spans` needs no such file.
 """
 
 import pickle
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -15,12 +17,14 @@ from pathlib import Path
 from ..decode.line_chunks import Chunk, NotStreamable
 from ..loading.batch_sizes import batched_by_size
 from ..readers.traces import jaeger, langfuse, otlp, phoenix
-from ..readers.traces.raw import Item
+from ..readers.traces.otlp_schema import decode_export
 from ..readers.traces.sessions import Trace, group_by_trace, sessions_of, summarise
 from ..readers.traces.span_lists import OTEL_SDK, SPAN_TREE, listed_spans
 from ..rows import Problem
 from ..source import Format, Source
+from ..workers.pool import without_garbage_collection
 from .big_file import BigFile, MapJobs
+from .nearby_spans import ItemsOf, plan_jobs, read_jobs
 from .part_rows import PartRows, part_rows
 from .parts import Part
 
@@ -28,7 +32,7 @@ from .parts import Part
 _Piece = tuple[int, int, int]
 
 
-ITEMS_OF: dict[Format, Callable[[Source], Iterable[Item]]] = {
+ITEMS_OF: dict[Format, ItemsOf] = {
     otlp.FORMAT: otlp.items,
     jaeger.FORMAT: jaeger.items,
     langfuse.FORMAT: langfuse.items,
@@ -39,6 +43,16 @@ ITEMS_OF: dict[Format, Callable[[Source], Iterable[Item]]] = {
 
 
 def read_traces(
+    file: BigFile, chunks: list[Chunk], format: Format, map_jobs: MapJobs, *, may_guess: bool
+) -> Iterator[PartRows]:
+    if format is otlp.FORMAT:
+        file = replace(file, decode=decode_export)
+    if may_guess and (jobs := plan_jobs(file, chunks, map_jobs)):
+        return read_jobs(file, jobs, ITEMS_OF[format], map_jobs)
+    return _read_in_two_passes(file, chunks, format, map_jobs)
+
+
+def _read_in_two_passes(
     file: BigFile, chunks: list[Chunk], format: Format, map_jobs: MapJobs
 ) -> Iterator[PartRows]:
     parts = [Part()] * len(chunks)
@@ -57,12 +71,14 @@ def read_traces(
     yield from map_jobs(partial(_read_sessions, file), jobs)
 
 
+@without_garbage_collection()
 def _langfuse_ids(file: BigFile, chunk: Chunk) -> langfuse.Ids:
     return langfuse.ids_in(file.source(chunk, Part()))
 
 
+@without_garbage_collection()
 def _save_spans(
-    file: BigFile, items_of: Callable[[Source], Iterable[Item]], job: tuple[Chunk, Part]
+    file: BigFile, items_of: ItemsOf, job: tuple[Chunk, Part]
 ) -> tuple[PartRows, dict[str, _Piece]]:
     source, start = file.source(*job), job[0].start
     traces, scores, problems = group_by_trace(items_of(source))
@@ -80,6 +96,7 @@ def _jobs_of_whole_traces(traces: Iterable["array[int]"], job_bytes: int) -> Ite
         yield [piece for n in batch for piece in zip(n[::3], n[1::3], n[2::3], strict=True)]
 
 
+@without_garbage_collection()
 def _read_sessions(file: BigFile, pieces: list[_Piece]) -> PartRows:
     traces: dict[str, Trace] = {}
     # In the file's order, traces and their spans arrive as they do when it is read whole.
