@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..loading.batch_sizes import batched_by_size
 from ..workers.table_transfer import Tables
 from .masks import Masked, find_secrets
 
@@ -15,27 +16,40 @@ _NEVER_MASKED = frozenset(
         *("session_id", "conversation_id", "reply_digest", "content_digest", "plain_path"),
     }
 )
+# Texts are searched this many bytes at a time. Copies of all at once cost more than the search.
+_BYTES = 2**22
 
 
 def mask_tables(tables: Tables, key: bytes) -> Tables:
     """Return the tables with masks for secrets. The table `masks` says which file had which."""
-    columns = {
-        (name, column): pc.unique(_texts_in(table[column])).drop_null().cast(pa.large_binary())
-        for name, table in tables.items()
-        for column in _text_columns(table)
-    }
-    if not columns or not (masked := find_secrets(pa.concat_arrays(list(columns.values())), key)):
+    masked: dict[str, Masked] = {}
+    affected: set[tuple[str, str]] = set()
+    for batch in batched_by_size(_distinct_texts(tables), lambda piece: piece[1].nbytes, _BYTES):
+        if secrets := find_secrets(pa.concat_arrays([texts for _, texts in batch]), key):
+            masked |= secrets
+            hits = pa.array(list(secrets), pa.large_binary())
+            affected.update(at for at, texts in batch if pc.any(pc.is_in(texts, hits)).as_py())
+    if not masked:
         return tables
     originals = pa.array(list(masked), pa.string())
     tables = dict(tables)
     found: set[tuple[str, str]] = set()
-    for (name, column), texts in columns.items():
-        if pc.any(pc.is_in(originals.cast(pa.large_binary()), texts)).as_py():
-            table = tables[name]
-            values = _replaced(table[column], table["path"], masked, originals, found)
-            tables[name] = table.set_column(table.column_names.index(column), column, values)
+    for name, column in affected:
+        table = tables[name]
+        values = _replaced(table[column], table["path"], masked, originals, found)
+        tables[name] = table.set_column(table.column_names.index(column), column, values)
     rows = [{"path": path, "mask": mask} for path, mask in sorted(found)]
     return tables | {"masks": pa.Table.from_pylist(rows, tables["masks"].schema)}
+
+
+def _distinct_texts(tables: Tables) -> Iterator[tuple[tuple[str, str], pa.Array]]:
+    """Yield each table's and column's name with some of its texts, until all have come."""
+    for name, table in tables.items():
+        for column in _text_columns(table):
+            chunks = _texts_in(table[column]).chunks
+            for some in batched_by_size(chunks, pa.Array.get_total_buffer_size, _BYTES):
+                texts = pc.unique(pa.chunked_array(some)).drop_null()
+                yield (name, column), texts.cast(pa.large_binary())
 
 
 def _text_columns(table: pa.Table) -> Iterator[str]:

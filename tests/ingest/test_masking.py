@@ -4,6 +4,7 @@ import json
 import random
 
 import duckdb
+import pyarrow as pa
 import pytest
 
 from tests.cases.secret_cases import IN_CONTEXT, KEYS, PEM_LINES, PRIVATE_KEY, random_text
@@ -136,6 +137,15 @@ def test_no_raw_table_holds_it_whatever_the_format_unless_the_setting_keeps_it(t
         assert SECRET[:20] not in str(tables)
         assert set(tables.pop("masks")) == {(path, masked(SECRET)) for path in holding}
         assert list(map(len, tables.values())) == list(map(len, kept.values()))
+
+
+def test_the_size_of_the_searched_batches_changes_nothing(tmp_path, monkeypatch):
+    inputs = discover(write(tmp_path, FILES), ReadOptions())
+    parts = [read_job([found], ReadOptions(), None) for found in inputs]
+    tables = {name: pa.concat_tables(part[name] for part in parts) for name in parts[0]}
+    at_once = mask_tables(tables, KEY)
+    monkeypatch.setattr("tracemart.ingest.masking.tables._BYTES", 1)
+    assert mask_tables(tables, KEY) == at_once != tables
 
 
 @pytest.mark.skipif(not (ROOT / "data").exists(), reason="needs the public data")
