@@ -17,6 +17,7 @@ from ..readers.plugins import installed_plugins
 from ..source import Format
 from ..storage.local import LOCAL, Storage
 from ..streaming.big_file import is_big
+from ..streaming.nearby_spans import WrongGuess
 from ..streaming.stream import StreamFailed, stream_file
 from ..workers.pool import (
     map_in_workers,
@@ -166,16 +167,21 @@ def _stream(
     options: ReadOptions,
     batch_sizes: BatchSizes,
     on_read: Callable[[int], object],
+    may_guess: bool = True,
 ) -> Input | None:
     """Insert a big file's rows and return None, or return the input if it is to be read whole."""
     if not is_big(found, batch_sizes.chunk_bytes):
         return found
     try:
         with temporary_folder() as folder:
+            size = batch_sizes.chunk_bytes
             batches = stream_file(
-                found, options, Path(folder), map_in_workers, batch_sizes.chunk_bytes
+                found, options, Path(folder), map_in_workers, size, may_guess=may_guess
             )
             _insert_while_reading(insert, batches, batch_sizes, on_read)
+    except WrongGuess:
+        _delete(connection, [found.path])
+        return _stream(connection, insert, found, options, batch_sizes, on_read, may_guess=False)
     except StreamFailed as failure:
         _delete(connection, [found.path])
         return found._replace(not_streamed=failure.reason)
