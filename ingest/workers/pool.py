@@ -31,7 +31,12 @@ KILLED_FOR_MEMORY = (
 )
 
 _POOL_LOCK = threading.Lock()
-_SAFE_PATH = "PYTHONSAFEPATH"
+_ENVIRONMENT = {
+    # Workers must not import from the current folder, which may be a download.
+    "PYTHONSAFEPATH": "1",
+    # On import, NumPy would start a thread for each core, and they spin for a while.
+    "OPENBLAS_NUM_THREADS": "1",
+}
 
 
 class WorkerKilled(TracemartError):
@@ -90,15 +95,15 @@ def stop_workers() -> None:
 
 @contextmanager
 def _pool_in_use() -> Iterator[_Pool]:
-    """Yield the pool. Its workers can't import from the current folder, which may be a download."""
+    """Yield the pool. Any worker that it starts meanwhile gets the workers' environment."""
     with _POOL_LOCK:  # DuckDB calls from several threads
-        was_set = bool(os.environ.get(_SAFE_PATH))
-        os.environ[_SAFE_PATH] = "1"
+        added = {name: value for name, value in _ENVIRONMENT.items() if not os.environ.get(name)}
+        os.environ.update(added)
         try:
             yield _pool()
         finally:
-            if not was_set:
-                del os.environ[_SAFE_PATH]
+            for name in added:
+                del os.environ[name]
 
 
 @cache
