@@ -16,11 +16,12 @@ from ..options import ReadOptions
 from ..readers.plugins import installed_plugins
 from ..source import Format
 from ..storage.local import LOCAL, Storage
-from ..streaming.big_file import is_big
+from ..streaming.big_file import is_big, is_likely_streamed
 from ..streaming.nearby_spans import WrongGuess
 from ..streaming.stream import StreamFailed, stream_file
 from ..workers.pool import (
     map_in_workers,
+    start_workers,
     stop_workers,
     temporary_folder,
     without_garbage_collection,
@@ -75,6 +76,9 @@ def load(
     """
     read_with = f"{reader_version} {installed_plugins().version} {options!a}"
     last_read_with, stamps = _last_load(connection)
+    big = (found for found in inputs if is_likely_streamed(found, batch_sizes.chunk_bytes))
+    if any(read_with != last_read_with or stamps.get(found.path) != found.stamp for found in big):
+        start_workers(__name__)
     removed = sorted(stamps.keys() - {found.path for found in inputs})
     empty_tables = Batch().tables()
     has_deleted_rows = bool(stamps) and read_with != last_read_with

@@ -13,8 +13,9 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -68,6 +69,13 @@ def map_in_workers(function: Callable[[Job], Result], jobs: Iterable[Job]) -> It
         raise WorkerKilled(f"A worker process was killed, {KILLED_FOR_MEMORY}") from None
 
 
+def start_workers(module: str) -> None:
+    """Have the workers start and import a module, while this process prepares their jobs."""
+    with _pool_in_use() as pool, suppress(BrokenProcessPool):  # the first real job reports it
+        for _ in range(WORKERS):
+            pool.executor.submit(_import, module)
+
+
 def temporary_folder() -> tempfile.TemporaryDirectory[str]:
     """Return a folder for files that workers share. They remove it if this process is killed."""
     with _pool_in_use() as pool:
@@ -117,6 +125,10 @@ def _run_and_save(function: Callable[[Job], object], job: Job, folder: str) -> P
     # A few small cycles can hold on to much text, and the collector goes by counts of objects.
     gc.collect(1)
     return file
+
+
+def _import(module: str) -> None:
+    import_module(module)
 
 
 def _take(file: Path) -> Any:
