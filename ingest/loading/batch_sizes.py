@@ -10,10 +10,10 @@ Item = TypeVar("Item")
 @dataclass(frozen=True)
 class BatchSizes:
     # A worker is given small files in jobs of this many bytes, and a big file in chunks.
-    job_bytes: int = 2**19
+    job_bytes: int = 2**21
     chunk_bytes: int = 2**22
     # Below this many jobs, starting the workers costs more than they save.
-    jobs_for_workers: int = 16
+    jobs_for_workers: int = 4
     # This fills well over one and a half of a build's row groups with spans that have no text. With
     # emptier groups, DuckDB writes them all a second time to merge them.
     insert_bytes: int = 16 * 2**20

@@ -37,6 +37,8 @@ _ENVIRONMENT = {
     "PYTHONSAFEPATH": "1",
     # On import, NumPy would start a thread for each core, and they spin for a while.
     "OPENBLAS_NUM_THREADS": "1",
+    # glibc would hand a job's memory back to the system, and fault it in again for the next.
+    "MALLOC_TOP_PAD_": str(2**25),
 }
 
 
