@@ -59,14 +59,3 @@
         )
     {%- endif -%}
 {%- endmacro %}
-
-
-{# `dbt compile` leaves these out, so tracemart/build/planning.py asks for them here. #}
-{% macro all_deletions() -%}
-    {%- set deletions = {} -%}
-    {%- for node in (graph.nodes.values() if execute else [])
-        if node.config.materialized == 'tracemart_incremental' -%}
-        {%- do deletions.update({node.name: tracemart.drop_stale_rows(node)}) -%}
-    {%- endfor -%}
-    {{ tojson(deletions) }}
-{%- endmacro %}

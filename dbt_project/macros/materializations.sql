@@ -49,9 +49,24 @@
 {# dbt's `statement` would also write the SQL to target/run/, and target/compiled/ has it already. #}
 {% macro build_with(statements, type) %}
     {% do adapter.add_query(statements, auto_begin=false) %}
-    {% do store_raw_result('main', message='OK') %}
+    {% do tracemart.require_key(model) %}
+    {% do store_raw_result('main', message='OK', code=none, rows_affected=none) %}
     {{ return({'relations': [this.incorporate(type=type)]}) }}
 {% endmacro %}
+
+
+{# `dbt compile` leaves these out, so tracemart/build/planning.py asks for them here. #}
+{% macro other_statements() -%}
+    {%- set statements = {} -%}
+    {%- for node in (graph.nodes.values() if execute else []) -%}
+        {%- if node.config.materialized == 'tracemart_incremental' -%}
+            {%- do statements.update({node.name: {'deletion': tracemart.drop_stale_rows(node)}}) -%}
+        {%- elif node.config.get('unique_key') -%}
+            {%- do statements.update({node.name: {'key_test': tracemart.key_violations(node)}}) -%}
+        {%- endif -%}
+    {%- endfor -%}
+    {{ tojson(statements) }}
+{%- endmacro %}
 
 
 {# dbt's own knows only its own materialization. This one serves only our models. #}

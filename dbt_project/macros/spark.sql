@@ -102,7 +102,9 @@
 
 {# Spark builds afresh each time, with dbt's own materializations. #}
 {% materialization tracemart_table, adapter='spark' %}
-    {{ return(dbt.materialization_table_spark()) }}
+    {% set built = dbt.materialization_table_spark() %}
+    {% do tracemart.require_key(model) %}
+    {{ return(built) }}
 {% endmaterialization %}
 
 {% materialization tracemart_view, adapter='spark' %}

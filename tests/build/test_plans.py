@@ -2,13 +2,16 @@
 
 import os
 import shutil
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
 import duckdb
 import pytest
+import yaml
 
 from tests.comparing import marts_that_differ
+from tests.paths import REPOSITORY
 from tests.workspaces import (
     ONE_ANSWER,
     Built,
@@ -21,6 +24,7 @@ from tests.workspaces import (
     write,
 )
 from tracemart.build.plan import PlanFailed, load_plan, plan_file, run_plan
+from tracemart.build.udfs.registry import register_functions
 
 COMMENTS = """
     select table_name, column_name, columns.comment, tables.comment, data_type
@@ -73,7 +77,7 @@ def test_a_data_test_that_fails_under_the_plan_publishes_nothing(tmp_path):
         )
     before = published(built)
     write(tmp_path, {"tracemart.yml": "loops: {streak: 9}"})
-    assert_exit(tracemart("build", tmp_path), 1, "unchanged", "fct_answers_key")
+    assert_exit(tracemart("build", tmp_path), 1, "unchanged", "The key of", "is repeated or NULL")
     assert published(built) == before
 
 
@@ -100,3 +104,34 @@ def test_a_data_test_that_finds_rows_stops_the_plan(plan):
     failing = replace(next(step for step in plan if step.node.type == "test"), sql="select 1")
     with pytest.raises(PlanFailed, match=failing.node.name):
         run_plan(duckdb.connect(), [failing])
+
+
+@pytest.mark.parametrize(
+    ("rows", "is_key"),
+    [
+        ("('r', 'wrong'), ('r', 'gave_up'), ('s', 'wrong')", True),
+        ("('r', 'wrong'), ('r', 'wrong')", False),
+        ("('r', null)", False),
+    ],
+)
+def test_a_mart_whose_key_is_repeated_or_null_stops_the_plan(plan, rows, is_key):
+    mart = next(step for step in plan if step.node.name == "miss_reasons")
+    step = replace(mart, sql=f"from (values {rows}) as rows(run, miss_reason)")
+    connection = duckdb.connect().execute("attach ':memory:' as tracemart; use tracemart")
+    with nullcontext() if is_key else pytest.raises(PlanFailed, match="miss_reasons"):
+        run_plan(connection, [step])
+
+
+def test_every_mart_has_a_key_and_gives_the_columns_that_it_declares(demo, plan):
+    """dbt casts to the declared types, and a plan doesn't. So the casts must change nothing."""
+    files = sorted((REPOSITORY / "models" / "marts").glob("*/[!_]*.yml"))
+    marts = {step.node.name: step for step in plan if step.node.is_published}
+    assert sorted(marts) == sorted(file.stem for file in files)
+    with duckdb.connect(demo.root / ".tracemart" / "tracemart.duckdb", read_only=True) as working:
+        register_functions(working)
+        for file in files:
+            [declared] = yaml.safe_load(file.read_bytes())["models"]
+            casts = (f'null::{c["data_type"]} as "{c["name"]}"' for c in declared["columns"])
+            wanted, found = map(working.sql, (f"select {', '.join(casts)}", marts[file.stem].sql))
+            assert (found.columns, found.types) == (wanted.columns, wanted.types), file.stem
+            assert marts[file.stem].key_test

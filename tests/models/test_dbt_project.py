@@ -34,11 +34,12 @@ def test_docs_generate_and_every_mart_has_a_contract_a_key_and_descriptions(copy
     # These two files are what the command is for, and dbt documents their form.
     nodes = json.loads((DBT_TARGET / "manifest.json").read_text())["nodes"]
     catalog = json.loads((DBT_TARGET / "catalog.json").read_text())["nodes"]
-    keyed = {node.get("attached_node") for node in nodes.values() if node["name"].endswith("_key")}
     marts = {key: node for key, node in nodes.items() if node["path"].startswith("marts")}
     assert len(marts) == len(list((REPOSITORY / "models" / "marts").rglob("*.sql")))
     for key, mart in marts.items():
-        assert (mart["contract"]["enforced"], key in keyed) == (True, True), key
+        assert (mart["contract"]["enforced"], bool(mart["config"]["unique_key"])) == (True, True), (
+            key
+        )
         described = [name for name, column in mart["columns"].items() if column["description"]]
         assert described == list(catalog[key]["columns"])
 

@@ -38,6 +38,7 @@ class Step:
     sql: str
     incremental_sql: str | None = None
     deletion: str | None = None
+    key_test: str | None = None
 
 
 class PlanFailed(Exception):
@@ -104,13 +105,19 @@ def _run(connection: Connection, step: Step, has_table: bool) -> None:
     node = step.node
     relation = node.relation
     if node.type == "test":
-        if connection.execute(f"select 1 from ({step.sql}\n) limit 1").fetchall():
-            raise PlanFailed(node.name)
+        _require_no_rows(connection, step.sql, node)
     elif step.incremental_sql and has_table:
         connection.execute(f"{step.deletion}; insert into {relation} ({step.incremental_sql}\n)")
     else:
         kind = "view" if node.materialized == "tracemart_view" else "table"
         connection.execute(f"create or replace {kind} {relation} as ({step.sql}\n)")
+    if step.key_test:
+        _require_no_rows(connection, step.key_test, node)
+
+
+def _require_no_rows(connection: Connection, test: str, node: Node) -> None:
+    if connection.execute(f"select 1 from ({test}\n) limit 1").fetchall():
+        raise PlanFailed(node.name)
 
 
 def _checksum(content: bytes) -> bytes:

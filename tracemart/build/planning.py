@@ -15,7 +15,7 @@ _INCREMENTAL = (
     *("--select", "config.materialized:tracemart_incremental"),
     *("--indirect-selection", "empty"),
 )
-_ALL_DELETIONS = "{{ tracemart.all_deletions() }}"
+_OTHER_SQL = "{{ tracemart.other_statements() }}"
 
 
 def build_and_plan(options: list[str]) -> bool:
@@ -32,18 +32,18 @@ def build_and_plan(options: list[str]) -> bool:
     if not all(_is_plain(result.node) for result in results):
         return True
     compiled = []
-    for request in ((*_INCREMENTAL, "--full-refresh"), _INCREMENTAL, ("--inline", _ALL_DELETIONS)):
+    for request in ((*_INCREMENTAL, "--full-refresh"), _INCREMENTAL, ("--inline", _OTHER_SQL)):
         outcome = runner.invoke(["compile", *request, *options])
         if not outcome.success:
             return True
         # Each command overwrites the SQL in the nodes that the last one returned.
         compiled.append(_compiled_sql(outcome.result))
     afresh, incremental, inline = compiled
-    sql, deletions = sql | afresh, json.loads(inline["inline_query"])
+    sql, others = sql | afresh, json.loads(inline["inline_query"])
     nodes = {result.node.name: Node.from_result(result) for result in results}
     parents = _parents(results)
     save_plan(
-        [Step(nodes[n], parents[n], sql[n], incremental.get(n), deletions.get(n)) for n in nodes]
+        [Step(nodes[n], parents[n], sql[n], incremental.get(n), **others.get(n, {})) for n in nodes]
     )
     return True
 

@@ -2,8 +2,8 @@ models:
   - name: accuracy_by_level
     description: >-
       How accurate is each run at each level? One row per run and level.
-    data_tests:
-      - is_key: {name: accuracy_by_level_key, arguments: {columns: [run, level]}}
+    config:
+      unique_key: [run, level]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

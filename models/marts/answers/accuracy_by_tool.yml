@@ -2,8 +2,8 @@ models:
   - name: accuracy_by_tool
     description: >-
       How accurate is each run on the questions that need a tool? One row per run and tool.
-    data_tests:
-      - is_key: {name: accuracy_by_tool_key, arguments: {columns: [run, tool]}}
+    config:
+      unique_key: [run, tool]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

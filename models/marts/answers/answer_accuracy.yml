@@ -2,8 +2,8 @@ models:
   - name: answer_accuracy
     description: >-
       How accurate is each run? One row per run.
-    data_tests:
-      - is_key: {name: answer_accuracy_key, arguments: {columns: [run]}}
+    config:
+      unique_key: [run]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

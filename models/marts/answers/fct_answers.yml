@@ -3,8 +3,8 @@ models:
     description: >-
       Which answers were right, and why did the others miss? One row per run, task_id, trial and
       attempt.
-    data_tests:
-      - is_key: {name: fct_answers_key, arguments: {columns: [run, task_id, trial, attempt]}}
+    config:
+      unique_key: [run, task_id, trial, attempt]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

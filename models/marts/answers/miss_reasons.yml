@@ -2,8 +2,8 @@ models:
   - name: miss_reasons
     description: >-
       Why do answers miss? One row per run and miss_reason.
-    data_tests:
-      - is_key: {name: miss_reasons_key, arguments: {columns: [run, miss_reason]}}
+    config:
+      unique_key: [run, miss_reason]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

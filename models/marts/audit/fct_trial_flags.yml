@@ -2,8 +2,8 @@ models:
   - name: fct_trial_flags
     description: >-
       Which trials did the audit flag, and on what evidence? One row per run, trial_id and flag.
-    data_tests:
-      - is_key: {name: fct_trial_flags_key, arguments: {columns: [run, trial_id, flag]}}
+    config:
+      unique_key: [run, trial_id, flag]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

@@ -3,8 +3,8 @@ models:
     description: >-
       Which of a run's trials are copies, were never fairly run, or have gaps? One row per run and
       flag that occurs.
-    data_tests:
-      - is_key: {name: run_audit_key, arguments: {columns: [run, flag]}}
+    config:
+      unique_key: [run, flag]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

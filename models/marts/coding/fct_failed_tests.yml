@@ -3,8 +3,8 @@ models:
     description: >-
       Which of the grader's tests failed, and with what error? One row per session_id and
       test_number.
-    data_tests:
-      - is_key: {name: fct_failed_tests_key, arguments: {columns: [session_id, test_number]}}
+    config:
+      unique_key: [session_id, test_number]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

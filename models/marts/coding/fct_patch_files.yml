@@ -2,8 +2,8 @@ models:
   - name: fct_patch_files
     description: >-
       What did each submitted patch change? One row per session_id and path.
-    data_tests:
-      - is_key: {name: fct_patch_files_key, arguments: {columns: [session_id, path]}}
+    config:
+      unique_key: [session_id, path]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

@@ -3,10 +3,8 @@ models:
     description: >-
       What do comparisons of runs, and their caveats, go by? One row per run, basis, dataset and
       task_id. Unlike task_outcomes, it has a run's verdicts on both its answers and its sessions.
-    data_tests:
-      - is_key:
-          name: comparison_inputs_key
-          arguments: {columns: [run, basis, dataset, task_id]}
+    config:
+      unique_key: [run, basis, dataset, task_id]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

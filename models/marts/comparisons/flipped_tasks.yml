@@ -2,8 +2,8 @@ models:
   - name: flipped_tasks
     description: >-
       On which tasks do two runs differ? One row per run_a, run_b and task_id.
-    data_tests:
-      - is_key: {name: flipped_tasks_key, arguments: {columns: [run_a, run_b, task_id]}}
+    config:
+      unique_key: [run_a, run_b, task_id]
     columns:
       - {name: run_a, data_type: string, description: '{{ doc("run_a") }}'}
       - {name: run_b, data_type: string, description: '{{ doc("run_b") }}'}

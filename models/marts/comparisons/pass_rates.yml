@@ -2,8 +2,8 @@ models:
   - name: pass_rates
     description: >-
       Does a run succeed at least once, or every time, in k trials? One row per run and k.
-    data_tests:
-      - is_key: {name: pass_rates_key, arguments: {columns: [run, k]}}
+    config:
+      unique_key: [run, k]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

@@ -5,8 +5,8 @@ models:
       It is empty until a scored answer or a judged session has a time. Give each answer a
       started_at, such as 2025-01-31, or name the key that holds it in the setting keys.started_at.
       For the results of earlier builds, see run_history.
-    data_tests:
-      - is_key: {name: results_over_time_key, arguments: {columns: [run, day]}}
+    config:
+      unique_key: [run, day]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

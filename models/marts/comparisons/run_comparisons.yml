@@ -2,8 +2,8 @@ models:
   - name: run_comparisons
     description: >-
       Is one run really better than another? One row per run_a and run_b.
-    data_tests:
-      - is_key: {name: run_comparisons_key, arguments: {columns: [run_a, run_b]}}
+    config:
+      unique_key: [run_a, run_b]
     columns:
       - {name: run_a, data_type: string, description: '{{ doc("run_a") }}'}
       - {name: run_b, data_type: string, description: '{{ doc("run_b") }}'}

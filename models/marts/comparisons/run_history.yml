@@ -2,8 +2,8 @@ models:
   - name: run_history
     description: >-
       What did each run score in earlier builds? One row per run and entry.
-    data_tests:
-      - is_key: {name: run_history_key, arguments: {columns: [run, entry]}}
+    config:
+      unique_key: [run, entry]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - name: entry

@@ -2,8 +2,8 @@ models:
   - name: run_rankings
     description: >-
       How do the runs rank on each benchmark, and at what cost? One row per run.
-    data_tests:
-      - is_key: {name: run_rankings_key, arguments: {columns: [run]}}
+    config:
+      unique_key: [run]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

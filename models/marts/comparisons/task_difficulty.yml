@@ -2,8 +2,8 @@ models:
   - name: task_difficulty
     description: >-
       Which tasks are hard, and which does no run solve? One row per dataset and task_id.
-    data_tests:
-      - is_key: {name: task_difficulty_key, arguments: {columns: [dataset, task_id]}}
+    config:
+      unique_key: [dataset, task_id]
     columns:
       - {name: dataset, data_type: string, description: '{{ doc("dataset") }}'}
       - {name: task_id, data_type: string, description: '{{ doc("task_id") }}'}

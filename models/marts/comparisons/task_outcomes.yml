@@ -2,8 +2,8 @@ models:
   - name: task_outcomes
     description: >-
       How did each run do on each task, and which are flaky? One row per run, dataset and task_id.
-    data_tests:
-      - is_key: {name: task_outcomes_key, arguments: {columns: [run, dataset, task_id]}}
+    config:
+      unique_key: [run, dataset, task_id]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

@@ -2,8 +2,8 @@ models:
   - name: dim_runs
     description: >-
       Which runs are there? One row per run.
-    data_tests:
-      - is_key: {name: dim_runs_key, arguments: {columns: [run]}}
+    config:
+      unique_key: [run]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

@@ -2,8 +2,8 @@ models:
   - name: dim_tasks
     description: >-
       Which tasks are there, and what are their right answers? One row per dataset and task_id.
-    data_tests:
-      - is_key: {name: dim_tasks_key, arguments: {columns: [dataset, task_id]}}
+    config:
+      unique_key: [dataset, task_id]
     columns:
       - {name: dataset, data_type: string, description: '{{ doc("dataset") }}'}
       - {name: task_id, data_type: string, description: '{{ doc("task_id") }}'}

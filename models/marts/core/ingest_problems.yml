@@ -2,8 +2,8 @@ models:
   - name: ingest_problems
     description: >-
       What was wrong with the inputs? One row per problem_number.
-    data_tests:
-      - is_key: {name: ingest_problems_key, arguments: {columns: [problem_number]}}
+    config:
+      unique_key: [problem_number]
     columns:
       - name: problem_number
         data_type: bigint

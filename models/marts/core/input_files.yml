@@ -2,8 +2,8 @@ models:
   - name: input_files
     description: >-
       What became of each file in the workspace? One row per path.
-    data_tests:
-      - is_key: {name: input_files_key, arguments: {columns: [path]}}
+    config:
+      unique_key: [path]
     columns:
       - {name: path, data_type: string, description: '{{ doc("path") }}'}
       - name: format

@@ -2,8 +2,8 @@ models:
   - name: source_totals
     description: >-
       Do our figures agree with the totals that the files state? One row per run, path and measure.
-    data_tests:
-      - is_key: {name: source_totals_key, arguments: {columns: [run, path, measure]}}
+    config:
+      unique_key: [run, path, measure]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

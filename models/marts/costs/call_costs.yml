@@ -2,8 +2,8 @@ models:
   - name: call_costs
     description: >-
       Which models, agents and tools are slow or costly? One row per run, dimension and name.
-    data_tests:
-      - is_key: {name: call_costs_key, arguments: {columns: [run, dimension, name]}}
+    config:
+      unique_key: [run, dimension, name]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

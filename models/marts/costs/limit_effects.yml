@@ -2,8 +2,8 @@ models:
   - name: limit_effects
     description: >-
       What would a limit on calls or on cost have lost and saved? One row per run, measure and cap.
-    data_tests:
-      - is_key: {name: limit_effects_key, arguments: {columns: [run, measure, cap]}}
+    config:
+      unique_key: [run, measure, cap]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

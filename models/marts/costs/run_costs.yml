@@ -3,8 +3,8 @@ models:
     description: >-
       What does each run cost in tokens, time and money, per session and in all? One row per run.
       In a run that has only answers, each answer stands for a session.
-    data_tests:
-      - is_key: {name: run_costs_key, arguments: {columns: [run]}}
+    config:
+      unique_key: [run]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

@@ -2,8 +2,8 @@ models:
   - name: cause_rates
     description: >-
       Why did a run fail, and how far can each cause be believed? One row per run and cause.
-    data_tests:
-      - is_key: {name: cause_rates_key, arguments: {columns: [run, cause]}}
+    config:
+      unique_key: [run, cause]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

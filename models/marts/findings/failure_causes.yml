@@ -3,10 +3,9 @@ models:
     description: >-
       Which tools and arguments did a run fail on, and do its successes show the same? One row per
       run, cause, tool and argument.
-    data_tests:
-      - is_key:
-          name: failure_causes_key
-          arguments: {columns: [run, cause, tool, argument], may_be_null: [tool, argument]}
+    config:
+      unique_key: [run, cause, tool, argument]
+      meta: {may_be_null: [tool, argument]}
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

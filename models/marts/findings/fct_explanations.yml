@@ -2,8 +2,8 @@ models:
   - name: fct_explanations
     description: >-
       What is each session's first finding, and what was it compared with? One row per session_id.
-    data_tests:
-      - is_key: {name: fct_explanations_key, arguments: {columns: [session_id]}}
+    config:
+      unique_key: [session_id]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

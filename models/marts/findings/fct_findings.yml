@@ -3,8 +3,8 @@ models:
     description: >-
       What went wrong in a session, or differed from what was expected? Successes and unjudged
       sessions have findings too. One row per session_id and rank.
-    data_tests:
-      - is_key: {name: fct_findings_key, arguments: {columns: [session_id, rank]}}
+    config:
+      unique_key: [session_id, rank]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

@@ -3,8 +3,8 @@ models:
     description: >-
       How often do failures and successes have each of your own labels, such as a judge's kind of
       failure? One row per run, name and label.
-    data_tests:
-      - is_key: {name: label_rates_key, arguments: {columns: [run, name, label]}}
+    config:
+      unique_key: [run, name, label]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

@@ -3,8 +3,8 @@ models:
     description: >-
       Which findings were left out, because the successes of other tasks show them too? One row
       per session_id and rank.
-    data_tests:
-      - is_key: {name: muted_findings_key, arguments: {columns: [session_id, rank]}}
+    config:
+      unique_key: [session_id, rank]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

@@ -2,8 +2,8 @@ models:
   - name: tool_classes
     description: >-
       Which tools were taken to read and which to write, and why? One row per run and tool.
-    data_tests:
-      - is_key: {name: tool_classes_key, arguments: {columns: [run, tool]}}
+    config:
+      unique_key: [run, tool]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

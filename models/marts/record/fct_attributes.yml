@@ -2,8 +2,8 @@ models:
   - name: fct_attributes
     description: >-
       What metadata does each session or answer have? One row per subject_id and name.
-    data_tests:
-      - is_key: {name: fct_attributes_key, arguments: {columns: [subject_id, name]}}
+    config:
+      unique_key: [subject_id, name]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

@@ -2,8 +2,8 @@ models:
   - name: fct_messages
     description: >-
       What was said in each session? One row per session_id, message_index and part.
-    data_tests:
-      - is_key: {name: fct_messages_key, arguments: {columns: [session_id, message_index, part]}}
+    config:
+      unique_key: [session_id, message_index, part]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

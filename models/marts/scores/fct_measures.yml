@@ -3,8 +3,8 @@ models:
     description: >-
       What one number does each session or answer have for each score and measure? One row per
       subject_id and name.
-    data_tests:
-      - is_key: {name: fct_measures_key, arguments: {columns: [subject_id, name]}}
+    config:
+      unique_key: [subject_id, name]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

@@ -3,8 +3,8 @@ models:
     description: >-
       Which scores were given to each session or answer? One row per subject_id and
       score_number.
-    data_tests:
-      - is_key: {name: fct_scores_key, arguments: {columns: [subject_id, score_number]}}
+    config:
+      unique_key: [subject_id, score_number]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

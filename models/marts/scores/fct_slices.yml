@@ -2,8 +2,8 @@ models:
   - name: fct_slices
     description: >-
       Which slices does each session or answer fall in? One row per subject_id, attribute and value.
-    data_tests:
-      - is_key: {name: fct_slices_key, arguments: {columns: [subject_id, attribute, value]}}
+    config:
+      unique_key: [subject_id, attribute, value]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

@@ -3,8 +3,8 @@ models:
     description: >-
       Do two runs really differ on a score, or in tokens, cost or time? One row per run_a, run_b and
       name.
-    data_tests:
-      - is_key: {name: score_comparisons_key, arguments: {columns: [run_a, run_b, name]}}
+    config:
+      unique_key: [run_a, run_b, name]
     columns:
       - {name: run_a, data_type: string, description: '{{ doc("run_a") }}'}
       - {name: run_b, data_type: string, description: '{{ doc("run_b") }}'}

@@ -2,8 +2,8 @@ models:
   - name: score_summaries
     description: >-
       What is each run's mean on each score, and how sure is it? One row per run and name.
-    data_tests:
-      - is_key: {name: score_summaries_key, arguments: {columns: [run, name]}}
+    config:
+      unique_key: [run, name]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

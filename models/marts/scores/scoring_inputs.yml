@@ -2,8 +2,8 @@ models:
   - name: scoring_inputs
     description: >-
       What does a scorer of your own need to judge each session or answer? One row per subject_id.
-    data_tests:
-      - is_key: {name: scoring_inputs_key, arguments: {columns: [subject_id]}}
+    config:
+      unique_key: [subject_id]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

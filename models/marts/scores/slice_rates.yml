@@ -3,8 +3,8 @@ models:
     description: >-
       How does each run do on each category, language, level or question type? One row per run,
       attribute and value.
-    data_tests:
-      - is_key: {name: slice_rates_key, arguments: {columns: [run, attribute, value]}}
+    config:
+      unique_key: [run, attribute, value]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

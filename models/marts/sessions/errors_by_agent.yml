@@ -2,8 +2,8 @@ models:
   - name: errors_by_agent
     description: >-
       Which agents do errors happen in? One row per run, agent and kind.
-    data_tests:
-      - is_key: {name: errors_by_agent_key, arguments: {columns: [run, agent, kind]}}
+    config:
+      unique_key: [run, agent, kind]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

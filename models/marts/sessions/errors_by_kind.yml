@@ -2,8 +2,8 @@ models:
   - name: errors_by_kind
     description: >-
       Which kinds of span do errors happen in? One row per run and kind.
-    data_tests:
-      - is_key: {name: errors_by_kind_key, arguments: {columns: [run, kind]}}
+    config:
+      unique_key: [run, kind]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

@@ -2,8 +2,8 @@ models:
   - name: errors_by_location
     description: >-
       Where in the tree do errors happen? One row per run, error_location, kind and name.
-    data_tests:
-      - is_key: {name: errors_by_location_key, arguments: {columns: [run, error_location, kind, name]}}
+    config:
+      unique_key: [run, error_location, kind, name]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

@@ -2,8 +2,8 @@ models:
   - name: errors_by_type
     description: >-
       Which types of error happen? One row per run and error_type.
-    data_tests:
-      - is_key: {name: errors_by_type_key, arguments: {columns: [run, error_type]}}
+    config:
+      unique_key: [run, error_type]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

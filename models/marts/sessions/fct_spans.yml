@@ -2,8 +2,8 @@ models:
   - name: fct_spans
     description: >-
       What happened in each session, step by step? One row per session_id and span_id.
-    data_tests:
-      - is_key: {name: fct_spans_key, arguments: {columns: [session_id, span_id]}}
+    config:
+      unique_key: [session_id, span_id]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

@@ -2,8 +2,8 @@ models:
   - name: program_stats
     description: >-
       Which programs do agents run in their shell, and which fail? One row per run and program.
-    data_tests:
-      - is_key: {name: program_stats_key, arguments: {columns: [run, program]}}
+    config:
+      unique_key: [run, program]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

@@ -2,8 +2,8 @@ models:
   - name: retry_recovery
     description: >-
       How often does a retry succeed? One row per run, kind, name and retry_attempt.
-    data_tests:
-      - is_key: {name: retry_recovery_key, arguments: {columns: [run, kind, name, retry_attempt]}}
+    config:
+      unique_key: [run, kind, name, retry_attempt]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

@@ -2,8 +2,8 @@ models:
   - name: retry_stats
     description: >-
       How often does each run retry, and fail? One row per run.
-    data_tests:
-      - is_key: {name: retry_stats_key, arguments: {columns: [run]}}
+    config:
+      unique_key: [run]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

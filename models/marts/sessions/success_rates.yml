@@ -2,8 +2,8 @@ models:
   - name: success_rates
     description: >-
       How often does each run succeed? One row per run.
-    data_tests:
-      - is_key: {name: success_rates_key, arguments: {columns: [run]}}
+    config:
+      unique_key: [run]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

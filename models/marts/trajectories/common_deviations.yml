@@ -3,8 +3,8 @@ models:
     description: >-
       How do runs most often leave the reference, and do those sessions fail more? One row per
       run, status and step.
-    data_tests:
-      - is_key: {name: common_deviations_key, arguments: {columns: [run, status, step]}}
+    config:
+      unique_key: [run, status, step]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

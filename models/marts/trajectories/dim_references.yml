@@ -2,8 +2,8 @@ models:
   - name: dim_references
     description: >-
       Which reference trajectories are there? One row per reference_id.
-    data_tests:
-      - is_key: {name: dim_references_key, arguments: {columns: [reference_id]}}
+    config:
+      unique_key: [reference_id]
     columns:
       - name: reference_id
         data_type: string

@@ -3,8 +3,8 @@ models:
     description: >-
       Which steps of each session matched its variant, and which did not? One row per session_id
       and step_number.
-    data_tests:
-      - is_key: {name: fct_alignments_key, arguments: {columns: [session_id, step_number]}}
+    config:
+      unique_key: [session_id, step_number]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

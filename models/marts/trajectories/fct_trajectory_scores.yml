@@ -2,8 +2,8 @@ models:
   - name: fct_trajectory_scores
     description: >-
       How close did each session stay to its reference? One row per session_id.
-    data_tests:
-      - is_key: {name: fct_trajectory_scores_key, arguments: {columns: [session_id]}}
+    config:
+      unique_key: [session_id]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

@@ -3,8 +3,8 @@ models:
     description: >-
       Where do sessions first leave the reference? One row per run, after_step,
       expected_step and actual_step.
-    data_tests:
-      - is_key: {name: first_divergences_key, arguments: {columns: [run, after_step, expected_step, actual_step]}}
+    config:
+      unique_key: [run, after_step, expected_step, actual_step]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

@@ -2,8 +2,8 @@ models:
   - name: path_diversity
     description: >-
       How varied are the paths that each run takes? One row per run.
-    data_tests:
-      - is_key: {name: path_diversity_key, arguments: {columns: [run]}}
+    config:
+      unique_key: [run]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

@@ -3,8 +3,8 @@ models:
     description: >-
       Which step follows which in the paths really taken? One row per run, detail, from_step,
       to_step and departs.
-    data_tests:
-      - is_key: {name: path_moves_key, arguments: {columns: [run, detail, from_step, to_step, departs]}}
+    config:
+      unique_key: [run, detail, from_step, to_step, departs]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

@@ -2,8 +2,8 @@ models:
   - name: target_tool_use
     description: >-
       Does each target tool get called, and does it work? One row per run and tool.
-    data_tests:
-      - is_key: {name: target_tool_use_key, arguments: {columns: [run, tool]}}
+    config:
+      unique_key: [run, tool]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

@@ -2,8 +2,8 @@ models:
   - name: trajectory_metrics
     description: >-
       How close does each run stay to its reference? One row per run.
-    data_tests:
-      - is_key: {name: trajectory_metrics_key, arguments: {columns: [run]}}
+    config:
+      unique_key: [run]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

@@ -3,8 +3,8 @@ models:
     description: >-
       Which variants of the reference does each run choose? One row per run, reference_id and
       variant_id.
-    data_tests:
-      - is_key: {name: variant_choices_key, arguments: {columns: [run, reference_id, variant_id]}}
+    config:
+      unique_key: [run, reference_id, variant_id]
     columns:
       - {name: run, data_type: string, description: '{{ doc("run") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}

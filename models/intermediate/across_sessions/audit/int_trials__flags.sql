@@ -4,12 +4,20 @@ with sessions as (
     select * from {{ ref('int_sessions') }}
 ),
 
--- Long answers would be slow to sort.
+repeated_runs as (
+    select distinct run from {{ ref('int_answers') }}
+    where not is_counted
+),
+
+-- Long answers would be slow to sort, and only a run that has several attempts compares them.
 digested as (
     select
-        *,
-        md5(coalesce(predicted_answer, '')) as answer_digest
-    from {{ ref('int_answers') }}
+        answers.*,
+        case
+            when repeated_runs.run is not null then md5(coalesce(answers.predicted_answer, ''))
+        end as answer_digest
+    from {{ ref('int_answers') }} as answers
+    left join repeated_runs on answers.run = repeated_runs.run
 ),
 
 answers as (
