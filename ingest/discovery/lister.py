@@ -2,11 +2,13 @@
 
 import hashlib
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from ..loading.batch_sizes import batched_by_size
 from ..options import ReadOptions, SuccessRule
 from ..readers import suffixes
 from ..readers.plugins import installed_plugins
@@ -14,7 +16,7 @@ from ..readers.results_tree.session import SessionFolder
 from ..rows import Problem
 from ..source import suffix_of
 from ..storage.local import LOCAL, Entry, Storage
-from ..workers.pool import without_garbage_collection
+from ..workers.pool import map_in_workers, without_garbage_collection
 from .bundles import bundles_in
 from .inputs import Input, Role
 from .listing import Entries, Listing, clean_name, is_folder
@@ -22,6 +24,7 @@ from .walking import LINKED, ORDINARY, UNCLEAR, Folder, WalkUpdate, walk
 
 TRACE_FILE = "execution_path.md"
 SESSIONS_FOLDER = "test_results"
+_FOLDERS_OF_A_JOB, _JOBS_FOR_WORKERS = 1000, 10
 
 
 class _Run(NamedTuple):
@@ -32,8 +35,9 @@ class _Run(NamedTuple):
 
 
 @without_garbage_collection()
-def discover(workspace: Path, options: ReadOptions) -> list[Input]:
-    lister = Lister(workspace.resolve(), options)
+def discover(workspace: Path, options: ReadOptions, *, in_workers: bool = False) -> list[Input]:
+    """Return the inputs by path. With `in_workers`, they list any great number of sessions."""
+    lister = (_SharingLister if in_workers else Lister)(workspace.resolve(), options)
     walk(str(lister.root), lister.list_folders)
     lister.add_declared()
     return sorted(lister.inputs.values(), key=lambda found: found.path)
@@ -179,9 +183,16 @@ class Lister:
         self._update.projects.add(folder.parent.name)
         self._add_entries([entry for entry in entries if not is_folder(entry)])
         run = self._run_at(folder.parent, in_tree=True)
-        for entry in filter(is_folder, entries):
-            if not entry.is_symlink() or Path(entry).resolve().parent != folder.resolve():
-                self._add_session(run, entry, self._list(entry))
+        sessions = [
+            entry
+            for entry in filter(is_folder, entries)
+            if not entry.is_symlink() or Path(entry).resolve().parent != folder.resolve()
+        ]
+        self.add_session_folders(run, sessions)
+
+    def add_session_folders(self, run: _Run, folders: Sequence[Path | Entry]) -> None:
+        for folder in folders:
+            self._add_session(run, folder, self._list(folder))
 
     def _run_at(self, folder: Path, *, in_tree: bool) -> _Run:
         project, model = clean_name(folder.name), clean_name(folder.parent.name)
@@ -223,6 +234,26 @@ class Lister:
         except OSError as error:
             return f"error {error.errno} {facts}", 0, False
         return f"{stamp} {facts}", size, True
+
+
+class _SharingLister(Lister):
+    """Folders that the system hasn't cached take a wait each, and workers wait side by side."""
+
+    def add_session_folders(self, run: _Run, folders: Sequence[Path | Entry]) -> None:
+        jobs = list(batched_by_size(map(os.fspath, folders), lambda _: 1, _FOLDERS_OF_A_JOB))
+        if len(jobs) < _JOBS_FOR_WORKERS:
+            super().add_session_folders(run, folders)
+            return
+        for inputs in map_in_workers(partial(_list_sessions, self.root, self.options, run), jobs):
+            self.inputs |= inputs
+
+
+def _list_sessions(
+    root: Path, options: ReadOptions, run: _Run, folders: list[str]
+) -> dict[str, Input]:
+    lister = Lister(root, options)
+    lister.add_session_folders(run, list(map(Path, folders)))
+    return lister.inputs
 
 
 def _named(entries: Entries, name: str) -> Entry | None:

@@ -1,16 +1,15 @@
 """Bring the raw tables up to date with a workspace, reading only what changed."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from ..discovery.inputs import Input
-from ..masking.tables import mask_tables
 from ..normalising.names import name_cleaner
 from ..options import ReadOptions
 from ..readers.plugins import installed_plugins
@@ -28,6 +27,7 @@ from ..workers.pool import (
 )
 from ..workers.table_transfer import Tables, map_tables_in_workers
 from .batch_sizes import DEFAULT_BATCH_SIZES, BatchSizes, batched_by_size
+from .inserting import Inserter
 from .outlines import Templates
 from .raw_tables import Batch, file_row, schema_of, to_arrow
 from .reading import ReadResult, finish_rows, read_input, unexpected_failure
@@ -76,36 +76,42 @@ def load(
     """
     read_with = f"{reader_version} {installed_plugins().version} {options!a}"
     last_read_with, stamps = _last_load(connection)
-    big = (found for found in inputs if is_likely_streamed(found, batch_sizes.chunk_bytes))
-    if any(read_with != last_read_with or stamps.get(found.path) != found.stamp for found in big):
+    is_afresh = read_with != last_read_with
+    changed = [found for found in inputs if is_afresh or stamps.get(found.path) != found.stamp]
+    if _needs_workers(changed, batch_sizes):
         start_workers(__name__)
     removed = sorted(stamps.keys() - {found.path for found in inputs})
     empty_tables = Batch().tables()
-    has_deleted_rows = bool(stamps) and read_with != last_read_with
-    if read_with != last_read_with:
+    has_deleted_rows = bool(stamps) and is_afresh
+    if is_afresh:
         for name, table in (
             empty_tables | {"last_load": pa.table({"read_with": [read_with]})}
         ).items():
             _replace_table(connection, name, table)
         stamps = {}
-    changed = [found for found in inputs if stamps.get(found.path) != found.stamp]
     outdated = removed + [found.path for found in changed if found.path in stamps]
     has_deleted_rows |= _delete(connection, outdated)
-    insert = partial(_insert, connection, mask_key if options.mask_secrets else None)
+    inserter = Inserter(
+        connection, mask_key if options.mask_secrets else None, batch_sizes.insert_bytes
+    )
 
-    def on_read(more: int) -> None:
-        on_progress(more, len(changed))
+    def insert(batches: Iterable[Tables]) -> None:
+        for tables in batches:
+            on_progress(len(tables["files"]), len(changed))
+            inserter.add(tables)
+
+    def discard(path: str) -> None:
+        inserter.flush()
+        _delete(connection, [path])
 
     try:
-        left = [
-            _stream(connection, insert, found, options, batch_sizes, on_read) for found in changed
-        ]
-        jobs = list(split_into_jobs(filter(None, left), batch_sizes))
-        read = partial(read_job, options=options, reference_format=reference_format)
-        batches = (map_tables_in_workers if len(jobs) >= batch_sizes.jobs_for_workers else map)(
-            read, jobs
-        )
-        _insert_while_reading(insert, batches, batch_sizes, on_read)
+        with inserter:
+            left = [_stream(found, options, batch_sizes, insert, discard) for found in changed]
+            jobs = list(split_into_jobs(filter(None, left), batch_sizes))
+            read = partial(read_job, options=options, reference_format=reference_format)
+            is_shared = len(jobs) >= batch_sizes.jobs_for_workers
+            insert((map_tables_in_workers if is_shared else map)(read, jobs))
+            inserter.flush()
     finally:
         stop_workers()
     pa.default_memory_pool().release_unused()  # this process lives on while dbt runs
@@ -136,6 +142,7 @@ def read_job(
     storage: Storage = LOCAL,
 ) -> dict[str, pa.Table]:
     clean_name = name_cleaner(options.name_rules)
+    storage.prefetch(found.file for found in inputs if found.session and found.file)
     templates = Templates(partial(finish_rows, None, options=options))
     readings = [
         (found, read_input(found, options, reference_format, storage, templates.finish_or_expand))
@@ -164,30 +171,35 @@ def _to_tables(
     return batch.tables()
 
 
+def _needs_workers(inputs: list[Input], batch_sizes: BatchSizes) -> bool:
+    jobs = islice(split_into_jobs(inputs, batch_sizes), batch_sizes.jobs_for_workers)
+    return len(list(jobs)) == batch_sizes.jobs_for_workers or any(
+        is_likely_streamed(found, batch_sizes.chunk_bytes) for found in inputs
+    )
+
+
 def _stream(
-    connection: "DuckDBPyConnection",
-    insert: Callable[[list[Tables]], None],
     found: Input,
     options: ReadOptions,
     batch_sizes: BatchSizes,
-    on_read: Callable[[int], object],
+    insert: Callable[[Iterable[Tables]], None],
+    discard: Callable[[str], None],
     may_guess: bool = True,
 ) -> Input | None:
     """Insert a big file's rows and return None, or return the input if it is to be read whole."""
-    if not is_big(found, batch_sizes.chunk_bytes):
+    size = batch_sizes.chunk_bytes
+    if not is_big(found, size):
         return found
     try:
         with temporary_folder() as folder:
-            size = batch_sizes.chunk_bytes
-            batches = stream_file(
-                found, options, Path(folder), map_in_workers, size, may_guess=may_guess
+            insert(
+                stream_file(found, options, Path(folder), map_in_workers, size, may_guess=may_guess)
             )
-            _insert_while_reading(insert, batches, batch_sizes, on_read)
     except WrongGuess:
-        _delete(connection, [found.path])
-        return _stream(connection, insert, found, options, batch_sizes, on_read, may_guess=False)
+        discard(found.path)
+        return _stream(found, options, batch_sizes, insert, discard, may_guess=False)
     except StreamFailed as failure:
-        _delete(connection, [found.path])
+        discard(found.path)
         return found._replace(not_streamed=failure.reason)
     return None
 
@@ -210,43 +222,6 @@ def _last_load(connection: "DuckDBPyConnection") -> tuple[str | None, dict[str, 
         return None, {}
     [(read_with,)] = connection.execute("select read_with from raw.last_load").fetchall()
     return read_with, dict(connection.execute("select path, stamp from raw.files").fetchall())
-
-
-def _insert_while_reading(
-    insert: Callable[[list[Tables]], None],
-    batches: Iterable[dict[str, pa.Table]],
-    batch_sizes: BatchSizes,
-    on_read: Callable[[int], object],
-) -> None:
-    """Insert the batches from a thread, one insert at a time, so that workers never wait for it."""
-    waiting: list[dict[str, pa.Table]] = []
-    waiting_bytes = 0
-    with ThreadPoolExecutor(1) as inserter:
-        inserting: Future[None] | None = None
-        for tables in batches:
-            on_read(len(tables["files"]))
-            waiting.append(tables)
-            waiting_bytes += sum(table.get_total_buffer_size() for table in tables.values())
-            if waiting_bytes > batch_sizes.insert_bytes:
-                if inserting:
-                    inserting.result()
-                inserting = inserter.submit(insert, waiting)
-                waiting, waiting_bytes = [], 0
-    if inserting:
-        inserting.result()
-    insert(waiting)
-
-
-def _insert(
-    connection: "DuckDBPyConnection", mask_key: bytes | None, batches: list[Tables]
-) -> None:
-    if not batches:
-        return
-    tables = {name: pa.concat_tables(batch[name] for batch in batches) for name in batches[0]}
-    for name, rows in (mask_tables(tables, mask_key) if mask_key else tables).items():
-        if len(rows):
-            # A registered table would stay in memory until the transaction ends.
-            connection.from_arrow(rows).insert_into(f"raw.{name}")
 
 
 def _replace_table(connection: "DuckDBPyConnection", name: str, content: pa.Table) -> None:

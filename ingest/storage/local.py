@@ -3,7 +3,9 @@
 import io
 import os
 import stat
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Protocol
 
 from ..limits import MAX_FILE_BYTES, too_large
@@ -36,6 +38,17 @@ class Storage:
         """Return the file's stamp, a text that changes with its content, and its size."""
         status = os.stat(file)  # noqa: PTH116  # pathlib costs more than a small file's reading
         return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}", status.st_size
+
+    def prefetch(self, files: Iterable[str]) -> None:
+        """Have the system fetch small files together, which would else take a wait each."""
+        if sys.platform == "linux":
+            for file in files:
+                with suppress(OSError):
+                    descriptor = os.open(file, os.O_RDONLY | os.O_NONBLOCK)
+                    try:
+                        os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_WILLNEED)
+                    finally:
+                        os.close(descriptor)
 
     def read(self, file: str) -> bytes:
         status = os.stat(file)  # noqa: PTH116

@@ -3,6 +3,7 @@
 import errno
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,6 +53,9 @@ class RemoteStorage(Storage):
     def stamp(self, file: os.PathLike[str]) -> tuple[str, int]:
         info = file.info if isinstance(file, _RemoteEntry) else self._info(os.fspath(file))
         return f"{info.size} {info.mtime_ns}", info.size or 0
+
+    def prefetch(self, files: Iterable[str]) -> None:
+        """Do nothing, since the system has no cache of remote files."""
 
     def read(self, file: str) -> bytes:
         with self._file_system.open_input_file(file) as stream:

@@ -1,5 +1,6 @@
 """A pool of worker processes, for work that holds the GIL."""
 
+import atexit
 import gc
 import multiprocessing
 import os
@@ -37,8 +38,6 @@ _ENVIRONMENT = {
     "PYTHONSAFEPATH": "1",
     # On import, NumPy would start a thread for each core, and they spin for a while.
     "OPENBLAS_NUM_THREADS": "1",
-    # glibc would hand a job's memory back to the system, and fault it in again for the next.
-    "MALLOC_TOP_PAD_": str(2**25),
 }
 
 
@@ -141,6 +140,7 @@ def _take(file: Path) -> Any:
 
 def _start_worker(folder: str) -> None:
     gc.set_threshold(200_000, 20)  # the work makes many objects and next to no cycles
+    atexit.register(os._exit, 0)  # the parent would wait while each object is freed
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report
     threading.Thread(target=_exit_with_parent, args=(folder,), daemon=True).start()
 

@@ -36,7 +36,7 @@ class NoResults(TracemartError):
 
 
 def list_inputs(workspace: Workspace) -> list[Input]:
-    inputs = discover(workspace.root, workspace.settings.read_options())
+    inputs = discover(workspace.root, workspace.settings.read_options(), in_workers=True)
     project = UserProject.find(workspace.root)
     return [found for found in inputs if not (project and project.owns(found))]
 

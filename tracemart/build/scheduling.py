@@ -1,4 +1,4 @@
-"""Run statements side by side. DuckDB gives a table of under 122,880 rows only one thread."""
+"""Run statements side by side. DuckDB plans each on one thread, and runs a small one on it too."""
 
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -6,10 +6,11 @@ from graphlib import TopologicalSorter
 
 import duckdb
 
+from tracemart.ingest import WORKERS
 from tracemart.warehouse.reader import Connection
 
 # All statements share one memory limit, so more at once would mostly make them spill.
-_AT_ONCE = 3
+_AT_ONCE = min(max(WORKERS, 2), 4)
 
 
 def run_side_by_side(

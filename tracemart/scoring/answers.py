@@ -45,7 +45,7 @@ def _without_repeated_spaces(data: bytes) -> bytes:
     codes = np.frombuffer(data, np.uint8)
     is_repeat = codes == ord(" ")
     is_repeat[1:] &= is_repeat[:-1].copy()
-    return codes[~is_repeat].tobytes()
+    return bytes(codes[~is_repeat].data)
 
 
 def _without(text: str, characters: str) -> str:
