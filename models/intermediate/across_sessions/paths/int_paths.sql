@@ -1,22 +1,17 @@
 -- Each session's path: the spans of the kinds that its reference asks for, in order.
 
 {% set rules = changed(ref('int_paths__versions'), 'int_paths__status') %}
-{% set spans_in_paths %}
-    {{ ref('int_spans') }} as spans
-    inner join {{ rules }} as rules
-        on
-            spans.session_id = rules.session_id
-            and array_contains(rules.extract_types, spans.kind)
-            and not spans.repeats_parent
-            and not (rules.retry_mode = 'collapse' and spans.is_superseded)
-{% endset %}
+{% set is_in_path = "array_contains(rules.extract_types, spans.kind) and not spans.repeats_parent"
+    ~ " and not (rules.retry_mode = 'collapse' and spans.is_superseded)" %}
 
 with steps as (
     select
         spans.session_id,
         {{ collect("spans.kind || ': ' || spans.name", 'spans.position') }} as steps,
         {{ collect('spans.span_id', 'spans.position') }} as span_ids
-    from {{ spans_in_paths }}
+    from {{ ref('int_spans') }} as spans
+    inner join {{ rules }} as rules on spans.session_id = rules.session_id
+    where {{ is_in_path }}
     group by spans.session_id
 ),
 
@@ -29,8 +24,9 @@ shortened as (
             when length(spans.arguments) > 500 then shorten_arguments(spans.arguments)
             else spans.arguments
         end as arguments
-    from {{ spans_in_paths }}
-    where rules.uses_arguments
+    from {{ ref('int_spans') }} as spans
+    inner join {{ rules }} as rules on spans.session_id = rules.session_id
+    where rules.uses_arguments and {{ is_in_path }}
 ),
 
 compared as (
