@@ -80,7 +80,7 @@
     Spark infers other types than DuckDB does, such as int for a row number, so the columns are cast
     to their contract's. The schema is new, so there is nothing to replace.
 #}
-{% materialization table, adapter='spark' %}
+{% materialization tracemart_table, adapter='spark' %}
     {% set relation = this.incorporate(type='table') %}
     {% set types = {'string[]': 'array<string>', 'timestamp': 'timestamp_ntz'} %}
     {% call statement('main') %}
@@ -96,16 +96,10 @@
         from ({{ sql }}
         )
     {% endcall %}
+    {% do tracemart.require_key(model) %}
     {{ return({'relations': [relation]}) }}
 {% endmaterialization %}
 
-
-{# Spark builds afresh each time, with dbt's own materializations. #}
-{% materialization tracemart_table, adapter='spark' %}
-    {% set built = dbt.materialization_table_spark() %}
-    {% do tracemart.require_key(model) %}
-    {{ return(built) }}
-{% endmaterialization %}
 
 {% materialization tracemart_view, adapter='spark' %}
     {{ return(dbt.materialization_view_spark()) }}

@@ -13,7 +13,7 @@ class BatchSizes:
     job_bytes: int = 2**21
     chunk_bytes: int = 2**22
     # Below this many jobs, starting the workers costs more than they save.
-    jobs_for_workers: int = 4
+    jobs_for_workers: int = 5
     # This fills well over one and a half of a build's row groups with spans that have no text. With
     # emptier groups, DuckDB writes them all a second time to merge them.
     insert_bytes: int = 16 * 2**20
