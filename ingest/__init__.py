@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from .source import Format, Source
     from .storage.remote import open_storage
     from .storage.trust import how_to_trust, is_trusted, why_off_limits
-    from .workers.pool import KILLED_FOR_MEMORY, WORKERS, map_in_workers
+    from .workers.pool import KILLED_FOR_MEMORY, WORKERS, map_in_workers, stop_workers
 else:
     _NAMES = {
         "decode.column_names": "ANSWER_KEYS LABEL_KEYS",
@@ -74,7 +74,7 @@ else:
         "source": "Format Source",
         "storage.remote": "open_storage",
         "storage.trust": "how_to_trust is_trusted why_off_limits",
-        "workers.pool": "KILLED_FOR_MEMORY WORKERS map_in_workers",
+        "workers.pool": "KILLED_FOR_MEMORY WORKERS map_in_workers stop_workers",
     }
     _MODULE_OF = {name: module for module, names in _NAMES.items() for name in names.split()}
 

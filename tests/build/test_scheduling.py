@@ -79,3 +79,11 @@ def test_a_kept_model_runs_after_the_one_that_says_which_rows_it_keeps(demo):
         assert any(f'"{each.node.name}" as wanted' in step.deletion for each in ancestors), (
             step.node
         )
+
+
+def test_every_step_that_may_use_the_workers_has_ended_when_the_plan_stops_them(demo):
+    plan = load_plan()
+    calls = ("match_path(", "settings.replacements")
+    users = {step.node.name for step in plan if any(call in step.sql for call in calls)}
+    assert users == {"int_answers__scored", "int_paths__matched"}
+    assert users <= {step.node.name for step in steps_for("int_paths__matched", plan)}

@@ -13,6 +13,7 @@ from pathlib import Path
 import duckdb
 
 from tracemart.formatting.progress import progress_bar
+from tracemart.ingest import stop_workers
 from tracemart.settings.user_state import cache_folder
 from tracemart.warehouse.quoting import quote_name
 from tracemart.warehouse.reader import Connection
@@ -24,6 +25,7 @@ from .scheduling import run_side_by_side
 from .udfs.registry import register_functions
 
 _PLANS_KEPT = 20
+_LAST_TO_USE_WORKERS = "int_paths__matched"
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,8 @@ def run_plan(connection: Connection, steps: list[Step]) -> None:
             except duckdb.Error as error:
                 raise_if_udf_stopped(str(error))
                 raise PlanFailed(name) from error
+            if name == _LAST_TO_USE_WORKERS:
+                stop_workers()  # The largest steps follow, and need the memory.
             bar.update()
 
         run_side_by_side(connection, run, {name: step.parents for name, step in by_name.items()})
