@@ -1,5 +1,7 @@
 """tracemart build"""
 
+import atexit
+import gc
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -63,6 +65,10 @@ def build(
     Answers, ground truth, traces and references are found anywhere under DIR, by name and
     content. No settings are needed; DIR/tracemart.yml is read if it exists.
     """
+    # A build's libraries make many lasting objects, which the collector would walk as they load,
+    # and once more at the exit.
+    gc.set_threshold(200_000, 20)
+    atexit.register(gc.freeze)
     from tracemart.settings.workspace import Workspace
 
     open_workspace = partial(
