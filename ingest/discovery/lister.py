@@ -16,7 +16,8 @@ from ..readers.results_tree.session import SessionFolder
 from ..rows import Problem
 from ..source import suffix_of
 from ..storage.local import LOCAL, Entry, Storage
-from ..workers.pool import map_in_workers, without_garbage_collection
+from ..workers.collector import without_garbage_collection
+from ..workers.pool import map_in_workers
 from .bundles import bundles_in
 from .inputs import Input, Role
 from .listing import Entries, Listing, clean_name, is_folder

@@ -18,12 +18,12 @@ from ..storage.local import LOCAL, Storage
 from ..streaming.big_file import is_big, is_likely_streamed
 from ..streaming.nearby_spans import WrongGuess
 from ..streaming.stream import StreamFailed, stream_file
+from ..workers.collector import without_garbage_collection
 from ..workers.pool import (
     map_in_workers,
     start_workers,
     stop_workers,
     temporary_folder,
-    without_garbage_collection,
 )
 from ..workers.table_transfer import Tables, map_tables_in_workers
 from .batch_sizes import DEFAULT_BATCH_SIZES, BatchSizes, batched_by_size

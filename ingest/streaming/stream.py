@@ -14,7 +14,8 @@ from ..readers.plugins import installed_plugins
 from ..readers.traces import langfuse, otlp
 from ..rows import InputError, Problem
 from ..source import Format, Source, suffix_of
-from ..workers.pool import WorkerKilled, without_garbage_collection
+from ..workers.collector import without_garbage_collection
+from ..workers.pool import WorkerKilled
 from ..workers.table_transfer import Tables
 from . import records, traces
 from .big_file import BigFile, MapJobs, open_big_file

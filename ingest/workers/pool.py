@@ -22,6 +22,8 @@ from typing import Any, TypeVar
 
 from tracemart.errors import TracemartError
 
+from .collector import spare_the_collector
+
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
@@ -83,18 +85,6 @@ def temporary_folder() -> tempfile.TemporaryDirectory[str]:
         return tempfile.TemporaryDirectory(dir=pool.folder.name, ignore_cleanup_errors=True)
 
 
-@contextmanager
-def without_garbage_collection() -> Iterator[None]:
-    """Turn the garbage collector off: reading makes many objects and next to no cycles."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
 def stop_workers() -> None:
     if _pool.cache_info().currsize:
         _pool().executor.shutdown(cancel_futures=True)
@@ -139,7 +129,7 @@ def _take(file: Path) -> Any:
 
 
 def _start_worker(folder: str) -> None:
-    gc.set_threshold(200_000, 20)  # the work makes many objects and next to no cycles
+    spare_the_collector()
     atexit.register(os._exit, 0)  # the parent would wait while each object is freed
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report
     threading.Thread(target=_exit_with_parent, args=(folder,), daemon=True).start()

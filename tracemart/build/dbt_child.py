@@ -1,11 +1,12 @@
 """The entry point of the dbt process that a build starts. It exits when its parent does."""
 
-import gc
 import os
 import sys
 import threading
 import time
 from contextlib import suppress
+
+from tracemart.ingest import spare_the_collector
 
 # Our own command, beside dbt's: a build that also saves a plan for later ones.
 BUILD_AND_PLAN = "build-and-plan"
@@ -29,8 +30,7 @@ def _exit_with_parent() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    # dbt makes millions of long-lived objects, which the collector would walk again and again.
-    gc.set_threshold(200_000, 20)
+    spare_the_collector()
     if sys.argv[1] == BUILD_AND_PLAN:
         from .planning import build_and_plan
 

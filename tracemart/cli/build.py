@@ -1,7 +1,5 @@
 """tracemart build"""
 
-import atexit
-import gc
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -65,10 +63,9 @@ def build(
     Answers, ground truth, traces and references are found anywhere under DIR, by name and
     content. No settings are needed; DIR/tracemart.yml is read if it exists.
     """
-    # A build's libraries make many lasting objects, which the collector would walk as they load,
-    # and once more at the exit.
-    gc.set_threshold(200_000, 20)
-    atexit.register(gc.freeze)
+    from tracemart.ingest import spare_the_collector
+
+    spare_the_collector()
     from tracemart.settings.workspace import Workspace
 
     open_workspace = partial(
