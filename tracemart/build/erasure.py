@@ -5,10 +5,11 @@ from pathlib import Path
 
 from tracemart.ingest import Changes
 from tracemart.settings.workspace import Workspace
-from tracemart.warehouse.quoting import quote_name, quote_path
+from tracemart.warehouse.quoting import quote_name
 from tracemart.warehouse.reader import Connection
 
 from .database_files import remove_database, remove_leftovers, wal_of
+from .row_groups import attach, most_rows
 
 
 def ingest_and_mark_deletions(workspace: Workspace, ingest: Callable[[], Changes]) -> Changes:
@@ -34,10 +35,11 @@ def erase_deleted_rows(connection: Connection, workspace: Workspace) -> None:
     copy = workspace.draft_file
     remove_database(copy)
     [(working,)] = connection.execute("select current_database()").fetchall()
+    attach(connection, copy, "draft", most_rows(connection), has_log=False)
     connection.execute(f"""
         checkpoint;
-        attach {quote_path(copy)} as draft;
         copy from database {quote_name(working)} to draft;
+        checkpoint draft;
         detach draft
     """)
     connection.close()
