@@ -14,6 +14,9 @@ flags:
   # The SQL of every model is in target/compiled/, and logging it all again is slow.
   log_level_file: info
 
+# DuckDB keeps no history of queries, so nobody would read the comment that dbt adds to each.
+query-comment: null
+
 on-run-start: "{{ tracemart.ingest() }}"
 on-run-end: "{{ tracemart.publish(results) }}"
 

@@ -17,9 +17,11 @@
 {%- endmacro %}
 
 
-{% macro require_key(node) %}
+{# `after` takes the statements that build the node, since each of dbt's queries has a cost. #}
+{% macro require_key(node, after='') %}
     {% if node.config.get('unique_key') %}
-        {% set _, cursor = adapter.add_query(tracemart.key_violations(node), auto_begin=false) %}
+        {% set query = after ~ tracemart.key_violations(node) %}
+        {% set _, cursor = adapter.add_query(query, auto_begin=false) %}
         {% if cursor.fetchall() %}
             {% do exceptions.raise_database_error(
                 'The key of ' ~ node.name ~ ' (' ~ node.config.unique_key | join(', ')

@@ -26,10 +26,6 @@
 
 
 {% macro create_or_replace(type) %}
-    {% set existing = load_cached_relation(this) %}
-    {% if existing and existing.type != type %}
-        {% do adapter.drop_relation(existing) %}
-    {% endif %}
     {% set statement %}
         create or replace {{ type }} {{ this }} as
         {% if model.contract.enforced -%}
@@ -48,8 +44,11 @@
 
 {# dbt's `statement` would also write the SQL to target/run/, and target/compiled/ has it already. #}
 {% macro build_with(statements, type) %}
-    {% do adapter.add_query(statements, auto_begin=false) %}
-    {% do tracemart.require_key(model) %}
+    {% if model.config.get('unique_key') %}
+        {% do tracemart.require_key(model, after=statements ~ ';') %}
+    {% else %}
+        {% do adapter.add_query(statements, auto_begin=false) %}
+    {% endif %}
     {% do store_raw_result('main', message='OK', code=none, rows_affected=none) %}
     {{ return({'relations': [this.incorporate(type=type)]}) }}
 {% endmacro %}

@@ -134,3 +134,18 @@ def test_a_changed_scorer_outdates_the_marts_that_it_feeds(project):
         "(fct_answers)",
         "+mine +package:tracemart",
     )
+
+
+@pytest.mark.release
+def test_our_models_get_their_kinds_back_when_a_users_override_goes(project):
+    config = (project.root / "dbt_project.yml").read_text()
+    override = """
+models:
+  tracemart:
+    staging: {stg_raw__masks: {+materialized: tracemart_table}}
+    marts: {answers: {answer_accuracy: {+materialized: tracemart_view}}}
+"""
+    for text in (config + override, config):
+        write(project.root, {"dbt_project.yml": text})
+        run(project, "build", 0, "Published")
+        assert project.tuples("from mine, other") == [(1, 1)]

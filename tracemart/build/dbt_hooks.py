@@ -156,6 +156,7 @@ class DbtRun:
         # Work under a completed build's number would be kept, even if this run is killed.
         number = completed_builds(connection) + 1
         connection.execute("update raw.settings set build_number = ?", [number])
+        _drop_other_kinds(connection, self.selection.selected & self._graph.ours)
         for seed in self.selection.unselected_seeds:
             connection.execute(f"""
                 create schema if not exists {quote_name(seed.schema)};
@@ -208,6 +209,17 @@ def _why_failed(results: dict[str, str]) -> str | None:
     if any(status not in PASSED for status in results.values()):
         return "part of the build failed or was skipped."
     return None
+
+
+def _drop_other_kinds(connection: Connection, nodes: set[GraphNode]) -> None:
+    """Drop a view that is to become a table, or the reverse, which `create or replace` refuses."""
+    tables = stored_tables(connection)
+    rows = connection.execute("select schema_name || '.' || view_name from duckdb_views()")
+    views = {name for (name,) in rows.fetchall()}
+    other_kind = {"tracemart_view": tables, "tracemart_table": views}
+    _drop(
+        connection, {n for n in nodes if n.plain_name in other_kind.get(n.materialized or "", ())}
+    )
 
 
 def _drop(connection: Connection, nodes: set[GraphNode]) -> None:
