@@ -35,12 +35,12 @@ def drop_implausible(rows: list[Row]) -> list[Problem]:
     problems: dict[str, Problem] = {}
     if any(map(_is_absurd_total, rows)):
         rows[:] = [row for row in rows if not _is_absurd_total(row)]
-        problems["total"] = Problem(_ABSURD_TOTAL, severity="warning")
+        problems["total"] = _absurd_total(line=None)
     for session in (row for row in rows if isinstance(row, Session)):
         for measure, total in list(session.stated_totals.items()):
             if abs(total) > _LARGEST_TOTAL:
                 del session.stated_totals[measure]
-                problems.setdefault("total", Problem(_ABSURD_TOTAL, session.line, "warning"))
+                problems.setdefault("total", _absurd_total(session.line))
         for span in filter(_may_be_implausible, session.spans):
             for name, value in _drop_values(span):
                 message = f"A span's {name} is {value:.3g}, which can't be right, so it was left "
@@ -71,6 +71,10 @@ def _infinite_scores(rows: list[Row]) -> Iterator[tuple[Score, int | None]]:
             for score in [row] if isinstance(row, Score) else row.scores:
                 if score.value and math.isinf(score.value):
                     yield score, score.line or row.line
+
+
+def _absurd_total(line: int | None) -> Problem:
+    return Problem(_ABSURD_TOTAL, line, "warning", Recurrence("total", rank=line is not None))
 
 
 def _is_absurd_total(row: Row) -> bool:

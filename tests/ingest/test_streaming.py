@@ -153,6 +153,17 @@ def test_streaming_gives_the_rows_of_the_whole_file(kind, seeds):
         assert_streaming_changes_nothing(kind, f"{kind} {seed}", [1, 400, 900][seed % 3])
 
 
+def test_absurd_totals_in_several_parts_are_reported_once(tmp_path):
+    rng, records = Random(1), []
+    for trace, members in (writers.random_trace(rng) for _ in range(40)):
+        records.append({"id": trace, "name": "run", "totalCost": 1e15, "scores": []})
+        records += writers.observations(trace, members)
+    [found] = discover(write(tmp_path, {"log.jsonl": as_lines(records)}), ReadOptions())
+    parts = list(stream.stream_file(found, ReadOptions(), tmp_path, map, 400))
+    problems = pa.concat_tables(part["problems"] for part in parts).to_pylist()
+    assert len([row for row in problems if "A total that" in row["message"]]) == 1
+
+
 def assert_streaming_changes_nothing(kind, seed, chunk_bytes):
     rng = Random(seed)
     options, data = rng.choice(OPTIONS), damaged(rng, KINDS[kind](rng))
