@@ -101,11 +101,13 @@ def _ingest_and_model(
             with suppress(PlanFailed):
                 run_plan(connection, plan)
                 warnings = publish(connection, workspace, [step.node for step in plan], fingerprint)
+                if may_hold_deleted_rows(workspace):
+                    erase_deleted_rows(connection, workspace)
     if warnings is None:
         wants_plan = is_ours_alone and not plan
         warnings = run_dbt(workspace, [BUILD_AND_PLAN if wants_plan else "build"], fingerprint)
-    if may_hold_deleted_rows(workspace):
-        erase_deleted_rows(open_working_file(workspace), workspace)
+        if may_hold_deleted_rows(workspace):
+            erase_deleted_rows(open_working_file(workspace), workspace)
     if not changes.to_retry:
         mark_up_to_date(workspace, fingerprint)
     return BuildResult(changes, warnings)

@@ -25,6 +25,7 @@ def run_side_by_side(
     order = TopologicalSorter({name: parents.keys() & own for name, own in parents.items()})
     order.prepare()
     [(database,)] = connection.execute("select current_database()").fetchall()
+    idle = [connection.cursor().execute(f"use {database}") for _ in range(_AT_ONCE)]
     ready: list[str] = []
     running: dict[Future[None], tuple[Connection, str, int]] = {}
     at_once = _AT_ONCE
@@ -33,11 +34,11 @@ def run_side_by_side(
             while order.is_active():
                 ready += order.get_ready()
                 while ready and len(running) < at_once:
-                    cursor, name = connection.cursor().execute(f"use {database}"), ready.pop(0)
+                    cursor, name = idle.pop(), ready.pop(0)
                     running[threads.submit(run, cursor, name)] = cursor, name, at_once
                 for finished in wait(running, return_when=FIRST_COMPLETED).done:
                     cursor, name, started_among = running.pop(finished)
-                    cursor.close()
+                    idle.append(cursor)
                     if started_among > 1 and _is_for_memory(finished.exception()):
                         ready, at_once = [name, *ready], 1
                     else:
@@ -46,6 +47,8 @@ def run_side_by_side(
         finally:
             for cursor, _, _ in running.values():
                 cursor.interrupt()
+            for cursor in idle:
+                cursor.close()
 
 
 def _is_for_memory(error: BaseException | None) -> bool:
