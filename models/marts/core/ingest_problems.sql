@@ -5,13 +5,11 @@
     (ref('int_problems__answers'), 'line', 'severity', 'run'),
     (ref('int_problems__sessions'), 'line', 'severity', 'run'),
     (ref('int_problems__datasets'), 'line', 'severity', 'run'),
-    (ref('int_problems__reports'), no_line, "'warning'", 'run'),
-    (ref('int_problems__verdicts'), no_line, "'warning'", 'run'),
+    (ref('int_problems__judging'), no_line, "'warning'", 'run'),
     (ref('int_problems__scores'), 'line', "'warning'", 'run'),
     (ref('int_problems__grouping'), no_line, 'severity', 'run'),
     (ref('int_problems__figures'), no_line, 'severity', no_run),
-    (ref('int_problems__versions'), no_line, 'severity', 'run'),
-    (ref('int_problems__pooling'), no_line, 'severity', no_run),
+    (ref('int_problems__pooling'), no_line, 'severity', 'run'),
 ] %}
 
 with uncounted_files as (

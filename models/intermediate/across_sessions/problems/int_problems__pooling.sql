@@ -1,4 +1,5 @@
 -- Runs that look like repeats, with the rule that pools them, and those that a rule couldn't pool.
+-- The reverse is a run in which several versions of an agent did the same tasks.
 
 with subjects as (
     select * from {{ ref('int_subjects') }}
@@ -98,6 +99,23 @@ searched as (
 
 suggestions as (
     select {{ each('suggestions') }} as found from searched
+),
+
+versions as (
+    select
+        subjects.run,
+        attributes.name,
+        min(attributes.value) as one_version,
+        max(attributes.value) as other_version
+    from {{ ref('int_attributes') }} as attributes
+    inner join {{ ref('int_subjects__outcomes') }} as subjects
+        on attributes.subject_id = subjects.subject_id
+    where
+        (lower(attributes.name) like '%version' or lower(attributes.name) like '%release')
+        and lower(attributes.name) not like '%conversion'
+        and subjects.is_success is not null
+    group by subjects.run, attributes.name, subjects.task_id
+    having min(attributes.value) != max(attributes.value)
 )
 
 select
@@ -106,7 +124,8 @@ select
     concat(
         found.runs, ' runs look like repeats of ', found.pools, ' experiment(s). If they are, ',
         'pool them into trials with the setting ', found.rules
-    ) as message
+    ) as message,
+    cast(null as string) as run
 from suggestions
 union all
 select
@@ -116,7 +135,23 @@ select
         'Some or all of ', count(distinct source), ' run(s), such as ''', min(source),
         ''', were not pooled, since they state no ', lacked_label,
         '. Pool them by their path, or give a model or a project in an earlier rule.'
-    ) as message
+    ) as message,
+    cast(null as string) as run
 from {{ ref('int_runs__sources') }}
 where lacked_label is not null
 group by lacked_label
+union all
+select
+    'tracemart.yml' as path,
+    'warning' as severity,
+    concat(
+        'Run ''', versions.run, ''' mixes values of ', versions.name, ', such as ',
+        min(versions.one_version), ' and ', max(versions.other_version),
+        '. To make a run of each, add the setting runs: [{match: ''', min(named.run_name),
+        ''', split_by: ', versions.name, '}].'
+    ) as message,
+    versions.run
+from versions
+inner join {{ ref('int_runs__named') }} as named on versions.run = named.run
+group by versions.run, versions.name
+having not bool_or(named.is_pooled)
