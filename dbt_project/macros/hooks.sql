@@ -7,14 +7,11 @@
         {% set seed_roots = [] %}
         {% for node in graph.nodes.values()
             if node.resource_type in ('model', 'seed', 'snapshot', 'test') %}
-            {% set descriptions = {} %}
-            {% if node.database == 'tracemart' %}
-                {% for name, column in node.get('columns', {}).items() %}
-                    {% do descriptions.update({name: column.description}) %}
-                {% endfor %}
-                {% if node.resource_type == 'seed' and node.package_name != 'tracemart' %}
-                    {% do seed_roots.append(node.root_path) %}
-                {% endif %}
+            {% set is_in_working_file = node.database == 'tracemart' %}
+            {% set columns = node.get('columns', {}) if is_in_working_file else {} %}
+            {% if is_in_working_file and node.resource_type == 'seed'
+                and node.package_name != 'tracemart' %}
+                {% do seed_roots.append(node.root_path) %}
             {% endif %}
             {% do nodes.append({
                 'id': node.unique_id,
@@ -26,7 +23,7 @@
                 'fqn': node.fqn,
                 'materialized': node.config.get('materialized'),
                 'description': node.description,
-                'columns': descriptions,
+                'columns': dict(zip(columns, columns.values() | map(attribute='description'))),
                 'parents': node.depends_on.get('nodes', []),
                 'is_selected': node.unique_id in selected,
                 'is_published_by_session':

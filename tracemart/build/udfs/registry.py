@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import fields
-from functools import lru_cache, wraps
+from functools import cache, lru_cache, partial, wraps
 from inspect import signature
 from itertools import accumulate, islice
 from typing import Any, get_type_hints
@@ -38,12 +38,13 @@ TEXT, WHOLE, REAL, FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
 
 
 def register_functions(connection: Connection) -> None:
+    type_of = cache(partial(_duckdb_type, connection))
     for name, (function, parameters, result) in functions(may_start_workers=True).items():
         connection.create_function(
             name,
             function,
-            [_duckdb_type(connection, parameter) for parameter in parameters],
-            _duckdb_type(connection, result),
+            list(map(type_of, parameters)),
+            type_of(result),
             type=PythonUDFType.ARROW,
         )
 
