@@ -1,8 +1,5 @@
 // What Streamlit can't do from Python. No text from a warehouse ever reaches this script.
-(() => {
-  document.currentScript.remove();
-  if (window.tracemartIsReady) return;
-  window.tracemartIsReady = true;
+{
   const find = (selector) => document.querySelector(selector);
   const main = () => find('[data-testid="stMain"]');
   const isIdle = () => find('[data-testid="stApp"]').dataset.testScriptState === "notRunning";
@@ -23,12 +20,6 @@
     dispatchEvent(new PopStateEvent("popstate"));
   });
   addEventListener("popstate", () => (scrolledFor = null));
-
-  // Opening a span puts it in the address, without a step in the history.
-  document.addEventListener("click", (event) => {
-    const span = event.target.closest("summary")?.parentElement;
-    if (span?.dataset.address && !span.open) history.replaceState({}, "", span.dataset.address);
-  });
 
   // Leaving the search box starts a new drawing, and a download must wait for its rows.
   document.addEventListener("click", (event) => {
@@ -85,12 +76,9 @@
       scrolledFor = location.href;
       shareTheme();
       main().scrollTop = history.state?.top ?? 0;
-      for (const row of document.querySelectorAll(".tm-pane .tm-chosen")) {
-        row.closest(".tm-pane").scrollTop = row.offsetTop - 90;
-      }
-      find(".tm-target")?.scrollIntoView({ block: "nearest" });
+      dispatchEvent(new Event("tracemart:drawn"));
     }
   }
   const changes = { subtree: true, childList: true, attributeFilter: ["data-test-script-state"] };
   new MutationObserver(() => requestAnimationFrame(settle)).observe(document.body, changes);
-})();
+}

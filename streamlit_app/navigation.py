@@ -44,6 +44,10 @@ PAGES = {
 _NEEDS = {"causes": ["cause_rates"], "search": ["fct_messages"]}
 _FOLDER = Path(__file__).parent
 _SECONDS_BETWEEN_LOOKS = 2
+_RUN_ONCE = """<script>
+    document.currentScript.remove();
+    if (!window.tracemartIsReady) { window.tracemartIsReady = true; %s }
+</script>"""
 
 
 def main() -> None:
@@ -53,8 +57,7 @@ def main() -> None:
         for index, name in enumerate(PAGES)
     ]
     with st.container(key="tm-unseen"):
-        script = (_FOLDER / "browser.js").read_text("utf-8")
-        st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
+        st.html(_RUN_ONCE % _read_all("browser.js"), unsafe_allow_javascript=True)
         file = _warehouse().file
         _follow_builds(file, stamp_of(file))
     st.navigation(pages, position="hidden").run()
@@ -67,7 +70,7 @@ def _follow_builds(file: Path, drawn: str) -> None:
 
 
 def show_page(name: str) -> None:
-    st.html(_FOLDER / "style.css")
+    st.html(f"<style>{_read_all('style.css')}</style>")
     st.html(_tabs(name))
     selection.forget_defaults()
     try:
@@ -88,6 +91,11 @@ def show_page(name: str) -> None:
             f"may. Run: tracemart build\n{str(error).splitlines()[0]}",
             tone="warning",
         )
+
+
+def _read_all(name: str) -> str:
+    """Return the text of the file that all pages share, followed by that of the session's page."""
+    return "".join((folder / name).read_text("utf-8") for folder in (_FOLDER, _FOLDER / "session"))
 
 
 def _title(page: str) -> str:

@@ -10,6 +10,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
+from tests.browser import browser_page
 from tests.cases import (
     agent_cases,
     cause_cases,
@@ -127,6 +128,12 @@ def scores(build_once):
 def agents(build_once):
     """The logs of coding agents, and the results of harnesses."""
     return build_once("agents", lambda root: write(root, agent_cases.files()))
+
+
+@pytest.fixture
+def page():
+    with browser_page() as page:
+        yield page
 
 
 @pytest.fixture
