@@ -1,25 +1,8 @@
 // What Streamlit can't do from Python. No text from a warehouse ever reaches this script.
+const find = (selector) => document.querySelector(selector);
+const isIdle = () => find('[data-testid="stApp"]').dataset.testScriptState === "notRunning";
 {
-  const find = (selector) => document.querySelector(selector);
-  const main = () => find('[data-testid="stMain"]');
-  const isIdle = () => find('[data-testid="stApp"]').dataset.testScriptState === "notRunning";
-  let scrolledFor = null;
   let heldDownload = null;
-
-  // A link is followed like a step through the history, which keeps the session and its theme.
-  document.addEventListener("click", (event) => {
-    const link = event.target.closest(".stHtml a[href]");
-    if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
-    event.preventDefault();
-    const target = link.getAttribute("href");
-    if (target.startsWith("#")) return document.getElementById(target.slice(1))?.scrollIntoView();
-    scrolledFor = null;
-    if (link.href === location.href) return settle();
-    history.replaceState({ top: main().scrollTop }, "");
-    history.pushState({ top: link.dataset.stay ? main().scrollTop : 0 }, "", link.href);
-    dispatchEvent(new PopStateEvent("popstate"));
-  });
-  addEventListener("popstate", () => (scrolledFor = null));
 
   // Leaving the search box starts a new drawing, and a download must wait for its rows.
   document.addEventListener("click", (event) => {
@@ -43,6 +26,7 @@
     }
   }
   addEventListener("pagehide", shareTheme);
+  addEventListener("tracemart:drawn", shareTheme);
 
   // A table that is wider than its place shows each row as a card. The grid of tasks scrolls.
   function fitTables() {
@@ -57,13 +41,6 @@
   }
   addEventListener("resize", fitTables);
 
-  // The footer comes last, and says which address the page was drawn for.
-  function isDrawn(footer) {
-    const sorted = (query) => [...new URLSearchParams(query)].sort().join();
-    const page = location.pathname.split("/").pop() || "overview";
-    return footer?.dataset.page === page && sorted(footer.dataset.query) === sorted(location.search);
-  }
-
   function settle() {
     fitTables();
     if (!isIdle()) return;
@@ -72,12 +49,7 @@
       heldDownload = null;
       button?.click();
     }
-    if (scrolledFor === null && isDrawn(find(".tm-footer"))) {
-      scrolledFor = location.href;
-      shareTheme();
-      main().scrollTop = history.state?.top ?? 0;
-      dispatchEvent(new Event("tracemart:drawn"));
-    }
+    dispatchEvent(new Event("tracemart:idle"));
   }
   const changes = { subtree: true, childList: true, attributeFilter: ["data-test-script-state"] };
   new MutationObserver(() => requestAnimationFrame(settle)).observe(document.body, changes);

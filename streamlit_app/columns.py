@@ -132,7 +132,13 @@ def run_name(run: Run, in_full: bool = False) -> Html:
 
 def model_name(run: Run, below: Html | None = None) -> Html:
     dot = tag("i", style=f"background:{run.colour}")
-    return tag("span", dot, tag("span", run.short_model, below), class_="tm-model", title=run.name)
+    return tag(
+        "span",
+        dot,
+        tag("span", run.short_model, below, dir="auto"),
+        class_="tm-model",
+        title=run.name,
+    )
 
 
 def verdict(outcome: bool | None, yes: str, no: str, neither: str = NOT_AVAILABLE) -> Html:

@@ -15,7 +15,7 @@ class Figure(NamedTuple):
 
 
 def title(text: str, purpose: object) -> None:
-    st.html(tag("header", tag("h1", text), tag("p", purpose), class_="tm-title"))
+    st.html(tag("header", tag("h1", tag("bdi", text)), tag("p", purpose), class_="tm-title"))
 
 
 def heading(text: str, note: object = None, id: str | None = None) -> Html:

@@ -4,13 +4,20 @@ import io
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 from tracemart.formatting.csv_and_json import write_csv
-from tracemart.warehouse.catalog import stored_marts
+from tracemart.warehouse.catalog import declared_marts
 from tracemart.warehouse.reader import Connection, Row, Warehouse, header_of, rows_of
 
-from .runs import Run, describe_runs, short_labels
+from .runs import Run, describe_runs, searchable, short_labels
+
+_RUNS = """
+    select dim_runs.*, place from dim_runs
+    left join run_rankings using (run)
+    left join (select run, recorded_at from run_history where entry = 1) using (run)
+    order by recorded_at, run
+"""
 
 
 @dataclass(frozen=True)
@@ -57,26 +64,30 @@ class Marts:
 
     @cached_property
     def runs(self) -> dict[str, Run]:
-        return describe_runs(self.rows("from dim_runs"))
+        return describe_runs(self.rows(_RUNS))
 
     def labels(self, runs: Iterable[str], width: int = 44) -> dict[str, str]:
-        """Return a short label for each run, for a picker or a chart. No two are the same."""
+        """Return a short label for each run, for a heading or a chart. No two are the same."""
         named = {run: self.runs[run].label for run in runs}
         is_mixed = len({self.runs[run].group for run in named}) > 1
         return short_labels({run: run for run in named} if is_mixed else named, width)
 
+    def options(self, labels: Mapping[str, str]) -> dict[str, str]:
+        """Return runs' labels for a picker, in which any part of a run's name or model finds it."""
+        return {run: searchable(label, run, self.runs[run].model) for run, label in labels.items()}
+
     def meaning(self, mart: str, column: str) -> str:
-        return self._meanings.get((mart, column), "")
+        return _meanings().get((mart, column), "")
 
     def describe_build(self) -> str:
         [build] = self.rows("select built_at, tracemart_version from build_info")
         when = f"{build['built_at']:%Y-%m-%d %H:%M:%S}"
         return f"Built {when} UTC by tracemart {build['tracemart_version']}"
 
-    @cached_property
-    def _meanings(self) -> dict[tuple[str, str], str]:
-        marts = stored_marts(self.connection).values()
-        return {(mart.name, name): meaning for mart in marts for name, _, meaning in mart.columns}
+
+@cache
+def _meanings() -> dict[tuple[str, str], str]:
+    return {(mart.name, name): text for mart in declared_marts() for name, _, text in mart.columns}
 
 
 def to_csv(warehouse: Warehouse, query: Query) -> str:

@@ -1,6 +1,7 @@
 """The pages, and the frame around each."""
 
 import os
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
@@ -43,6 +44,8 @@ PAGES = {
 # These pages would have nothing to show without these marts.
 _NEEDS = {"causes": ["cause_rates"], "search": ["fct_messages"]}
 _FOLDER = Path(__file__).parent
+_SCRIPTS = ("browser.js", "history.js", "session/browser.js")
+_STYLES = ("style.css", "session/style.css")
 _SECONDS_BETWEEN_LOOKS = 2
 _RUN_ONCE = """<script>
     document.currentScript.remove();
@@ -57,7 +60,7 @@ def main() -> None:
         for index, name in enumerate(PAGES)
     ]
     with st.container(key="tm-unseen"):
-        st.html(_RUN_ONCE % _read_all("browser.js"), unsafe_allow_javascript=True)
+        st.html(_RUN_ONCE % _read_all(_SCRIPTS), unsafe_allow_javascript=True)
         file = _warehouse().file
         _follow_builds(file, stamp_of(file))
     st.navigation(pages, position="hidden").run()
@@ -70,9 +73,9 @@ def _follow_builds(file: Path, drawn: str) -> None:
 
 
 def show_page(name: str) -> None:
-    st.html(f"<style>{_read_all('style.css')}</style>")
+    st.html(f"<style>{_read_all(_STYLES)}</style>")
     st.html(_tabs(name))
-    selection.forget_defaults()
+    selection.start_page(name)
     try:
         warehouse = _warehouse()
         # One connection a drawing: a page never mixes two builds, and nothing stays open after it.
@@ -93,9 +96,8 @@ def show_page(name: str) -> None:
         )
 
 
-def _read_all(name: str) -> str:
-    """Return the text of the file that all pages share, followed by that of the session's page."""
-    return "".join((folder / name).read_text("utf-8") for folder in (_FOLDER, _FOLDER / "session"))
+def _read_all(files: Iterable[str]) -> str:
+    return "".join((_FOLDER / file).read_text("utf-8") for file in files)
 
 
 def _title(page: str) -> str:
@@ -118,7 +120,7 @@ def _tabs(current: str) -> Html:
 
 
 def _footer(marts: Marts, page: str) -> Html:
-    """Return the footer, whose attributes tell browser.js which page and query have been drawn."""
+    """Return the footer, whose attributes tell the scripts which page and query have been drawn."""
     drawn = {"data_page": page, "data_query": encode(selection.current())}
     search = st.query_params.get("search")
     return tag("p", marts.describe_build(), class_="tm-footer", data_search=search, **drawn)

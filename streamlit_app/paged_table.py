@@ -72,7 +72,7 @@ class Table:
         header = (
             tag(
                 "th",
-                tag("span", column.label, title=self._meaning(marts, column)),
+                tag("span", column.label, title=self._meaning(marts, column), dir="auto"),
                 column.axis,
                 class_=column.style,
                 scope="col",
@@ -90,10 +90,14 @@ class Table:
         group = None
         for row in rows:
             if self.group_by and group != (group := self.group_by(row)):
-                label = tag("th", group, colspan=str(len(self.columns)), scope="rowgroup")
+                label = tag(
+                    "th", tag("bdi", group), colspan=str(len(self.columns)), scope="rowgroup"
+                )
                 yield tag("tr", label, class_="tm-group")
             cells = (
-                tag("td", column.cell(row), class_=column.style, data_label=column.label)
+                tag(
+                    "td", column.cell(row), class_=column.style, data_label=column.label, dir="auto"
+                )
                 for column in self.columns
             )
             colour = f"--model:{marts.runs[row['run']].colour}" if "run" in row else None

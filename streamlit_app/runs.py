@@ -1,7 +1,5 @@
-"""Choose each run's label on screen, and its model's colour."""
+"""Choose each run's label on screen."""
 
-import colorsys
-import hashlib
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,6 +7,8 @@ from os.path import commonprefix
 
 from tracemart.formatting import without_middle
 from tracemart.warehouse.reader import Row
+
+from .colours import colours_of
 
 # Runs are ranked and shown together only within a dataset, or without one, within a project.
 GROUP = "coalesce(dataset, project)"
@@ -24,26 +24,18 @@ class Run:
     sessions: int
     short_name: str
     short_model: str
+    colour: str
 
     @property
     def label(self) -> str:
         """The shortest name that is unambiguous within the group."""
         return self.name if self.shares_model else self.model
 
-    @property
-    def colour(self) -> str:
-        """The model's colour, from a hash of its name, so that no other run can change it.
-
-        The hues leave out red and orange, which mark errors, and suit both themes.
-        """
-        digest = hashlib.sha256(self.model.encode(errors="replace")).digest()
-        hue = 0.11 + 0.82 * int.from_bytes(digest[2:4]) / 0xFFFF
-        lightness = 0.36 + 0.14 * digest[0] / 0xFF + (0.15 if hue > 0.58 else 0)
-        return "#" + bytes(int(255 * x) for x in colorsys.hls_to_rgb(hue, lightness, 0.6)).hex()
-
 
 def describe_runs(rows: list[Row]) -> dict[str, Run]:
+    """Describe rows of dim_runs, which come in the order in which builds first saw them."""
     places = {row["run"]: (row["dataset"] or row["project"], row["model"]) for row in rows}
+    colours = colours_of([row | {"group": places[row["run"]][0]} for row in rows])
     uses = Counter(places.values())
     names = short_labels({run: run for run in places}, 56)
     models = short_labels({model: model for _, model in uses})
@@ -51,10 +43,17 @@ def describe_runs(rows: list[Row]) -> dict[str, Run]:
     for row in sorted(rows, key=lambda row: row["run"]):
         run, (group, model) = row["run"], places[row["run"]]
         counts = row.get("answers", 0), row.get("sessions", 0)
-        runs[run] = Run(
-            run, model, group, uses[group, model] > 1, *counts, names[run], models[model]
-        )
+        looks = names[run], models[model], colours[run]
+        runs[run] = Run(run, model, group, uses[group, model] > 1, *counts, *looks)
     return runs
+
+
+def searchable(label: str, *names: str) -> str:
+    """Return a picker's option: the label, and then any name that it hides, for typing to find."""
+    for name in names:
+        if name not in label:
+            label += f" · {name}"
+    return label
 
 
 def short_labels(labels: Mapping[str, str], width: int = 44) -> dict[str, str]:

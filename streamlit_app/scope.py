@@ -7,7 +7,7 @@ import streamlit as st
 from . import selection
 from .layout import notice
 from .marts import Marts
-from .runs import short_labels
+from .runs import searchable, short_labels
 
 ALL = "*"
 
@@ -50,7 +50,8 @@ def choose_scope(
     linked = {marts.runs[run].group for run in st.query_params.get_all("run") if run in names}
     default = default or marts.runs[names[0]].group
     default = ALL if len(linked) > 1 else next(iter(linked), default)
-    labels = {ALL: "All"} | short_labels({group: group for group in groups})
+    short = short_labels({group: group for group in groups})
+    labels = {ALL: "All"} | {group: searchable(label, group) for group, label in short.items()}
     asked = _asked_group(marts, list(labels), lacking)
     group = selection.choose(
         "Dataset or project",
@@ -63,7 +64,8 @@ def choose_scope(
     )
     selection.pin("group", group)
     marts.shows_all_groups = group == ALL and len(groups) > 1
-    members = marts.labels(sorted(run for run in names if group in (ALL, marts.runs[run].group)))
+    in_group = sorted(run for run in names if group in (ALL, marts.runs[run].group))
+    members = marts.options(marts.labels(in_group))
     chosen = selection.choose_several("Runs", "run", list(members), members.__getitem__, ["of"])
     return Scope(group, chosen or list(members), chosen)
 

@@ -10,6 +10,7 @@ from .markup import Html, encode, tag
 
 _PAGE_SUFFIX = "_page"
 _DEFAULTS = "pinned_defaults"
+_PAGE, _SHOWN = "current_page", "shown_defaults"
 
 
 def choose(
@@ -27,8 +28,16 @@ def choose(
     `asked` replaces the URL's choice, where the caller has checked that itself.
     """
     asked = _known(key, options) if asked is None else asked
-    value = st.session_state[key] = [*asked, default or options[0]][0]
-    st.selectbox(label, options, format_func=describe, key=key, on_change=_save, args=(key, resets))
+    value = st.session_state[key] = asked[0] if asked else _lasting(key, options, default)
+    st.selectbox(
+        label,
+        options,
+        format_func=describe,
+        key=key,
+        filter_mode="contains",
+        on_change=_save,
+        args=(key, resets),
+    )
     return value
 
 
@@ -61,6 +70,7 @@ def choose_several(
         format_func=describe,
         key=key,
         placeholder="All",
+        filter_mode="contains",
         on_change=_save,
         args=(key, resets),
     )
@@ -121,13 +131,22 @@ def pin(key: str, value: str) -> None:
     st.session_state[_DEFAULTS][key] = value
 
 
-def forget_defaults() -> None:
-    st.session_state[_DEFAULTS] = {}
+def start_page(name: str) -> None:
+    st.session_state.update({_PAGE: name, _DEFAULTS: {}})
 
 
 def controls() -> DeltaGenerator:
     """Return a container for a row of controls, which wraps in a narrow window."""
     return st.container(horizontal=True, vertical_alignment="bottom")
+
+
+def _lasting(key: str, options: Sequence[str], default: str | None) -> str:
+    """Return the default that this address first showed, so that a new build doesn't change it."""
+    shown: dict[tuple[str, ...], str] = st.session_state.setdefault(_SHOWN, {})
+    place = st.session_state[_PAGE], encode(current()), key
+    if shown.get(place) not in options:
+        shown[place] = default or options[0]
+    return shown[place]
 
 
 def _known(key: str, options: Sequence[str]) -> list[str]:

@@ -28,7 +28,8 @@ _MOVES = """
 def show_path_graph(marts: Marts, runs: list[str]) -> None:
     st.html(heading("Paths taken", "Each arrow is a move from one step to the next."))
     with selection.controls():
-        run = selection.choose("Paths of", "of", runs, describe=marts.labels(runs).__getitem__)
+        labels = marts.options(marts.labels(runs))
+        run = selection.choose("Paths of", "of", runs, describe=labels.__getitem__)
         steps = selection.switch("Draw", "steps", _STEPS)
     moves = marts.rows(_MOVES, run=run, steps=steps)
     legend = tag(

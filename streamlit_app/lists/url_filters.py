@@ -32,7 +32,7 @@ def show_chips(*keys: str) -> None:
         tag(
             "span",
             f"{key.replace('_', ' ')}: ",
-            tag("b", st.query_params[key]),
+            tag("b", st.query_params[key], dir="auto"),
             here("✕", **{key: None}),
             class_="tm-chip",
         )

@@ -56,7 +56,7 @@ def show(marts: Marts) -> None:
 
 def _choose_pair(marts: Marts) -> tuple[RunPair, list[str]]:
     """Show the pickers, and return the pair and the runs that the build compared with run A."""
-    labels = short_labels({run: run for run in marts.runs}, 60)
+    labels = marts.options(short_labels({run: run for run in marts.runs}, 60))
     fullest = "order by tasks desc, rate_a desc, rate_b desc, run_a, run_b"
     default = marts.values(f"select run_a from run_comparisons {fullest} limit 1")
     a = selection.choose(
