@@ -17,6 +17,7 @@ from tests.cases import (
     counting_cases,
     finding_cases,
     record_cases,
+    scale_cases,
     score_cases,
     worked_cases,
 )
@@ -122,6 +123,12 @@ def causes(build_once):
 def scores(build_once):
     """Graded scores, files of labels, slices, narrowed datasets, and runs for a gate to judge."""
     return build_once("scores", lambda root: write(root, score_cases.files()))
+
+
+@pytest.fixture(scope="session")
+def scales(build_once):
+    """Scores that are better higher, lower or nobody knows which way, on several scales."""
+    return build_once("scales", lambda root: write(root, scale_cases.files()))
 
 
 @pytest.fixture(scope="session")

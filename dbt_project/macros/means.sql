@@ -23,15 +23,24 @@
 {%- endmacro %}
 
 
-{# The interval is Wilson's for a score of only 0 and 1, and else Student's, over the task means. #}
-{% macro means(task_means) -%}
+{#
+    The interval is Wilson's for a score of only 0 and 1, and else Student's, over the task means.
+    It ends where the scale does. `scales` has one row of scale_min and scale_max a run and name.
+#}
+{% macro means(task_means, scales) -%}
     select
-        *,
+        totals.*,
+        scale_min,
+        scale_max,
         {%- for name, side in [('mean_low', '-'), ('mean_high', '+')] %}
+        {%- set bound = 'scale_min' if side == '-' else 'scale_max' %}
+        {%- set end -%}
         case
             when is_rate then {{ tracemart.wilson('mean', 'effective_n', side) }}
             else mean {{ side }} t_critical(nullif(tasks, 1) - 1) * standard_deviation / sqrt(tasks)
-        end as {{ name }}{{ ',' if not loop.last }}
+        end
+        {%- endset %}
+        {{ tracemart.cut_at(end, bound, side) }} as {{ name }}{{ ',' if not loop.last }}
         {%- endfor %}
     from (
         select
@@ -49,18 +58,31 @@
         from {{ task_means }}
         group by run, name, is_measure
     ) as totals
+    left join {{ scales }} as bounds on totals.run = bounds.run and totals.name = bounds.name
+{%- endmacro %}
+
+
+{# The low ('-') or high ('+') end of an interval, cut at a bound. Either may be NULL. #}
+{% macro cut_at(end, bound, side) -%}
+    case
+        when {{ end }} {{ '<' if side == '-' else '>' }} {{ bound }} then {{ bound }}
+        else {{ end }}
+    end
 {%- endmacro %}
 
 
 {# For each of the `pairs` and each name: by task if the runs share tasks, or unpaired without any. #}
 {% macro compare_means(pairs, task_means, means) -%}
+    {%- set by = 'run_a, run_b, name, least_difference, greatest_difference' -%}
     with both_means as (
         select
             pairs.run_a,
             pairs.run_b,
             a.name,
             a.is_rate and b.is_rate as is_rate,
-            a.has_tasks or b.has_tasks as has_tasks
+            a.has_tasks or b.has_tasks as has_tasks,
+            a.scale_min - b.scale_max as least_difference,
+            a.scale_max - b.scale_min as greatest_difference
             {%- for column in ['tasks', 'mean', 'standard_deviation', 'mean_low', 'mean_high'] %},
             a.{{ column }} as {{ column }}_a,
             b.{{ column }} as {{ column }}_b
@@ -77,6 +99,8 @@
             both_means.run_b,
             both_means.name,
             both_means.is_rate,
+            both_means.least_difference,
+            both_means.greatest_difference,
             a.trials as trials_a,
             b.trials as trials_b,
             a.task_mean as mean_a,
@@ -90,11 +114,31 @@
 
     unpaired as (
         select * from both_means where not has_tasks
+    ),
+
+    uncut as (
+        select * from ({{ tracemart.paired_tests('shared_tasks', by) }}) as paired
+        union all
+        select * from ({{ tracemart.unpaired_tests('unpaired', by) }}) as unpaired
     )
 
-    select * from ({{ tracemart.paired_tests('shared_tasks', 'run_a, run_b, name') }}) as paired
-    union all
-    select * from ({{ tracemart.unpaired_tests('unpaired', 'run_a, run_b, name') }}) as unpaired
+    select
+        run_a,
+        run_b,
+        name,
+        method,
+        is_rate,
+        tasks,
+        only_a,
+        only_b,
+        mean_a,
+        mean_b,
+        difference,
+        {{ tracemart.cut_at('difference_low', 'least_difference', '-') }} as difference_low,
+        {{ tracemart.cut_at('difference_high', 'greatest_difference', '+') }} as difference_high,
+        p_value,
+        smallest_detectable
+    from uncut
 {%- endmacro %}
 
 

@@ -65,7 +65,8 @@
             else sign_test_p(only_a, only_b)
         end as p_value,
         case
-            when method = 'paired_t' then margin
+            -- No two rates are further apart than 1.
+            when method = 'paired_t' then case when not is_rate or margin <= 1 then margin end
             when is_rate and smallest_significant_lead(only_a + only_b) <= tasks
                 then {{ tracemart.ratio('smallest_significant_lead(only_a + only_b)', 'tasks') }}
         end as smallest_detectable

@@ -17,7 +17,9 @@ def rated(ratings):
 
 
 RATINGS = [5, 6, 7, 8] * 3
+SETTINGS = {"scores": {"score": {"better": "higher"}}}
 FILES = {
+    "tracemart.yml": SETTINGS,
     "quiz/metadata.jsonl": [{"task_id": f"t{t}", "Final answer": "1"} for t in range(40)],
     "quiz/top.jsonl": answers(range(36)),
     # Six tasks flip one way, so p = 2 / 64. That is below 0.05 only before the correction.
@@ -57,7 +59,7 @@ def test_the_leader_meets_every_run_however_many_there_are(tmp_path):
     files = run_of("many/short", "many", [True, True])
     for failures in range(1, 7):
         files |= run_of(f"many/{failures}x", "many", [False] * failures + [True] * (12 - failures))
-    settings = {"tracemart.yml": "comparisons: {all_pairs_up_to: 2}"}
+    settings = {"tracemart.yml": SETTINGS | {"comparisons": {"all_pairs_up_to": 2}}}
     ties = dict(build(write(tmp_path, FILES | files | settings)).tuples(QUERY))
     assert ties == TIES | {name.removesuffix("/spans.jsonl"): True for name in files}
 

@@ -13,6 +13,7 @@ from tests.cases import (
     counting_cases,
     finding_cases,
     record_cases,
+    scale_cases,
     score_cases,
     table_cases,
     worked_cases,
@@ -81,6 +82,7 @@ def engines(tmp_path_factory):
     write(root / "findings", finding_cases.files())
     write(root / "tables", table_cases.files())
     write(root, {name: file for name, file in score_cases.files().items() if "/" in name})
+    write(root, {name: file for name, file in scale_cases.files().items() if "/" in name})
     for folder in ("help-desk", "quiz", "trips"):
         copy_tree(DEMO / folder, root / "demo" / folder)
     for folder in PUBLIC_DATA:
@@ -93,6 +95,7 @@ def engines(tmp_path_factory):
     add_settings(
         root,
         **score_cases.SETTINGS,
+        scores=scale_cases.SETTINGS["scores"],
         # Only the turns of the counting cases have this attribute.
         traces={"session": {"attribute": "talk"}},
         infrastructure_errors=["RateLimitError"],

@@ -45,6 +45,11 @@ class _ModelSettings:
     mask_key: str
     build_flags: list[str]
     history_takes: str
+    # These have an item for each score of the settings, which is empty where nothing is set.
+    score_names: list[str]
+    score_better: list[str]
+    score_min: list[str]
+    score_max: list[str]
 
 
 @dataclass(frozen=True)
@@ -88,6 +93,7 @@ def _load_settings(connection: Connection, workspace: Workspace) -> None:
     settings = workspace.settings
     answers = settings.answers
     regression_baselines = (check.no_regression_against for check in settings.checks)
+    scales = settings.scores.values()
     row = _ModelSettings(
         built_at=datetime.now(UTC).replace(tzinfo=None),
         build_number=completed_builds(connection) + 1,
@@ -114,6 +120,10 @@ def _load_settings(connection: Connection, workspace: Workspace) -> None:
         mask_key=mask_key().hex(),
         build_flags=list(workspace.flags),
         history_takes=workspace.history_takes,
+        score_names=list(settings.scores),
+        score_better=[scale.better or "" for scale in scales],
+        score_min=["" if scale.min is None else str(scale.min) for scale in scales],
+        score_max=["" if scale.max is None else str(scale.max) for scale in scales],
     )
     datasets = settings.datasets.items()
     rules = [_DatasetRule(name, rule.correct_by, list(rule.tasks)) for name, rule in datasets]

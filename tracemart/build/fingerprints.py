@@ -16,7 +16,7 @@ from tracemart.warehouse.reader import stamp_of
 # No per-session model goes by these. Any other setting, a new one too, has all sessions redone.
 _ACROSS_SESSIONS = (
     *("warehouse_dir", "memory_limit", "answers", "datasets", "comparisons", "checks", "phoenix"),
-    *("engine", "spark", "truth", "references", "verdict"),
+    *("engine", "spark", "truth", "references", "verdict", "scores"),
 )
 _CODE_SUFFIXES = (".py", ".sql", ".yml", ".md", ".csv")
 

@@ -20,7 +20,7 @@ from tracemart.formatting import (
 from tracemart.formatting.accuracy import describe_accuracy, describe_repeats
 from tracemart.formatting.comparisons import mean_interval
 from tracemart.formatting.problems import SHOWN_PROBLEMS, describe_problems
-from tracemart.formatting.rankings import LEAD, TIE_NOTE, lead_of
+from tracemart.formatting.rankings import LEAD, TIE_NOTE, describe_directions, lead_of
 from tracemart.formatting.readings import describe_readings
 from tracemart.ingest import Problem
 from tracemart.warehouse.audit import audit_notes
@@ -101,7 +101,8 @@ def _scores(connection: Connection) -> Iterator[str]:
             select (run, name) from fct_scores join answer_accuracy using (run)
             where source = 'row' and session_id is null and correct_by != 'own_verdict'
         ))
-        order by benchmark, not is_main, name, mean desc, summaries.run
+        order by
+            benchmark, not is_main, name, if(summaries.better = 'lower', mean, -mean), summaries.run
     """
     rows = fetch_rows(connection, query)
     main = [row for row in rows if row["is_main"]]
@@ -113,7 +114,8 @@ def _scores(connection: Connection) -> Iterator[str]:
     ]
     if lines:
         header = ["Run", "Score", "Scored", "Unscored", "Mean", "95% interval"]
-        yield "Scores:\n" + _ranking(header, lines, shown)
+        note = describe_directions(shown)
+        yield "Scores:\n" + _ranking(header, lines, shown) + (f"\n{note}" if note else "")
     yield from _more_runs(main, "score_summaries")
 
 
@@ -213,7 +215,7 @@ def _ranking(header: list[str], lines: Iterable[Sequence[object]], runs: list[Ro
 
 
 def _leading(ranked: list[Row], group: str, size: str) -> list[Row]:
-    """Return the best runs of each group. A larger group gets more of the table's lines."""
+    """Return the first runs of each group. A larger group gets more of the table's lines."""
     claims: dict[str, float] = {}
     for _, members in groupby(ranked, itemgetter(group)):
         rows = list(members)

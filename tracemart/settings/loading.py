@@ -1,6 +1,7 @@
 """Read and validate tracemart.yml, with errors that name the line."""
 
 import difflib
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import fields
@@ -106,6 +107,12 @@ def _mistakes_beyond_schema(settings: Settings) -> Iterator[tuple[Location, str]
         if place is not None and not is_schema and not re.match(r"/|\w+:/", place):
             others = ", or a schema such as lake.tracemart" if key == "output" else ""
             yield ("spark", key), f"'spark.{key}' should be an absolute path or a URI{others}."
+    for name, scale in settings.scores.items():
+        ends = [end for end in (scale.min, scale.max) if end is not None]
+        if not all(map(math.isfinite, ends)):
+            yield ("scores", name), "'min' and 'max' should be finite. Leave out an open end."
+        elif len(ends) == 2 and ends[0] >= ends[1]:
+            yield ("scores", name), "'min' should be below 'max'."
     for index, check in enumerate(settings.checks):
         if mistake := _mistake_in_check(check):
             yield ("checks", index), mistake

@@ -32,6 +32,15 @@ class VerdictRule(Strict):
 
 
 @dataclass(frozen=True)
+class ScoreScale(Strict):
+    """Which way a score is better, and the least and the most that it can be."""
+
+    better: Literal["higher", "lower"] | None = None
+    min: float | None = None
+    max: float | None = None
+
+
+@dataclass(frozen=True)
 class DatasetRules(Strict):
     correct_by: CorrectBy | None = None
     verdict: VerdictRule | None = None
@@ -140,6 +149,7 @@ class Settings(ReadOptions):
     infrastructure_errors: tuple[str, ...] = ()
     tools: ToolClasses = ToolClasses()
     verdict: VerdictRule | None = None
+    scores: dict[str, ScoreScale] = field(default_factory=dict)
 
     def read_options(self) -> ReadOptions:
         """Return the settings that change how files are read, so no other forces a re-read."""

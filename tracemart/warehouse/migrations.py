@@ -47,6 +47,24 @@ _TO_FORMAT_3 = Migration(
                 (select min(run) from dim_runs where contains(message, '''' || run || ''''))
             """
         },
+        # Format 2 put the highest mean first, and knew nothing of a score's scale or direction.
+        "run_rankings": {
+            "tasks_judged": """
+                coalesce(
+                    (
+                        select nullif(count(*), 0) from task_outcomes
+                        where run = run_rankings.run and run_rankings.basis != 'score'
+                    ),
+                    attempts
+                )
+            """,
+            "better": "if(basis != 'score', 'higher', null)",
+        },
+        "score_summaries": {
+            "scale_min": "if(is_measure, 0, null)",
+            "scale_max": "if(is_measure and name = 'f1', 1, null)",
+            "better": "if(is_measure, if(name = 'f1', 'higher', 'lower'), null)",
+        },
     },
     marts={
         # Format 2 kept no digest of a session's question or expected actions.

@@ -16,6 +16,7 @@ from tracemart.settings.workspace import DBT_PROJECT
 from .reader import Connection, Row, fetch_rows
 
 _SQL_TYPES = {int: duckdb.sqltype("bigint"), float: duckdb.sqltype("double")}
+_SCALES = "(select distinct run, name, scale_min, scale_max from given)"
 
 
 def compare_values(
@@ -27,7 +28,8 @@ def compare_values(
 ) -> list[Row]:
     """Test run $a against run $b for each `name`, with Holm's correction over the names.
 
-    The query `values` gives run, name, task, subject_id, value and is_measure.
+    The query `values` gives run, name, task, subject_id, value, is_measure, scale_min and
+    scale_max.
     """
     _register_functions(connection)
     measures = (
@@ -45,7 +47,7 @@ def compare_values(
         measures as (from ({measures}) where run in ($a, $b) and value is not null),
         pairs as (select $a as run_a, $b as run_b),
         task_means as ({macros.task_means("measures")}),
-        means as ({macros.means("task_means")}),
+        means as ({macros.means("task_means", _SCALES)}),
         tests as ({macros.compare_means("pairs", "task_means", "means")})
         select
             *,
@@ -90,19 +92,21 @@ def slice_means(connection: Connection, runs: list[str], score: str, attribute: 
     _register_functions(connection)
     macros = _macros()
     query = f"""
-        with measures as (
+        with given as (
             select
                 slices.run, slices.value as name, slices.benchmark || '|' || slices.task_id as task,
-                scores.value, scores.is_measure
+                scores.value, scores.is_measure, scale_min, scale_max, better
             from fct_slices as slices join fct_measures as scores using (subject_id)
+            join score_summaries as scales on scores.run = scales.run and scores.name = scales.name
             where slices.run in $runs and attribute = $attribute and scores.name = $score
         ),
-        task_means as ({macros.task_means("measures")})
+        task_means as ({macros.task_means("given")})
         select
             run, $score as score, $attribute as attribute, name as value, n, tasks, mean,
-            mean_low, mean_high
-        from ({macros.means("task_means")})
-        order by try_cast(value as double), value, mean desc, run
+            mean_low, mean_high, better
+        from ({macros.means("task_means", _SCALES)})
+        join (select distinct run, better from given) using (run)
+        order by try_cast(value as double), value, if(better = 'lower', mean, -mean), run
     """
     return fetch_rows(connection, query, {"runs": runs, "score": score, "attribute": attribute})
 

@@ -50,9 +50,17 @@ _TOOL_CALLS = """
     tools as (select name from calls group by name order by sum(calls) desc, name limit 100)
     select
         run, name, dataset as benchmark, task_id, session_id as subject_id,
-        coalesce(calls, 0) as value, true as is_measure
+        coalesce(calls, 0) as value, true as is_measure, 0 as scale_min, null as scale_max
     from (from fct_sessions where has_trace and run in ($a, $b))
     cross join tools left join calls using (session_id, name)
+"""
+_MEASURES = """
+    select fct_measures.*, scale_min, scale_max
+    from fct_measures join score_summaries using (run, name)
+"""
+_DIRECTIONS = """
+    select name, min(better) as better from score_summaries where run in ($a, $b)
+    group by name having count(better) = 2 and min(better) = max(better)
 """
 _SHARED_TASKS = """
     with tasks as (
@@ -115,10 +123,15 @@ class RunPair:
 
     @cached_property
     def scores(self) -> list[Row]:
-        """The pair's rows of `score_comparisons`, with the sources' scores before our measures."""
+        """The pair's rows of `score_comparisons`, with the sources' scores before our measures.
+
+        Each also has `better`, which is None unless both runs agree on it.
+        """
         rows = self._rows("from score_comparisons where run_a = $a and run_b = $b")
         if not rows and not self.is_sampled:
-            rows = self._compare("from fct_measures")
+            rows = self._compare(_MEASURES)
+        directions = {row["name"]: row["better"] for row in self._rows(_DIRECTIONS)}
+        rows = [row | {"better": directions.get(row["name"])} for row in rows]
         if not self._stored_verdicts:  # The build gives a caveat only with a test of verdicts.
             for row in rows:
                 row["caveat"] = _joined(self.caveat, self.score_caveats.get(row["name"]))
@@ -169,17 +182,22 @@ class RunPair:
             attribute = find_name(attribute, known, "sliced attribute")
         except TracemartError as error:
             raise TracemartError(f"{error}{self._how_to_slice(attribute)}") from None
-        values = """
+        values = f"""
             select
                 slices.run, slices.value as name, slices.benchmark, slices.task_id, subject_id,
                 if($score is null, cast(is_success as double), measures.value) as value,
-                coalesce(is_measure, false) as is_measure
+                coalesce(is_measure, false) as is_measure,
+                if($score is null, 0, scale_min) as scale_min,
+                if($score is null, 1, scale_max) as scale_max
             from fct_slices as slices
-            left join (from fct_measures where name = $score) as measures using (subject_id)
-            where attribute = $attribute
+            left join ({_MEASURES} where name = $score) as measures using (subject_id)
+            where attribute = $attribute and ($score is null or measures.value is not null)
         """
         rows = self._compare(values, attribute=attribute, score=score)
-        return attribute, list(map(_with_rates, rows)) if score is None else rows
+        if score is None:
+            return attribute, list(map(_with_rates, rows))
+        better = next((row["better"] for row in self.scores if row["name"] == score), None)
+        return attribute, [row | {"better": better} for row in rows]
 
     def not_comparable(self) -> TracemartError:
         a, b = (run["dataset"] or "none" for run in self._runs)
@@ -207,7 +225,8 @@ class RunPair:
         values = f"""
             select
                 run, '' as name, '' as benchmark, task_id, cast(number as string) as subject_id,
-                cast(is_success as double) as value, false as is_measure
+                cast(is_success as double) as value, false as is_measure,
+                0 as scale_min, 1 as scale_max
             from ({verdicts})
         """
         for row in self._compare(values):
@@ -221,7 +240,7 @@ class RunPair:
         return None
 
     def _compare(self, values: str, **parameters: object) -> list[Row]:
-        """Test the query's values, which are in rows like those of fct_measures."""
+        """Test the query's values, which are in rows like those of _MEASURES."""
         is_by_task, assumption = self._pairing
         task = "task_id" if assumption else "benchmark || '|' || task_id"
         parameters |= {"a": self.run_a, "b": self.run_b}

@@ -63,7 +63,9 @@ against_leader as (
         abs(
             case when runs.run = tests.run_a then -tests.difference else tests.difference end
             - (leaders.value - runs.value)
-        ) > 1e-9 and runs.value_high < leaders.value_low as has_untested_gap
+        ) > 1e-9
+        and (runs.value_high < leaders.value_low or runs.value_low > leaders.value_high)
+            as has_untested_gap
     from runs
     inner join runs as leaders on runs.leader = leaders.run
     left join tests
@@ -88,7 +90,27 @@ ties as (
 )
 
 select
-    ranked.*,
-    ties.is_tied_with_leader
+    ranked.run,
+    ranked.project,
+    ranked.model,
+    ranked.benchmark,
+    ranked.place,
+    ranked.basis,
+    ranked.score,
+    ranked.successes,
+    ranked.attempts,
+    ranked.value,
+    ranked.value_low,
+    ranked.value_high,
+    ranked.coverage,
+    ranked.mean_tokens,
+    ranked.mean_cost_usd,
+    ranked.unfair_attempts,
+    ranked.fair_value,
+    ranked.fair_value_low,
+    ranked.fair_value_high,
+    ties.is_tied_with_leader,
+    ranked.tasks_judged,
+    ranked.better
 from {{ ref('int_runs__ranked') }} as ranked
 left join ties on ranked.run = ties.run

@@ -11,7 +11,9 @@ models:
       - {name: benchmark, data_type: string, description: '{{ doc("benchmark") }}'}
       - name: place
         data_type: bigint
-        description: The run's rank by value. NULL if it has none, or if crashed sessions are missing from a mean score.
+        description: >-
+          The run's rank by value, from the best, or from the highest where `better` is NULL. NULL if
+          it has no value, or if crashed sessions are missing from a mean score.
       - name: basis
         data_type: string
         description: "What value is: accuracy over all tasks (answers), success over all sessions (sessions), or a mean (score)."
@@ -55,3 +57,7 @@ models:
         description: >-
           Whether it is in first place, or can't be told from the leader after Holm's correction for
           all pairs. NULL without a place, a rival, or a test that bears on the gap.
+      - name: tasks_judged
+        data_type: bigint
+        description: Tasks that have a verdict, or the score. A session without a task counts as one.
+      - {name: better, data_type: string, description: '{{ doc("better") }}'}

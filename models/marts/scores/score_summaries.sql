@@ -11,6 +11,9 @@ select
     means.mean_high,
     means.standard_deviation,
     means.missing,
-    means.missing_unfinished
+    means.missing_unfinished,
+    means.scale_min,
+    means.scale_max,
+    means.better
 from {{ ref('int_measures__means') }} as means
 inner join {{ ref('dim_runs') }} as runs on means.run = runs.run

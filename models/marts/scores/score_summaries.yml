@@ -30,3 +30,10 @@ models:
       - name: missing_unfinished
         data_type: bigint
         description: Those of them that crashed or hit a limit, whose absence may flatter the mean.
+      - name: scale_min
+        data_type: double
+        description: The least that the score can be, where its intervals are cut. NULL if unknown.
+      - name: scale_max
+        data_type: double
+        description: The most that the score can be, where its intervals are cut. NULL if unknown.
+      - {name: better, data_type: string, description: '{{ doc("better") }}'}

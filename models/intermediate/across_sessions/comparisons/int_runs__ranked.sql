@@ -3,8 +3,10 @@
 with benchmarks as (
     select
         run,
-        min(benchmark) as benchmark
-    from {{ ref('int_subjects') }}
+        min(benchmark) as benchmark,
+        count(distinct case when is_success is not null then coalesce(task, subject_id) end)
+            as judged_tasks
+    from {{ ref('int_subjects__outcomes') }}
     group by run
 ),
 
@@ -51,9 +53,12 @@ scores as (
     select
         benchmarks.run,
         benchmarks.benchmark,
+        benchmarks.judged_tasks,
         means.name,
+        means.better,
         ranked.is_graded,
         means.n,
+        means.tasks,
         means.mean,
         means.mean_low,
         means.mean_high,
@@ -147,6 +152,14 @@ entries as (
         chosen.fair_value_low,
         chosen.fair_value_high,
         chosen.basis != 'score' or scores.missing_unfinished = 0 as has_place,
+        case
+            when chosen.basis = 'score' then scores.tasks
+            when chosen.basis is not null then scores.judged_tasks
+        end as tasks_judged,
+        case
+            when chosen.basis = 'score' then scores.better
+            when chosen.basis is not null then 'higher'
+        end as better,
         tokens.mean as mean_tokens,
         case when costs.n >= coalesce(tokens.n, 0) then costs.mean end as mean_cost_usd
     from {{ ref('int_runs') }} as runs
@@ -164,7 +177,8 @@ select
     case
         when has_place
             then rank() over (
-                partition by benchmark, basis = 'score', has_place order by round(value, 12) desc
+                partition by benchmark, basis = 'score', has_place
+                order by round(case when better = 'lower' then -value else value end, 12) desc
             )
     end as place,
     basis,
@@ -180,5 +194,7 @@ select
     unfair_attempts,
     fair_value,
     fair_value_low,
-    fair_value_high
+    fair_value_high,
+    tasks_judged,
+    better
 from entries

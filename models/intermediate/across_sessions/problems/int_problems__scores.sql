@@ -1,4 +1,4 @@
--- Scores that found no subject or can't be used, and verdicts that found no score.
+-- Scores that found no subject or can't be used, and settings that don't fit the scores.
 
 with judgements as (
     select * from {{ ref('int_judgements') }}
@@ -46,6 +46,42 @@ unusable_rules as (
     select distinct rules.score
     from {{ ref('stg_raw__verdict_rules') }} as rules
     where rules.score not in (select scores.name from {{ ref('int_scores') }} as scores)
+),
+
+means as (
+    select * from {{ ref('int_measures__means') }}
+),
+
+stated as (
+    select {{ each('score_names') }} as name from {{ ref('stg_raw__settings') }}
+),
+
+unfitting_scales as (
+    select
+        concat(
+            'No run has a number for the score ''', name, ''' that the setting scores names. The ',
+            'mart score_summaries has the names.'
+        ) as message
+    from stated
+    where name not in (select means.name from means)
+    union
+    select
+        concat(
+            'The score ''', name, ''' has values beyond its min or max in the setting scores, so ',
+            'its intervals are not cut there. Correct the values or the setting.'
+        ) as message
+    from means
+    where is_off_scale
+    union
+    select
+        concat(
+            'The setting scores says that a ', better, ' ''', name, ''' is better, but a ',
+            passing_side, ' one counts as a success, and runs are ranked by that. Give the ',
+            'setting verdict this score and a ',
+            case better when 'lower' then 'max' else 'min' end, '.'
+        ) as message
+    from means
+    where better != passing_side
 )
 
 select
@@ -138,3 +174,10 @@ select
     ) as message,
     cast(null as string) as run
 from unusable_rules
+union all
+select
+    'tracemart.yml' as path,
+    null as line,
+    message,
+    cast(null as string) as run
+from unfitting_scales
