@@ -117,6 +117,18 @@ def test_it_opens_with_today_s_marts_and_columns(released, demo):
     assert old_marts["input_files"].columns == new_marts["input_files"].columns
 
 
+def test_a_later_format_s_directions_and_counts_are_derived(tmp_path):
+    warehouse = Warehouse(unpack(ARCHIVES[1], tmp_path).warehouse)
+    query = "select tasks_judged, attempts, better from run_rankings where run = 'quiz/new'"
+    [row] = warehouse.rows(query)
+    assert (row["tasks_judged"], row["better"]) == (row["attempts"], "higher")
+    query = "select distinct scale_min, better from score_summaries where name = 'tool_calls'"
+    assert warehouse.rows(query) == [{"scale_min": 0, "better": "lower"}]
+    (alone := tmp_path / "alone").mkdir()
+    shutil.copy(Built(tmp_path).warehouse, alone)
+    assert_exit(tracemart("report", alone, "--out", tmp_path / "a.html"), 0)
+
+
 def test_every_stored_cell_is_read_as_it_was_written(released):
     with Warehouse(released.warehouse).connect() as connection:
         for name in mart_names(released):
@@ -202,12 +214,23 @@ def test_it_rebuilds_whole(packed, tmp_path, tmp_path_factory, rebuild):
             f"from {table} order by all"
         )
     assert rebuilt.value("select built_at > ? from build_info", built_at(released))
+    if "score_summaries" in mart_names(released):
+        cut_intervals_of_measures(released)
     # This covers the user's own model, and the session ids that links and labels rely on.
     assert marts_that_differ(released, rebuilt, may_add_columns=True) == {}
     assert published(rebuilt)[1] == published(released)[1]
     history = "select run, entry, recorded_at, accuracy, success_rate from run_history order by all"
     assert rebuilt.tuples(history) == released.tuples(history)
     assert list(tmp_path.glob("*.kept-*")) == []
+
+
+def cut_intervals_of_measures(built):
+    """Format 2 let an interval reach below 0, and that of an F1 above 1."""
+    with duckdb.connect(built.warehouse) as connection:
+        connection.execute("""
+            update score_summaries set mean_low = 0 where is_measure and mean_low < 0;
+            update score_summaries set mean_high = 1 where name = 'f1' and mean_high > 1
+        """)
 
 
 def built_at(built):

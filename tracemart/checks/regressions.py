@@ -8,6 +8,7 @@ from tracemart.formatting.comparisons import (
     both_figures,
     describe_difference,
     describe_verdict,
+    explain_interval,
     has_changed,
     is_of_verdicts,
     relative_change,
@@ -22,6 +23,7 @@ Result = tuple[str | None, bool, str]
 # A mean of floats can land a hair beyond the limit that it equals on paper.
 _ROUNDING = 1e-9
 _MOST_REMARKS = 4
+_DROP, _RISE = "a drop", "a rise"
 # A run in which every session crashed has no answers, and so no dataset.
 _RIVALS = """
     select runs.run from dim_runs as runs
@@ -55,23 +57,47 @@ def _check(pair: RunPair, rule: CheckRule) -> tuple[bool, str]:
     row = pair.score(rule.score) if rule.score else pair.verdicts or pair.main_score
     if row is None:
         raise pair.not_comparable()
-    is_cost = bool(row.get("is_measure")) and row["name"] != "f1"
+    is_cost = _is_better_lower(row) and row["is_measure"]
     faults = [*_beyond_limits(row, rule), *_hidden_crashes(pair, row)]
-    passed = not faults and not _is_ruled_worse(row, rule, is_cost)
+    passed = not faults and not _is_ruled_worse(row, rule)
     if passed and not is_cost and (faults := list(_missed_tasks(pair, row, rule))):
         passed = False
     sentences = [*faults, f"{describe_verdict(row)}: {describe_difference(row)}"]
+    sentences += _direction(row, rule)
     if passed:
-        sentences += _what_was_missed(row, rule, is_cost)
-        sentences += [] if rule.score else _other_changes(pair, row)
+        sentences += _what_was_missed(row, rule)
+    if conflict := explain_interval(row, is_corrected=False):
+        sentences.append(conflict.removesuffix("."))
+    if passed and not rule.score:
+        sentences += _other_changes(pair, row)
     if row["caveat"]:
         sentences.append(f"Caveat: {row['caveat']}")
     return passed, ". ".join(sentences)
 
 
-def _is_ruled_worse(row: Row, rule: CheckRule, is_cost: bool) -> bool:
+def _is_better_lower(row: Row) -> bool:
+    return row.get("better") == "lower"
+
+
+def _limited_by_max_drop(row: Row) -> str:
+    """Return the change that `max_drop` limits. For a score, it is the change for the worse."""
+    return _RISE if _is_better_lower(row) and not row["is_measure"] else _DROP
+
+
+def _direction(row: Row, rule: CheckRule) -> Iterator[str]:
+    """Yield a sentence on which way the rule took the score, unless that is plain."""
+    if is_of_verdicts(row) or row["is_measure"]:
+        return
+    if _is_better_lower(row):
+        yield "Lower is better"
+    elif not row["better"] and rule.max_increase is None:
+        yield "This rule takes higher for better, as the setting scores doesn't say"
+
+
+def _is_ruled_worse(row: Row, rule: CheckRule) -> bool:
     """Return whether the run is significantly worse. A rule with a limit ignores that."""
-    return not rule.has_limit and row["verdict"] in (("higher",) if is_cost else ("worse", "lower"))
+    worse = ("higher",) if _is_better_lower(row) else ("worse", "lower")
+    return not rule.has_limit and row["verdict"] in worse
 
 
 def _missed_tasks(pair: RunPair, row: Row, rule: CheckRule) -> Iterator[str]:
@@ -85,7 +111,7 @@ def _missed_tasks(pair: RunPair, row: Row, rule: CheckRule) -> Iterator[str]:
     if not is_of_verdicts(row):
         yield f"{lacking}, and no score can stand in for those"
     elif (whole := pair.verdicts_with_missed_as_failed()) and (
-        any(_beyond_limits(whole, rule)) or _is_ruled_worse(whole, rule, is_cost=False)
+        any(_beyond_limits(whole, rule)) or _is_ruled_worse(whole, rule)
     ):
         figures = " to ".join(reversed(both_figures(whole)))
         yield f"{lacking}, and with those as failed it fell from {figures}"
@@ -93,8 +119,9 @@ def _missed_tasks(pair: RunPair, row: Row, rule: CheckRule) -> Iterator[str]:
 
 def _beyond_limits(row: Row, rule: CheckRule) -> Iterator[str]:
     figures = " to ".join(reversed(both_figures(row)))
-    if rule.max_drop is not None and -row["difference"] > rule.max_drop + _ROUNDING:
-        yield f"It fell from {figures}, by more than {with_unit(row, rule.max_drop)}"
+    verb, sign = ("rose", 1) if _limited_by_max_drop(row) == _RISE else ("fell", -1)
+    if rule.max_drop is not None and sign * row["difference"] > rule.max_drop + _ROUNDING:
+        yield f"It {verb} from {figures}, by more than {with_unit(row, rule.max_drop)}"
     if rule.max_increase is not None:
         allowed = rule.max_increase * abs(row["mean_b"])
         if row["difference"] > allowed + _ROUNDING * abs(row["mean_b"]):
@@ -118,17 +145,15 @@ def _hidden_crashes(pair: RunPair, row: Row) -> Iterator[str]:
         )
 
 
-def _what_was_missed(row: Row, rule: CheckRule, is_cost: bool) -> Iterator[str]:
+def _what_was_missed(row: Row, rule: CheckRule) -> Iterator[str]:
     """Yield sentences on the largest change that the 95% interval can't rule out."""
-    watched = {
-        "a drop": rule.max_drop is not None if rule.has_limit else not is_cost,
-        "a rise": rule.max_increase is not None if rule.has_limit else is_cost,
-    }
-    for change in filter(watched.__getitem__, watched):
+    limits = [(_limited_by_max_drop(row), rule.max_drop), (_RISE, rule.max_increase)]
+    watched = dict.fromkeys(change for change, limit in limits if limit is not None)
+    for change in watched or [_RISE if _is_better_lower(row) else _DROP]:
         if row["difference_low"] is None:
             yield f"These results can't say how large {change} it could have missed"
             continue
-        largest = -row["difference_low"] if change == "a drop" else row["difference_high"]
+        largest = -row["difference_low"] if change == _DROP else row["difference_high"]
         if largest > 0:
             yield f"It could have missed {change} of up to {with_unit(row, largest)}"
         else:

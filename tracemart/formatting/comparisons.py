@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .numbers import NOT_AVAILABLE, amount, amount_interval, percent
+from .numbers import ALPHA, NOT_AVAILABLE, amount, amount_interval, percent
 from .text import one_line
 
 Row = Mapping[str, Any]
@@ -15,6 +15,15 @@ METHODS = {
     "newcombe": "Newcombe's method, unpaired",
     "welch": "Welch's t-test, unpaired",
     "permutation": "permutation test, as neither run varies",
+}
+_CONFLICTS = {
+    "uncorrected": (
+        "The interval excludes 0 for this comparison alone, but the difference does not survive "
+        "Holm's correction for making several."
+    ),
+    "approximate": (
+        "The interval is approximate, so this near 0 it can disagree with the test, which decides."
+    ),
 }
 _NO_DIFFERENCE = "no detectable difference"
 # With few tasks no change is significant, but an expense that doubles must be pointed out.
@@ -33,6 +42,39 @@ def describe_verdict(comparison: Row) -> str:
     if comparison["verdict"] == _NO_DIFFERENCE:
         return f"No detectable difference between {run_a} and {run_b}{on_score}"
     return f"{run_a} is {comparison['verdict']} than {run_b}{on_score}"
+
+
+def merit(comparison: Row, verdict: str) -> str:
+    """Return `better` or `worse` for a score that is `higher` or `lower`, if that is known."""
+    if verdict not in ("higher", "lower") or not comparison.get("better"):
+        return ""
+    return "better" if verdict == comparison["better"] else "worse"
+
+
+def verdict_cell(comparison: Row, verdict: str, *, is_corrected: bool) -> str:
+    """Return a verdict for a table, with its merit, and why its interval seems to say otherwise."""
+    reason = _conflict(comparison, is_corrected)
+    notes = [merit(comparison, verdict), reason and f"the interval is {reason}"]
+    note = "; ".join(filter(None, notes))
+    return f"{verdict} ({note})" if note else verdict
+
+
+def explain_interval(comparison: Row, *, is_corrected: bool) -> str:
+    """Return a sentence on why the interval and the verdict disagree, or nothing if they agree.
+
+    `is_corrected` says whether the verdict that is shown goes by `p_value_holm`.
+    """
+    return _CONFLICTS.get(_conflict(comparison, is_corrected), "")
+
+
+def _conflict(comparison: Row, is_corrected: bool) -> str:
+    low, high = comparison["difference_low"], comparison["difference_high"]
+    if low is None or high is None:
+        return ""
+    differs = comparison["p_value_holm" if is_corrected else "p_value"] < ALPHA
+    if differs == (low > 0 or high < 0):
+        return ""
+    return "uncorrected" if differs != (comparison["p_value"] < ALPHA) else "approximate"
 
 
 def what_is_compared(comparison: Row) -> str:

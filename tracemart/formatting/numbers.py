@@ -3,6 +3,8 @@
 from decimal import Decimal
 
 NOT_AVAILABLE = "N/A"
+# The level of every test, and so of every interval.
+ALPHA = 0.05
 
 
 def percent(rate: float | None) -> str:

@@ -10,10 +10,13 @@ from tracemart.formatting.comparisons import (
     describe_interval,
     describe_sensitivity,
     describe_verdict,
+    explain_interval,
     has_changed,
     is_of_verdicts,
+    merit,
     relative_change,
     signed_difference,
+    verdict_cell,
     what_is_compared,
 )
 from tracemart.scoring.statistics import ALPHA
@@ -71,12 +74,17 @@ def _headline(row: Row) -> str:
         f"{what_is_compared(row)}{scope}: {' against '.join(both_figures(row))}",
         f"Difference: {describe_difference(row)} ({METHODS[row['method']]})",
     ]
+    lines.append(explain_interval(row, is_corrected=False))
+    if judged := merit(row, row["verdict"]):
+        lines.append(f"On this score {row['better']} is better, so the first run is {judged}.")
     if is_of_verdicts(row) and row["p_value_holm"] is not None:
         corrected = f"p = {row['p_value_holm']:.4g}, {row['verdict_holm']}"
         lines.append(f"After Holm's correction for all pairs: {corrected}")
+        if row["verdict_holm"] != row["verdict"]:
+            lines.append(explain_interval(row, is_corrected=True))
     if is_of_verdicts(row) and row["verdict"] not in ("better", "worse"):
         lines.append(describe_sensitivity(row))
-    return "\n  ".join(lines)
+    return "\n  ".join(filter(None, lines))
 
 
 def _figures(row: Row) -> list[str]:
@@ -85,10 +93,10 @@ def _figures(row: Row) -> list[str]:
 
 
 def _corrected_verdict(row: Row) -> str:
-    if row["p_value_holm"] >= ALPHA:
-        return "not detectably different"
     words = ("better", "worse") if is_of_verdicts(row) else ("higher", "lower")
-    return words[row["difference"] < 0]
+    differs = row["p_value_holm"] < ALPHA
+    verdict = words[row["difference"] < 0] if differs else "not detectably different"
+    return verdict_cell(row, verdict, is_corrected=True)
 
 
 def _changes(title: str, kind: str, rows: list[Row], pair: RunPair) -> Iterator[str]:

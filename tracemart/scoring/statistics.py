@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable
 from functools import lru_cache
 
-ALPHA = 0.05
+from tracemart.formatting.numbers import ALPHA as ALPHA
+
 _TINY = 1e-300
 
 
