@@ -21,6 +21,7 @@ SETTINGS = {
         "harmful": {"verdict": {"score": "harm", "min": 0.5}},
     },
 }
+RIGHT_TO_LEFT = "نموذج"
 LOW = [0.1, 0.15, 0.2] * 4
 HIGH = [0.6, 0.9, 0.7, 0.8] * 3
 # With three values, Student's interval reaches well beyond each of these scales.
@@ -49,6 +50,7 @@ def files():
         found[f"{project}/high.jsonl"] = scored(name, HIGH)
     for run, values in (("low", LOW), ("high", HIGH)):
         found[f"paid/{run}.jsonl"] = [chat(f"t{n}", reward=5 * v) for n, v in enumerate(values)]
+    found[f"{RIGHT_TO_LEFT}/run.jsonl"] = [chat("t0", success=True)]
     for side, run in enumerate("ab"):
         rows = [
             chat(f"t{n}", tokens, scores={name: WIDE[name][side][n] for name in WIDE})

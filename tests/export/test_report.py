@@ -1,48 +1,17 @@
+import re
 import subprocess
-from html.parser import HTMLParser
+import zlib
 
 import pytest
-from markdown_it import MarkdownIt
 
+from tests.cases.scale_cases import RIGHT_TO_LEFT
 from tests.cases.score_cases import ODD_NAME, chat
 from tests.cli.invoking import run
+from tests.export.reading import Page, rendered, report
 from tests.tools import require
 from tests.workspaces import write
 
 TEXT_TAGS = {"h1", "h2", "h3", "h4", "p", "ul", "li", "table", "thead", "tbody", "tr", "th", "td"}
-
-
-class Page(HTMLParser):
-    def __init__(self, html):
-        super().__init__()
-        self.tags, self.links, self.rows, self.text = set(), [], [], ""
-        self.in_cell = False
-        self.feed(html)
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.add(tag)
-        self.links += [value for name, value in attrs if name in ("href", "src")]
-        self.rows += [[]] if tag == "tr" else []
-        if tag in ("td", "th"):
-            self.rows[-1].append("")
-            self.in_cell = True
-
-    def handle_endtag(self, tag):
-        self.in_cell &= tag not in ("td", "th")
-
-    def handle_data(self, data):
-        self.text += data
-        if self.in_cell:
-            self.rows[-1][-1] += data
-
-
-def report(built, file, *options):
-    run("report", built.root, "--out", file, *options)
-    return file.read_text("utf-8")
-
-
-def rendered(markdown):
-    return Page(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(markdown))
 
 
 def compile_latex(file):
@@ -123,3 +92,40 @@ def test_a_query_as_markdown_and_latex(demo, tmp_path):
 
 def test_an_unknown_suffix_is_refused(demo, tmp_path):
     assert ".html, .md or .tex" in run("report", demo.root, "--out", tmp_path / "a.pdf", code=2)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("width", [600, 800, 1400])
+def test_the_bars_stay_in_sight(demo, many_runs, page, tmp_path, width):
+    page.set_viewport_size({"width": width, "height": 900})
+    for number, built in enumerate((demo, many_runs)):
+        report(built, file := tmp_path / f"{number}.html")
+        page.goto(file.as_uri())
+        boxes = page.locator(".bar").evaluate_all("all => all.map(e => e.getBoundingClientRect())")
+        assert len(boxes) == built.value("select count(*) from run_rankings where basis != 'score'")
+        assert [box for box in boxes if box["width"] < 80 or box["right"] > width - 16] == []
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+@pytest.mark.slow
+def test_in_print_a_table_repeats_its_head_on_each_sheet(answers_only, page, tmp_path):
+    report(answers_only, file := tmp_path / "a.html")
+    page.goto(file.as_uri())
+    # Each row of the ranking takes a sheet. In a PDF, a colour is easier to find than a word.
+    style = ".scale { background: #f00 } .bar { background: #0f0; margin-bottom: 15cm }"
+    page.add_style_tag(content=style)
+    streams = re.findall(rb"(?s)/FlateDecode[^>]*>> stream\n(.*?)\nendstream", page.pdf())
+    sheets = [sheet for sheet in map(zlib.decompress, streams) if b"0 1 0 rg" in sheet]
+    runs = answers_only.value("select count(*) from run_rankings")
+    assert (runs > 1, [b"1 0 0 rg" in sheet for sheet in sheets]) == (True, [True] * runs)
+
+
+@pytest.mark.slow
+def test_a_name_that_runs_right_to_left_is_shown_so(scales, page, tmp_path):
+    report(scales, file := tmp_path / "a.html")
+    page.goto(file.as_uri())
+    direction = "element => getComputedStyle(element).direction"
+    for place in ("td", "h2", "nav"):
+        name = page.locator(place).get_by_text(re.compile(f"^{RIGHT_TO_LEFT}")).first
+        assert name.evaluate(direction) == "rtl"
+    assert page.get_by_text("lies/low", exact=True).first.evaluate(direction) == "ltr"

@@ -77,7 +77,7 @@ def check(
     metavar="RUN",
     multiple=True,
     help="The run to compare its benchmark's others with. By default the one that the settings "
-    "name, or else the best. May be repeated.",
+    "name, or else the first in rank. May be repeated.",
 )
 @click.option("--transcripts", is_flag=True, help="Add the example sessions' whole conversations.")
 @options.warehouse_dir
@@ -90,9 +90,9 @@ def report(
 ) -> None:
     """Write the results as one document.
 
-    It has rankings, comparisons, slices, causes of failure, checks, coverage and the problems with
-    the inputs. LaTeX gets the tables of models by projects, and the comparisons. It builds first
-    if the inputs have changed.
+    It has rankings, comparisons, slices, retries, paths, causes of failure, checks, coverage and
+    the problems with the inputs. LaTeX gets the tables of models by projects, and the comparisons.
+    It builds first if the inputs have changed.
     """
     from tracemart.build.freshness import UNKNOWN_AGE
     from tracemart.checks.gate import judge

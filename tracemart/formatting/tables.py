@@ -6,7 +6,9 @@ from collections.abc import Iterable, Sequence
 from .numbers import cell
 from .text import one_line
 
-_NUMERIC = re.compile(r"[-+$]?\d(?:[\d.,/%e+ ()–-]|to |times|by task|judged|tied)*|N/A|NULL|")
+_NUMERIC = re.compile(
+    r"[-+$]?\d(?:[\d.,/%e+ ()–-]|to |times|by task|judged|tied|all distinct|of |tasks)*|N/A|NULL|"
+)
 
 
 def table(

@@ -1,10 +1,9 @@
 """Write the text of `tracemart why` from a run's facts: what matters most, and then the tables."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby, islice
-from operator import itemgetter
 
-from tracemart.formatting import NOT_AVAILABLE, dollars, one_line, percent, plural, share, table
+from tracemart.formatting import NOT_AVAILABLE, dollars, one_line, plural, share, table
+from tracemart.formatting.limits import LIMITS_HEADER, LIMITS_TITLE, mild_limits
 from tracemart.warehouse.reader import Row
 
 from .causes import CauseList, cause_lists
@@ -152,22 +151,8 @@ def _solved_by_others(tasks: list[Row]) -> str | None:
 
 
 def _limits(effects: list[Row]) -> str | None:
-    """Return a table of the lowest caps that would keep most successes."""
-    mild = [row for row in effects if 4 * (row["successes_lost"] or 0) < row["successes"]]
-    by_measure = groupby(mild, key=itemgetter("measure"))
-    rows = [_limit_row(row) for _, caps in by_measure for row in islice(caps, _CAPS_SHOWN)]
-    listed = _table_of_filled(["Limit", "Sessions stopped", "Successes lost", "Saved"], rows)
-    return f"What a limit on each session would have done:\n{listed}" if rows else None
-
-
-def _limit_row(row: Row) -> list[object]:
-    cap, saved = row["cap"], row["cost_saved_usd"]
-    return [
-        f"{cap:.0f} calls" if row["measure"] == "llm_calls" else f"${cap:.2f}",
-        f"{row['sessions_stopped']}/{row['sessions']}",
-        f"{row['successes_lost']}/{row['successes']}",
-        None if saved is None else f"{dollars(saved)} ({percent(row['cost_saved_share'])})",
-    ]
+    rows = mild_limits(effects, _CAPS_SHOWN)
+    return f"{LIMITS_TITLE}:\n{_table_of_filled(LIMITS_HEADER, rows)}" if rows else None
 
 
 def _table_of_filled(header: list[str], rows: Sequence[Sequence[object]]) -> str:

@@ -31,12 +31,16 @@ class Bullets:
 
 @dataclass(frozen=True)
 class Table:
-    """A table. `bold` has the row and column of each bold cell, and `bars` a bar for each row."""
+    """A table. `bold` has the row and column of each bold cell.
+
+    `bars` has a bar for each row, which is drawn under the cell of `bar_column`.
+    """
 
     header: list[str]
     rows: list[list[str]]
     bold: frozenset[tuple[int, int]] = frozenset()
     bars: list[Estimate | None] = field(default_factory=list)
+    bar_column: int = 0
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,15 @@ from tracemart.formatting import share
 from tracemart.formatting.comparisons import (
     both_figures,
     describe_interval,
+    explain_interval,
     has_changed,
+    is_of_verdicts,
     relative_change,
     signed_difference,
+    verdict_cell,
     with_unit,
 )
+from tracemart.formatting.rankings import lead_of
 from tracemart.reports.causes import cause_lists
 from tracemart.reports.transcript import transcript
 from tracemart.scoring.statistics import ALPHA
@@ -48,7 +52,8 @@ def compare_with_baseline(
     is_corrected = not named and all(main.get("verdict_holm") for _, main in mains)
     verdict, p_value = ("verdict_holm", "p_value_holm") if is_corrected else ("verdict", "p_value")
     is_paired = any(main["tasks"] for _, main in mains)
-    header = ["Run", *(["Tasks"] if is_paired else []), *_FIGURES, "95% interval", "p", "Verdict"]
+    header = ["Run", *(["Tasks"] if is_paired else []), *_FIGURES, "95% interval"]
+    header += ["Corrected p" if is_corrected else "p", "Verdict"]
     lines = [
         [
             pair.run_a,
@@ -57,7 +62,8 @@ def compare_with_baseline(
             signed_difference(main),
             describe_interval(main),
             f"{main[p_value]:.2g}",
-            main[verdict],
+            verdict_cell(main, main[verdict], is_corrected=is_corrected)
+            + (", but tied after correction" if _is_tied_though_apart(main, runs, p_value) else ""),
         ]
         for pair, main in mains
     ]
@@ -65,9 +71,13 @@ def compare_with_baseline(
     apart = sorted({pair.run_a for pair in pairs} - {pair.run_a for pair, _ in mains})
     method = (
         f"Each test is {'on the tasks that both runs share' if is_paired else 'unpaired'}, at the "
-        f"5% level, {'with' if is_corrected else 'without'} Holm's correction for all pairs. A "
-        "difference of rates is in percentage points."
+        f"5% level, {'with' if is_corrected else 'without'} Holm's correction for all pairs."
     )
+    if any(is_of_verdicts(main) for _, main in mains):
+        method += " A difference of rates is in percentage points."
+    conflicts = (explain_interval(main, is_corrected=is_corrected) for _, main in mains)
+    for sentence in sorted(set(filter(None, conflicts))):
+        method += f" Where noted, {sentence[0].lower()}{sentence[1:]}"
     if apart:
         method += f" Not compared, for want of results in common: {', '.join(apart[:10])}."
     caveats = [f"{pair.run_a}: {main['caveat']}" for pair, main in mains if main["caveat"]]
@@ -79,6 +89,14 @@ def compare_with_baseline(
         caveats,
         Table(["Run", "What else changed", *_FIGURES, "p"], changes),
     )
+
+
+def _is_tied_though_apart(main: Row, runs: list[Row], p_value: str) -> bool:
+    """Return whether this test parts a run from the first, though the ranking's test doesn't."""
+    own = next(row for row in runs if row["run"] == main["run_a"])
+    is_of_ranking = is_of_verdicts(main) != (own["basis"] == "score")
+    is_same_test = is_of_ranking and main["run_b"] == runs[0]["run"]
+    return bool(is_same_test and lead_of(own) == "tied" and main[p_value] < ALPHA)
 
 
 def against_baseline(comparison: BaselineComparison) -> Iterator[Block]:

@@ -14,7 +14,7 @@ from tracemart.warehouse.lookup import matching_runs
 from tracemart.warehouse.problems import count_totals, worst_problems
 from tracemart.warehouse.reader import Connection, Row, fetch_rows, sample_note
 
-from . import comparisons, rankings
+from . import behaviour, breakdowns, comparisons, rankings
 from .blocks import Block, Heading, Paragraph, Table
 from .pivots import pivots
 
@@ -42,7 +42,12 @@ class Report:
     with_transcripts: bool = False
 
     def benchmarks(self) -> dict[str, list[Row]]:
-        query = "from run_rankings order by benchmark, basis = 'score', place, value desc, run"
+        query = """
+            from run_rankings
+            order by
+                benchmark, basis = 'score', place, round(if(better = 'lower', value, -value), 12),
+                attempts desc, run
+        """
         rows = fetch_rows(self.connection, query)
         return {name: list(runs) for name, runs in groupby(rows, itemgetter("benchmark"))}
 
@@ -70,9 +75,11 @@ class Report:
             yield from rankings.audit(runs, audits)
             if comparison := self.against_baseline(runs):
                 yield from comparisons.against_baseline(comparison)
-            yield from rankings.scores(self.connection, runs)
-            yield from rankings.slices(self.connection, runs)
+            yield from breakdowns.scores(self.connection, runs)
+            yield from breakdowns.slices(self.connection, runs)
+            yield from behaviour.figure_tables(self.connection, runs)
             explained = runs[:most_runs_explained]
+            yield from behaviour.limits(self.connection, explained)
             yield from comparisons.causes(
                 self.connection, explained, with_transcripts=self.with_transcripts
             )

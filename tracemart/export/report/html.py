@@ -11,6 +11,7 @@ from .blocks import Block, Bullets, Estimate, Heading, Paragraph, Scatter, Table
 from .chart import scatter_chart
 from .contents import Report
 
+_LONGEST_WORD = 20
 _PAGE = """<!doctype html>
 <html lang="en">
 <head>
@@ -32,7 +33,7 @@ def to_html(report: Report) -> str:
     blocks = list(report.blocks())
     parts = [_write(block, number) for number, block in enumerate(blocks)]
     links = (
-        f'<a href="#s{number}">{_text(block.text)}</a>'
+        f'<a href="#s{number}">{_isolated(block.text)}</a>'
         for number, block in enumerate(blocks)
         if isinstance(block, Heading) and block.level == 2
     )
@@ -44,35 +45,43 @@ def to_html(report: Report) -> str:
 def _write(block: Block, number: int) -> str:
     match block:
         case Heading(text, level):
-            return f'<h{level} id="s{number}">{_text(text)}</h{level}>'
+            return f'<h{level} id="s{number}">{_isolated(text)}</h{level}>'
         case Paragraph(text, is_note):
-            return f'<p class="note">{_text(text)}</p>' if is_note else f"<p>{_text(text)}</p>"
+            style = ' class="note"' if is_note else ""
+            return f"<p{style}>{_isolated(text)}</p>"
         case Bullets(items):
-            return f"<ul>{''.join(f'<li>{_text(item)}</li>' for item in items)}</ul>"
+            return f"<ul>{''.join(f'<li>{_isolated(item)}</li>' for item in items)}</ul>"
         case Table():
             return "\n".join(['<div class="scroll"><table>', *_rows(block), "</table></div>"])
         case Scatter():
             return scatter_chart(block)
         case Transcript(title, text):
-            said = escape(printable(text))
-            return f"<details><summary>{_text(title)}</summary><pre>{said}</pre></details>"
+            said = f'<pre dir="auto">{escape(printable(text))}</pre>'
+            return f"<details><summary>{_isolated(title)}</summary>{said}</details>"
 
 
 def _rows(table: Table) -> Iterator[str]:
     are_numeric = numeric_columns(table.header, table.rows)
     styles = [' class="number"' if is_numeric else "" for is_numeric in are_numeric]
-    cells = [f"<th{s}>{_text(name)}</th>" for s, name in zip(styles, table.header, strict=True)]
-    scale = '<th><div class="scale"><span>0</span><span>100%</span></div></th>'
-    yield f"<tr>{''.join(cells)}{scale if table.bars else ''}</tr>"
+
+    def line(tag: str, cells: list[str]) -> str:
+        parts = (f"<{tag}{s}>{cell}</{tag}>" for s, cell in zip(styles, cells, strict=True))
+        return f"<tr>{''.join(parts)}</tr>"
+
+    cells = list(map(_isolated, table.header))
+    if table.bars:
+        cells[table.bar_column] += '<div class="scale"></div>'
+    # A browser repeats a <thead> on each printed page.
+    yield f"<thead>{line('th', cells)}</thead><tbody>"
     for row, texts in enumerate(table.rows):
         cells = [
-            f"<td{style}><b>{_text(text)}</b></td>"
-            if (row, column) in table.bold
-            else f"<td{style}>{_text(text)}</td>"
-            for column, (style, text) in enumerate(zip(styles, texts, strict=True))
+            f"<b>{_isolated(text)}</b>" if (row, column) in table.bold else _isolated(text)
+            for column, text in enumerate(texts)
         ]
-        bar = f"<td>{_bar(table.bars[row])}</td>" if table.bars else ""
-        yield f"<tr>{''.join(cells)}{bar}</tr>"
+        if table.bars:
+            cells[table.bar_column] += _bar(table.bars[row])
+        yield line("td", cells)
+    yield "</tbody>"
 
 
 def _bar(estimate: Estimate | None) -> str:
@@ -83,6 +92,14 @@ def _bar(estimate: Estimate | None) -> str:
         f'<div class="bar"><i style="left:{low:.1%};width:{high - low:.1%}"></i>'
         f'<b style="left:{value:.1%}"></b></div>'
     )
+
+
+def _isolated(text: str) -> str:
+    """Return text that runs in its own direction, such as right to left, and stays in its place."""
+    # A name that can't be broken would push a table's figures out of sight.
+    is_long = any(len(word) > _LONGEST_WORD for word in text.split())
+    style = ' class="long"' if is_long else ""
+    return f'<span dir="auto"{style}>{_text(text)}</span>'
 
 
 def _text(text: str) -> str:

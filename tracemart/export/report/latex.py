@@ -35,7 +35,7 @@ def to_latex(report: Report) -> str:
     ]
     floats: list[str] = []
     for name, caption, table in pivots(report.connection):
-        floats += _floats(table, caption, name, most_columns=4 if name == "results" else 7)
+        floats += _floats(table, caption, name, _most_columns(table))
     for number, (name, runs) in enumerate(report.benchmarks().items(), 1):
         if comparison := report.against_baseline(runs):
             baseline, table, method, caveats, _ = comparison
@@ -49,6 +49,11 @@ def to_latex(report: Report) -> str:
         if number % 12 == 0:  # LaTeX can hold back only so many floats.
             parts.append(r"\clearpage")
     return "\n\n".join([*parts, r"\end{document}"]) + "\n"
+
+
+def _most_columns(table: Table) -> int:
+    """Return how many columns go side by side: fewer if the cells hold more than a number."""
+    return 4 if any(" " in cell for row in table.rows for cell in row[1:]) else 7
 
 
 def _floats(table: Table, caption: str, name: str, most_columns: int) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""The report's sections that rank a benchmark's runs, and give their scores and slices."""
+"""The report's sections that rank a benchmark's runs, and set their results against their cost."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -12,18 +12,13 @@ from tracemart.formatting import (
     percent,
     plural,
 )
-from tracemart.formatting.comparisons import mean_interval
+from tracemart.formatting.best_for_cost import describe_best_for_cost
 from tracemart.formatting.numbers import amount_interval, is_mean_by_task
-from tracemart.formatting.rankings import LEAD, TIE_NOTE, lead_of
-from tracemart.scoring.statistics import ALPHA
-from tracemart.warehouse.reader import Connection, Row, fetch_rows
+from tracemart.formatting.rankings import LEAD, TIE_NOTE, describe_directions, lead_of
+from tracemart.warehouse.reader import Row
 
 from .blocks import Block, Estimate, Heading, Paragraph, Scatter, Table
 
-_RUNS_SIDE_BY_SIDE = 5
-_SCORES_SIDE_BY_SIDE = 3
-_MOST_SCORES = 9
-_MOST_ATTRIBUTES = 6
 _BASES = {
     "answers": "Accuracy is over all of the dataset's tasks, so a skipped task is wrong.",
     "sessions": "A session that crashed or hit a limit before its verdict is a failure.",
@@ -41,6 +36,12 @@ def result_of(row: Row) -> tuple[str, str]:
     if row["basis"] == "score":
         return amount(row["value"]), amount_interval(row["value_low"], row["value_high"])
     return percent(row["value"]), interval(row["value_low"], row["value_high"])
+
+
+def ranking_directions(runs: list[Row]) -> str:
+    """Return the sentences on the direction of the scores that these runs are ranked by."""
+    by_score = [row for row in runs if row["basis"] == "score"]
+    return describe_directions([row | {"name": row["score"]} for row in by_score])
 
 
 def short_names(runs: list[Row]) -> dict[str, str]:
@@ -78,8 +79,14 @@ def ranking(runs: list[Row]) -> Iterator[Block]:
     columns = {name: cells for name, cells in columns.items() if set(cells) != {NOT_AVAILABLE}}
     bars = [_estimate(row) if row["basis"] not in (None, "score") else None for row in runs]
     rows = list(map(list, zip(*columns.values(), strict=True)))
-    yield Table(list(columns), rows, bars=bars if any(bars) else [])
+    header = list(columns)
+    if any(bars):
+        yield Table(header, rows, bars=bars, bar_column=header.index("95% interval"))
+    else:
+        yield Table(header, rows)
     notes = [_BASES[basis] for basis in _BASES if any(row["basis"] == basis for row in runs)]
+    if directions := ranking_directions(runs):
+        notes.append(directions)
     if "tied" in columns.get(LEAD, ()):
         notes.append(TIE_NOTE)
     if any(row["basis"] and not row["place"] for row in runs):
@@ -110,77 +117,11 @@ def _against_cost(runs: list[Row], title: str) -> Iterator[Block]:
         labels = [names[row["run"]] if len(known) <= 6 else f"#{row['place']}" for row in known]
         points = [(a, row[cost], _estimate(row)) for a, row in zip(labels, known, strict=True)]
         yield Scatter(points, f"{cost_title} a session", title, is_rate)
-        best = [row for row in known if not any(_beats(other, row, cost) for other in known)]
-        text = first_few([names[row["run"]] for row in best], 10)
-        note = f"Best for their cost, in that no other run did as well for less: {text}."
+        note = describe_best_for_cost(known, cost, names)
         if unplaced := len(ranked) - len(known):
             note += f" {plural(unplaced, 'run')} can't be placed, for want of a cost."
         yield Paragraph(note, is_note=True)
         return
-
-
-def _beats(other: Row, row: Row, cost: str) -> bool:
-    return bool(other["value"] >= row["value"] and other[cost] < row[cost])
-
-
-def scores(connection: Connection, runs: list[Row]) -> Iterator[Block]:
-    query = """
-        from score_summaries where not is_measure and list_contains(?, run)
-        order by sum(n) over (partition by name) desc, name
-    """
-    rows = fetch_rows(connection, query, [[row["run"] for row in runs]])
-    if not (names := list(dict.fromkeys(row["name"] for row in rows))):
-        return
-    cells = {(r["run"], r["name"]): f"{amount(r['mean'])} ({mean_interval(r)})" for r in rows}
-    shown = names[:_MOST_SCORES]
-    yield Heading("Scores", 3)
-    for start in range(0, len(shown), _SCORES_SIDE_BY_SIDE):
-        part = shown[start : start + _SCORES_SIDE_BY_SIDE]
-        lines = [[row["run"], *(cells.get((row["run"], n), "") for n in part)] for row in runs]
-        yield Table(["Run", *part], [line for line in lines if any(line[1:])])
-    note = "Means over what was scored, with 95% intervals."
-    if more := len(names) - len(shown):
-        note += f" score_summaries has {more:,} more."
-    yield Paragraph(note, is_note=True)
-
-
-def slices(connection: Connection, runs: list[Row]) -> Iterator[Block]:
-    names = dict(list(short_names(runs).items())[:_RUNS_SIDE_BY_SIDE])
-    query = """
-        from slice_rates where list_contains(?, run)
-        qualify max(tasks) over (partition by run, attribute) > 1
-            and count(*) over (partition by run, attribute) > 1
-        order by
-            attribute not in ('level', 'question_type', 'attachment'),
-            min(p_value) over (partition by attribute), attribute, try_cast(value as double), value
-    """
-    rows = fetch_rows(connection, query, [list(names)])
-    attributes = list(dict.fromkeys(row["attribute"] for row in rows))
-    if attributes:
-        yield Heading("Slices", 3)
-    for attribute in attributes[:_MOST_ATTRIBUTES]:
-        yield _slice_table(attribute, [r for r in rows if r["attribute"] == attribute], names)
-    if attributes:
-        note = (
-            "Rates on the tasks with a verdict, with 95% intervals. Bold marks a slice that "
-            "differs from the run's other tasks, after Holm's correction for all its slices."
-        )
-        if len(runs) > len(names) or len(attributes) > _MOST_ATTRIBUTES:
-            note += " The mart slice_rates has the other runs and attributes."
-        yield Paragraph(note, is_note=True)
-
-
-def _slice_table(attribute: str, rows: list[Row], names: dict[str, str]) -> Table:
-    runs = [run for run in names if any(row["run"] == run for row in rows)]
-    values = list(dict.fromkeys(row["value"] for row in rows))
-    lines, bold = [[value, *[""] * len(runs)] for value in values], set()
-    for row in rows:
-        line, column = values.index(row["value"]), runs.index(row["run"]) + 1
-        ends = f"{row['rate_low'] * 100:.0f}–{row['rate_high'] * 100:.0f}"
-        lines[line][column] = f"{row['successes']}/{row['trials']}, {row['rate']:.0%} ({ends})"
-        if row["p_value_holm"] is not None and row["p_value_holm"] < ALPHA:
-            bold.add((line, column))
-    return Table([attribute, *map(names.__getitem__, runs)], lines, frozenset(bold))
 
 
 def _count(row: Row) -> str:

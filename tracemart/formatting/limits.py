@@ -1,0 +1,33 @@
+"""Describe what a limit on each session's calls or cost would have done."""
+
+from collections.abc import Mapping, Sequence
+from itertools import groupby, islice
+from operator import itemgetter
+from typing import Any
+
+from .numbers import dollars, percent
+
+Row = Mapping[str, Any]
+
+LIMITS_TITLE = "What a limit on each session would have done"
+LIMITS_HEADER = ["Limit", "Sessions stopped", "Successes lost", "Saved"]
+
+
+def mild_limits(effects: Sequence[Row], most: int) -> list[list[str | None]]:
+    """Return the cells of each measure's lowest caps that would keep most successes.
+
+    `effects` are one run's rows of limit_effects that stop a session, by measure and then by cap.
+    """
+    mild = [row for row in effects if 4 * (row["successes_lost"] or 0) < row["successes"]]
+    by_measure = groupby(mild, key=itemgetter("measure"))
+    return [_cells(row) for _, caps in by_measure for row in islice(caps, most)]
+
+
+def _cells(row: Row) -> list[str | None]:
+    cap, saved = row["cap"], row["cost_saved_usd"]
+    return [
+        f"{cap:.0f} calls" if row["measure"] == "llm_calls" else f"${cap:.2f}",
+        f"{row['sessions_stopped']}/{row['sessions']}",
+        f"{row['successes_lost']}/{row['successes']}",
+        None if saved is None else f"{dollars(saved)} ({percent(row['cost_saved_share'])})",
+    ]
