@@ -13,6 +13,7 @@ from hypothesis import settings
 from tests.browser import browser_page
 from tests.cases import (
     agent_cases,
+    audit_cases,
     cause_cases,
     counting_cases,
     finding_cases,
@@ -135,6 +136,12 @@ def scales(build_once):
 def agents(build_once):
     """The logs of coding agents, and the results of harnesses."""
     return build_once("agents", lambda root: write(root, agent_cases.files()))
+
+
+@pytest.fixture(scope="session")
+def audited(build_once):
+    """Trials that were never fairly run, that were copied, or that were retried."""
+    return build_once("audited", lambda root: write(root, audit_cases.files()))
 
 
 @pytest.fixture

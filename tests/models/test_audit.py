@@ -6,11 +6,6 @@ from tests.cases import audit_cases
 from tests.workspaces import assert_exit, build, tracemart, without_comparisons, write
 
 
-@pytest.fixture(scope="module")
-def audited(build_once):
-    return build_once("audited", lambda root: write(root, audit_cases.files()))
-
-
 def _unfair(built, run):
     return dict(built.tuples("select task_id, unfair_flag from fct_sessions where run = ?", run))
 

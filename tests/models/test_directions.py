@@ -88,10 +88,11 @@ def test_the_report_judges_only_by_a_known_direction(scales, tmp_path):
         vague = page.text.partition("Against vague/high")[2].partition("Scores")[0]
         assert ("higher (worse)" in lies, re.findall("better|worse", vague)) == (True, [])
         assert [row[-1] for row in page.rows if row[:2] == ["1", "vague/high"]] == ["highest"]
-        assert "unknown whether higher or lower is better for hallucination:" in page.text
+        assert "unknown whether higher or lower is better for hallucination." in page.text
     assert "lies: each run against lies/low" in latex
     # On both of these benchmarks, the runs low and high have means of 0.15 and 0.75.
-    header, *rows = (line.split(" | ") for line in markdown.split("\n\n")[3].splitlines())
+    pivot = markdown.partition("## Models by project")[2].split("\n\n")[1]
+    header, *rows = (line.split(" | ") for line in pivot.splitlines())
     bold = {
         (name, row[0]) for row in rows for name, c in zip(header, row, strict=True) if "**" in c
     }

@@ -91,7 +91,7 @@ def _direction(row: Row, rule: CheckRule) -> Iterator[str]:
     if _is_better_lower(row):
         yield "Lower is better"
     elif not row["better"] and rule.max_increase is None:
-        yield "This rule takes higher for better, as the setting scores doesn't say"
+        yield "This rule takes higher for better, as the setting 'scores' doesn't say"
 
 
 def _is_ruled_worse(row: Row, rule: CheckRule) -> bool:

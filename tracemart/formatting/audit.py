@@ -1,9 +1,10 @@
-"""Describe what the audit found in a run, where that bears on its figures."""
+"""Describe what the audit found in runs, where that bears on their figures."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from .numbers import interval, percent
+from .sentences import Mention, Text, fill, joined, listed, plain
 from .text import plural
 
 # Each follows a number of trials.
@@ -23,37 +24,62 @@ def describe_fair_rate(ranking: Row, flags: Sequence[Row]) -> str | None:
     """Return the unfair trials in a run's rate, and the rate without them. None if it has none."""
     if not ranking["unfair_attempts"]:
         return None
-    counted = _faults({row["flag"]: row["unfair_in_rate"] for row in flags})
+    counted = plain(unfair_in_rates(flags))
     if ranking["fair_value"] is None:
         return f"Its {percent(ranking['value'])} rests on no fair trial: {counted}."
-    ends = interval(ranking["fair_value_low"], ranking["fair_value_high"])
-    fair = f"{percent(ranking['fair_value'])} ({ends})"
+    fair = fair_rate(ranking)
     return f"Its {percent(ranking['value'])} counts {counted}. Without those it is {fair}."
 
 
 def describe_audit(ranking: Row, flags: Sequence[Row]) -> Iterator[str]:
     """Yield sentences on a run, from its row of run_rankings and its rows of run_audit."""
-    yield from filter(None, [describe_fair_rate(ranking, flags)])
-    # The trials that merely lack a verdict are told with the run's coverage.
-    unjudged = {
-        row["flag"]: row["unfair"] - row["unfair_in_rate"]
-        for row in flags
-        if row["flag"] != "ungraded"
-    }
-    if faults := _faults(unjudged):
-        yield f"In no rate: {faults}."
+    yield from filter(None, [describe_fair_rate(ranking, flags), plain(uncounted(flags))])
     by_flag = {row["flag"]: row for row in flags}
-    counts = ((by_flag[flag]["left_out"], n) for flag, n in _LEFT_OUT.items() if flag in by_flag)
-    if left_out := [plural(count, noun) for count, noun in counts if count]:
-        yield f"Left out: {' and '.join(left_out)}."
     for flag, gap in _GAPS.items():
         # Where a log has no usage at all, there is no figure to doubt.
         if flag in by_flag and (flag == "lost" or ranking["has_usage"]):
             yield f"{plural(by_flag[flag]['records'], 'trial')} with {gap}."
 
 
-def _faults(counts: Mapping[str, int]) -> str:
-    found = [(counts[flag], words) for flag, words in _FAULTS.items() if counts.get(flag)]
-    phrases = [f"{plural(count, 'trial')} {words}" for count, words in found[:1]]
-    phrases += [f"{count:,} {words}" for count, words in found[1:]]
-    return " and ".join(filter(None, (", ".join(phrases[:-1]), *phrases[-1:])))
+def fair_rate(ranking: Row) -> str:
+    ends = interval(ranking["fair_value_low"], ranking["fair_value_high"])
+    return f"{percent(ranking['fair_value'])} ({ends})"
+
+
+def unfair_in_rates(flags: Sequence[Row]) -> Text:
+    """Return a list of the unfair trials that rates count, from rows of run_audit."""
+    return _faults(flags, "unfair_in_rate")
+
+
+def uncounted(flags: Sequence[Row]) -> Text:
+    """Return sentences on the trials that are in no rate."""
+    # The trials that merely lack a verdict are told with the run's coverage.
+    unjudged = [
+        {**row, "in_no_rate": row["unfair"] - row["unfair_in_rate"]}
+        for row in flags
+        if row["flag"] != "ungraded"
+    ]
+    faults = _faults(unjudged, "in_no_rate")
+    counts = (_count(flags, flag, "left_out", noun) for flag, noun in _LEFT_OUT.items())
+    left_out = listed([count for count in counts if count])
+    return joined(
+        [
+            faults and fill("In no rate: {faults}.", faults=faults),
+            left_out and fill("Left out: {trials}.", trials=left_out),
+        ]
+    )
+
+
+def _faults(flags: Sequence[Row], column: str) -> Text:
+    phrases: list[Text] = []
+    for flag, words in _FAULTS.items():
+        if count := _count(flags, flag, column, "" if phrases else "trial"):
+            phrases.append([*count, f" {words}"])
+    return listed(phrases)
+
+
+def _count(flags: Sequence[Row], flag: str, column: str, noun: str) -> Text:
+    rows = [row for row in flags if row["flag"] == flag and row[column]]
+    total, runs = sum(row[column] for row in rows), [row["run"] for row in rows]
+    words = plural(total, noun) if noun else f"{total:,}"
+    return [Mention(words, "flags", runs, {"flag": flag, "trials": column})] if rows else []

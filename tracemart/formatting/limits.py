@@ -23,10 +23,14 @@ def mild_limits(effects: Sequence[Row], most: int) -> list[list[str | None]]:
     return [_cells(row) for _, caps in by_measure for row in islice(caps, most)]
 
 
+def describe_cap(row: Row) -> str:
+    return f"{row['cap']:.0f} calls" if row["measure"] == "llm_calls" else f"${row['cap']:.2f}"
+
+
 def _cells(row: Row) -> list[str | None]:
-    cap, saved = row["cap"], row["cost_saved_usd"]
+    saved = row["cost_saved_usd"]
     return [
-        f"{cap:.0f} calls" if row["measure"] == "llm_calls" else f"${cap:.2f}",
+        describe_cap(row),
         f"{row['sessions_stopped']}/{row['sessions']}",
         f"{row['successes_lost']}/{row['successes']}",
         None if saved is None else f"{dollars(saved)} ({percent(row['cost_saved_share'])})",

@@ -1,15 +1,54 @@
 """Mark the runs of a ranking that can't be told from its leader, and say which way it goes."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
+from .numbers import amount, amount_interval, interval, percent
+from .sentences import Mention
 from .text import first_few, one_line
+
+Row = Mapping[str, Any]
 
 LEAD = "Lead"
 TIE_NOTE = "A tied run can't be told from first place, after Holm's correction for all pairs."
 
 
-def lead_of(row: Mapping[str, Any]) -> str:
+@dataclass(frozen=True)
+class Standing:
+    """One ranking's rows of run_rankings, with the leader first and those without a place last.
+
+    `flags` are the runs' rows of run_audit, or None if there was no audit. `names` has each run's
+    label, and `caveat` is that on comparing the first two.
+    """
+
+    runs: Sequence[Row]
+    names: Mapping[str, str]
+    flags: Sequence[Row] | None = None
+    caveat: str | None = None
+
+    @property
+    def leader(self) -> Row:
+        return self.runs[0]
+
+    @property
+    def rivals(self) -> list[Row]:
+        return [row for row in self.runs[1:] if row["place"]]
+
+    def name(self, row: Row) -> Mention:
+        return Mention(self.names[row["run"]], "runs", [row["run"]])
+
+
+def value_of(row: Row) -> str:
+    return amount(row["value"]) if row["basis"] == "score" else percent(row["value"])
+
+
+def interval_of(row: Row) -> str:
+    write = amount_interval if row["basis"] == "score" else interval
+    return write(row["value_low"], row["value_high"])
+
+
+def lead_of(row: Row) -> str:
     """Return the mark of a row that has the `place` and `is_tied_with_leader` of run_rankings.
 
     A row without `better` is taken to be of a rate.
@@ -21,19 +60,19 @@ def lead_of(row: Mapping[str, Any]) -> str:
     return "leads" if row.get("better", "higher") else "highest"
 
 
-def describe_directions(scores: Sequence[Mapping[str, Any]]) -> str:
+def describe_directions(scores: Sequence[Row]) -> str:
     """Say for which scores lower is better, and for which it is unknown, by `name` and `better`."""
     sentences = []
     if lower := _names(scores, "lower"):
         sentences.append(f"Lower is better for {lower}.")
     if unknown := _names(scores, None):
         sentences.append(
-            f"It is unknown whether higher or lower is better for {unknown}: the setting scores "
-            "can say."
+            f"It is unknown whether higher or lower is better for {unknown}. To say which, use the "
+            "setting 'scores'."
         )
     return " ".join(sentences)
 
 
-def _names(scores: Sequence[Mapping[str, Any]], better: str | None) -> str:
+def _names(scores: Sequence[Row], better: str | None) -> str:
     names = (one_line(row["name"], 40) for row in scores if row["better"] == better)
     return first_few(list(dict.fromkeys(names)), 5)

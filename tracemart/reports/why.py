@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from tracemart.formatting import NOT_AVAILABLE, dollars, one_line, plural, share, table
+from tracemart.formatting.failures import Subjects, main_causes
 from tracemart.formatting.limits import LIMITS_HEADER, LIMITS_TITLE, mild_limits
+from tracemart.formatting.sentences import plain
 from tracemart.warehouse.reader import Row
 
 from .causes import CauseList, cause_lists
 
 _TASKS_SHOWN, _SLICES_SHOWN, _CAPS_SHOWN = 5, 3, 4
-# These say that a session failed, and not why.
-_NO_CAUSES = ("unexplained", "wrong")
 
 
 def describe_failures(facts: Row) -> str:
@@ -32,26 +32,19 @@ def describe_failures(facts: Row) -> str:
 def summary(facts: Row) -> list[str]:
     """Return the few sentences with which `why` opens."""
     listed = next(iter(cause_lists(facts)), None)
+    kind: Subjects = "sessions" if facts["sessions"] else "answers"
+    failures = facts[kind] or {"groups": []}
     sentences = (
         f"{listed.title}." if listed else f"{one_line(facts['run'])} has no sessions or answers.",
         listed and listed.note,
         facts["audit"] and f"Audit: {one_line(facts['audit'])}",
-        _main_causes(facts["sessions"] or facts["answers"] or {}),
+        plain(main_causes(failures["groups"], kind, [facts["run"]])),
         _near_misses(facts["missed_by_one_test"]),
         _task_record(facts["failed_tasks_that_others_tried"]),
         _weak_slices(facts["weak_slices"]),
         _malformed(facts["malformed"]),
     )
     return [sentence for sentence in sentences if sentence]
-
-
-def _main_causes(failures: Row) -> str | None:
-    groups = failures.get("groups", [])
-    told = [f"{g['failures']:,} {g['words']}" for g in groups if g["cause"] not in _NO_CAUSES]
-    sentences = [f"Above all, {', and '.join(told[:2])}."] if told else []
-    if untold := sum(group["failures"] for group in groups if group["cause"] in _NO_CAUSES):
-        sentences.append(f"Nothing was found that says why {untold:,} failed.")
-    return " ".join(sentences)
 
 
 def _near_misses(count: int) -> str | None:

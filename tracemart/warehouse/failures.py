@@ -1,6 +1,6 @@
 """Look up all that is known of one run's failures, as plain values that JSON can hold."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tracemart.formatting.findings import (
@@ -18,13 +18,13 @@ _KINDS_KEPT = 3
 _LONGEST_ARGUMENTS = 60
 _MOST_FIRST = "failed_sessions desc, unjudged_sessions desc, tool, argument"
 
+# What a row of fct_findings is counted under, if it is its session's first.
+HEADING = "if(handover_tool is null, if(cause = 'wrong_answer', argument, cause), 'handover')"
 # The example of a group has its most common kind of finding, and the shortest values of that kind.
-_EXAMPLES = """
+_EXAMPLES = f"""
     with firsts as (
         select
-            *,
-            if(handover_tool is null, if(cause = 'wrong_answer', argument, cause), 'handover')
-                as heading,
+            *, {HEADING} as heading,
             count(*) over (partition by heading, tool, argument) as alike
         from fct_findings join (
             select session_id, session from fct_explanations where not counted_success
@@ -42,15 +42,15 @@ _EXAMPLES = """
 _FIRST_FINDINGS = """
     with groups as (
         select
-            if(cause = 'wrong_answer', argument, cause) as cause,
+            run, if(cause = 'wrong_answer', argument, cause) as cause,
             first_in_failures - handovers as failures,
             if(cause = 'unexplained', failures_without_peer, 0) as without_peer
-        from failure_causes where run = $run
+        from failure_causes where run in $runs
         union all
-        select 'handover', handovers, 0 from failure_causes where run = $run
+        select run, 'handover', handovers, 0 from failure_causes where run in $runs
     )
-    select cause, sum(failures)::bigint as failures, sum(without_peer)::bigint as without_peer
-    from groups group by cause having sum(failures) > 0 order by failures desc, cause
+    select run, cause, sum(failures)::bigint as failures, sum(without_peer)::bigint as without_peer
+    from groups group by run, cause having sum(failures) > 0 order by failures desc, cause
 """
 _CAUSES = """
     select * exclude (run, project, model) from cause_rates where run = ?
@@ -147,7 +147,7 @@ def _session_failures(connection: Connection, run: str) -> Row | None:
         from success_rates where run = ?
     """
     for totals in fetch_rows(connection, query, [run]):
-        return totals | {"groups": list(_first_findings(connection, run))}
+        return totals | {"groups": list(_with_examples(connection, run))}
     return None
 
 
@@ -166,9 +166,21 @@ def example_sessions(connection: Connection, run: str) -> list[Row]:
     return fetch_rows(connection, _EXAMPLES, [run]) + fetch_rows(connection, query, [run])
 
 
-def _first_findings(connection: Connection, run: str) -> Iterator[Row]:
+def first_findings(connection: Connection, runs: Sequence[str]) -> list[Row]:
+    """Return how many `failures` of each `run` have each `cause` as their first finding."""
+    return fetch_rows(connection, _FIRST_FINDINGS, {"runs": runs})
+
+
+def answer_misses(connection: Connection, runs: Sequence[str]) -> list[Row]:
+    """Return the runs' wrong answers by their reason, in rows like those of `first_findings`."""
+    query = "select run, miss_reason as cause, misses as failures from miss_reasons where run in ?"
+    return fetch_rows(connection, query, [runs])
+
+
+def _with_examples(connection: Connection, run: str) -> Iterator[Row]:
     examples = {row["heading"]: row for row in fetch_rows(connection, _EXAMPLES, [run])}
-    for row in fetch_rows(connection, _FIRST_FINDINGS, {"run": run}):
+    for row in first_findings(connection, [run]):
+        del row["run"]
         cause, example = row["cause"], examples.get(row["cause"])
         if example:
             place = {key: example[key] for key in ("task_id", "session", "session_id")}

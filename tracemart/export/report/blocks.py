@@ -22,6 +22,7 @@ class Heading:
 class Paragraph:
     text: str
     is_note: bool = False
+    is_headline: bool = False
 
 
 @dataclass(frozen=True)

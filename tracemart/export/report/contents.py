@@ -6,10 +6,12 @@ from itertools import groupby
 from operator import attrgetter, itemgetter
 
 from tracemart.checks.rules import OUTCOME_HEADER, CheckResults
-from tracemart.formatting import percent, plural
+from tracemart.formatting import percent, plural, without_middle
 from tracemart.formatting.problems import place_of
+from tracemart.formatting.sentences import joined, plain
 from tracemart.settings import Settings
 from tracemart.warehouse.audit import audit_notes
+from tracemart.warehouse.conclusions import conclusions
 from tracemart.warehouse.lookup import matching_runs
 from tracemart.warehouse.problems import count_totals, worst_problems
 from tracemart.warehouse.reader import Connection, Row, fetch_rows, sample_note
@@ -19,6 +21,8 @@ from .blocks import Block, Heading, Paragraph, Table
 from .pivots import pivots
 
 _MOST_PROBLEMS = 30
+_MOST_CONCLUSIONS = 8
+_LONGEST_NAME = 70
 _GAPS = (
     *("Tasks unanswered", "Answers unscored", "Unfinished sessions, counted as failed"),
     *("Sessions with no verdict, left out", "Sessions with no trace"),
@@ -64,6 +68,9 @@ class Report:
         benchmarks = self.benchmarks()
         yield Heading(self.title, 1)
         yield Paragraph(self.origin())
+        if found := list(self.conclusions()):
+            yield Heading("Conclusion")
+            yield from found
         yield from self._checks()
         if len(benchmarks) > 1 and (pivot := next(pivots(self.connection), None)):
             _, caption, table = pivot
@@ -88,6 +95,25 @@ class Report:
         yield from self._coverage()
         yield from self._problems()
         yield from self._inputs()
+
+    def conclusions(self) -> Iterator[Paragraph]:
+        """Yield a headline and a paragraph for each of the largest benchmarks."""
+        benchmarks = self.benchmarks()
+        runs = [row["run"] for ranking in benchmarks.values() for row in ranking]
+        names = {run: without_middle(run, _LONGEST_NAME // 3, _LONGEST_NAME) for run in runs}
+        found = conclusions(self.connection, runs, names)
+        for subject, headline, paragraphs in found[:_MOST_CONCLUSIONS]:
+            about = f"{subject}: " if len(benchmarks) > 1 else ""
+            yield Paragraph(f"{about}{plain(headline)}.", is_headline=True)
+            yield Paragraph(plain(joined(paragraphs)))
+        if smaller := found[_MOST_CONCLUSIONS:]:
+            yield Paragraph(
+                f"The tables have {plural(len(smaller), 'more benchmark')}.", is_note=True
+            )
+        query = "select count(*) from ingest_problems where severity = 'error'"
+        [(errors,)] = self.connection.execute(query).fetchall()
+        if found and errors:
+            yield Paragraph(f"Some input was left out of this, for {plural(errors, 'error')}.")
 
     def origin(self) -> str:
         query = """

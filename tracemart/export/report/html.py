@@ -46,6 +46,8 @@ def _write(block: Block, number: int) -> str:
     match block:
         case Heading(text, level):
             return f'<h{level} id="s{number}">{_isolated(text)}</h{level}>'
+        case Paragraph(text, is_headline=True):
+            return f'<p class="headline">{_isolated(text)}</p>'
         case Paragraph(text, is_note):
             style = ' class="note"' if is_note else ""
             return f"<p{style}>{_isolated(text)}</p>"

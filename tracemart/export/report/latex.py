@@ -33,6 +33,10 @@ def to_latex(report: Report) -> str:
         f"\\section*{{{latex_text(report.title)}}}",
         latex_text(report.origin() + (warning if problems else "")),
     ]
+    for paragraph in report.conclusions():
+        text = latex_text(paragraph.text)
+        style = r"\medskip\bfseries " if paragraph.is_headline else ""
+        parts.append(f"{{\\raggedright {style}{text}\\par}}")
     floats: list[str] = []
     for name, caption, table in pivots(report.connection):
         floats += _floats(table, caption, name, _most_columns(table))

@@ -36,6 +36,8 @@ def _write(block: Block, most_rows: int) -> Iterator[str]:
     match block:
         case Heading(text, level):
             yield f"{'#' * level} {markdown_text(text)}"
+        case Paragraph(text, is_headline=True):
+            yield f"**{markdown_text(text.strip())}**"
         case Paragraph(text):
             yield _line(text)
         case Bullets(items):

@@ -8,13 +8,19 @@ from tracemart.formatting import (
     amount,
     dollars,
     first_few,
-    interval,
     percent,
     plural,
 )
 from tracemart.formatting.best_for_cost import describe_best_for_cost
-from tracemart.formatting.numbers import amount_interval, is_mean_by_task
-from tracemart.formatting.rankings import LEAD, TIE_NOTE, describe_directions, lead_of
+from tracemart.formatting.numbers import is_mean_by_task
+from tracemart.formatting.rankings import (
+    LEAD,
+    TIE_NOTE,
+    describe_directions,
+    interval_of,
+    lead_of,
+    value_of,
+)
 from tracemart.warehouse.reader import Row
 
 from .blocks import Block, Estimate, Heading, Paragraph, Scatter, Table
@@ -33,9 +39,7 @@ def result_title(row: Row) -> str:
 
 def result_of(row: Row) -> tuple[str, str]:
     """Return the figure and the interval of a row of `run_rankings`, as text."""
-    if row["basis"] == "score":
-        return amount(row["value"]), amount_interval(row["value_low"], row["value_high"])
-    return percent(row["value"]), interval(row["value_low"], row["value_high"])
+    return value_of(row), interval_of(row)
 
 
 def ranking_directions(runs: list[Row]) -> str:
