@@ -23,12 +23,22 @@ class Column:
     style: str = ""
     meaning: str = ""
     axis: Html | None = None
+    is_optional: bool = False
+
+    def if_any(self) -> "Column":
+        """Return a column that is left out where no row on screen has its `source`."""
+        return replace(self, is_optional=True)
 
     def meaning_is(self, meaning: str) -> "Column":
         return replace(self, meaning=meaning)
 
 
 LEAD = Column(rankings.LEAD, rankings.lead_of, style="tm-tight", meaning=rankings.TIE_NOTE)
+
+
+def rank(name: str) -> Column:
+    meaning = "The run's place in its group. Compare says whether a gap is more than chance."
+    return Column("#", lambda row: muted(row[name] or "–"), name, "tm-tight", meaning)
 
 
 def text(

@@ -13,7 +13,7 @@ from tracemart.warehouse.reader import Connection, Row, Warehouse, header_of, ro
 from .runs import Run, describe_runs, searchable, short_labels
 
 _RUNS = """
-    select dim_runs.*, place from dim_runs
+    select dim_runs.*, place, if(basis = 'score', score, null) as ranking_score from dim_runs
     left join run_rankings using (run)
     left join (select run, recorded_at from run_history where entry = 1) using (run)
     order by recorded_at, run
@@ -71,6 +71,15 @@ class Marts:
         named = {run: self.runs[run].label for run in runs}
         is_mixed = len({self.runs[run].group for run in named}) > 1
         return short_labels({run: run for run in named} if is_mixed else named, width)
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """What a sentence about one dataset or project calls each run."""
+        by_name = {run.group for run in self.runs.values() if run.shares_model}
+        return {
+            name: run.short_name if run.group in by_name else run.short_model
+            for name, run in self.runs.items()
+        }
 
     def options(self, labels: Mapping[str, str]) -> dict[str, str]:
         """Return runs' labels for a picker, in which any part of a run's name or model finds it."""

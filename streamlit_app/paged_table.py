@@ -1,7 +1,7 @@
 """Show a query as a table, with one page of it on screen and all of it as CSV."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import streamlit as st
@@ -20,8 +20,8 @@ class Table:
     """A paged table. Its query must order the rows fully.
 
     `mart` names the download and supplies the help. `with_details` adds to the rows on screen what
-    would be slow to find for all. `style` is `tm-pane` for a table that scrolls by itself, and `tm-
-    grid` for one that may scroll sideways.
+    would be slow to find for all. `style` is `tm-pane` for a table that scrolls by itself, and
+    `tm-grid` for one that may scroll sideways. With `empty` None, no rows means no table.
     """
 
     title: str
@@ -29,7 +29,7 @@ class Table:
     query: Query
     columns: Sequence[Column]
     note: object = None
-    empty: str = "Nothing to show for these runs."
+    empty: str | None = "Nothing to show for these runs."
     group_by: Callable[[Row], object] | None = None
     page_size: int = 25
     first_page: int = 1
@@ -41,6 +41,8 @@ class Table:
     def show(self, marts: Marts, key: str | None = None) -> None:
         key = key or self.mart
         rows = self.page(marts, skipped=0)
+        if not rows and self.empty is None:
+            return
         total = len(rows) if len(rows) < self.page_size else self.count(marts)
         with st.container(gap="xsmall"):
             if self.title:
@@ -52,9 +54,11 @@ class Table:
             page = current_page(key, pages, self.first_page)
             if skipped := (page - 1) * self.page_size:
                 rows = self.page(marts, skipped)
-            st.html(self._html(marts, self.with_details(rows), key))
+            rows = self.with_details(rows)
+            table = replace(self, columns=[c for c in self.columns if _applies(c, rows)])
+            st.html(table._html(marts, rows, key))
             with st.container(horizontal=True, gap="small", key=f"tm-tools-{key}"):
-                st.html(self._help(marts))
+                st.html(table._help(marts))
                 if pages > 1:
                     shown = f"{skipped + 1:,}–{skipped + len(rows):,} of {total:,}"
                     st.html(tag("div", muted(shown), class_="tm-help"), width="content")
@@ -112,6 +116,10 @@ class Table:
         meaning = column.meaning or marts.meaning(self.mart, column.source)
         has_interval = "tm-chart" in column.style
         return f"{meaning} The line is its 95% interval." if has_interval else meaning
+
+
+def _applies(column: Column, rows: list[Row]) -> bool:
+    return not column.is_optional or any(row[column.source] is not None for row in rows)
 
 
 def download_button(marts: Marts, query: Query, name: str) -> None:

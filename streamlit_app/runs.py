@@ -25,6 +25,8 @@ class Run:
     short_name: str
     short_model: str
     colour: str
+    # The score whose mean ranks a run that has no verdicts.
+    ranking_score: str | None
 
     @property
     def label(self) -> str:
@@ -42,9 +44,18 @@ def describe_runs(rows: list[Row]) -> dict[str, Run]:
     runs = {}
     for row in sorted(rows, key=lambda row: row["run"]):
         run, (group, model) = row["run"], places[row["run"]]
-        counts = row.get("answers", 0), row.get("sessions", 0)
-        looks = names[run], models[model], colours[run]
-        runs[run] = Run(run, model, group, uses[group, model] > 1, *counts, *looks)
+        runs[run] = Run(
+            name=run,
+            model=model,
+            group=group,
+            shares_model=uses[group, model] > 1,
+            answers=row.get("answers", 0),
+            sessions=row.get("sessions", 0),
+            short_name=names[run],
+            short_model=models[model],
+            colour=colours[run],
+            ranking_score=row.get("ranking_score"),
+        )
     return runs
 
 

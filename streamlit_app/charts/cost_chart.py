@@ -3,6 +3,7 @@
 import streamlit as st
 
 from tracemart.formatting import dollars, interval, number, percent, plural
+from tracemart.formatting.best_for_cost import describe_best_for_cost
 from tracemart.warehouse.reader import Row
 
 from .. import columns
@@ -41,6 +42,7 @@ def show_success_against_cost(marts: Marts, runs: list[str]) -> None:
     if missing := len(marts.rows(ranked, runs=runs, benchmark=rows[0]["benchmark"])) - len(shown):
         lacking = "cost" if has_costs else "tokens"
         note += f" Not drawn, for want of a rate or of its {lacking}: {plural(missing, 'run')}."
+    note += f" {describe_best_for_cost(rows, column, marts.names)}"
     st.html(heading("Success against cost", note))
     left, right = st.columns(2, gap="large")
     with left:

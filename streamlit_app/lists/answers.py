@@ -50,6 +50,8 @@ def show_answer_list(marts: Marts, scope: Scope) -> None:
         for key, (label, mart, column, condition) in _FILTERS.items():
             query = f"select distinct coalesce({column}, '{NONE}') from {mart} where run in $runs"
             options = marts.values(f"{query} order by 1", runs=scope.runs)
+            if options in ([], [NONE]) and key not in st.query_params:
+                continue
             chosen[key] = selection.choose_several(label, key, options)
             if chosen[key]:
                 conditions.append(condition)
@@ -71,7 +73,9 @@ def show_answer_list(marts: Marts, scope: Scope) -> None:
             "Contains", lambda row: _yes(row["contains_answer"]), "contains_answer", "tm-number"
         ),
     ]
+    order = "task_id, run, trial, attempt"
     if "scored" in st.query_params:
+        order = f"{url_filters.worst_first(marts, scope.runs)}, {order}"
         values = "select run, task_id, trial, value from fct_measures where name = $scored"
         rows = f"from ({rows}) join ({values}) using (run, task_id, trial)"
         score = columns.value(st.query_params["scored"], "value", amount)
@@ -80,15 +84,15 @@ def show_answer_list(marts: Marts, scope: Scope) -> None:
     Table(
         "",
         "fct_answers",
-        Query(rows, parameters, order_by="task_id, run, trial, attempt"),
+        Query(rows, parameters, order),
         [
             columns.run(marts),
             Column("Question", _question, "question", "tm-wide"),
-            columns.text("Answer", "predicted_answer", shown=100),
-            columns.text("Ground truth", "actual_answer", shown=100),
+            columns.text("Answer", "predicted_answer", shown=100).if_any(),
+            columns.text("Ground truth", "actual_answer", shown=100).if_any(),
             Column("Verdict", _verdict, "is_correct"),
-            *scores,
-            Column("Session", _session, "session_id", "tm-tight"),
+            *(score.if_any() for score in scores),
+            Column("Session", _session, "session_id", "tm-tight").if_any(),
         ],
         empty="No answer fits. Clear the search, or choose another verdict.",
         page_size=15,

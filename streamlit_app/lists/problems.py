@@ -1,5 +1,6 @@
 """The list of the problems that the build found with the inputs."""
 
+from tracemart.formatting.problems import place_of
 from tracemart.warehouse.lookup import IS_FILE_OF_RUN
 from tracemart.warehouse.problems import WORST_FIRST
 from tracemart.warehouse.reader import Row
@@ -46,4 +47,4 @@ def _severity(row: Row) -> Html:
 
 
 def _place(row: Row) -> str:
-    return f"{row['path']}:{row['line']}" if row["line"] else str(row["path"] or "")
+    return place_of(row["path"] or "", row["line"])

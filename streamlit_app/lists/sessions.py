@@ -4,8 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from tracemart.formatting import amount, dollars, duration, one_line
+from tracemart.formatting import amount, dollars, duration, one_line, plural
 from tracemart.formatting.findings import describe_finding
+from tracemart.warehouse.failures import HEADING
 from tracemart.warehouse.reader import Row
 
 from .. import columns, selection
@@ -15,8 +16,9 @@ from ..markup import Html, dotted, join, link, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import ALL, choose_scope
+from ..sections.conclusions import show_lead
 from . import url_filters
-from .url_filters import FINDINGS, SPAN_KEYS, asked, equal
+from .url_filters import FINDINGS, SPAN_KEYS, asked, equal, worst_first
 
 NO_SESSIONS = (
     "There are no sessions. Put traces, benchmark logs or session folders in the folder, then "
@@ -45,7 +47,11 @@ _ORDERS = {
     "start": ("Latest", "started_at desc"),
     "name": ("Name", "run, length(session), session"),
 }
-_FINDING = equal("cause", "tool", "argument", "rank")
+_FINDING = equal("cause", "tool", "argument", "rank") | {
+    "mainly": f"rank = 1 and $mainly = if({HEADING} = 'wrong', 'unexplained', {HEADING})"
+}
+_LIMITED = ("llm_calls", "cost_usd")
+_UNFAIR = ("agent_never_ran", "grader_never_ran", "infrastructure")
 # What links from other pages narrow the list by: a relation, and a condition for each key.
 _SPANS = {
     "(from fct_spans where is_error)": equal(*SPAN_KEYS),
@@ -67,7 +73,13 @@ _URL_FILTERS = _SPANS | {
     },
     "fct_slices": equal("attribute", "value"),
     "fct_measures": {"scored": "name = $scored"},
-    "fct_sessions": equal("task_id", "end_reason"),
+    "fct_sessions": equal("task_id", "end_reason")
+    | {f"{used}_over": f"round({used}, 9) > try_cast(${used}_over as double)" for used in _LIMITED},
+    "fct_patch_files": {"patch_touches": "kind = $patch_touches"},
+    "fct_explanations": {
+        "failed_tests": f"failed_tests::varchar = $failed_tests and cause not in {_UNFAIR}",
+        "solved_by": "$solved_by = if(other_runs_solving > 0, 'others', 'none') and other_runs > 0",
+    },
 }
 
 
@@ -101,6 +113,9 @@ def show_session_list(marts: Marts) -> None:
         scores.append(score.meaning_is("The session's value of this score."))
     parameters = url_filters.parameters(runs=scope.runs, search=search)
     order_by = f"{_ORDERS[order][1]}, session_id"
+    if scores and "sort" not in st.query_params:
+        order_by = f"{worst_first(marts, scope.runs)}, session_id"
+    _show_outcomes(marts, Query(rows, parameters))
     finding = Column("Finding", _finding, style="tm-wide", meaning="What differed or went wrong.")
     causes = "(select session_id, cause as first_finding from fct_explanations) using (session_id)"
     Table(
@@ -113,16 +128,25 @@ def show_session_list(marts: Marts) -> None:
             Column("Outcome", outcome, "is_success", "tm-tight"),
             finding,
             *scores,
-            columns.value("Error origins", "error_origin_count"),
-            columns.value("Retries", "retry_count"),
-            columns.value("Time", "duration_ms", duration),
-            columns.value("Tokens", "total_tokens"),
-            columns.value("Cost", "cost_usd", dollars),
+            columns.value("Error origins", "error_origin_count").if_any(),
+            columns.value("Retries", "retry_count").if_any(),
+            columns.value("Time", "duration_ms", duration).if_any(),
+            columns.value("Tokens", "total_tokens").if_any(),
+            columns.value("Cost", "cost_usd", dollars).if_any(),
         ],
         empty="No session fits. Clear the search, or show all.",
         with_details=partial(_with_places, marts),
         download=Query(f"from ({rows}) left join {causes}", parameters, order_by),
     ).show(marts)
+
+
+def _show_outcomes(marts: Marts, sessions: Query) -> None:
+    counts = (f'count(*) filter (where {test}) as "{key}"' for key, (_, test) in OUTCOMES.items())
+    [row] = marts.rows(f"select {', '.join(counts)} {sessions.sql}", **sessions.parameters)
+    words = {"succeeded": "succeeded", "failed": "failed", "unscored": "with no verdict"}
+    parts = [f"{row[key]:,} {text}" for key, text in words.items() if row[key]]
+    if parts:
+        show_lead(f"{plural(row['all'], 'session')}: {', '.join(parts)}")
 
 
 def outcome(session: Row) -> Html:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import streamlit as st
 
 from ..markup import tag
+from ..marts import Marts
 from ..selection import here
 from ..targets import NONE
 
@@ -41,6 +42,12 @@ def show_chips(*keys: str) -> None:
     ]
     if chips:
         st.html(tag("p", "Only those with ", *chips, class_="tm-chips"))
+
+
+def worst_first(marts: Marts, runs: list[str]) -> str:
+    """Return the order that puts the worst `value` of the URL's score first, or else the lowest."""
+    query = "select distinct better from score_summaries where run in $runs and name = $scored"
+    return "value desc" if marts.values(query, **parameters(runs=runs)) == ["lower"] else "value"
 
 
 def parameters(**more: object) -> dict[str, object]:

@@ -1,8 +1,9 @@
 """Show a comparison of two runs, as a headline verdict or as a table."""
 
-import streamlit as st
+from collections.abc import Iterator
 
 from tracemart.formatting import p_value, plural
+from tracemart.formatting.audit import fair_rate, unfair_in_rates
 from tracemart.formatting.comparisons import (
     METHODS,
     both_figures,
@@ -10,11 +11,17 @@ from tracemart.formatting.comparisons import (
     describe_interval,
     describe_sensitivity,
     describe_verdict,
+    explain_interval,
     is_of_verdicts,
     signed_difference,
+    verdict_cell,
     what_is_compared,
 )
-from tracemart.scoring.statistics import ALPHA
+from tracemart.formatting.failures import describe_failures
+from tracemart.formatting.numbers import ALPHA
+from tracemart.formatting.rankings import describe_directions
+from tracemart.formatting.sentences import Mention, fill, joined
+from tracemart.warehouse.failures import answer_misses, first_findings
 from tracemart.warehouse.reader import Row
 
 from .. import columns
@@ -23,6 +30,7 @@ from ..layout import Figure, figures, notice
 from ..markup import Html, badge, collapsible, join, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
+from .conclusions import linked, show_lead
 
 
 def show_verdict(marts: Marts, pair: Row) -> None:
@@ -43,7 +51,11 @@ def show_verdict(marts: Marts, pair: Row) -> None:
     elif has_differed and corrected is not None and corrected >= ALPHA:
         family = "pairs of runs" if is_rate else "scores"
         lines.append(f"It does not survive Holm's correction for all the {family}.")
-    st.html(tag("div", tag("h2", verdict), tag("p", " ".join(lines)), class_="tm-verdict"))
+    lines.append(explain_interval(pair, is_corrected=False))
+    if is_rate:
+        show_lead(verdict, " ".join(lines).strip(), *_about_runs(marts, pair, labels))
+    else:
+        show_lead(verdict, " ".join([*lines, describe_directions([pair])]).strip())
     if pair["caveat"]:
         notice(f"Caveat: {pair['caveat']}", tone="warning")
     sides = (
@@ -59,6 +71,26 @@ def show_verdict(marts: Marts, pair: Row) -> None:
     )
 
 
+def _about_runs(marts: Marts, pair: Row, labels: dict[str, str]) -> Iterator[Html]:
+    """Yield for each run what the audit says of its rate, and why its failures failed."""
+    runs = [pair["run_a"], pair["run_b"]]
+    failures = first_findings(marts.connection, runs)
+    misses = answer_misses(marts.connection, runs)
+    query = """
+        from run_audit join (from run_rankings where fair_value is not null) using (run)
+        where run in $runs and unfair_in_rate > 0
+    """
+    audited = marts.rows(query, runs=runs)
+    for run in runs:
+        name = Mention(labels[run], "runs", [run])
+        sentences = [describe_failures(name, failures, misses)]
+        if flags := [row for row in audited if row["run"] == run]:
+            template = "Its rate counts {trials}. Without those it is {rate}."
+            trials, rate = unfair_in_rates(flags), fair_rate(flags[0])
+            sentences.append(fill(template, trials=trials, rate=rate))
+        yield linked(marts, joined(sentences))
+
+
 def differences_table(title: str, label: str, rows: list[Row]) -> Table:
     """Return a table of rows like those of score_comparisons, each for a score or a slice."""
 
@@ -66,28 +98,34 @@ def differences_table(title: str, label: str, rows: list[Row]) -> Table:
         caveat = row.get("caveat")  # A slice has only that of the whole comparison.
         return join([row["name"], tag("small", collapsible(caveat, 80)) if caveat else None])
 
-    def verdict(row: Row) -> Html:
-        if row["p_value_holm"] >= ALPHA:
-            return muted("no detectable difference")
-        return badge("A is lower" if row["difference"] < 0 else "A is higher")
-
     return Table(
         title,
         "score_comparisons",
         Query.of_rows(rows),
-        [
-            Column(label, name, "name", "tm-prose"),
-            Column("A", lambda row: both_figures(row)[0], "mean_a", "tm-number"),
-            Column("B", lambda row: both_figures(row)[1], "mean_b", "tm-number"),
-            Column("A − B", _difference, "difference", "tm-number"),
-            Column("95% interval", describe_interval, "difference_low", "tm-number"),
-            columns.value("Shared tasks", "tasks"),
-            columns.value("p after Holm", "p_value_holm", p_value),
-            Column("Verdict after Holm", verdict, "p_value_holm", "tm-prose"),
-        ],
+        [Column(label, name, "name", "tm-prose"), *difference_columns()],
         empty="No value of it has results in both runs.",
         page_size=10,
     )
+
+
+def difference_columns() -> list[Column]:
+    return [
+        Column("A", lambda row: both_figures(row)[0], "mean_a", "tm-number"),
+        Column("B", lambda row: both_figures(row)[1], "mean_b", "tm-number"),
+        Column("A − B", _difference, "difference", "tm-number"),
+        Column("95% interval", describe_interval, "difference_low", "tm-number"),
+        columns.value("Shared tasks", "tasks"),
+        columns.value("p after Holm", "p_value_holm", p_value),
+        Column("Verdict after Holm", _verdict, "p_value_holm", "tm-prose"),
+    ]
+
+
+def _verdict(row: Row) -> Html:
+    if row["p_value_holm"] >= ALPHA:
+        return muted(verdict_cell(row, "no detectable difference", is_corrected=True))
+    side = "lower" if row["difference"] < 0 else "higher"
+    note = verdict_cell(row, side, is_corrected=True).removeprefix(side)
+    return join([badge(f"A is {side}"), muted(note) if note else None])
 
 
 def _difference(row: Row) -> str:

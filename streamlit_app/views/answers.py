@@ -15,9 +15,8 @@ from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import Scope, choose_scope
 from ..sections.breakdowns import Breakdown, choose_breakdown, show_breakdown
-
-# Each task that a run left without a scored answer counts as one attempt.
-ACCURACY = "select *, scored + tasks - tasks_scored as attempts from answer_accuracy"
+from ..sections.conclusions import show_conclusions
+from ..sections.rankings import ACCURACY, accuracy_columns
 
 
 def show(marts: Marts) -> None:
@@ -41,22 +40,12 @@ def show(marts: Marts) -> None:
         show_answer_list(marts, scope)
 
 
-def accuracy_columns() -> list[Column]:
-    right = targets.answers(show="right")
-    return [
-        columns.rate(
-            "Accuracy over all tasks", "accuracy_over_all_tasks", "correct", "attempts", to=right
-        ),
-        columns.rate(
-            "Accuracy of scored answers", "accuracy", "correct", "scored", to=right, stacked=True
-        ),
-        columns.share("Coverage", "coverage", "tasks_scored", "tasks", to=targets.to("tasks")),
-        columns.value("Unscored", "unscored", to=targets.answers(show="unscored")),
-    ]
-
-
 def _show_summaries(marts: Marts, scope: Scope, breakdown: Breakdown) -> None:
+    if not breakdown.score:
+        show_conclusions(marts, scope.runs)
     show_breakdown(marts, scope.runs, breakdown)
+    if all(marts.runs[run].ranking_score for run in scope.runs):
+        return
     _accuracy(marts, scope).show(marts)
     left, right = st.columns(2, gap="large")
     with left:

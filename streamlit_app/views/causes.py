@@ -11,13 +11,8 @@ from ..markup import Html, join, link, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import Scope, choose_scope
-
-_TOTALS = """
-    select
-        sum(sessions_counted - successes)::bigint as failures,
-        sum(successes)::bigint as successes
-    from success_rates where run in $runs
-"""
+from ..sections.conclusions import show_lead
+from ..sections.failures import TOTALS, share_bar, show_patches, show_solved_by_others, show_why
 
 
 def show(marts: Marts) -> None:
@@ -34,11 +29,14 @@ def show(marts: Marts) -> None:
         runs=scope.runs,
     )
     if not causes:
-        notice(_why_none(marts, scope))
+        show_lead(_why_none(marts, scope))
         return
+    show_why(marts, scope)
     _across_runs(marts, scope, "In these runs together", "cause_rates", ["cause"]).show(marts)
     if len(scope.runs) > 1:
         causes_by_run(marts, scope.runs, causes, "By run").show(marts, "causes_by_run")
+    show_solved_by_others(marts, scope)
+    show_patches(marts, scope)
     with selection.controls():
         only = selection.choose_optional("Tools and arguments of", "cause", causes, "All causes")
     keys = ["cause", "tool", "argument"]
@@ -46,7 +44,7 @@ def show(marts: Marts) -> None:
 
 
 def _why_none(marts: Marts, scope: Scope) -> str:
-    [totals] = marts.rows(_TOTALS, runs=scope.runs)
+    [totals] = marts.rows(TOTALS, runs=scope.runs)
     if totals["successes"]:
         return "No session of these runs failed, and none has a finding."
     return "No session of these runs has a verdict, an error or expected actions to differ from."
@@ -59,16 +57,7 @@ def _across_runs(
         return columns.value(label, column, to=targets.sessions(*keys, scope=scope, **narrowed))
 
     def share(label: str, side: str, column: str, show: str) -> Column:
-        to = targets.sessions(*keys, scope=scope, show=show)
-        figures = columns.share(label, f"share_of_{side}", column, side, to=to)
-
-        def cell(row: Row) -> Html:
-            if row["cause"] == "unexplained" and side == "successes":
-                return muted("–")
-            bar = tag("span", tag("i", style=f"width:{row[figures.source] or 0:.2%}"))
-            return tag("div", bar, tag("div", figures.cell(row)), class_=f"tm-share tm-{side}")
-
-        return Column(label, cell, figures.source, "tm-shares")
+        return share_bar(label, side, column, targets.sessions(*keys, scope=scope, show=show))
 
     counts = ("failed_sessions", "successful_sessions", "unjudged_sessions", "first_in_failures")
     query = f"""
@@ -78,7 +67,7 @@ def _across_runs(
         from (
             select {", ".join([*keys, *(f"sum({n})::bigint as {n}" for n in counts)])}
             from {mart} where run in $runs and cause = coalesce($cause, cause) group by all
-        ), ({_TOTALS})
+        ), ({TOTALS})
     """
     order = f"failed_sessions desc, unjudged_sessions desc, {', '.join(keys)}"
     return Table(

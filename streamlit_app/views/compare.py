@@ -3,25 +3,36 @@
 import streamlit as st
 
 from tracemart.errors import TracemartError
-from tracemart.formatting import NOT_AVAILABLE, p_value, points
 from tracemart.formatting.comparisons import is_of_verdicts
 from tracemart.warehouse.reader import Row
 from tracemart.warehouse.run_pair import RunPair
 
-from .. import columns, selection
-from ..columns import Column
+from .. import selection
 from ..layout import heading, notice, title
 from ..lists.flipped_tasks import show_flipped_tasks
 from ..lists.problems import OF_RUNS, problems_table
-from ..markup import Html, link, muted, tag
-from ..marts import Marts, Query
-from ..paged_table import Table
+from ..lists.score_gaps import score_gaps_table
+from ..marts import Marts
 from ..runs import short_labels
 from ..sections.breakdowns import Breakdown, choose_breakdown
 from ..sections.differences import differences_table, show_verdict
+from ..sections.rivals import rivals_table
 from .causes import causes_by_run
 
-_NAMED = 3
+# The pairs that the build compared, with those that have verdicts and most tasks first.
+_PAIRS = """
+    select run_a, run_b from (
+        select run_a, run_b, true as has_verdicts, tasks, rate_a as a, rate_b as b
+        from run_comparisons
+        union all
+        select run_a, run_b, false, tasks, -a.place, -b.place
+        from score_comparisons
+        join run_rankings as a on run_a = a.run and name = a.score and a.basis = 'score'
+        join run_rankings as b on run_b = b.run
+    )
+    where run_a = coalesce($a, run_a)
+    order by has_verdicts desc, tasks desc, a desc, b desc, run_a, run_b
+"""
 
 
 def show(marts: Marts) -> None:
@@ -35,19 +46,25 @@ def show(marts: Marts) -> None:
     with selection.controls():
         breakdown = choose_breakdown(marts, runs, shared_by=2)
     try:
-        verdicts = _show_comparison(marts, pair, breakdown)
+        compared = _show_comparison(marts, pair, breakdown)
     except TracemartError as error:
         notice(str(error), tone="warning")
-        verdicts = None
+        compared = None
     if marts.rows(f"{OF_RUNS} limit 1", runs=runs):
         problems_table("What the build noted about these runs", runs).show(marts)
-    _others(marts, pair, sorted(marts.runs.keys() - {pair.run_a, *partners})).show(marts)
-    if not verdicts:
-        return
+    rivals_table(marts, pair.run_a, pair.run_b, compared).show(marts, "run_comparisons")
+    if compared and is_of_verdicts(compared):
+        _show_failures(marts, compared, is_built=pair.run_b in partners)
+    elif compared and compared["tasks"]:
+        score_gaps_table(marts, compared).show(marts)
+
+
+def _show_failures(marts: Marts, verdicts: Row, *, is_built: bool) -> None:
+    runs = [verdicts["run_a"], verdicts["run_b"]]
     query = "select distinct cause from cause_rates where run in $runs and failed_sessions > 0"
     if causes := marts.values(f"{query} order by 1", runs=runs):
         causes_by_run(marts, runs, causes, "Causes of failure").show(marts)
-    if verdicts["tasks"] and pair.run_b in partners:
+    if verdicts["tasks"] and is_built:
         show_flipped_tasks(marts, verdicts)
     elif not verdicts["tasks"]:
         st.html(heading("Flipped tasks"))
@@ -57,12 +74,11 @@ def show(marts: Marts) -> None:
 def _choose_pair(marts: Marts) -> tuple[RunPair, list[str]]:
     """Show the pickers, and return the pair and the runs that the build compared with run A."""
     labels = marts.options(short_labels({run: run for run in marts.runs}, 60))
-    fullest = "order by tasks desc, rate_a desc, rate_b desc, run_a, run_b"
-    default = marts.values(f"select run_a from run_comparisons {fullest} limit 1")
+    default = marts.values(f"select run_a from ({_PAIRS} limit 1)", a=None)
     a = selection.choose(
         "Run A", "a", list(labels), describe=labels.__getitem__, default=next(iter(default), None)
     )
-    partners = marts.values(f"select run_b from run_comparisons where run_a = $a {fullest}", a=a)
+    partners = [row["run_b"] for row in marts.rows(_PAIRS, a=a)]
     options = sorted(labels.keys() - {a}, key=lambda run: (run not in partners, run))
     b = selection.choose(
         "Run B",
@@ -77,73 +93,18 @@ def _choose_pair(marts: Marts) -> tuple[RunPair, list[str]]:
     return RunPair(marts.connection, a, b), partners
 
 
-def _show_comparison(marts: Marts, pair: RunPair, chosen: Breakdown) -> Row | None:
-    """Show the pair's results, and return the comparison of its verdicts if there is one."""
-    main = pair.headline(chosen.score)
-    if main is None and not pair.scores:
-        raise pair.not_comparable()
+def _show_comparison(marts: Marts, pair: RunPair, chosen: Breakdown) -> Row:
+    """Show the pair's results, and return the comparison that the page is about."""
+    main = pair.headline(chosen.score) or next(iter(pair.scores), None)
     if main is None:
-        notice("The two runs have no verdicts in common, so only their scores are compared.")
-    else:
-        show_verdict(marts, main)
-    if main and chosen.attribute:
+        raise pair.not_comparable()
+    show_verdict(marts, main)
+    if chosen.attribute:
         score = None if is_of_verdicts(main) else main["name"]
         attribute, rows = pair.slices(chosen.attribute, score)
-        differences_table(f"By {attribute}", attribute, rows).show(marts, "slices")
+        name = f"Mean {score} by {attribute}" if score else f"By {attribute}"
+        rows = [row | {"better": main.get("better")} for row in rows]
+        differences_table(name, attribute, rows).show(marts, "slices")
     if pair.scores:
         differences_table("Scores and measures", "Score", pair.scores).show(marts)
-    return pair.verdicts
-
-
-def _about_left_out(runs: list[str]) -> str | None:
-    if not runs:
-        return None
-    names = ", ".join(runs) if len(runs) <= _NAMED else f"{len(runs):,} other runs"
-    return f"The build did not compare A with {names}. Choose one as B to do so, or to see why not."
-
-
-def _others(marts: Marts, pair: RunPair, left_out: list[str]) -> Table:
-    def difference(row: Row) -> Html:
-        values = [row[f"difference{end}"] for end in ("", "_low", "_high")]
-        _, low, high = [None if value is None else (value + 1) / 2 for value in values]
-        return tag(
-            "div",
-            tag("b", points(values[0])),
-            columns.whisker((values[0] + 1) / 2, low, high),
-            muted(NOT_AVAILABLE if low is None else f"{points(values[1])} to {points(values[2])}"),
-            class_="tm-rate",
-            style=f"--model:{marts.runs[row['run_b']].colour}",
-        )
-
-    def verdict(row: Row) -> Html:
-        text = row["verdict_holm"]
-        text = f"A is {text}" if text in ("better", "worse") else text
-        text += ", with a caveat" if row["caveat"] else ""
-        return link(text, "compare", a=row["run_a"], b=row["run_b"])
-
-    return Table(
-        "A against each run",
-        "run_comparisons",
-        Query(
-            "from run_comparisons where run_a = $run_a order by difference, run_b",
-            {"run_a": pair.run_a},
-        ),
-        [
-            columns.run(marts, "run_b"),
-            Column(
-                "A's lead, in percentage points",
-                difference,
-                "difference",
-                "tm-chart tm-difference",
-                axis=columns.axis("−100", "0", "+100"),
-            ),
-            columns.value("Shared tasks", "tasks"),
-            columns.value("p", "p_value", p_value),
-            columns.value("p after Holm", "p_value_holm", p_value),
-            Column("Verdict after Holm", verdict, "verdict_holm", "tm-prose"),
-        ],
-        row_attributes=lambda row: {"class_": "tm-chosen" if row["run_b"] == pair.run_b else ""},
-        note=_about_left_out(left_out),
-        empty="The build compared A with no other run.",
-        page_size=10,
-    )
+    return main

@@ -13,6 +13,8 @@ from ..markup import Html, link
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import Scope, choose_scope, choose_totals
+from ..sections.limits import LIMITS, show_limits
+from ..sections.reliability import show_reliability
 from ..sections.spending import calls_table, costs_table
 from ..targets import sessions, spans
 
@@ -32,6 +34,8 @@ def show(marts: Marts) -> None:
         notice(NO_SESSIONS)
         return
     runs = {"runs": scope.runs}
+    limits = marts.rows(LIMITS, **runs)
+    show_reliability(marts, scope, limits)
     _outcomes(marts, runs).show(marts)
     if marts.rows("from pass_rates where run in $runs and k > 1 limit 1", **runs):
         _passes(marts, runs).show(marts)
@@ -44,6 +48,7 @@ def show(marts: Marts) -> None:
     if marts.rows("from fct_loops where run in $runs limit 1", **runs):
         _loops(marts, runs).show(marts)
     costs_table(marts, runs).show(marts)
+    show_limits(marts, limits)
     st.html(heading("Slow and costly calls", "A tool has tokens only if it called a model itself."))
     dimensions = {"tool": "Tools", "llm": "LLMs", "agent": "Agents"}
     calls_table(marts, runs, selection.switch("Calls of", "calls", dimensions)).show(marts)
@@ -181,7 +186,7 @@ def _loops(marts: Marts, runs: dict[str, list[str]]) -> Table:
             columns.text("Agent", "agent"),
             columns.text("Arguments", "arguments", shown=80),
             columns.value("Calls", "calls"),
-            columns.value("Time", "duration_ms", duration),
+            columns.value("Time", "duration_ms", duration).if_any(),
         ],
         note="Where an agent made the same call again and again.",
         page_size=5,

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from tracemart.formatting import plural
+from tracemart.formatting import number, plural
 from tracemart.warehouse.reader import Row
 
 from .. import selection, targets
@@ -11,7 +11,8 @@ from ..layout import notice, title
 from ..markup import Html, collapsible, join, link, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
-from ..scope import choose_scope
+from ..scope import Scope, choose_scope
+from ..sections.conclusions import show_lead
 
 _SHOWN = {
     "all": ("All", "true"),
@@ -41,6 +42,7 @@ def show(marts: Marts) -> None:
             )
             return
         search = selection.search("Task or question")
+    _show_record(marts, scope)
     shown = selection.switch("Show", "show", {key: one[0] for key, one in _SHOWN.items()})
     _show_caveats(marts, scope.runs)
     rows = f"from ({_TASKS}) where {_SHOWN[shown][1]}"
@@ -90,6 +92,32 @@ def show(marts: Marts) -> None:
         ),
         style="tm-grid",
     ).show(marts)
+
+
+def _show_record(marts: Marts, scope: Scope) -> None:
+    counts = (f'count(*) filter (where {test}) as "{key}"' for key, (_, test) in _SHOWN.items())
+    [row] = marts.rows(f"select {', '.join(counts)} from ({_TASKS})", runs=scope.runs)
+
+    def count(key: str) -> object:
+        return linked(number(row[key]), row, to(key) if row[key] else None)
+
+    def to(key: str) -> targets.Target:
+        return targets.to("tasks", scope=scope, show=key)
+
+    were = {key: " was" if row[key] == 1 else " were" for key in row}
+    flaky = [count("flaky"), were["flaky"], " both solved and failed by one run."]
+    show_lead(
+        join(
+            [count("unsolved"), f" of {plural(row['all'], 'task')}{were['unsolved']} never solved"]
+        ),
+        join(
+            [
+                *(count("solved"), were["solved"], " solved in every trial, and "),
+                *(count("mixed"), " in some. "),
+                *(flaky if row["flaky"] else []),
+            ]
+        ),
+    )
 
 
 def _show_caveats(marts: Marts, runs: list[str]) -> None:

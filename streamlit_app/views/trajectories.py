@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from tracemart.formatting import decimal
+from tracemart.formatting import decimal, number, percent, plural
 from tracemart.warehouse.reader import Row
 
 from .. import columns, selection
@@ -16,6 +16,7 @@ from ..markup import Html, join, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import Scope, choose_scope, choose_totals
+from ..sections.conclusions import show_lead
 from ..session.alignment import status_badge, why_unscored
 from ..targets import sessions
 
@@ -54,6 +55,7 @@ def show(marts: Marts) -> None:
         **runs,
     )
     if scored:
+        _show_closest(marts, scope)
         _metrics(marts, runs).show(marts)
         st.html(heading("Common deviations"))
         _deviations(marts, scope, choose_totals()).show(marts)
@@ -62,6 +64,35 @@ def show(marts: Marts) -> None:
         query = "from path_diversity where run in $runs and sessions_with_trace > 0 limit 1"
         notice(why_unscored(marts, has_trace=bool(marts.rows(query, **runs))))
     _diversity(marts, runs).show(marts)
+
+
+def _show_closest(marts: Marts, scope: Scope) -> None:
+    [best, *others] = marts.rows(
+        "from trajectory_metrics where run in $runs and sessions_scored > 0 "
+        "order by avg_f1 desc, run limit 2",
+        runs=scope.runs,
+    )
+    name = tag("bdi", marts.names[best["run"]])
+    is_ahead = bool(others) and best["avg_f1"] > others[0]["avg_f1"]
+    verb = " stays closest to the reference, with" if is_ahead else " has"
+    exact = columns.linked(
+        number(best["exact_matches"]),
+        best,
+        sessions(match="exact") if best["exact_matches"] else None,
+    )
+    lines = [
+        join([exact, f" of its {plural(best['sessions_scored'], 'session')} follow it exactly."])
+    ]
+    query = f"{_TOTAL_DEVIATIONS} order by sessions_with desc, status, step limit 1"
+    for row in marts.rows(query, runs=scope.runs):
+        to = sessions("status", "step", scope=scope)
+        count = columns.linked(plural(row["sessions_with"], "session"), row, to)
+        step = [status_badge(row["status"]), " ", columns.step(row["step"])]
+        rates = row["success_rate_with"], row["success_rate_without"]
+        effect = "" if None in rates else " Success is {} with it, and {} without."
+        words = effect.format(*map(percent, rates))
+        lines.append(join(["The commonest deviation is ", *step, ", in ", count, ".", words]))
+    show_lead(join([name, f"{verb} a mean F1 of {decimal(best['avg_f1'])}"]), *lines)
 
 
 def _metrics(marts: Marts, runs: dict[str, list[str]]) -> Table:

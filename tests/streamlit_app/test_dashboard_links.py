@@ -8,6 +8,7 @@ import pytest
 from tests.streamlit_app.screens import Screen, words
 
 LISTS = {
+    "": "fct_trial_flags",
     "session": "fct_sessions",
     "answers": "fct_answers",
     "spans": "spans",
@@ -26,6 +27,8 @@ TRIPS, DESK = {"group": "trip-planner"}, {"group": "tau2-help-desk"}
         ("answers", {"score": "total_tokens", "by": "level"}),
         ("causes", DESK),
         ("causes", {"group": "*"}),
+        ("causes", {"group": "SWE-bench"}),
+        ("reliability", {"group": "SWE-bench", "limit": "cost_usd"}),
         ("reliability", TRIPS),
         ("reliability", {"group": "*", "by": "type", "per": "all", "calls": "llm"}),
         ("reliability", {"by": "location", "calls": "agent", **TRIPS}),
@@ -46,10 +49,50 @@ def test_the_last_count_in_each_column_leads_to_that_many_rows(demo, page, selec
     }
     assert links
     assert not [link for link in screen.root.iter("a") if re.match(r"0(/|$)", words(link))]
-    for place, link in links.items():
-        listed = LISTS[urlsplit(link.get("href")).path.removeprefix("./")]
-        count = int(words(link).partition("/")[0].replace(",", ""))
-        assert screen.follow(link).total(listed) == count, (place, link.get("href"))
+    for link in links.values():
+        assert_leads_to_its_rows(screen, link)
+
+
+def assert_leads_to_its_rows(screen, link):
+    listed = LISTS[urlsplit(link.get("href")).path.removeprefix("./")]
+    count = int(re.match(r"[\d,]+", words(link))[0].replace(",", ""))
+    assert screen.follow(link).total(listed) == count, (words(link), link.get("href"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("workspace", "page", "selection"),
+    [
+        ("demo", "overview", {}),
+        ("demo", "answers", {"run": "quiz/answers/heron"}),
+        ("demo", "causes", {"group": "*"}),
+        ("demo", "tasks", DESK),
+        ("demo", "compare", {}),
+        ("demo", "reliability", TRIPS),
+        ("demo", "trajectories", TRIPS),
+        ("causes", "causes", {"group": "*"}),
+        ("findings", "causes", {"group": "*"}),
+        ("audited", "overview", {}),
+        ("audited", "overview", {"group": "Terminal-Bench"}),
+        ("scales", "overview", {"group": "lies"}),
+    ],
+    ids=str,
+)
+def test_each_count_in_a_conclusion_leads_to_that_many_rows(request, workspace, page, selection):
+    screen = Screen(request.getfixturevalue(workspace).warehouse, page, **selection)
+    links = screen.root.iterfind(".//*[@class='tm-verdict']//a")
+    counts = [link for link in links if re.fullmatch(r"[\d,]+( [a-z ]+)?", words(link))]
+    assert counts
+    for link in counts:
+        assert_leads_to_its_rows(screen, link)
+
+
+def test_each_count_of_the_audit_leads_to_that_many_trials(audited):
+    screen = Screen(audited.warehouse, "overview", group="Terminal-Bench")
+    links = list(screen.tables["run_audit"].iter("a"))
+    assert len(links) > 5
+    for link in links:
+        assert_leads_to_its_rows(screen, link)
 
 
 def test_a_link_from_an_agent_s_errors_opens_that_agent_s_error(demo):

@@ -35,7 +35,7 @@ def answers(tasks, right):
 def many(build_once):
     """24 runs on 30 tasks. The further down the list a run is, the fewer it has right."""
     files = {f"{name}.jsonl": answers(30, 28 - n) for n, name in enumerate(NAMES)}
-    with dashboard(build_once("many-runs", lambda root: write(root, files)).root) as address:
+    with dashboard(build_once("long-ranking", lambda root: write(root, files)).root) as address:
         yield address
 
 
