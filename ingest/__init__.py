@@ -32,9 +32,11 @@ if TYPE_CHECKING:
     from .normalising.names import name_cleaner
     from .normalising.patterns import user_pattern
     from .normalising.pooling import PLACEHOLDER, pool_name, wildcard_count, wildcard_texts
+    from .normalising.programs import command_in
     from .normalising.research import gives_up
     from .options import ReadOptions, Replacement, Strict
     from .readers.plugins import installed_plugins
+    from .readers.toolkit.fields import unpacked
     from .readers.toolkit.ids import id_from_question
     from .readers.toolkit.scores import names_failure_kind
     from .rows import Answer, InputError, Message, Problem, Reference, Row, Session, Span, Task
@@ -66,8 +68,10 @@ else:
         "normalising.names": "name_cleaner",
         "normalising.patterns": "user_pattern",
         "normalising.pooling": "PLACEHOLDER pool_name wildcard_count wildcard_texts",
+        "normalising.programs": "command_in",
         "normalising.research": "gives_up",
         "options": "ReadOptions Replacement Strict",
+        "readers.toolkit.fields": "unpacked",
         "readers.toolkit.ids": "id_from_question",
         "readers.plugins": "installed_plugins",
         "readers.toolkit.scores": "names_failure_kind",

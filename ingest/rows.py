@@ -267,7 +267,7 @@ class Span:
     service_tier: str | None = None
     # The part of `cache_write_tokens` that is kept for an hour, which costs more.
     long_cache_write_tokens: int | None = None
-    # The code with which a failed command exited.
+    # The code with which a command exited, only where the log gives it.
     exit_code: int | None = None
     # The harness rejected this reply for its form, or for that of a call in it.
     is_malformed: bool = False
@@ -368,6 +368,8 @@ class Session(RunMember):
     # reply says that it found no answer.
     gives_up: bool = field(default=False, compare=False)
     is_research: bool = field(default=False, compare=False)
+    # The text of the error that ended the session, where its root span doesn't hold it.
+    end_error: str | None = None
 
 
 @dataclass(slots=True)

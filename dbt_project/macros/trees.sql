@@ -55,7 +55,7 @@
         'arguments', 'annotations', 'line', 'cached_input_tokens', 'cache_write_tokens',
         'reasoning_tokens', 'input', 'output', 'response_id', 'reply_digest', 'program',
         'call_count', 'service_tier', 'long_cache_write_tokens', 'is_malformed', 'may_write',
-        'result_digest', 'found_nothing'
+        'result_digest', 'found_nothing', 'exit_code'
     ] -%}
         {{ relation }}.{{ column }}{{ ', ' if not loop.last }}
     {%- endfor -%}

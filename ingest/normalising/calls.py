@@ -154,9 +154,11 @@ def _describe_command(span: Span, command: str, result: str | None) -> None:
         return
     output = result or span.error_message or ""
     # A log that flags a failure may give the exit code only in the output.
-    if span.exit_code is None and (stated := failure_in({}, None, output)):
-        span.exit_code = stated.exit_code
-    if span.exit_code and is_answered_by_exit(command, span.exit_code, output):
+    # The command itself may have printed that, so it is not kept as the log's own.
+    exit_code = span.exit_code
+    if exit_code is None and (stated := failure_in({}, None, output)):
+        exit_code = stated.exit_code
+    if exit_code and is_answered_by_exit(command, exit_code, output):
         span.is_error, span.error_type, span.error_message = False, None, None
 
 

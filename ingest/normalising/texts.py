@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterable
 from itertools import repeat
 
 from ..limits import MAX_TEXT_CHARACTERS
+from ..readers.toolkit.content import unescaped
 from ..rows import Answer, Row, Score, Session, Task
+from .escapes import has_escapes, unescaped_output
 
 _KEPT_AT_END = MAX_TEXT_CHARACTERS // 5
 _SHORTEST_BINARY = 1000
@@ -15,6 +17,7 @@ _BASE64 = re.compile(
     rf"|(?<!{_BASE64_CHARACTER}){_BASE64_CHARACTER}{{{_SHORTEST_BINARY},}}={{0,2}}"
 )
 _QUOTATION = re.compile(r': ".*', re.DOTALL)
+_CALL = re.compile(r"^([^(\n]*)\((.*)\)$", re.MULTILINE)
 _HALF_A_RUN = re.compile(f"{_BASE64_CHARACTER}{{{_SHORTEST_BINARY // 2}}}")
 
 
@@ -27,6 +30,8 @@ def prepare_texts(rows: Iterable[Row], *, keep_content: bool) -> None:
             score.explanation = prepare(score.explanation)
             score.criterion = prepare(score.criterion)
         if isinstance(row, Session):
+            if keep_content:
+                _unescape(row)
             for message in row.messages:
                 message.content = prepare(message.content)
                 message.tool_calls = prepare(message.tool_calls)
@@ -41,11 +46,33 @@ def prepare_texts(rows: Iterable[Row], *, keep_content: bool) -> None:
             _remove_quotations(row)
 
 
+def _unescape(session: Session) -> None:
+    """Replace the escapes that the reader left. Secrets are masked later, in the readable text."""
+    for message in session.messages:
+        if message.content and has_escapes(message.content):
+            decode = unescaped_output if message.role == "tool" else unescaped
+            message.content = decode(message.content)
+        if message.tool_calls and has_escapes(message.tool_calls):
+            message.tool_calls = _CALL.sub(_unescaped_call, message.tool_calls)
+    # Arguments are compared with expected ones, so JSON inside their strings stays as it is.
+    for span in session.spans:
+        if span.input or span.output or span.error_message:
+            span.input = span.input and unescaped(span.input)
+            span.output = span.output and unescaped_output(span.output)
+            span.error_message = span.error_message and unescaped_output(span.error_message)
+    session.end_error = session.end_error and unescaped_output(session.end_error)
+
+
+def _unescaped_call(call: re.Match[str]) -> str:
+    return f"{call[1]}({unescaped(call[2])})"
+
+
 def _remove_quotations(row: Row) -> None:
     """Remove error messages and logs' questions, which quote tools' results and users' messages."""
     if isinstance(row, Session) or (isinstance(row, Task) and not row.is_truth):
         row.question = None
     if isinstance(row, Session):
+        row.end_error = None
         for span in row.spans:
             span.error_message = span.annotations = None
         for flag, sentence in row.evidence.items():

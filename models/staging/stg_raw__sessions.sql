@@ -44,5 +44,6 @@ select
     expected_steps,
     expected_actions,
     end_reason as stated_end_reason,
-    end_detail as stated_end_detail
+    end_detail as stated_end_detail,
+    end_error as stated_end_error
 from {{ source('raw', 'sessions') }}

@@ -46,5 +46,6 @@ select
     is_malformed,
     may_write,
     result_digest,
-    found_nothing
+    found_nothing,
+    exit_code
 from {{ source('raw', 'spans') }}

@@ -11,6 +11,7 @@ TEXT_COLUMNS = {
     "fct_spans": {"input", "output", "error_message", "annotations"},
     "fct_scores": {"explanation", "criterion"},
     "fct_findings": {"expected", "actual"},
+    "fct_explanations": {"end_error"},
     "dim_tasks": {"question"},
     "scoring_inputs": {"question"},
 }

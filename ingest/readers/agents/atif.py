@@ -192,7 +192,9 @@ def _result(result: Object, of_step: Object, agent: str) -> ToolResult:
     elif agent == "claude-code" and not seen.text.startswith(("<tool_use_error>", "Exit code")):
         # Claude Code flags each failure, and may write no flag for a success.
         is_marked = seen.text.endswith("[error] tool reported failure")
-        seen = seen._replace(failure=Failure(seen.text) if is_marked else None)
+        seen = seen._replace(
+            failure=Failure(seen.text) if is_marked else None, has_clean_exit=False
+        )
     if not (own or of_step):
         return seen
     details = as_object(as_object(of_step.get("tool_call_details")).get(seen.call_id or ""))
@@ -201,6 +203,8 @@ def _result(result: Object, of_step: Object, agent: str) -> ToolResult:
     stated |= {"status": None} | own
     flag, status = find(stated, "is_error", "tool_result_is_error"), str(stated["status"]).lower()
     exit_code = as_int(find(stated, "exit_code", "exitCode", "exec_exit_code"))
+    if exit_code is not None:
+        seen = seen._replace(has_clean_exit=exit_code == 0)
     if exit_code or flag or status in ("error", "failed"):
         failure = failure_of_exit(exit_code, seen.text) or seen.failure or Failure(seen.text)
         return seen._replace(failure=failure)

@@ -8,7 +8,7 @@ from datetime import datetime
 from ...decode.values import as_label, as_time
 from ...rows import EndReason, Problem, Row, Session, Span
 from ...source import Format, Source
-from ..toolkit.errors import mark_error
+from ..toolkit.errors import error_text, mark_error
 from ..toolkit.fields import Object, as_object, dig, objects_in, unpacked
 from ..toolkit.messages import ParsedMessage, parse_message
 from ..toolkit.metadata import attributes_in
@@ -138,8 +138,10 @@ class _Log:
             if result.call_id in thread.copied_calls:
                 continue
             # The flag decides: a file that was read may well start with the word "Error".
+            # Only a failure comes with an exit code.
+            failure = result.failure if result.call_id in failed else None
             span = thread.timeline.add_result(
-                result if result.call_id in failed else result._replace(failure=None), at
+                result._replace(failure=failure, has_clean_exit=False), at
             )
             if span and (agent_id := as_label(dig(line, "toolUseResult.agentId"))):
                 self._callers[agent_id] = span
@@ -207,6 +209,7 @@ class _Log:
     def _set_ending(self, line: Object, message: ParsedMessage, *, is_error: bool) -> None:
         session = self.session
         session.end_detail = (as_label(line.get("error")) or "APIError") if is_error else None
+        session.end_error = error_text(message.text) if is_error else None
         if not is_error:
             session.end_reason = None if message.calls else "completed"
         elif "prompt is too long" in message.text.lower():
@@ -254,7 +257,7 @@ class _Log:
         first = self._first_line
         if not is_home:  # the session's own file gives its times and its ending
             session.end_reason = session.spans[0].started_at = session.spans[0].ended_at = None
-            session.end_detail = session.spans[0].duration_ms = None
+            session.end_detail = session.end_error = session.spans[0].duration_ms = None
         elif self._callers.keys() - self._subagents.keys() and not _FLAT_LAYOUT.match(
             str(first.get("version"))
         ):

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from ...decode.values import as_int, as_label, as_time
+from ...decode.values import as_int, as_label, as_text, as_time
 from ...rows import EndReason, Row, Session, Span
 from ...source import Format, Source
-from ..toolkit.errors import Failure
+from ..toolkit.errors import Failure, error_text
 from ..toolkit.fields import Object, as_object, dig, find
 from ..toolkit.messages import ParsedMessage, parse_message, tool_result_in
 from ..toolkit.metadata import attributes_in
@@ -69,7 +69,7 @@ def read(source: Source) -> Iterator[Row]:
         rollout.add(line, is_copied=place < copied)
     rollout.finish()
     if parent:
-        session.model = session.end_reason = session.end_detail = None
+        session.model = session.end_reason = session.end_detail = session.end_error = None
     else:
         session.attributes = attributes_in({"agent": "Codex", "version": meta.get("cli_version")})
         note_if_never_ran(session)
@@ -142,9 +142,9 @@ class _Rollout:
             if _has_failed(ended := as_object(payload.get("item")) or payload):
                 self._failed_calls.add(as_label(find(ended, "call_id", "id")))
         elif kind == "error" or (kind == "task_complete" and payload.get("error")):
-            self._set_error(find(payload, "error.codex_error_info", "codex_error_info"))
+            self._set_error(payload)
         elif kind == "turn_aborted":
-            self._session.end_reason = None
+            self._session.end_reason = self._session.end_error = None
             self._session.end_detail = as_label(payload.get("reason")) or kind
         elif line.get("type") == "session_meta":
             self._timeline.advance(at)
@@ -155,11 +155,13 @@ class _Rollout:
             self._session.stated_totals["total_tokens"] = tokens
             self._session.totals_reason, self._session.are_totals_partial = _UNLOGGED_CALLS, True
 
-    def _set_error(self, info: object) -> None:
+    def _set_error(self, payload: Object) -> None:
+        info = find(payload, "error.codex_error_info", "codex_error_info")
         # An error with details, such as an HTTP status, is an object with its name as the one key.
         name = as_label(next(iter(info), None) if isinstance(info, dict) else info) or "error"
         if name not in _ERRORS_THAT_END_NO_TURN:
             self._session.end_reason, self._session.end_detail = _ENDINGS.get(name, "crashed"), name
+            self._session.end_error = error_text(as_text(find(payload, "error.message", "message")))
             self._is_replying = False
 
     def _add_item(self, item: Object, at: datetime | None) -> None:
@@ -194,7 +196,7 @@ class _Rollout:
         )
         span.service_tier = self._tier
         self._session.end_reason = "completed" if message.text else None
-        self._session.end_detail = None
+        self._session.end_detail = self._session.end_error = None
 
     def _add_usage(self, info: Object) -> None:
         total, span = _tokens(info.get("total_token_usage")), self._timeline.last_reply

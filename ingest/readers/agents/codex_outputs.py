@@ -19,4 +19,7 @@ def with_codex_failure(result: ToolResult) -> ToolResult:
     if _REFUSAL.match(result.text):
         return result._replace(failure=Failure(result.text))
     found = _EXIT_CODE.search(result.text[:300].partition("Output:")[0])
-    return result._replace(failure=failure_of_exit(found[1], result.text)) if found else result
+    if not found:
+        return result
+    failure = failure_of_exit(found[1], result.text)
+    return result._replace(failure=failure, has_clean_exit=failure is None)

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import PurePosixPath
 
-from ...decode.values import as_float, as_int, as_label, as_time
+from ...decode.values import as_float, as_int, as_label, as_text, as_time
 from ...rows import EndReason, Row, Session
-from ..toolkit.errors import Failure, failure_of_exit
+from ..toolkit.errors import Failure, error_text, failure_of_exit
 from ..toolkit.fields import Object, as_object, dig, find, objects_in
-from ..toolkit.messages import ParsedMessage, merged, parse_message, tool_result_in
+from ..toolkit.messages import ParsedMessage, ToolResult, merged, parse_message, tool_result_in
 from ..toolkit.metadata import attributes_in
 from ..toolkit.roles import role_of
 from ..toolkit.session_file import SessionFile
@@ -64,6 +64,7 @@ def _set_ending(session: Session, info: Object, messages: list[Object]) -> None:
         set_unstated_ending(session)
         return
     session.end_reason, session.end_detail = _ending(status, info), status
+    session.end_error = error_text(as_text(_exception(info, messages)))
     # The count includes a call that failed. A copy without its messages shows nothing else.
     calls = as_int(dig(info, "model_stats.api_calls"))
     is_whole = calls == 0 or (messages and calls in (None, 1))
@@ -71,6 +72,12 @@ def _set_ending(session: Session, info: Object, messages: list[Object]) -> None:
         if status in _START_ERRORS and not messages:
             session.end_reason = "infrastructure"
         note_if_never_ran(session)
+
+
+def _exception(info: Object, messages: list[Object]) -> object:
+    """Return what was raised, which the batch runner notes in `info` and the agent in its exit."""
+    extra = as_object(messages[-1].get("extra")) if messages else {}
+    return find(extra | info, "exception_str", "traceback")
 
 
 def _ending(status: str, info: Object) -> EndReason:
@@ -116,7 +123,7 @@ def _add_messages(timeline: Timeline, messages: list[Object], info: Object) -> N
         if entry.get("role") in ("system", "exit") or not is_result or "interrupt_type" in extra:
             timeline.say("system" if entry.get("role") == "system" else "user", result.text, at)
         else:
-            timeline.add_result(result._replace(failure=_failure(result.text, extra)), at)
+            timeline.add_result(_with_outcome(result, extra), at)
     has_clock = any(span.started_at for span in timeline.session.spans)
     # Without its own times, a trajectory only shows when each request was made.
     timeline.finish(*([] if has_clock or not requested_at else [requested_at[0], requested_at[-1]]))
@@ -144,6 +151,15 @@ def _only_command(text: str, action_regex: str | None) -> list[object]:
 def _unused_reply(extra: Object) -> ParsedMessage:
     text = find(extra, "model_response", "response.choices.0.message.content")
     return ParsedMessage("assistant", {}, text if isinstance(text, str) else "")
+
+
+def _with_outcome(result: ToolResult, extra: Object) -> ToolResult:
+    failure = _failure(result.text, extra)
+    is_stated = "returncode" in extra or _DEFAULT_RESULT.match(result.text)
+    # With a template of the user's, the text may start with what the command printed.
+    is_in_text = result.has_clean_exit and result.text.startswith(("<returncode>", "{"))
+    is_clean = as_int(extra.get("returncode", 0)) == 0 and bool(is_stated or is_in_text)
+    return result._replace(failure=failure, has_clean_exit=is_clean and not failure)
 
 
 def _failure(text: str, extra: Object) -> Failure | None:

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from ...decode.values import as_answer, as_float, as_int, as_label, as_text
 from ...rows import EndReason, Problem, Row, Session, Span
 from ...source import Format, Source
-from ..toolkit.errors import MALFORMED_CALL, error_type_of
+from ..toolkit.errors import MALFORMED_CALL, error_text, error_type_of
 from ..toolkit.fields import Object, as_object, dig, find, objects_in
 from ..toolkit.metadata import attributes_in
 from ..toolkit.runs import folder_as_run, move_to, without_last
@@ -177,6 +177,7 @@ def _add_log(
     if not error:
         return
     stated = next((e for e in reversed(events) if e.get("kind") == "ConversationErrorEvent"), {})
+    session.end_error = error_text(as_text(stated.get("detail")) or error)
     error = as_label(stated.get("code")) or error
     limit = next((end for words, end in _LIMITS.items() if re.search(words, error)), None)
     cause = None if limit else infrastructure_error_in(error)

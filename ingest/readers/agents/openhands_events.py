@@ -122,7 +122,7 @@ def _add_observation(timeline: Timeline, event: Object, at: datetime | None) -> 
     if is_error or says_so or dig(event, "extras.error") is True:
         failure = failure or Failure(text)
     if event.get("cause") is not None:
-        result = ToolResult(text, f"event-{event['cause']}", None, failure)
+        result = ToolResult(text, f"event-{event['cause']}", None, failure, exit_code == 0)
         # A command that the user ran has an observation too, but is no call.
         timeline.add_result(result, at, may_lack_call=event.get("source") == "user")
         return None
@@ -180,9 +180,9 @@ def _add_sdk_event(timeline: Timeline, event: Object, at: datetime | None) -> No
         text = rendered(find(seen, "content", "output") or find(event, "error", "rejection_reason"))
         failure = _failure_of_command(seen.get("exit_code"), text)
         has_failed = not seen or seen.get("is_error") or seen.get("error")
-        timeline.add_result(
-            ToolResult(text, call_id, None, failure or (Failure(text) if has_failed else None)), at
-        )
+        failure = failure or (Failure(text) if has_failed else None)
+        is_clean = seen.get("exit_code") == 0
+        timeline.add_result(ToolResult(text, call_id, None, failure, is_clean), at)
     elif kind == "ACPToolCallEvent":
         text, status = rendered(event.get("raw_output")), event.get("status")
         name = as_label(find(event, "tool_kind", "title")) or "tool"

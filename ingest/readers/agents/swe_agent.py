@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from ...decode.values import as_float, as_int, as_label, as_text
 from ...rows import EndReason, Problem, Row, Session
-from ..toolkit.errors import Failure
+from ..toolkit.errors import Failure, error_text
 from ..toolkit.fields import Object, as_object, dig, find, objects_in, unpacked
 from ..toolkit.messages import Call, parse_message, tool_result_in
 from ..toolkit.metadata import attributes_in
@@ -90,6 +90,8 @@ def _set_ending(session: Session, record: Object) -> None:
     cause = status.rpartition("(")[2].removesuffix(")")
     session.end_reason, session.end_detail = _ENDINGS.get(cause, "crashed"), status
     said = as_text(find(record, "trajectory.-1.response", "trajectory.-1.thought")) or ""
+    if said.startswith("Exit") and session.end_reason != "completed":
+        session.end_error = error_text(said)
     if cause == "exit_error" and said.startswith("Exit") and infrastructure_error_in(said):
         session.end_reason = "infrastructure"
     if as_int(dig(record, "info.model_stats.api_calls")) == 0:
@@ -116,6 +118,7 @@ def _add_steps(timeline: Timeline, record: Object) -> None:
         if _REFUSAL.match(result.text):
             result = result._replace(failure=Failure(result.text))
         if action and (span := timeline.add_result(result)):
+            span.exit_code = None  # What looks like one was printed by the command.
             seconds = as_float(step.get("execution_time"))
             span.duration_ms = seconds and seconds * 1000
 

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from ...decode.values import as_float, as_int, as_label, as_text, as_time
 from ...rows import EndReason, Problem, Row, Score, Session, Task
 from ...source import Format, Source
-from ..toolkit.errors import mark_error
+from ..toolkit.errors import error_text, mark_error
 from ..toolkit.fields import Object, as_list, as_object, dig, find, objects_in
 from ..toolkit.metadata import attributes_in
 from ..toolkit.runs import folder_as_run, move_to
@@ -206,6 +206,7 @@ def _session(
 
     ending = as_label(simulation.get("termination_reason")) or ""
     session.end_reason, session.end_detail = _END_REASONS.get(ending), ending or None
+    session.end_error = error_text(as_text(dig(simulation, "info.error")))
     if session.spans:
         root = session.spans[0]
         set_times(root, session.started_at, as_time(simulation.get("end_time")))

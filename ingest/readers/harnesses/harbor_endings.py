@@ -5,6 +5,7 @@ import re
 from ...decode.values import as_label, as_text
 from ...rows import Session
 from ...source import Source
+from ..toolkit.errors import error_text
 from ..toolkit.fields import Object, as_object, objects_in
 from ..toolkit.outages import note_outage
 from .terminal_output import failure_to_grade, failure_to_start
@@ -60,6 +61,9 @@ def set_ending(source: Source, session: Session, trial: Object) -> None:
     else:
         session.end_reason = "completed"
     message = as_text(errors[0].get("exception_message")) if errors else None
+    if errors:
+        ending = errors[names.index(outage) if outage else 0]
+        session.end_error = error_text(as_text(ending.get("exception_message")))
     if not outage and may_never_have_run(session):
         _note_agent(source, session, trial, message or "")
     if session.end_reason == "crashed":

@@ -194,6 +194,7 @@ def _set_ending(session: Session, call: Span, row: Object, checks: list[Object])
     error = as_text(find(row, "response.error", "error")) or ""
     mark_error(call, error)
     session.end_reason, session.end_detail = "crashed", error_type_of(error)
+    session.end_error = call.error_message
     if _PROVIDER_FAILED.search(error[:200]):
         session.end_reason, session.end_detail = "infrastructure", "APIError"
 

@@ -17,6 +17,8 @@ _MEDIA_TYPE_KEYS = (
 _ADDRESS_KEYS = ("image_url.url", "image_url", "image.image.url", "url", "uri", "source.url")
 _STARTS_AS_JSON = re.compile(r'\s*+(?:[\[\s]*+\{\s*+"|\[\s*+["\d\[]|"(?!"))')
 _ESCAPE_START = re.compile(r"\\u")
+# JSON would have doubled this backslash, so the text only starts like JSON.
+_WINDOWS_PATH = re.compile(r':(?<=\b[A-Za-z]:)\\(?:[^"\\/bfnrtu]|u[g-z])')
 _ESCAPES = re.compile(r"(\\u[0-9a-fA-F]{4}(?:\\u[0-9a-fA-F]{4})*+)")
 # Everything up to the next string with an escape, and that string, even if it was cut off.
 _UP_TO_ESCAPE = re.compile(
@@ -59,7 +61,7 @@ def unescaped(text: str, *, is_deep: bool = True) -> str:
 
 @lru_cache(maxsize=16)  # A tool's result comes again in the next call's history.
 def _unescaped_json(text: str, is_deep: bool) -> str:
-    if not _ESCAPE_START.search(text):
+    if not _ESCAPE_START.search(text) or _WINDOWS_PATH.search(text):
         return text
     if "\\\\u" not in text:  # Then no string holds JSON with escapes, and the strings don't matter.
         parts = _ESCAPES.split(text)

@@ -76,11 +76,16 @@ def mark_error(
     # LangSmith gives every error this type, and starts the message with the real one.
     is_vague = named in (None, "Exception")
     span.error_type = (error_type_of(message) or named) if is_vague else named
+    span.error_message = error_text(message)
+
+
+def error_text(message: str | None) -> str | None:
+    """Return an error as it is stored: without colours, and without its middle if it is long."""
     text = without_escape_codes(unescaped(message or ""))
     if len(text) > MAX_ERROR_CHARACTERS:
         # A traceback names its exception at the end.
         text = f"{text[: MAX_ERROR_CHARACTERS - _KEPT_AT_END - 3]} … {text[-_KEPT_AT_END:]}"
-    span.error_message = text or None
+    return text or None
 
 
 def error_type_of(message: str | None) -> str | None:
@@ -104,6 +109,7 @@ def set_crash(session: Session, failure: Failure) -> None:
     outage = outage_in(failure.error_type, failure.message)
     session.end_reason = "infrastructure" if outage else "crashed"
     session.end_detail = failure.error_type or error_type_of(failure.message) or outage
+    session.end_error = error_text(failure.message)
     for root in session.spans[:1]:
         mark_error(root, *failure)
 
@@ -157,6 +163,16 @@ def _wrapped_failure(wrapper: Object, depth: int) -> Failure | None:
 
 def failure_of_exit(exit_code: object, text: str) -> Failure | None:
     return Failure(text, NON_ZERO_EXIT, code) if (code := as_int(exit_code)) else None
+
+
+def states_clean_exit(text: str) -> bool:
+    """Return whether a tool's result gives the exit code 0, in a header or in a field."""
+    if not text.startswith("{"):
+        found = _EXIT_CODE.match(text)
+        return found is not None and int(found[1]) == 0
+    if not ('ode": 0' in text or 'ode":0' in text or "ode': 0" in text):
+        return False
+    return as_int(find(as_object(unpacked(text)), *_EXIT_CODE_KEYS)) == 0
 
 
 def _exit_stated_in(text: str) -> Failure | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...decode.values import as_label, as_text
 from ...rows import Message
 from .content import known_text, reasoning_in, rendered, text_of, type_of, unescaped
-from .errors import MALFORMED_CALL, Failure, failure_in
+from .errors import MALFORMED_CALL, Failure, failure_in, states_clean_exit
 from .fields import Object, as_list, as_object, dig, find, first, objects_in, unpacked
 from .placeholders import is_hidden
 from .roles import is_item, role_of, unwrap
@@ -55,6 +55,14 @@ class ToolResult(NamedTuple):
     call_id: str | None
     name: str | None
     failure: Failure | None
+    # The log gives the exit code 0. Any other code is the failure's.
+    has_clean_exit: bool = False
+
+    @property
+    def exit_code(self) -> int | None:
+        if self.failure and self.failure.exit_code:
+            return self.failure.exit_code
+        return 0 if self.has_clean_exit else None
 
     def as_row(self) -> Message:
         return Message("tool", unescaped(self.text), tool_name=self.name)
@@ -122,8 +130,9 @@ def tool_result_in(fields: Object, finds_failure: bool = True) -> ToolResult:
     failure = failure_in(fields, content, text.strip()) if finds_failure or not text else None
     name = first(fields, "name", "function", "tool_name", "toolName")
     call_id = as_label(find(fields, *_RESULT_ID_KEYS))
+    is_clean = finds_failure and states_clean_exit(text)
     return ToolResult(
-        text or (failure.message if failure else ""), call_id, as_label(name), failure
+        text or (failure.message if failure else ""), call_id, as_label(name), failure, is_clean
     )
 
 

@@ -152,6 +152,7 @@ class Timeline:
             set_times(span, span.started_at, span.started_at and at and self._now)
             if result.failure:
                 mark_error(span, *result.failure)
+            span.exit_code = result.exit_code
         elif not may_lack_call:
             self.file.note(self.session, *self.unpaired_result)
         self._record(row, span)

@@ -63,6 +63,7 @@ def to_span(raw: RawSpan, problems: list[Problem]) -> Span:
             warn(unread_tokens(key))
     elif kind == "TOOL":
         span.arguments, span.is_read_only = arguments_of(raw), _read_only_hint(raw)
+        span.exit_code = result_of(raw).exit_code
     return span
 
 

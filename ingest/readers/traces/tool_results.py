@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..toolkit.content import known_text
-from ..toolkit.errors import failure_in
+from ..toolkit.errors import failure_in, states_clean_exit
 from ..toolkit.fields import from_json, unpacked
 from ..toolkit.messages import VERCEL_WRAPPER, ToolResult, parse_message, tool_result_in
 from .exchanges import messages_in
@@ -29,7 +29,8 @@ def _read_result(raw: RawSpan) -> ToolResult:
         text = from_json(value) if value.startswith('"') else value
         return tool_result_in({"content": text if isinstance(text, str) else value})
     if isinstance(written, str) and value is whole and _is_plain_data(value):
-        return ToolResult(without_history(written, whole) or "", None, None, None)
+        is_clean = states_clean_exit(written)
+        return ToolResult(without_history(written, whole) or "", None, None, None, is_clean)
     result = tool_result_in({"content": value or None})
     is_as_written = (
         isinstance(written, str) and value == whole and result.text.startswith(("{", "["))

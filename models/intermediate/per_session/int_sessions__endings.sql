@@ -17,6 +17,7 @@ with roots as (
         count(*) as roots,
         max_by(is_error, position) as is_error,
         max_by(coalesce(error_type, ''), position) as error_type,
+        max_by(coalesce(error_message, ''), position) as error_message,
         max_by(measured_ms is not null, position) as has_ended
     from {{ changed(ref('int_spans__arranged')) }}
     where parent_span_id is null
@@ -40,6 +41,13 @@ endings as (
                     then nullif(roots.error_type, '')
             end
         ) as end_detail,
+        coalesce(
+            sessions.stated_end_error,
+            case
+                when roots.is_error and (roots.roots = 1 or sessions.is_conversation)
+                    then nullif(roots.error_message, '')
+            end
+        ) as end_error,
         case
             when sessions.stated_end_reason is not null then sessions.stated_end_reason
             when roots.roots > 1 and not sessions.is_conversation then null
@@ -55,6 +63,9 @@ select
     endings.has_root,
     endings.has_sound_end,
     endings.end_detail,
+    case
+        when endings.end_reason != 'completed' then nullif(endings.end_error, endings.end_detail)
+    end as end_error,
     case
         when endings.end_reason != 'crashed' then endings.end_reason
         when array_contains(settings.infrastructure_errors, endings.end_detail)

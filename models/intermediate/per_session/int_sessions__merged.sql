@@ -5,7 +5,9 @@
     'report_count', 'min_reports', 'expected_steps', 'expected_actions', 'question_digest',
     'goal_digest'
 ] %}
-{% set outcomes = ['predicted_answer', 'gives_up', 'stated_end_reason', 'stated_end_detail'] %}
+{% set outcomes = [
+    'predicted_answer', 'gives_up', 'stated_end_reason', 'stated_end_detail', 'stated_end_error'
+] %}
 
 -- A conversation's turns come latest first, since its last turn has its outcome. A summary comes
 -- before a report, which may be left from an earlier grading.

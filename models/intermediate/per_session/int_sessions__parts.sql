@@ -36,7 +36,8 @@ select
     parts.expected_steps,
     parts.expected_actions,
     parts.stated_end_reason,
-    parts.stated_end_detail
+    parts.stated_end_detail,
+    parts.stated_end_error
 from {{ ref('stg_raw__sessions') }} as parts
 left join {{ ref('int_sessions__split') }} as split_sessions
     on parts.session_id = split_sessions.part_id

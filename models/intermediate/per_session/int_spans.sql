@@ -86,5 +86,6 @@ select
     is_llm_call and is_malformed as is_malformed,
     may_write,
     result_digest,
-    found_nothing
+    found_nothing,
+    exit_code
 from spans

@@ -5,7 +5,7 @@ select
         'session_id', 'span_id', 'parent_span_id', 'position', 'last_position', 'depth', 'kind',
         'raw_name', 'agent', 'started_at', 'measured_ms', 'turn', 'is_marked_retry',
         'marked_attempt', 'annotations', 'line', 'is_malformed', 'may_write', 'result_digest',
-        'found_nothing'
+        'found_nothing', 'exit_code'
     ] %}
         spans.{{ column }},
     {%- endfor %}

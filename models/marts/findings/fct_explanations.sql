@@ -45,11 +45,13 @@ select
     tests.failed_tests,
     others.other_runs,
     others.other_runs_solving,
-    others.other_runs_unfair
+    others.other_runs_unfair,
+    endings.end_error
 from {{ ref('int_sessions') }} as sessions
 left join findings on sessions.session_id = findings.session_id
 left join {{ ref('int_sessions__compared') }} as compared
     on sessions.session_id = compared.session_id
+left join {{ ref('int_sessions__endings') }} as endings on sessions.session_id = endings.session_id
 left join tests on sessions.session_id = tests.session_id
 left join judged_answers on sessions.session_id = judged_answers.session_id
 left join {{ ref('int_outcomes__others') }} as others

@@ -35,3 +35,6 @@ models:
       - {name: other_runs, data_type: bigint, description: '{{ doc("other_runs") }}'}
       - {name: other_runs_solving, data_type: bigint, description: '{{ doc("other_runs_solving") }}'}
       - {name: other_runs_unfair, data_type: bigint, description: '{{ doc("other_runs_unfair") }}'}
+      - name: end_error
+        data_type: string
+        description: The text of the error that ended the session, where the log has it.

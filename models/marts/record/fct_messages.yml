@@ -33,3 +33,6 @@ models:
       - name: tool_name
         data_type: string
         description: The tool whose result this is.
+      - name: is_subagent_prompt
+        data_type: boolean
+        description: Whether another agent gave this to a subagent. Its role is user, but no user said it.

@@ -22,7 +22,8 @@ select
     texts.output,
     spans.call_count,
     spans.unpriced_reason,
-    spans.is_malformed
+    spans.is_malformed,
+    spans.exit_code
 from {{ ref('int_spans') }} as spans
 inner join {{ ref('int_sessions__in_runs') }} as sessions
     on spans.session_id = sessions.session_id

@@ -108,3 +108,6 @@ models:
       - name: is_malformed
         data_type: boolean
         description: Whether this is a model's reply that the harness rejected for its form.
+      - name: exit_code
+        data_type: bigint
+        description: The code with which a tool's command exited. NULL unless the log gives it.

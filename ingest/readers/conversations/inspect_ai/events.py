@@ -129,6 +129,7 @@ class Transcript:
                 result = tool_result_in(resolve(written, self._sample))
                 call.failure, call.call_id = result.failure or call.failure, call_id
                 tool = self._timeline.add_tool_span(parent, call, self._turn)
+                tool.exit_code = result.exit_code
                 self.log.add_tool_call(call, result.text if written else None, tool)
 
     def _add_tool_call(self, event: Object, parent: Span) -> None:
@@ -142,6 +143,7 @@ class Transcript:
         if (turn := self._turn_of_call.get(as_label(event.get("id")))) is None:
             turn = self._turn = self._turn + 1
         span = self._timeline.add_tool_span(parent, call, turn)
+        span.exit_code = result.exit_code
         self.log.add_tool_call(call, result.text, span)
         set_times(span, *_times(event))
         # A tool's event follows the start of its span, and may name the enclosing span as its own.

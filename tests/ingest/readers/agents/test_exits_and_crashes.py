@@ -1,0 +1,58 @@
+"""A command's exit code and a crash's error are kept where the log gives them, and only there."""
+
+import pytest
+
+from tests.cases.agent_cases import trajectory
+from tests.cases.cause_cases import chat, swe_agent
+from tests.ingest.normalising.test_calls import in_every_format
+from tests.ingest.readers.agents import agent_logs as logs
+from tracemart.ingest.normalising.texts import prepare_texts
+
+
+def exit_codes(folder, files):
+    sessions = logs.sessions_in(folder, files)
+    return [span.exit_code for session in sessions for span in logs.spans(session, "TOOL")]
+
+
+@pytest.mark.parametrize(("command", "code"), [("make", 0), ("make", 2), ("grep a b", 1)])
+def test_an_exit_code_is_kept_in_every_format(tmp_path, command, code):
+    files = in_every_format(command, code)
+    if code == 0:
+        del files["claude.jsonl"]  # Claude Code gives no code for a success.
+    assert exit_codes(tmp_path, files) == [code] * len(files)
+
+
+@pytest.mark.parametrize("printed", ["Exit code 0", "Exit code 3", '{"exit_code": 0}', "ok"])
+def test_what_a_command_printed_is_no_exit_code(tmp_path, printed):
+    result = {"type": "tool_result", "tool_use_id": "c", "content": printed}
+    stepped = swe_agent("t", "")
+    stepped["trajectory"][0]["observation"] = printed
+    running = {"observation": "run", "cause": 0, "content": printed, "extras": {"exit_code": -1}}
+    files = {
+        "claude.jsonl": logs.claude(logs.calls("c"), ({"role": "user", "content": [result]}, {})),
+        "t.traj": stepped,
+        "output.jsonl": [logs.instance({"action": "run", "args": {"command": "x"}}, running)],
+    }
+    assert exit_codes(tmp_path, files) == [None] * 3
+
+
+def test_the_error_that_ended_a_session_is_kept_unless_text_is_left_out(tmp_path):
+    mini, stepped = trajectory("t", status="OSError"), swe_agent("t", "")
+    mini["info"]["exception_str"] = "no room"
+    stepped["info"]["exit_status"] = "exit_error"
+    stepped["trajectory"].append({"action": "", "response": "Exit due to error: no room"})
+    trial = {"task_name": "t", "trial_name": "t__1", "agent_info": {"name": "a"}, "config": {}}
+    error = {"exception_type": "OSError", "exception_message": "no room"}
+    files = {
+        "chat.jsonl": [chat("t", error="no room")],
+        "mini.traj.json": mini,
+        "t.traj": stepped,
+        "claude.jsonl": logs.claude(logs.asks(), logs.says("no room", isApiErrorMessage=True)),
+        "codex.jsonl": logs.rollout(logs.event("error", message="no room")),
+        "output.jsonl": [logs.instance(error="OSError: no room")],
+        "job/t__1/result.json": trial | {"exception_info": error},
+    }
+    sessions = logs.sessions_in(tmp_path, files)
+    assert [session.end_error[-7:] for session in sessions] == ["no room"] * len(files)
+    prepare_texts(sessions, keep_content=False)
+    assert {session.end_error for session in sessions} == {None}
