@@ -130,6 +130,17 @@ def describe_other_runs(row: Mapping[str, Any]) -> str | None:
     return f"{plural(row['other_runs'], 'other run')} tried it{unfair}, and {solving} solved it"
 
 
+def flags_to_tell(session: Mapping[str, Any], flags: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Return the rows of `fct_trial_flags` that bear on the session's own figures, each once."""
+    # A session that shows no tokens at all can't mislead by a partial sum.
+    told = (
+        row
+        for row in flags
+        if row["is_counted"] and (row["flag"] != "no_usage" or session["total_tokens"])
+    )
+    return list({(row["flag"], row["evidence"]): row for row in told}.values())
+
+
 def quotable(text: str, width: int = _LONGEST_VALUE) -> str:
     """Return a log's text as one short line, without its colours and other escape codes."""
     return one_line(without_escape_codes(text), width)

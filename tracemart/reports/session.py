@@ -3,19 +3,22 @@
 from collections.abc import Iterator
 
 from tracemart.formatting import NOT_AVAILABLE, cell, duration, one_line, plural, printable
-from tracemart.formatting.findings import describe_finding, describe_other_runs
+from tracemart.formatting.calls import main_argument
+from tracemart.formatting.findings import describe_finding, describe_other_runs, flags_to_tell
 from tracemart.scoring.matcher import AlignedStep, TrajectoryMatch
 from tracemart.scoring.matcher.result import diff_lines
-from tracemart.scoring.reference.arguments import elide_long_arguments
+from tracemart.scoring.reference.arguments import elide_long_arguments, has_clause
 from tracemart.warehouse.lookup import session_rows
 from tracemart.warehouse.reader import Connection, Row, fetch_rows
 
 from .patch import failed_tests, patch
+from .step_pairs import nearest_success
 from .transcript import transcript
 
 _SHOWN = 12
 
 _DEEPEST_DRAWN = 30
+NAMES_ONLY = "Only names were matched here, not arguments."
 _OUTCOMES = {True: "succeeded", False: "failed", None: "no verdict"}
 
 
@@ -29,23 +32,26 @@ def explain_session(connection: Connection, session: Row, *, with_transcript: bo
         f"Outcome: {describe_outcome(session)}",
     ]
     lines += _audit(session, rows("fct_trial_flags"))
-    lines += _list_findings(connection, session)
+    explained = next(iter(rows("fct_explanations")), {})
+    lines += _list_findings(connection, session, explained) if explained else []
     for answer in rows("fct_answers"):
         truth = answer["actual_answer"] or NOT_AVAILABLE
         lines.append(f"Answer: {one_line(answer['predicted_answer'] or '', 200)} (truth: {truth})")
-    lines += [*_ending(session), *_scores(rows("fct_scores"))]
+    lines += [*_ending(session, explained), *_scores(rows("fct_scores"))]
     lines += [*failed_tests(rows("fct_failed_tests")), *patch(rows("fct_patch_files"))]
     if with_transcript:
         return "\n".join([*map(one_line, lines), "", transcript(connection, session)])
     if not session["has_trace"]:
         return "\n".join([*map(one_line, lines), "", "The session has no trace."])
-    lines += ["", *_tree(rows("fct_spans")), ""]
+    lines += ["", *_tree(spans := rows("fct_spans")), ""]
     scores = rows("fct_trajectory_scores")
     if not scores:
         lines.append("No reference scores this session. To start one: tracemart reference from")
         return "\n".join(map(one_line, lines))
     [score] = scores
     lines.append(f"Against {score['reference_id']} ({plural(len(score['variant']), 'step')}):")
+    if any(span["arguments"] for span in spans) and matches_names_only(score):
+        lines.append(NAMES_ONLY)
     match = _match(score, rows("fct_alignments"))
     query = "from dim_references where reference_id = ? and path is not null"
     # A log's expected actions hold lookups that no one need make, so their scores would mislead.
@@ -59,17 +65,21 @@ def describe_outcome(session: Row) -> str:
     return _OUTCOMES[session["is_success"]] + basis
 
 
+def matches_names_only(score: Row) -> bool:
+    """Return whether a row of `fct_trajectory_scores` was matched with no rule on arguments."""
+    return bool(score["variant"]) and not any(map(has_clause, score["variant"]))
+
+
 def _audit(session: Row, flags: list[Row]) -> Iterator[str]:
-    for row in flags:
-        # A session that shows no tokens at all can't mislead by a partial sum.
-        if row["is_counted"] and (row["flag"] != "no_usage" or session["total_tokens"]):
-            yield f"Audit: {row['flag']}. {row['evidence']}"
+    return (f"Audit: {row['flag']}. {row['evidence']}" for row in flags_to_tell(session, flags))
 
 
-def _ending(session: Row) -> Iterator[str]:
+def _ending(session: Row, explained: Row) -> Iterator[str]:
     reason, detail = session["end_reason"], session["end_detail"]
     if reason or detail:
         yield f"Ending: {reason} ({detail})" if reason and detail else f"Ending: {reason or detail}"
+    if error := explained.get("end_error"):
+        yield from (f"  {line.expandtabs(4)}" for line in error.strip().splitlines())
 
 
 def _scores(scores: list[Row]) -> Iterator[str]:
@@ -94,7 +104,8 @@ def _tree(spans: list[Row]) -> Iterator[str]:
         branch = "" if depth == 0 else "└─ " if is_last else "├─ "
         beyond = f"(depth {depth}) " if depth > _DEEPEST_DRAWN else ""
         indent = "".join(rails[: min(depth, _DEEPEST_DRAWN)])
-        yield f"{indent}{branch}{beyond}{span['kind']}: {span['name']}{_remarks(span)}"
+        call = "  ".join(filter(None, (span["name"], main_argument(span, 80))))
+        yield f"{indent}{branch}{beyond}{span['kind']}: {call}{_remarks(span)}"
 
 
 def _remarks(span: Row) -> str:
@@ -103,6 +114,8 @@ def _remarks(span: Row) -> str:
         remarks.append(duration(span["duration_ms"]))
     if span["total_tokens"]:
         remarks.append(plural(span["total_tokens"], "token"))
+    if span["exit_code"] is not None:
+        remarks.append(f"exit {span['exit_code']}")
     if span["is_retry"]:
         remarks.append(f"RETRY {span['retry_attempt']} ({span['retry_basis']})")
     if span["is_error"]:
@@ -133,11 +146,8 @@ def _match(score: Row, alignment: list[Row]) -> TrajectoryMatch:
     )
 
 
-def _list_findings(connection: Connection, session: Row) -> Iterator[str]:
+def _list_findings(connection: Connection, session: Row, explained: Row) -> Iterator[str]:
     key = [session["session_id"]]
-    if not (rows := fetch_rows(connection, "from fct_explanations where session_id = ?", key)):
-        return
-    [explained] = rows
     query = f"from fct_findings where session_id = ? order by rank limit {_SHOWN}"
     findings = fetch_rows(connection, query, key)
     is_unexplained = explained["cause"] == "unexplained"
@@ -163,6 +173,8 @@ def _list_findings(connection: Connection, session: Row) -> Iterator[str]:
         yield f"  {lead} nearest success. To see it beside this one: --against {peer}"
     elif explained["compared_with"]:
         yield "  Compared with the expected actions."
+        if nearest := nearest_success(connection, session, explained):
+            yield f"  To see the nearest success beside this one: --against {nearest}"
     elif session["has_trace"] and explained["failed_tests"] is None:
         yield "  It has no expected actions and no peer: no other such session succeeded."
     if others := describe_other_runs(explained):

@@ -5,7 +5,14 @@ from textwrap import indent
 
 from tracemart.formatting import one_line, plural, printable
 from tracemart.warehouse.reader import Connection, Row, fetch_rows
-from tracemart.warehouse.text_search import MATCH_ORDER, MATCHES, NO_TEXT, excerpt, why_not_found
+from tracemart.warehouse.text_search import (
+    MATCH_ORDER,
+    MATCHES,
+    NO_TEXT,
+    SUBAGENT_PROMPT,
+    excerpt,
+    why_not_found,
+)
 
 _MATCHES = f"""
     select *, count(*) over () as matches, count(distinct session_id) over () as sessions
@@ -32,6 +39,10 @@ def transcript(connection: Connection, session: Row) -> str:
     return "\n\n".join("\n".join(_message_lines(message, has_agents)) for message in messages)
 
 
+def speaker_of(message: Row) -> str:
+    return SUBAGENT_PROMPT if message["is_subagent_prompt"] else str(message["role"])
+
+
 def _message_lines(message: Row, has_agents: bool) -> Iterator[str]:
     """Yield a message's heading and its text, indented so that it can't pass for a heading."""
     remarks = (
@@ -39,9 +50,8 @@ def _message_lines(message: Row, has_agents: bool) -> Iterator[str]:
         "FAILED" if message["is_failed"] else None,
         f"(agent {message['agent']})" if has_agents and message["agent"] else None,
     )
-    yield one_line(
-        " ".join([f"[{message['message_index']}]", message["role"], *filter(None, remarks)])
-    )
+    heading = [f"[{message['message_index']}]", speaker_of(message), *filter(None, remarks)]
+    yield one_line(" ".join(heading))
     for text, mark in ((message["content"], "    "), (message["tool_calls"], "    → ")):
         if text:
             yield indent(printable(text.strip("\r\n").replace("\r\n", "\n").expandtabs(4)), mark)

@@ -6,6 +6,8 @@ import unicodedata
 from .reader import Connection
 
 NO_TEXT = "The warehouse holds no text, as under the setting 'content: false'."
+# This stands in place of the role of a message that one agent gave to another.
+SUBAGENT_PROMPT = "subagent prompt"
 
 
 def _holds_text(*columns: str) -> str:
@@ -20,8 +22,8 @@ PLACES = f"""
         session_id,
         span_id,
         message_index as place,
-        role,
-        'message ' || message_index || ', ' || concat_ws(' ', role, tool_name) as label,
+        if(is_subagent_prompt, '{SUBAGENT_PROMPT}', role) as speaker,
+        'message ' || message_index || ', ' || concat_ws(' ', speaker, tool_name) as label,
         concat_ws(chr(10), content, tool_calls) as text
     from fct_messages
     where run in $runs and ({_holds_text("content", "tool_calls")})

@@ -108,6 +108,11 @@ def split_rule(label: str, location: Location) -> tuple[str, ArgumentRule | None
     return step, ArgumentRule.build(*clause, location) if clause else None
 
 
+def has_clause(label: str) -> bool:
+    """Return whether a step's label has a rule on its arguments."""
+    return _CLAUSE.search(label) is not None
+
+
 def elide_long_arguments(label: str) -> str:
     """Return a label for display, with `{…}` in place of long arguments."""
     found = _CLAUSE.search(label)
