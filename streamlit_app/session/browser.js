@@ -7,10 +7,21 @@
     history.replaceState(history.state, "", span.dataset.address);
   });
 
-  addEventListener("tracemart:drawn", () => {
-    for (const row of document.querySelectorAll(".tm-pane .tm-chosen")) {
-      row.closest(".tm-pane").scrollTop = row.offsetTop - 90;
+  const hitIn = (row) => row.matches(".tm-target") ? row.querySelector("mark") : null;
+
+  addEventListener("tracemart:drawn", (event) => {
+    // A pane shows the start of its chosen row, unless that would leave a search hit out of sight.
+    const rows = [...document.querySelectorAll(".tm-pane .tm-chosen")];
+    for (const pane of new Set(rows.map((row) => row.closest(".tm-pane")))) {
+      const row = pane.querySelector(".tm-target") ?? pane.querySelector(".tm-chosen");
+      pane.scrollTop = row.offsetTop - 90;
+      const depth = (hitIn(row)?.getBoundingClientRect().top ?? 0) - pane.getBoundingClientRect().top;
+      if (hitIn(row) && depth > pane.clientHeight * 0.8) pane.scrollTop += depth - pane.clientHeight / 2;
     }
-    document.querySelector(".tm-target")?.scrollIntoView({ block: "nearest" });
+    if (event.detail?.isReturn) return;
+    const target = document.querySelector(".tm-target");
+    if (!target) return;
+    if (hitIn(target)) target.closest(".tm-pane").scrollIntoView({ block: "nearest" });
+    (hitIn(target) ?? target).scrollIntoView({ block: "nearest" });
   });
 }

@@ -1,8 +1,5 @@
 """The tables of a session's findings and of its scores."""
 
-import re
-from difflib import SequenceMatcher
-
 import streamlit as st
 
 from tracemart.formatting import amount, plural
@@ -11,25 +8,21 @@ from tracemart.warehouse.reader import Row
 
 from .. import columns
 from ..columns import Column
-from ..layout import heading, notice
 from ..markup import Html, collapsible, dotted, fact_list, join, muted, tag
 from ..marts import Marts, Query
-from ..paged_table import Table
 from ..selection import here
+from .differences import diff
 from .places import to_message, to_span
-
-# Marking differences costs more than the square of the length.
-_LONGEST_MARKED = 2000
+from .tables import LoadedTable, without_empty_columns
 
 
-def show_findings(marts: Marts, session: Row, explained: Row) -> None:
+def show_findings(marts: Marts, session: Row, explained: Row, findings: list[Row]) -> None:
     note = _method(session, explained)
-    if not explained["findings"]:
+    if not findings:
         if explained["cause"] == "unexplained":
-            st.html(heading("Findings", note))
-            notice("Nothing was found that explains this failure.", tone="quiet")
+            st.html(tag("p", note, class_="tm-suggestions"))
         return
-    Table(
+    table = LoadedTable(
         "Findings",
         "fct_findings",
         Query("from fct_findings where session_id = $session_id", session, order_by="rank"),
@@ -44,28 +37,36 @@ def show_findings(marts: Marts, session: Row, explained: Row) -> None:
             Column("Where", _where, "message_index", "tm-tight"),
         ],
         note=note,
+        rows=findings,
         page_size=5,
-    ).show(marts)
+    )
+    without_empty_columns(table, {"Where": _where}).show(marts)
 
 
-def scores_table(session: Row) -> Table:
+def show_scores(marts: Marts, session: Row) -> None:
+    query = Query(
+        "from fct_scores where session_id = $session_id", session, "subject_id, score_number"
+    )
+    if not (scores := marts.rows(query.ordered_sql, **session)):
+        return
+
     def remarks(score: Row) -> Html:
         texts = filter(None, (score["criterion"], score["explanation"]))
         return join(tag("div", collapsible(text, 200)) for text in texts)
 
-    return Table(
+    table = LoadedTable(
         "Scores",
         "fct_scores",
-        Query(
-            "from fct_scores where session_id = $session_id", session, "subject_id, score_number"
-        ),
+        query,
         [
             columns.text("Score", "name"),
             Column("Value", _value, "value", "tm-prose"),
             Column("Criterion and explanation", remarks, "explanation"),
         ],
         page_size=5,
+        rows=scores,
     )
+    without_empty_columns(table, {"Criterion and explanation": remarks}).show(marts)
 
 
 def _value(score: Row) -> Html:
@@ -84,7 +85,8 @@ def _method(session: Row, explained: Row) -> Html:
         basis = "It has no expected actions, and no other such session succeeded."
     muted_count = explained["muted_findings"]
     harmless = f" Left out as harmless: {plural(muted_count, 'difference')}." if muted_count else ""
-    return join([basis, " A finding may come some turns after the mistake.", harmless])
+    delay = " A finding may come some turns after the mistake." if explained["findings"] else None
+    return join([basis, delay, harmless])
 
 
 def _difference(finding: Row) -> Html:
@@ -98,20 +100,6 @@ def _difference(finding: Row) -> Html:
     sides = {"− expected": expected or muted("left out"), "+ actual": actual or muted("left out")}
     name = dotted(finding["tool"], tag("b", finding["argument"]))
     return join([name, tag("div", fact_list(sides), class_="tm-code")])
-
-
-def diff(first: str, second: str) -> tuple[Html, Html]:
-    """Return both texts as markup, each with the words marked that the other lacks."""
-    if max(len(first), len(second)) > _LONGEST_MARKED:
-        return collapsible(first, 300), collapsible(second, 300)
-    a, b = (re.findall(r"\w+|\W", text) for text in (first, second))
-    left: list[object] = []
-    right: list[object] = []
-    for change, i, i_end, j, j_end in SequenceMatcher(None, a, b).get_opcodes():
-        for side, mark, words in ((left, "del", a[i:i_end]), (right, "ins", b[j:j_end])):
-            text = "".join(words)
-            side.append(text if change == "equal" or not text else tag(mark, text))
-    return join(left), join(right)
 
 
 def _where(finding: Row) -> Html | None:

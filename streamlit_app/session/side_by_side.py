@@ -1,61 +1,53 @@
 """Show two sessions side by side, with their matching steps and messages on one line."""
 
-from collections.abc import Callable, Hashable, Iterator
-from itertools import zip_longest
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 import streamlit as st
 
-from tracemart.formatting import one_line
-from tracemart.reports.session_pair import COMPARED_STEPS, line_up
+from tracemart.formatting import one_line, plural
+from tracemart.reports.step_pairs import COMPARED_STEPS, Step, length_alike, line_up, step_of
 from tracemart.warehouse.reader import Row
 
 from .. import columns
 from ..layout import heading, notice
 from ..lists.sessions import outcome
-from ..markup import Html, collapsible, join, link, muted, tag
+from ..markup import Html, join, link, muted, tag
 from ..marts import Marts
-from .findings import diff
+from .differences import argument_diff, argument_list
 from .transcript import MESSAGES, message_block
 from .waterfall import span_marks
 
 # Lining up costs more than the square of this.
 _MOST_ROWS = 400
 
-Pair = tuple[Row | None, Row | None]
-
 
 def show_side_by_side(marts: Marts, first: Row, second: Row) -> None:
-    def both(query: str) -> list[list[Row]]:
-        return [marts.rows(f"{query} limit {_MOST_ROWS + 1}", **row) for row in (first, second)]
+    def both(query: str) -> tuple[list[Row], list[Row], str]:
+        a, b = (marts.rows(f"{query} limit {_MOST_ROWS + 1}", **row) for row in (first, second))
+        is_cut = max(len(a), len(b)) > _MOST_ROWS
+        cut = f" Only the first {_MOST_ROWS} of each session are compared." if is_cut else ""
+        return a[:_MOST_ROWS], b[:_MOST_ROWS], cut
 
     if first["task_id"] != second["task_id"]:
         notice("These two sessions are not of the same task.", tone="warning")
     header = tag("tr", *(tag("th", _name(marts, row), scope="col") for row in (first, second)))
-    steps = both(COMPARED_STEPS)
-    said = both(f"{MESSAGES} order by message_index, part")
-    if not any(steps) and not any(said):
+    a, b, cut = both(COMPARED_STEPS)
+    if has_steps := bool(a or b):
+        steps = [list(map(step_of, side)) for side in (a, b)]
+        note = join([_parting(*steps), " Tinted lines differ.", cut])
+        _show("steps", note, header, list(_step_rows(a, b, *steps)))
+    a, b, cut = both(f"{MESSAGES} order by message_index, part")
+    if a or b:
+        _show("messages", f"Tinted lines differ.{cut}", header, list(_message_rows(a, b)))
+    elif not has_steps:
         notice("Neither session has steps or messages to compare.")
-    if any(steps):
-        note = "Calls of tools and agents. Tinted lines differ."
-        pairs = _lined_up(steps, lambda s: (s["kind"], s["name"]), lambda s: s["arguments"])
-        _show("Steps side by side", note, "steps", header, list(map(_step_row, pairs)), steps)
-    if any(said):
-        pairs = _lined_up(said, lambda m: (m["role"], m["tool_name"]), _said)
-        note = "Tinted lines differ."
-        _show(
-            "Messages side by side", note, "messages", header, list(map(_message_row, pairs)), said
-        )
 
 
-def _show(
-    title: str, note: str, key: str, header: Html, rows: list[Html], sides: list[list[Row]]
-) -> None:
-    if max(map(len, sides)) > _MOST_ROWS:
-        note += f" Only the first {_MOST_ROWS} of each session are shown."
-    table = tag("table", tag("thead", header), tag("tbody", *rows), id=f"table-pair-{key}")
-    st.html(
-        join([heading(title, note), tag("div", table, class_="tm-table tm-pane tm-grid tm-pair")])
-    )
+def _show(what: str, note: object, header: Html, rows: list[Html]) -> None:
+    table = tag("table", tag("thead", header), tag("tbody", *rows), id=f"table-pair-{what}")
+    title = heading(f"{what.title()} side by side", note)
+    st.html(join([title, tag("div", table, class_="tm-table tm-pane tm-grid tm-pair")]))
 
 
 def _name(marts: Marts, session: Row) -> Html:
@@ -69,43 +61,58 @@ def _name(marts: Marts, session: Row) -> Html:
     )
 
 
-def _lined_up(
-    sides: list[list[Row]], kind: Callable[[Row], Hashable], content: Callable[[Row], Hashable]
-) -> Iterator[Pair]:
-    first, second = (side[:_MOST_ROWS] for side in sides)
-    for left, right, _ in line_up(first, second, lambda row: (kind(row), content(row)), kind):
-        yield from zip_longest(left, right)
+def _parting(a: list[Step], b: list[Step]) -> Html:
+    aside = ", model calls and free text aside."
+    if a == b:
+        return join([tag("b", f"They take the same {plural(len(a), 'step')}"), aside])
+    return join([tag("b", f"They part at step {length_alike(a, b) + 1}"), aside])
 
 
-def _said(message: Row) -> Hashable:
-    return message["role"], message["content"], message["tool_calls"]
-
-
-def _step_row(pair: Pair) -> Html:
-    a, b = pair
-    texts = [(span or {}).get("arguments") or "" for span in pair]
-    is_one_call = a and b and a["name"] == b["name"]
-    arguments = diff(*texts) if is_one_call and texts[0] != texts[1] else map(collapsible, texts)
-    cells = (
-        span
-        and join(
-            [
-                columns.step(f"{span['kind']}: {span['name']}"),
-                *span_marks(span),
-                tag("div", text, class_="tm-code"),
+def _step_rows(a: list[Row], b: list[Row], left: list[Step], right: list[Step]) -> Iterator[Html]:
+    parting = length_alike(left, right)
+    for line, (i, j) in enumerate(line_up(left, right)):
+        if i is not None and j is not None:
+            x, y = argument_diff(a[i]["arguments"], b[j]["arguments"])
+            cells = [_step(a[i], i, x), _step(b[j], j, y)]
+            yield _row(cells, is_same=left[i] == right[j], is_parting=line == parting)
+        else:
+            alone = [
+                None if n is None else _step(side[n], n, argument_list(side[n]["arguments"]))
+                for side, n in ((a, i), (b, j))
             ]
-        )
-        for span, text in zip(pair, arguments, strict=True)
-    )
-    is_same = bool(a and b and is_one_call and a["is_failed"] == b["is_failed"])
-    return _row(list(cells), is_same and texts[0] == texts[1])
+            yield _row(alone, is_same=False, is_parting=line == parting)
 
 
-def _message_row(pair: Pair) -> Html:
-    a, b = pair
-    cells = [m and message_block(m, [muted(f" · message {m['message_index']}")]) for m in pair]
-    return _row(list(cells), bool(a and b and _said(a) == _said(b)))
+def _step(span: Row, place: int, arguments: Html) -> Html:
+    name = columns.step(f"{span['kind']}: {span['name']}")
+    below = tag("div", arguments, class_="tm-code")
+    return join([muted(place + 1), " ", name, *span_marks(span), below])
 
 
-def _row(cells: list[object], is_same: bool) -> Html:
-    return tag("tr", *(tag("td", cell) for cell in cells), class_=None if is_same else "tm-differs")
+def _message_rows(a: list[Row], b: list[Row]) -> Iterator[Html]:
+    left, right = ([_as_step(side, place) for place in range(len(side))] for side in (a, b))
+    for i, j in line_up(left, right):
+        cells = [
+            None if n is None else message_block(side[n], [_number(side[n])])
+            for side, n in ((a, i), (b, j))
+        ]
+        yield _row(cells, is_same=i is not None and j is not None and left[i] == right[j])
+
+
+def _as_step(messages: list[Row], place: int) -> Step:
+    """Return what is compared of a message. One that asks for calls fails with their results."""
+    message = messages[place]
+    calls = message["tool_calls"] or ""
+    results = takewhile(lambda row: row["role"] == "tool", messages[place + 1 :] if calls else ())
+    is_failed = any(row["is_failed"] for row in (message, *results))
+    tool = message["tool_name"] or calls.partition("(")[0]
+    return Step(message["role"], tool, f"{message['content'] or ''}\n{calls}", is_failed)
+
+
+def _number(message: Row) -> Html:
+    return muted(f" · message {message['message_index']}")
+
+
+def _row(cells: Sequence[object], *, is_same: bool, is_parting: bool = False) -> Html:
+    classes = "tm-differs tm-chosen" if is_parting else None if is_same else "tm-differs"
+    return tag("tr", *(tag("td", cell) for cell in cells), class_=classes)

@@ -1,12 +1,15 @@
 """Show a session's task, its headline figures, and how it ended."""
 
-from tracemart.formatting import NOT_AVAILABLE, dollars, duration, number, one_line, plural
+from collections.abc import Callable
+from typing import Any
+
+from tracemart.formatting import NOT_AVAILABLE, dollars, duration, number, one_line
 from tracemart.warehouse.problems import WORST_FIRST
 from tracemart.warehouse.reader import Row
 
 from .. import columns
 from ..layout import Figure, figures, notice
-from ..markup import collapsible, fact_list, tag
+from ..markup import Html, collapsible, fact_list, tag
 from ..marts import Marts
 
 _SHOWN_ANSWERS = 3
@@ -41,6 +44,7 @@ def _task(marts: Marts, session: Row) -> dict[str, str]:
     query = """
         select content from fct_messages
         where session_id = $session_id and role = 'user' and content is not null
+            and is_subagent_prompt is not true
         order by message_index, part limit 1
     """
     requests = marts.values(query, **session)
@@ -48,40 +52,30 @@ def _task(marts: Marts, session: Row) -> dict[str, str]:
 
 
 def show_figures(marts: Marts, session: Row) -> None:
-    def figure(label: str, column: str, value: object, detail: str | None = None) -> Figure:
-        return Figure(label, value, marts.meaning("fct_sessions", column), detail)
+    """Show the figures that the session's log gives, and no tile for the others."""
+
+    def figure(
+        label: str, column: str, write: Callable[[Any], object], detail: str | None = None
+    ) -> Figure | None:
+        if session[column] is None and not detail:
+            return None
+        return Figure(label, write(session[column]), marts.meaning("fct_sessions", column), detail)
+
+    def ending(reason: str | None) -> Html:
+        return tag("span", (reason or "unknown").replace("_", " "))
 
     errors, origins = session["error_count"], session["error_origin_count"]
-    verdict = columns.verdict(session["counted_success"], "succeeded", "failed", "no verdict")
-    ending = (session["end_reason"] or NOT_AVAILABLE).replace("_", " ")
-    cost = "Estimated cost" if session["estimated_calls"] else "Cost"
-    figures(
-        figure("Outcome", "is_success", verdict, _basis(session)),
-        figure(
-            "Ending",
-            "end_reason",
-            tag("span", ending),
-            one_line(session["end_detail"] or "", 80),
-        ),
-        figure(
-            "Error origins",
-            "error_origin_count",
-            number(origins),
-            f"{number(errors)} in all, with ancestors" if errors != origins else None,
-        ),
-        figure("Retries", "retry_count", number(session["retry_count"])),
-        figure("Time", "duration_ms", duration(session["duration_ms"])),
-        figure("Tokens", "total_tokens", number(session["total_tokens"])),
-        figure(cost, "cost_usd", dollars(session["cost_usd"])),
-    )
-
-
-def _basis(session: Row) -> str | None:
-    if session["success_basis"] == "reports":
-        return f"judged by reports: {plural(session['report_count'] or 0, 'report')} found"
-    if session["is_success"] is None and session["counted_success"] is False:
-        return "it ended before it was judged"
-    return f"judged by {session['success_basis']}" if session["success_basis"] else None
+    in_all = f"{number(errors)} in all, with ancestors" if errors != origins else None
+    tiles = [
+        figure("Ending", "end_reason", ending, one_line(session["end_detail"] or "", 80)),
+        figure("Error origins", "error_origin_count", number, in_all),
+        figure("Retries", "retry_count", number),
+        figure("Time", "duration_ms", duration),
+        figure("Tokens", "total_tokens", number),
+        figure("Estimated cost" if session["estimated_calls"] else "Cost", "cost_usd", dollars),
+    ]
+    if any(tiles):
+        figures(*filter(None, tiles))
 
 
 def why_untraced(marts: Marts, session: Row) -> str:

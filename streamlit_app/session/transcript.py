@@ -1,7 +1,6 @@
 """The table of a session's messages."""
 
-import streamlit as st
-
+from tracemart.reports.transcript import speaker_of
 from tracemart.warehouse.reader import Row
 
 from .. import columns
@@ -9,7 +8,7 @@ from ..columns import Column
 from ..markup import Html, badge, collapsible, dotted, join, muted, tag
 from ..marts import Query
 from ..paged_table import Table
-from .places import Place, row_classes, to_message, to_span
+from .places import Place, row_classes, searched_text, to_message, to_span
 
 MESSAGES = """
     select
@@ -33,8 +32,9 @@ def transcript_table(session: Row, place: Place, findings: list[Row]) -> Table:
             for finding in findings
             if finding["message_index"] == index
         ]
-        span = message["position"] and to_span(f"span {message['position']}", message["span_id"])
-        links = tag("span", dotted(to_message(index), span), class_="tm-jump")
+        position = message["position"]
+        span = position and to_span(f"span {position}", message["span_id"], place.agent)
+        links = tag("span", dotted(to_message(index, place.agent), span), class_="tm-jump")
         is_open = is_chosen(message) and place.asked == "message"
         return message_block(message, [*dict.fromkeys(marks), links], is_open=is_open)
 
@@ -42,14 +42,15 @@ def transcript_table(session: Row, place: Place, findings: list[Row]) -> Table:
         classes = row_classes(
             is_failed=message["is_failed"],
             is_chosen=is_chosen(message),
-            is_asked_for=place.asked == "message",
+            is_asked_for=place.asked == "message" and message["part"] == place.message_part,
         )
         return {"class_": classes, "id": f"message-{message['message_index']}"}
 
+    query = f"from ({MESSAGES}) where agent = $agent" if place.agent else MESSAGES
     return Table(
         "Transcript",
         "fct_messages",
-        Query(MESSAGES, session, order_by="message_index, part"),
+        Query(query, session | {"agent": place.agent}, order_by="message_index, part"),
         [Column("Message", cell, "content")],
         note="What was said, in order. A message leads to the span that wrote it.",
         page_size=_PAGE_SIZE,
@@ -60,11 +61,13 @@ def transcript_table(session: Row, place: Place, findings: list[Row]) -> Table:
 
 
 def message_block(message: Row, marks: list[Html], *, is_open: bool = False) -> Html:
-    agent = message["agent"] if message["has_agents"] and message["role"] != "user" else None
+    agent = message["agent"] if message["has_agents"] or message["is_subagent_prompt"] else None
+    if agent and message["role"] == "user":
+        agent = join(["to ", agent])
     failed = badge("✕ failed", "bad") if message["is_failed"] else None
-    speaker = dotted(tag("b", message["role"]), message["tool_name"], agent and muted(agent))
+    speaker = dotted(tag("b", speaker_of(message)), message["tool_name"], agent and muted(agent))
     shown = 200 if message["role"] in ("system", "tool") else 700
-    wanted = st.query_params.get("search", "").strip()
+    wanted = searched_text()
     content, calls = (
         text and collapsible(text.strip("\r\n"), shown, marking=wanted, is_open=is_open)
         for text in (message["content"], message["tool_calls"])

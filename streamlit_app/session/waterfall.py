@@ -3,29 +3,47 @@
 from collections import defaultdict
 
 from tracemart.formatting import dollars, duration, number, one_line
+from tracemart.formatting.calls import main_argument
 from tracemart.warehouse.reader import Row
 
 from .. import columns
 from ..columns import Column
-from ..markup import Html, address, badge, collapsible, fact_list, muted, tag
+from ..markup import Html, address, badge, collapsible, fact_list, holds, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
-from .places import Place, row_classes, to_message
+from .differences import argument_list
+from .places import Place, in_view, row_classes, searched_text, to_message
+from .tables import LoadedTable, value_if_any
 
 # Durations in text traces are rounded, so children may add up to a little more than their parent.
 _ROUNDING = 1.1
 
 PAGE_SIZE = 150
+NO_AGENT = "(no agent)"
 _DEEPEST_INDENT = 12
 
 
-def spans_table(marts: Marts, session: Row, place: Place) -> Table:
+_OUTLINE = "span_id, parent_span_id, agent, started_at, duration_ms"
+
+
+def load_spans(marts: Marts, session: Row) -> list[Row]:
+    """Return a session's spans: whole if they fit on one page, and else only their outline."""
+    read = "*" if _fits_on_a_page(session) else _OUTLINE
+    query = f"""
+        select {read}, arguments is not null as has_arguments
+        from fct_spans where session_id = $session_id order by position
+    """
+    return marts.rows(query, **session)
+
+
+def _fits_on_a_page(session: Row) -> bool:
+    return bool(session["span_count"] <= PAGE_SIZE)
+
+
+def spans_table(session: Row, spans: list[Row], place: Place) -> Table:
+    """Return the table of the spans in view. `spans` is from `load_spans`."""
     chosen = place.span
-    spans = marts.rows(
-        "select span_id, parent_span_id, started_at, duration_ms from fct_spans "
-        "where session_id = $session_id order by position",
-        **session,
-    )
+    listed = [span for span in spans if place.agent in (None, span["agent"])]
     clock = clock_starts(spans)
     starts = clock or assumed_starts(spans)
     length = max(starts.get(span["span_id"], 0) + (span["duration_ms"] or 0) for span in spans)
@@ -42,7 +60,7 @@ def spans_table(marts: Marts, session: Row, place: Place) -> Table:
 
     def name(span: Row) -> Html:
         index = place.messages.get(span["span_id"])
-        return _span(span, index, is_open=is_chosen(span) and place.asked == "span")
+        return _span(span, index, place.agent, is_open=is_chosen(span) and place.asked == "span")
 
     def attributes(span: Row) -> dict[str, str]:
         classes = row_classes(
@@ -57,7 +75,9 @@ def spans_table(marts: Marts, session: Row, place: Place) -> Table:
         Column("Span", name, "name", "tm-span"),
     ]
     note = "The trace has no times, so this is the tree alone."
-    if length:
+    if length and len(listed) > 1 and not any(span["duration_ms"] for span in spans[1:]):
+        note = "The trace times only the whole, so this is the tree alone."
+    elif length:
         note = "Bars run from each span's start to its end."
         if not clock:
             note = "Start times are missing, so the bars are laid end to end where they fit."
@@ -67,29 +87,33 @@ def spans_table(marts: Marts, session: Row, place: Place) -> Table:
             Column(
                 label, bar, style="tm-lanes", meaning=f"{note} Hatched ones failed.", axis=ticks
             ),
-            columns.value("Took", "duration_ms", duration),
+            value_if_any("Took", "duration_ms", duration),
         ]
-    return Table(
+    query = f"from fct_spans where {in_view(place.agent)} order by position"
+    return LoadedTable(
         "Spans",
         "fct_spans",
-        Query("from fct_spans where session_id = $session_id order by position", session),
+        Query(query, session | {"agent": place.agent}),
         shown,
         note=f"{note} Click a span for its details.",
         page_size=PAGE_SIZE,
-        first_page=(chosen["position"] - 1) // PAGE_SIZE + 1 if chosen else 1,
+        first_page=next((n for n, s in enumerate(listed) if is_chosen(s)), 0) // PAGE_SIZE + 1,
+        rows=listed if _fits_on_a_page(session) else None,
         row_attributes=attributes,
         style="tm-pane tm-grid",
     )
 
 
-def span_facts(span: Row) -> Html:
+def span_facts(span: Row, marking: str = "") -> Html:
+    """Return what is known of a span. A text that holds `marking` is unfolded."""
+    arguments = tag("div", argument_list(span["arguments"]), class_="tm-code")
     facts = {
         "Error": span["error_message"] or (span["error_type"] if span["is_error"] else None),
         "Error type": span["error_type"],
         "Under": span["error_location"],
         "Agent": span["agent"],
         "Model": span["llm_model"],
-        "Arguments": span["arguments"],
+        "Arguments": span["arguments"] and span["arguments"] != "{}" and arguments,
         "Input": span["input"],
         "Output": span["output"],
         "Retry": span["is_retry"] and f"number {span['retry_attempt']}, {span['retry_basis']}",
@@ -99,7 +123,14 @@ def span_facts(span: Row) -> Html:
         "Notes": span["annotations"],
         "Span id": span["span_id"],
     }
-    return fact_list({name: collapsible(str(fact), 300) for name, fact in facts.items() if fact})
+
+    def folded(name: str, fact: str) -> Html:
+        if isinstance(fact, Html):
+            return fact
+        wanted = marking if name in ("Input", "Output") else ""  # A search reads only these.
+        return collapsible(fact, 300, marking=wanted, is_open=holds(fact, wanted))
+
+    return fact_list({name: folded(name, fact) for name, fact in facts.items() if fact})
 
 
 def span_marks(span: Row) -> list[Html]:
@@ -108,13 +139,17 @@ def span_marks(span: Row) -> list[Html]:
         marks.append(badge(f"↻ retry {span['retry_attempt']}", "warning"))
     if span["is_error"]:
         marks.append(badge("✕ error" if span["is_error_origin"] else "✕ error below", "bad"))
+    if span["exit_code"] is not None:
+        marks.append(badge(f"exit {span['exit_code']}", "bad" if span["is_failed"] else "quiet"))
     return marks
 
 
-def _span(span: Row, message_index: int | None, *, is_open: bool) -> Html:
+def _span(span: Row, message_index: int | None, agent: str | None, *, is_open: bool) -> Html:
     marks = span_marks(span)
     if message_index is not None:
-        marks.append(tag("span", to_message(message_index), class_="tm-jump"))
+        marks.append(tag("span", to_message(message_index, agent), class_="tm-jump"))
+    if given := main_argument(span):
+        marks.append(tag("div", given, class_="tm-code"))
     if span["is_error_origin"] and (message := span["error_message"]):
         marks.append(tag("small", one_line(" ".join(message[:400].split()), 110)))
     depth = span["depth"]
@@ -123,10 +158,10 @@ def _span(span: Row, message_index: int | None, *, is_open: bool) -> Html:
     return tag(
         "details",
         tag("summary", beyond, name, *marks),
-        span_facts(span),
+        span_facts(span, searched_text() if is_open else ""),
         style=f"--depth:{min(depth, _DEEPEST_INDENT)}",
         open="open" if is_open else None,
-        data_address=address("session", id=span["session_id"], span=span["span_id"]),
+        data_address=address("session", id=span["session_id"], span=span["span_id"], agent=agent),
     )
 
 

@@ -82,7 +82,7 @@ def show(marts: Marts) -> None:
         return join([opened, tag("small", one_line(row["session"], 48))])
 
     has_outcome = OUTCOMES[shown][1]
-    has_role = "($role = 'all' or role = $role)"
+    has_role = "($role = 'all' or speaker = $role)"
     chosen = {"text": text, "runs": scope.runs, "role": role}
     # Looking up each match's session takes as long as finding it, so it is done only if need be.
     counted = f"({PLACES}) where" if shown == "all" else f"({MATCHES}) where {has_outcome} and"

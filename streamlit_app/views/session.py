@@ -3,7 +3,10 @@
 import streamlit as st
 
 from tracemart.errors import TracemartError
-from tracemart.formatting import decimal, one_line
+from tracemart.formatting import one_line
+from tracemart.formatting.calls import main_argument
+from tracemart.reports.session import NAMES_ONLY, matches_names_only
+from tracemart.reports.step_pairs import nearest_success
 from tracemart.warehouse.lookup import SeveralSessions, find_session
 from tracemart.warehouse.reader import Row
 
@@ -12,13 +15,15 @@ from ..layout import notice, title
 from ..lists.sessions import show_session_list
 from ..markup import dotted, join, link, muted, tag
 from ..marts import Marts
-from ..session.alignment import alignment_table, why_unscored
-from ..session.findings import scores_table, show_findings
+from ..session.alignment import alignment_table, describe_score, why_unscored
+from ..session.findings import show_findings, show_scores
+from ..session.patch import show_patch_and_tests
 from ..session.places import Place, find_place, to_span
 from ..session.side_by_side import show_side_by_side
 from ..session.summary import show_figures, show_task, why_untraced
 from ..session.transcript import transcript_table
-from ..session.waterfall import span_facts, spans_table
+from ..session.verdict import show_verdict
+from ..session.waterfall import NO_AGENT, load_spans, span_facts, spans_table
 
 _SUGGESTED = 6
 
@@ -49,22 +54,32 @@ def _find(marts: Marts, text: str) -> tuple[Row | None, str | None]:
 
 def _show_session(marts: Marts, session: Row) -> None:
     _show_title(marts, session)
-    show_task(marts, session)
     query = "from fct_explanations where session_id = $session_id"
-    explained = next(iter(marts.rows(query, **session)), None)
+    explained = next(iter(marts.rows(query, **session)), {})
+    query = "from fct_findings where session_id = $session_id order by rank"
+    findings = marts.rows(query, **session) if explained.get("findings") else []
+    show_verdict(marts, session, explained, findings)
+    show_task(marts, session)
     if explained:
-        show_findings(marts, session, explained)
+        show_findings(marts, session, explained, findings)
+    show_patch_and_tests(marts, session, explained)
     show_figures(marts, session)
-    if explained and marts.rows(
-        "from fct_scores where session_id = $session_id limit 1", **session
-    ):
-        scores_table(session).show(marts)
+    show_scores(marts, session)
     if not session["has_trace"]:
         notice(why_untraced(marts, session))
-    elif other := _choose_other(marts, session, (explained or {}).get("peer_session_id")):
+        return
+    peer = nearest_success(marts.connection, session, explained) if explained else None
+    with selection.controls():
+        asked = _choose_other(marts, session, peer)
+        spans = [] if asked else load_spans(marts, session)
+        agent = _choose_agent(spans)
+    other, problem = _find(marts, asked) if asked else (None, None)
+    if problem:
+        notice(problem, tone="warning")
+    if other:
         show_side_by_side(marts, session, other)
     else:
-        _show_trace(marts, session)
+        _show_trace(marts, session, spans or load_spans(marts, session), findings, agent)
 
 
 def _show_title(marts: Marts, session: Row) -> None:
@@ -80,17 +95,14 @@ def _show_title(marts: Marts, session: Row) -> None:
     title(name if name.lower().startswith("session") else f"Session {name}", about)
 
 
-def _choose_other(marts: Marts, session: Row, peer: str | None) -> Row | None:
-    others = marts.rows(
-        f"""
+def _choose_other(marts: Marts, session: Row, peer: str | None) -> str:
+    query = f"""
         select session_id, session, run, counted_success as succeeded from fct_sessions
         where session_id != $session_id and has_trace
             and (session_id = $peer or (dataset = $dataset and task_id = $task_id))
         order by session_id = $peer desc, succeeded desc, run != $run, run, trial limit {_SUGGESTED}
-        """,
-        peer=peer,
-        **session,
-    )
+    """
+    others = marts.rows(query, peer=peer, **session) if peer or session["task_id"] else []
     labels = marts.labels({row["run"] for row in others}, 28)
 
     def name(row: Row) -> str:
@@ -98,26 +110,35 @@ def _choose_other(marts: Marts, session: Row, peer: str | None) -> Row | None:
         usual = f"{mark} {labels[row['run']]}, {one_line(row['session'], 24)}"
         return "✓ the nearest success" if row["session_id"] == peer else usual
 
-    with selection.controls():
-        asked = selection.search("Any session's id or name", "Side by side with", "against")
-        links = [selection.here(name(row), against=row["session_id"]) for row in others]
-        alone = asked and selection.here("This session alone", against=None)
-        st.html(tag("p", dotted(alone, *links), class_="tm-suggestions"))
-    other, problem = _find(marts, asked) if asked else (None, None)
-    if problem:
-        notice(problem, tone="warning")
-    return other
+    asked = selection.search("Any session's id or name", "Side by side with", "against")
+    links = [selection.here(name(row), against=row["session_id"]) for row in others]
+    alone = asked and selection.here("This session alone", against=None)
+    st.html(tag("p", dotted(alone, *links), class_="tm-suggestions"))
+    return asked
 
 
-def _show_trace(marts: Marts, session: Row) -> None:
-    place = find_place(marts, session)
+def _choose_agent(spans: list[Row]) -> str | None:
+    agents = list(dict.fromkeys(span["agent"] for span in spans))
+    if len(set(agents) - {NO_AGENT, "user"}) < 2:
+        return None
+    return selection.choose_optional("Agent", "agent", agents, "All", resets=["span", "message"])
+
+
+def _show_trace(
+    marts: Marts, session: Row, spans: list[Row], findings: list[Row], agent: str | None
+) -> None:
+    place = find_place(marts, session, agent)
     _show_first_failure(place)
-    tables = [spans_table(marts, session, place)]
+    tables = [spans_table(session, spans, place)]
     if place.has_messages:
-        query = "select cause, message_index from fct_findings where session_id = $session_id"
-        tables.insert(0, transcript_table(session, place, marts.rows(query, **session)))
+        tables.insert(0, transcript_table(session, place, findings))
     scores = marts.rows("from fct_trajectory_scores where session_id = $session_id", **session)
-    tables += [alignment_table(session, _describe_score(marts, score)) for score in scores]
+    has_arguments = any(span["has_arguments"] for span in spans)
+    for score in scores:
+        caveat = f". {NAMES_ONLY}" if has_arguments and matches_names_only(score) else None
+        tables.append(
+            alignment_table(session, join([describe_score(marts, score), caveat]), findings)
+        )
     widths = [1, 1] if place.has_messages else [5, 3][: len(tables)]
     for column, table in zip(st.columns(widths, gap="medium"), tables, strict=False):
         with column:
@@ -133,20 +154,9 @@ def _show_first_failure(place: Place) -> None:
         return
     summary = dotted(
         tag("b", "First failure"),
-        to_span(f"span {span['position']}", span["span_id"]),
+        to_span(f"span {span['position']}", span["span_id"], place.agent),
         columns.step(f"{span['kind']}: {span['name']}"),
+        main_argument(span, 80),
         " ".join((span["error_message"] or "").split())[:200],
     )
     notice(tag("details", tag("summary", summary), span_facts(span)), tone="bad")
-
-
-def _describe_score(marts: Marts, score: Row) -> object:
-    def part(text: str, column: str) -> object:
-        return tag("span", text, title=marts.meaning("fct_trajectory_scores", column))
-
-    matches = {"exact": "Exact match", "in_order": "In order", "any_order": "In any order"}
-    best = next((name for name in matches if score[f"{name}_match"]), None)
-    parts = [part(matches[best], f"{best}_match") if best else part("No match", "any_order_match")]
-    for label in ("precision", "recall", "F1"):
-        parts += [" · ", part(f"{label} {decimal(score[label.lower()])}", label.lower())]
-    return join(parts)

@@ -1,6 +1,9 @@
 """The Spans page: the calls and errors that a count links to."""
 
-from tracemart.formatting import dollars, duration, one_line
+from collections.abc import Callable
+
+from tracemart.formatting import dollars, duration, number, one_line
+from tracemart.formatting.calls import main_argument
 from tracemart.warehouse.reader import Row
 
 from .. import columns, selection
@@ -13,7 +16,8 @@ from ..markup import Html, collapsible, join, link, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import ALL, choose_scope
-from ..session.waterfall import span_marks
+from ..session.tables import value_if_any, without_empty_columns
+from ..session.waterfall import NO_AGENT, span_marks
 
 _SHOWN = {
     "origins": ("Error origins", "is_error_origin"),
@@ -37,6 +41,13 @@ _URL_FILTERS = equal(*SPAN_KEYS) | {
     "llm_called": "kind = 'LLM' and coalesce(llm_model, name) = $llm_called "
     "and (not wraps_llm or total_tokens > 0 or cost_usd > 0)",
 }
+_HAS_VALUE: dict[str, Callable[[Row], object]] = {
+    "Agent": lambda span: span["agent"] != NO_AGENT,
+    "Error or arguments": lambda span: span["is_error"] or span["arguments"],
+    "Took": lambda span: span["duration_ms"] is not None,
+    "Tokens": lambda span: span["total_tokens"] is not None,
+    "Cost": lambda span: span["cost_usd"] is not None,
+}
 
 
 def show(marts: Marts) -> None:
@@ -56,7 +67,7 @@ def show(marts: Marts) -> None:
         text = "concat_ws(' ', name, agent, arguments, error_message)"
         conditions.append(f"contains(lower({text}), lower($search))")
     parameters = url_filters.parameters(runs=scope.runs, search=search)
-    Table(
+    table = Table(
         "",
         "fct_spans",
         Query(f"from fct_spans where {' and '.join(conditions)}", parameters, _ORDERS[order][1]),
@@ -65,12 +76,17 @@ def show(marts: Marts) -> None:
             columns.run(marts, in_full=True),
             columns.text("Agent", "agent"),
             Column("Error or arguments", _detail, "error_message", "tm-wide"),
-            columns.value("Took", "duration_ms", duration),
-            columns.value("Tokens", "total_tokens"),
-            columns.value("Cost", "cost_usd", dollars),
+            value_if_any("Took", "duration_ms", duration),
+            value_if_any("Tokens", "total_tokens", number, _is_model_call),
+            value_if_any("Cost", "cost_usd", dollars, _is_model_call),
         ],
         empty="No span fits. Clear the search, or show all.",
-    ).show(marts, "spans")
+    )
+    without_empty_columns(table, _HAS_VALUE).show(marts, "spans")
+
+
+def _is_model_call(span: Row) -> bool:
+    return span["kind"] == "LLM" and not span["wraps_llm"]
 
 
 def _span(span: Row) -> Html:
@@ -80,4 +96,8 @@ def _span(span: Row) -> Html:
 
 
 def _detail(span: Row) -> Html:
-    return collapsible(span["error_message"] or span["error_type"] or span["arguments"] or "")
+    error = span["error_message"] or span["error_type"]
+    given = main_argument(span, 160)
+    return join(
+        [tag("div", given, class_="tm-code") if given else None, error and collapsible(error)]
+    )

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.cases import reading_cases
 from tests.paths import DEMO
 from tests.streamlit_app.screens import HOSTILE, HOSTILE_MODEL
 from tests.workspaces import copy_tree, write
@@ -29,3 +30,8 @@ def hostile(build_once):
         write(root, files)
 
     return build_once("hostile-dashboard", fill)
+
+
+@pytest.fixture(scope="session")
+def reading(build_once):
+    return build_once("reading", lambda root: write(root, reading_cases.files()))

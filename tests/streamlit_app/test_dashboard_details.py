@@ -55,7 +55,9 @@ def test_two_sessions_stand_side_by_side_with_their_differences_tinted(demo, wro
         *map(wrong_argument.get, ("project", "task_id")),
     )
     screen = Screen(demo.warehouse, "session", id=wrong_argument["session_id"], against=other)
-    [differing] = screen.tables["pair-steps"].iterfind(".//tr[@class='tm-differs']")
+    [differing] = (
+        r for r in screen.tables["pair-steps"].iter("tr") if "tm-differs" in r.get("class", "")
+    )
     left, right = ("".join(cell.itertext()) for cell in differing)
     assert (wrong_argument["actual"] in left, wrong_argument["expected"] in right) == (True, True)
     assert "pair-messages" in screen.tables
