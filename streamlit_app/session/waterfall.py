@@ -75,7 +75,8 @@ def spans_table(session: Row, spans: list[Row], place: Place) -> Table:
         Column("Span", name, "name", "tm-span"),
     ]
     note = "The trace has no times, so this is the tree alone."
-    if length and len(listed) > 1 and not any(span["duration_ms"] for span in spans[1:]):
+    has_timed_parts = any(span["duration_ms"] or span["started_at"] for span in spans[1:])
+    if length and len(spans) > 1 and not has_timed_parts:
         note = "The trace times only the whole, so this is the tree alone."
     elif length:
         note = "Bars run from each span's start to its end."

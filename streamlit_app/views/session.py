@@ -6,7 +6,7 @@ from tracemart.errors import TracemartError
 from tracemart.formatting import one_line
 from tracemart.formatting.calls import main_argument
 from tracemart.reports.session import NAMES_ONLY, matches_names_only
-from tracemart.reports.step_pairs import nearest_success
+from tracemart.reports.step_pairs import candidate_successes, nearest_success
 from tracemart.warehouse.lookup import SeveralSessions, find_session
 from tracemart.warehouse.reader import Row
 
@@ -26,6 +26,8 @@ from ..session.verdict import show_verdict
 from ..session.waterfall import NO_AGENT, load_spans, span_facts, spans_table
 
 _SUGGESTED = 6
+# Choosing among several successes reads all of their spans, so it waits until a link asks for this.
+_NEAREST = "nearest"
 
 
 def show(marts: Marts) -> None:
@@ -68,11 +70,13 @@ def _show_session(marts: Marts, session: Row) -> None:
     if not session["has_trace"]:
         notice(why_untraced(marts, session))
         return
-    peer = nearest_success(marts.connection, session, explained) if explained else None
+    successes = candidate_successes(marts.connection, session, explained)
     with selection.controls():
-        asked = _choose_other(marts, session, peer)
+        asked = _choose_other(marts, session, successes)
         spans = [] if asked else load_spans(marts, session)
         agent = _choose_agent(spans)
+    if asked == _NEAREST:
+        asked = nearest_success(marts.connection, session, successes) or asked
     other, problem = _find(marts, asked) if asked else (None, None)
     if problem:
         notice(problem, tone="warning")
@@ -95,25 +99,26 @@ def _show_title(marts: Marts, session: Row) -> None:
     title(name if name.lower().startswith("session") else f"Session {name}", about)
 
 
-def _choose_other(marts: Marts, session: Row, peer: str | None) -> str:
+def _choose_other(marts: Marts, session: Row, successes: list[str]) -> str:
+    peer = _NEAREST if len(successes) > 1 else next(iter(successes), None)
     query = f"""
         select session_id, session, run, counted_success as succeeded from fct_sessions
-        where session_id != $session_id and has_trace
-            and (session_id = $peer or (dataset = $dataset and task_id = $task_id))
-        order by session_id = $peer desc, succeeded desc, run != $run, run, trial limit {_SUGGESTED}
+        where session_id not in ($session_id, $peer) and has_trace
+            and dataset = $dataset and task_id = $task_id
+        order by succeeded desc, run != $run, run, trial limit {_SUGGESTED}
     """
-    others = marts.rows(query, peer=peer, **session) if peer or session["task_id"] else []
+    others = marts.rows(query, peer=peer or "", **session) if session["task_id"] else []
     labels = marts.labels({row["run"] for row in others}, 28)
 
     def name(row: Row) -> str:
         mark = {True: "✓", False: "✕", None: "?"}[row["succeeded"]]
-        usual = f"{mark} {labels[row['run']]}, {one_line(row['session'], 24)}"
-        return "✓ the nearest success" if row["session_id"] == peer else usual
+        return f"{mark} {labels[row['run']]}, {one_line(row['session'], 24)}"
 
     asked = selection.search("Any session's id or name", "Side by side with", "against")
     links = [selection.here(name(row), against=row["session_id"]) for row in others]
+    nearest = peer and selection.here("✓ the nearest success", against=peer)
     alone = asked and selection.here("This session alone", against=None)
-    st.html(tag("p", dotted(alone, *links), class_="tm-suggestions"))
+    st.html(tag("p", dotted(alone, nearest, *links), class_="tm-suggestions"))
     return asked
 
 

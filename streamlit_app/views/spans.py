@@ -1,10 +1,12 @@
 """The Spans page: the calls and errors that a count links to."""
 
 from collections.abc import Callable
+from functools import partial
 
 from tracemart.formatting import dollars, duration, number, one_line
 from tracemart.formatting.calls import main_argument
 from tracemart.warehouse.reader import Row
+from tracemart.warehouse.text_search import excerpt
 
 from .. import columns, selection
 from ..columns import Column
@@ -12,7 +14,7 @@ from ..layout import notice, title
 from ..lists import url_filters
 from ..lists.sessions import NO_SESSIONS, WITH_SESSIONS
 from ..lists.url_filters import SPAN_KEYS, asked, equal
-from ..markup import Html, collapsible, join, link, tag
+from ..markup import Html, collapsible, holds, join, link, marked, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import ALL, choose_scope
@@ -75,7 +77,7 @@ def show(marts: Marts) -> None:
             Column("Span", _span, "name", "tm-run"),
             columns.run(marts, in_full=True),
             columns.text("Agent", "agent"),
-            Column("Error or arguments", _detail, "error_message", "tm-wide"),
+            Column("Error or arguments", partial(_detail, search), "error_message", "tm-wide"),
             value_if_any("Took", "duration_ms", duration),
             value_if_any("Tokens", "total_tokens", number, _is_model_call),
             value_if_any("Cost", "cost_usd", dollars, _is_model_call),
@@ -95,9 +97,14 @@ def _span(span: Row) -> Html:
     return join([opened, tag("div", *span_marks(span))])
 
 
-def _detail(span: Row) -> Html:
+def _detail(search: str, span: Row) -> Html:
     error = span["error_message"] or span["error_type"]
     given = main_argument(span, 160)
+    if holds(span["arguments"], search) and not holds(given, search):
+        given = excerpt(span["arguments"], search, 80)
     return join(
-        [tag("div", given, class_="tm-code") if given else None, error and collapsible(error)]
+        [
+            tag("div", marked(given, search), class_="tm-code") if given else None,
+            error and collapsible(error),
+        ]
     )

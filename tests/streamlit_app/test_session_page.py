@@ -126,6 +126,11 @@ def test_only_a_model_call_can_lack_tokens(demo):
     assert ("TOOL", False) in tokens
 
 
+def test_the_spans_page_shows_the_argument_that_a_search_found(reading):
+    [span] = Screen(reading.warehouse, "spans", show="all", search="in-the-call").rows("spans")
+    assert span["Error or arguments"].find(".//mark").text == "in-the-call"
+
+
 def test_arguments_are_compared_key_by_key():
     sides = argument_diff(
         '{"to": {"town": "Eskby", "day": 2}, "ids": [1, 2], "n": 3, "late": true}',

@@ -12,7 +12,7 @@ from tracemart.warehouse.lookup import session_rows
 from tracemart.warehouse.reader import Connection, Row, fetch_rows
 
 from .patch import failed_tests, patch
-from .step_pairs import nearest_success
+from .step_pairs import candidate_successes, nearest_success
 from .transcript import transcript
 
 _SHOWN = 12
@@ -173,7 +173,8 @@ def _list_findings(connection: Connection, session: Row, explained: Row) -> Iter
         yield f"  {lead} nearest success. To see it beside this one: --against {peer}"
     elif explained["compared_with"]:
         yield "  Compared with the expected actions."
-        if nearest := nearest_success(connection, session, explained):
+        candidates = candidate_successes(connection, session, explained)
+        if nearest := nearest_success(connection, session, candidates):
             yield f"  To see the nearest success beside this one: --against {nearest}"
     elif session["has_trace"] and explained["failed_tests"] is None:
         yield "  It has no expected actions and no peer: no other such session succeeded."

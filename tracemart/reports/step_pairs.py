@@ -83,14 +83,8 @@ def _pairs(a: range, b: range, keys: Sequence[tuple[_Key, _Key]]) -> Iterator[Pa
             yield from _pairs(a[i:i_end], b[j:j_end], looser)
 
 
-def nearest_success(connection: Connection, session: Row, explained: Row) -> str | None:
-    """Return the id of the success to set beside a session, if there is one.
-
-    The build looks for it only where there are no expected actions to compare with.
-    """
-    if explained["compared_with"] != "expected" or session["counted_success"] is not False:
-        return explained["peer_session_id"] or None
-    candidates = _successes(connection, session)
+def nearest_success(connection: Connection, session: Row, candidates: list[str]) -> str | None:
+    """Return the id of the candidate whose steps differ least from the session's, if any."""
     if len(candidates) < 2:
         return next(iter(candidates), None)
     ids = [session["session_id"], *candidates]
@@ -107,8 +101,13 @@ def nearest_success(connection: Connection, session: Row, explained: Row) -> str
     return min(candidates, key=lambda other: ((own - steps[other]) + (steps[other] - own)).total())
 
 
-def _successes(connection: Connection, session: Row) -> list[str]:
-    """Return some successes of the session's task, or else of its project, its own run's first."""
+def candidate_successes(connection: Connection, session: Row, explained: Row) -> list[str]:
+    """Return some successes of the session's task, or else of its project, its own run's first.
+
+    The build has chosen one already, unless it had expected actions to compare with.
+    """
+    if explained.get("compared_with") != "expected" or session["counted_success"] is not False:
+        return [peer] if (peer := explained.get("peer_session_id")) else []
     # In another run, the same id may name a task that was edited, or quite another one.
     same_task = """
         dataset is not distinct from $dataset and task_id = $task_id and run not in (
