@@ -22,6 +22,9 @@ _DECODER = json.JSONDecoder()
 _REPR = re.compile(r"\[?(?:\{'|[A-Z]\w*\(\w+=|(?:content|meta)=)")
 _JSON_IN_REPR = re.compile(r"""(?:(?<==)|(?<=': ))'\[?\{"(?:[^'\\\n]++|\\.)*+'""")
 
+# What mini-swe-agent and Codex write before a command's output.
+_HEADER = re.compile(r"<returncode>-?\d+</returncode>\s*<output>|(?:[A-Z].{0,60}\n){1,6}?Output:\n")
+
 
 def has_escapes(text: str) -> bool:
     # The search for one character is much the fastest, and rules out most texts.
@@ -33,6 +36,15 @@ def unescaped_output(text: str) -> str:
     if not has_escapes(text) or not has_escapes(text := unescaped(text)):
         return text
     return _JSON_IN_REPR.sub(_in_literal, text) if _REPR.match(text) else _in_lines(text)
+
+
+def unescaped_print(text: str) -> str:
+    """Return a command's output with characters for its escapes, only if it starts as JSON.
+
+    A program that prints some among other text may do so to show them, as a test of escaping does.
+    """
+    start = header.end() if has_escapes(text) and (header := _HEADER.match(text)) else 0
+    return text[:start] + unescaped(text[start:])
 
 
 def _in_lines(text: str) -> str:

@@ -7,7 +7,7 @@ from itertools import repeat
 from ..limits import MAX_TEXT_CHARACTERS
 from ..readers.toolkit.content import unescaped
 from ..rows import Answer, Row, Score, Session, Task
-from .escapes import has_escapes, unescaped_output
+from .escapes import has_escapes, unescaped_output, unescaped_print
 
 _KEPT_AT_END = MAX_TEXT_CHARACTERS // 5
 _SHORTEST_BINARY = 1000
@@ -48,18 +48,21 @@ def prepare_texts(rows: Iterable[Row], *, keep_content: bool) -> None:
 
 def _unescape(session: Session) -> None:
     """Replace the escapes that the reader left. Secrets are masked later, in the readable text."""
+    commands = {span.span_id for span in session.spans if span.program}
     for message in session.messages:
         if message.content and has_escapes(message.content):
-            decode = unescaped_output if message.role == "tool" else unescaped
+            of_result = unescaped_print if message.span_id in commands else unescaped_output
+            decode = of_result if message.role == "tool" else unescaped
             message.content = decode(message.content)
         if message.tool_calls and has_escapes(message.tool_calls):
             message.tool_calls = _CALL.sub(_unescaped_call, message.tool_calls)
     # Arguments are compared with expected ones, so JSON inside their strings stays as it is.
     for span in session.spans:
         if span.input or span.output or span.error_message:
+            of_result = unescaped_print if span.program else unescaped_output
             span.input = span.input and unescaped(span.input)
-            span.output = span.output and unescaped_output(span.output)
-            span.error_message = span.error_message and unescaped_output(span.error_message)
+            span.output = span.output and of_result(span.output)
+            span.error_message = span.error_message and of_result(span.error_message)
     session.end_error = session.end_error and unescaped_output(session.end_error)
 
 

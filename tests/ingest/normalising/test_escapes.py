@@ -5,6 +5,8 @@ import random
 
 import pytest
 
+from tests.cases.cause_cases import chat
+from tests.ingest.readers.agents.agent_logs import sessions_in
 from tracemart.ingest.normalising.escapes import unescaped_output
 
 WRAPPERS = [
@@ -37,3 +39,14 @@ def test_the_result_is_what_json_writes_without_escapes(seed):
 )
 def test_code_paths_and_half_characters_stay(text):
     assert unescaped_output(text) == text
+
+
+@pytest.mark.parametrize(
+    "header", ["", "<returncode>0</returncode>\n<output>\n", "Exit code: 0\nOutput:\n"]
+)
+def test_a_command_that_prints_escapes_among_other_text_keeps_them(tmp_path, header):
+    data = json.dumps({"a": "京"})
+    steps = [("bash", {"command": "./run"}, header + text) for text in (data, f"Escaped: {data}")]
+    [session] = sessions_in(tmp_path, {"chat.jsonl": [chat("t", *steps)]})
+    results = [row.content for row in session.messages if row.role == "tool"]
+    assert results == [header + '{"a": "京"}', f"{header}Escaped: {data}"]
