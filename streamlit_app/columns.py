@@ -23,11 +23,14 @@ class Column:
     style: str = ""
     meaning: str = ""
     axis: Html | None = None
-    is_optional: bool = False
+    applies_to: Callable[[Row], object] | None = None
 
-    def if_any(self) -> "Column":
-        """Return a column that is left out where no row on screen has its `source`."""
-        return replace(self, is_optional=True)
+    def if_any(self, applies_to: Callable[[Row], object] | None = None) -> "Column":
+        """Return a column that is left out if it applies to no row on screen.
+
+        By default it applies to the rows that have its `source`.
+        """
+        return replace(self, applies_to=applies_to or (lambda row: row[self.source] is not None))
 
     def meaning_is(self, meaning: str) -> "Column":
         return replace(self, meaning=meaning)
@@ -159,6 +162,9 @@ def verdict(outcome: bool | None, yes: str, no: str, neither: str = NOT_AVAILABL
 
 def cause(name: str) -> Html:
     return badge(name.replace("_", " "), "warning")
+
+
+CAUSE = Column("Cause", lambda row: cause(row["cause"]), "cause", "tm-tight")
 
 
 def step(name: str | None) -> Html:

@@ -1,5 +1,6 @@
 """Headings, headline figures and messages."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import streamlit as st
@@ -25,6 +26,17 @@ def heading(text: str, note: object = None, id: str | None = None) -> Html:
 
 def notice(*content: object, tone: str = "plain") -> None:
     st.html(tag("div", *content, class_=f"tm-notice tm-{tone}", role="status"))
+
+
+def show_lead(headline: object, *paragraphs: object) -> None:
+    """Show what a page's figures come to, before the figures themselves."""
+    st.html(verdict_box(headline, paragraphs))
+
+
+def verdict_box(headline: object, paragraphs: Iterable[object], subject: str | None = None) -> Html:
+    lines = (tag("p", paragraph) for paragraph in paragraphs if paragraph)
+    above = tag("small", subject) if subject else None
+    return tag("div", above, tag("h2", headline), *lines, class_="tm-verdict")
 
 
 def figures(*items: Figure) -> None:

@@ -9,7 +9,7 @@ import streamlit as st
 from tracemart.warehouse.reader import Row
 
 from .columns import Column
-from .layout import heading, notice
+from .layout import heading, notice, show_lead
 from .markup import Html, muted, tag
 from .marts import Marts, Query, to_csv
 from .selection import current_page, pager
@@ -22,6 +22,7 @@ class Table:
     `mart` names the download and supplies the help. `with_details` adds to the rows on screen what
     would be slow to find for all. `style` is `tm-pane` for a table that scrolls by itself, and
     `tm-grid` for one that may scroll sideways. With `empty` None, no rows means no table.
+    `describe_total` turns the number of rows into a headline above it.
     """
 
     title: str
@@ -37,6 +38,7 @@ class Table:
     download: Query | None = None
     with_details: Callable[[list[Row]], list[Row]] = lambda rows: rows
     style: str = ""
+    describe_total: Callable[[int], object] | None = None
 
     def show(self, marts: Marts, key: str | None = None) -> None:
         key = key or self.mart
@@ -44,6 +46,8 @@ class Table:
         if not rows and self.empty is None:
             return
         total = len(rows) if len(rows) < self.page_size else self.count(marts)
+        if total and self.describe_total:
+            show_lead(self.describe_total(total))
         with st.container(gap="xsmall"):
             if self.title:
                 st.html(heading(self.title, self.note))
@@ -119,7 +123,7 @@ class Table:
 
 
 def _applies(column: Column, rows: list[Row]) -> bool:
-    return not column.is_optional or any(row[column.source] is not None for row in rows)
+    return column.applies_to is None or any(map(column.applies_to, rows))
 
 
 def download_button(marts: Marts, query: Query, name: str) -> None:

@@ -11,12 +11,11 @@ from tracemart.warehouse.reader import Row
 
 from .. import columns, selection
 from ..columns import Column
-from ..layout import notice
+from ..layout import notice, show_lead
 from ..markup import Html, dotted, join, link, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import ALL, choose_scope
-from ..sections.conclusions import show_lead
 from . import url_filters
 from .url_filters import FINDINGS, SPAN_KEYS, asked, equal, worst_first
 

@@ -9,6 +9,7 @@ from tracemart.formatting.sentences import Mention, Text
 from tracemart.warehouse.conclusions import Conclusion, conclusions
 
 from .. import targets
+from ..layout import verdict_box
 from ..markup import Html, join, link, muted, tag
 from ..marts import Marts
 from ..scope import ALL
@@ -23,7 +24,7 @@ def show_conclusions(marts: Marts, runs: list[str]) -> None:
 
 def show_boxes(marts: Marts, found: list[Conclusion]) -> None:
     boxes = [
-        _box(
+        verdict_box(
             linked(marts, one.headline),
             (linked(marts, paragraph) for paragraph in one.paragraphs),
             one.subject if len(found) > 1 else None,
@@ -36,18 +37,8 @@ def show_boxes(marts: Marts, found: list[Conclusion]) -> None:
         st.html(join([tag("div", *boxes, class_="tm-verdicts"), muted(note) if more else None]))
 
 
-def show_lead(headline: object, *paragraphs: object) -> None:
-    st.html(_box(headline, paragraphs))
-
-
 def linked(marts: Marts, text: Text) -> Html:
     return join(_link(marts, part) if isinstance(part, Mention) else part for part in text)
-
-
-def _box(headline: object, paragraphs: Iterable[object], subject: str | None = None) -> Html:
-    lines = (tag("p", paragraph) for paragraph in paragraphs if paragraph)
-    above = tag("small", tag("bdi", subject)) if subject else None
-    return tag("div", above, tag("h2", headline), *lines, class_="tm-verdict")
 
 
 def _link(marts: Marts, mention: Mention) -> Html:

@@ -26,11 +26,11 @@ from tracemart.warehouse.reader import Row
 
 from .. import columns
 from ..columns import Column
-from ..layout import Figure, figures, notice
+from ..layout import Figure, figures, notice, show_lead
 from ..markup import Html, badge, collapsible, join, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
-from .conclusions import linked, show_lead
+from .conclusions import linked
 
 
 def show_verdict(marts: Marts, pair: Row) -> None:

@@ -8,11 +8,12 @@ from tracemart.warehouse.reader import Row
 
 from .. import columns, targets
 from ..columns import Column
+from ..layout import show_lead
 from ..markup import Html, link, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import Scope
-from .conclusions import linked, show_lead
+from .conclusions import linked
 
 TOTALS = """
     select
@@ -96,7 +97,7 @@ def show_solved_by_others(marts: Marts, scope: Scope) -> None:
         [
             Column("Session", session, "task_id", "tm-run"),
             columns.run(marts),
-            Column("Cause", lambda row: columns.cause(row["cause"]), "cause", "tm-tight"),
+            columns.CAUSE,
             Column("Solved by", solved_by, "other_runs_solving", "tm-number"),
         ],
         note="The more runs solved a task, the likelier its failure can be mended.",

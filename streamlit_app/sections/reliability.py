@@ -5,10 +5,10 @@ from tracemart.formatting.limits import describe_cap
 from tracemart.warehouse.reader import Row
 
 from .. import columns, targets
+from ..layout import show_lead
 from ..markup import Html, join, tag
 from ..marts import Marts
 from ..scope import Scope
-from .conclusions import show_lead
 from .limits import over_cap
 
 _TOTALS = """

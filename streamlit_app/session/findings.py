@@ -13,7 +13,7 @@ from ..marts import Marts, Query
 from ..selection import here
 from .differences import diff
 from .places import to_message, to_span
-from .tables import LoadedTable, without_empty_columns
+from .tables import LoadedTable
 
 
 def show_findings(marts: Marts, session: Row, explained: Row, findings: list[Row]) -> None:
@@ -22,25 +22,19 @@ def show_findings(marts: Marts, session: Row, explained: Row, findings: list[Row
         if explained["cause"] == "unexplained":
             st.html(tag("p", note, class_="tm-suggestions"))
         return
-    table = LoadedTable(
+    LoadedTable(
         "Findings",
         "fct_findings",
         Query("from fct_findings where session_id = $session_id", session, order_by="rank"),
         [
-            Column(
-                "Cause",
-                lambda row: columns.cause(row["cause"]),
-                "cause",
-                "tm-tight",
-            ),
+            columns.CAUSE,
             Column("What differed", _difference, "actual"),
-            Column("Where", _where, "message_index", "tm-tight"),
+            Column("Where", _where, "message_index", "tm-tight").if_any(_where),
         ],
         note=note,
         rows=findings,
         page_size=5,
-    )
-    without_empty_columns(table, {"Where": _where}).show(marts)
+    ).show(marts)
 
 
 def show_scores(marts: Marts, session: Row) -> None:
@@ -54,19 +48,18 @@ def show_scores(marts: Marts, session: Row) -> None:
         texts = filter(None, (score["criterion"], score["explanation"]))
         return join(tag("div", collapsible(text, 200)) for text in texts)
 
-    table = LoadedTable(
+    LoadedTable(
         "Scores",
         "fct_scores",
         query,
         [
             columns.text("Score", "name"),
             Column("Value", _value, "value", "tm-prose"),
-            Column("Criterion and explanation", remarks, "explanation"),
+            Column("Criterion and explanation", remarks, "explanation").if_any(remarks),
         ],
         page_size=5,
         rows=scores,
-    )
-    without_empty_columns(table, {"Criterion and explanation": remarks}).show(marts)
+    ).show(marts)
 
 
 def _value(score: Row) -> Html:

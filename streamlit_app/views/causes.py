@@ -5,13 +5,12 @@ from tracemart.warehouse.reader import Row
 
 from .. import columns, selection, targets
 from ..columns import Column
-from ..layout import notice, title
+from ..layout import notice, show_lead, title
 from ..lists.sessions import NO_SESSIONS, WITH_SESSIONS
 from ..markup import Html, join, link, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import Scope, choose_scope
-from ..sections.conclusions import show_lead
 from ..sections.failures import TOTALS, share_bar, show_patches, show_solved_by_others, show_why
 
 
@@ -75,7 +74,7 @@ def _across_runs(
         mart,
         Query(query, {"runs": scope.runs, "cause": cause}, order),
         [
-            Column("Cause", lambda row: columns.cause(row["cause"]), "cause", "tm-tight"),
+            columns.CAUSE,
             *(columns.text(key.title(), key, shown=60, absent="") for key in keys[1:]),
             share("In failures", "failures", "failed_sessions", "failed"),
             share("In successes", "successes", "successful_sessions", "succeeded"),

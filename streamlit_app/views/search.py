@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from tracemart.formatting import one_line
+from tracemart.formatting import one_line, plural
 from tracemart.warehouse.reader import Row
 from tracemart.warehouse.text_search import MATCH_ORDER, MATCHES, PLACES, excerpt, why_not_found
 
@@ -107,5 +107,6 @@ def show(marts: Marts) -> None:
             ),
         ],
         empty=_NONE_FITS if counts or is_narrowed else why_not_found(marts.connection),
+        describe_total=lambda total: f"{plural(total, 'hit')} in {plural(len(counts), 'run')}",
         counts={row["run"]: row["places"] for row in counts},
     ).show(marts)

@@ -1,9 +1,8 @@
 """The Spans page: the calls and errors that a count links to."""
 
-from collections.abc import Callable
 from functools import partial
 
-from tracemart.formatting import dollars, duration, number, one_line
+from tracemart.formatting import dollars, duration, number, one_line, plural
 from tracemart.formatting.calls import main_argument
 from tracemart.warehouse.reader import Row
 from tracemart.warehouse.text_search import excerpt
@@ -18,7 +17,7 @@ from ..markup import Html, collapsible, holds, join, link, marked, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import ALL, choose_scope
-from ..session.tables import value_if_any, without_empty_columns
+from ..session.tables import value_if_any
 from ..session.waterfall import NO_AGENT, span_marks
 
 _SHOWN = {
@@ -43,13 +42,6 @@ _URL_FILTERS = equal(*SPAN_KEYS) | {
     "llm_called": "kind = 'LLM' and coalesce(llm_model, name) = $llm_called "
     "and (not wraps_llm or total_tokens > 0 or cost_usd > 0)",
 }
-_HAS_VALUE: dict[str, Callable[[Row], object]] = {
-    "Agent": lambda span: span["agent"] != NO_AGENT,
-    "Error or arguments": lambda span: span["is_error"] or span["arguments"],
-    "Took": lambda span: span["duration_ms"] is not None,
-    "Tokens": lambda span: span["total_tokens"] is not None,
-    "Cost": lambda span: span["cost_usd"] is not None,
-}
 
 
 def show(marts: Marts) -> None:
@@ -69,22 +61,23 @@ def show(marts: Marts) -> None:
         text = "concat_ws(' ', name, agent, arguments, error_message)"
         conditions.append(f"contains(lower({text}), lower($search))")
     parameters = url_filters.parameters(runs=scope.runs, search=search)
-    table = Table(
+    detail = Column("Error or arguments", partial(_detail, search), "error_message", "tm-wide")
+    Table(
         "",
         "fct_spans",
         Query(f"from fct_spans where {' and '.join(conditions)}", parameters, _ORDERS[order][1]),
         [
             Column("Span", _span, "name", "tm-run"),
             columns.run(marts, in_full=True),
-            columns.text("Agent", "agent"),
-            Column("Error or arguments", partial(_detail, search), "error_message", "tm-wide"),
+            columns.text("Agent", "agent").if_any(lambda span: span["agent"] != NO_AGENT),
+            detail.if_any(lambda span: span["is_error"] or span["arguments"]),
             value_if_any("Took", "duration_ms", duration),
             value_if_any("Tokens", "total_tokens", number, _is_model_call),
             value_if_any("Cost", "cost_usd", dollars, _is_model_call),
         ],
         empty="No span fits. Clear the search, or show all.",
-    )
-    without_empty_columns(table, _HAS_VALUE).show(marts, "spans")
+        describe_total=lambda total: f"{_SHOWN[shown][0]}: {plural(total, 'span')}",
+    ).show(marts, "spans")
 
 
 def _is_model_call(span: Row) -> bool:

@@ -7,12 +7,11 @@ from tracemart.warehouse.reader import Row
 
 from .. import selection, targets
 from ..columns import Column, linked
-from ..layout import notice, title
+from ..layout import notice, show_lead, title
 from ..markup import Html, collapsible, join, link, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import Scope, choose_scope
-from ..sections.conclusions import show_lead
 
 _SHOWN = {
     "all": ("All", "true"),

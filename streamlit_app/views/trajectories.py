@@ -10,13 +10,12 @@ from tracemart.warehouse.reader import Row
 from .. import columns, selection
 from ..charts.path_graph import show_path_graph
 from ..columns import Column
-from ..layout import heading, notice, title
+from ..layout import heading, notice, show_lead, title
 from ..lists.sessions import NO_SESSIONS, WITH_SESSIONS
 from ..markup import Html, join, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import Scope, choose_scope, choose_totals
-from ..sections.conclusions import show_lead
 from ..session.alignment import status_badge, why_unscored
 from ..targets import sessions
 
@@ -118,7 +117,8 @@ def _metrics(marts: Marts, runs: dict[str, list[str]]) -> Table:
             columns.value("F1", "avg_f1", decimal),
             columns.value("Tool use", "avg_single_tool_use", decimal),
         ],
-        note="Of the sessions that have a trace and a reference.",
+        note="Of the sessions that have a trace and a reference. Only names are matched, unless "
+        "the reference has a rule for a call's arguments.",
         page_size=10,
     )
 
