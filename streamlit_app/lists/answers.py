@@ -80,6 +80,7 @@ def show_answer_list(marts: Marts, scope: Scope) -> None:
         rows = f"from ({rows}) join ({values}) using (run, task_id, trial)"
         score = columns.value(st.query_params["scored"], "value", amount)
         scores = [score.meaning_is("The answer's value of this score.")]
+    verdict = Column("Verdict", _verdict, "is_correct")
     parameters = url_filters.parameters(runs=scope.runs, search=search, **chosen)
     Table(
         "",
@@ -90,7 +91,7 @@ def show_answer_list(marts: Marts, scope: Scope) -> None:
             Column("Question", _question, "question", "tm-wide"),
             columns.text("Answer", "predicted_answer", shown=100).if_any(),
             columns.text("Ground truth", "actual_answer", shown=100).if_any(),
-            Column("Verdict", _verdict, "is_correct"),
+            verdict.if_any() if "scored" in st.query_params else verdict,
             *(score.if_any() for score in scores),
             Column("Session", _session, "session_id", "tm-tight").if_any(),
         ],

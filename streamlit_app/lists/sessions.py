@@ -144,8 +144,10 @@ def _show_outcomes(marts: Marts, sessions: Query) -> None:
     [row] = marts.rows(f"select {', '.join(counts)} {sessions.sql}", **sessions.parameters)
     words = {"succeeded": "succeeded", "failed": "failed", "unscored": "with no verdict"}
     parts = [f"{row[key]:,} {text}" for key, text in words.items() if row[key]]
-    if parts:
+    if len(parts) > 1:
         show_lead(f"{plural(row['all'], 'session')}: {', '.join(parts)}")
+    elif parts:
+        show_lead(parts[0].replace(f"{row['all']:,}", plural(row["all"], "session")))
 
 
 def outcome(session: Row) -> Html:

@@ -29,7 +29,9 @@ def show_findings(marts: Marts, session: Row, explained: Row, findings: list[Row
         [
             columns.CAUSE,
             Column("What differed", _difference, "actual"),
-            Column("Where", _where, "message_index", "tm-tight").if_any(_where),
+            Column("Where", _where, "message_index", "tm-tight").if_any(
+                lambda finding: session["has_trace"] and _where(finding)
+            ),
         ],
         note=note,
         rows=findings,

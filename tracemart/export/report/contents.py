@@ -8,7 +8,7 @@ from operator import attrgetter, itemgetter
 from tracemart.checks.rules import OUTCOME_HEADER, CheckResults
 from tracemart.formatting import percent, plural, without_middle
 from tracemart.formatting.problems import place_of
-from tracemart.formatting.sentences import joined, plain
+from tracemart.formatting.sentences import plain
 from tracemart.settings import Settings
 from tracemart.warehouse.audit import audit_notes
 from tracemart.warehouse.conclusions import conclusions
@@ -97,7 +97,7 @@ class Report:
         yield from self._inputs()
 
     def conclusions(self) -> Iterator[Paragraph]:
-        """Yield a headline and a paragraph for each of the largest benchmarks."""
+        """Yield a headline and a few sentences for each of the largest benchmarks."""
         benchmarks = self.benchmarks()
         runs = [row["run"] for ranking in benchmarks.values() for row in ranking]
         names = {run: without_middle(run, _LONGEST_NAME // 3, _LONGEST_NAME) for run in runs}
@@ -105,7 +105,7 @@ class Report:
         for subject, headline, paragraphs in found[:_MOST_CONCLUSIONS]:
             about = f"{subject}: " if len(benchmarks) > 1 else ""
             yield Paragraph(f"{about}{plain(headline)}.", is_headline=True)
-            yield Paragraph(plain(joined(paragraphs)))
+            yield from (Paragraph(plain(text)) for text in paragraphs if text)
         if smaller := found[_MOST_CONCLUSIONS:]:
             yield Paragraph(
                 f"The tables have {plural(len(smaller), 'more benchmark')}.", is_note=True
