@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cache, cached_property
 
 from tracemart.formatting.csv_and_json import write_csv
@@ -12,12 +13,8 @@ from tracemart.warehouse.reader import Connection, Row, Warehouse, header_of, ro
 
 from .runs import Run, describe_runs, searchable, short_labels
 
-_RUNS = """
-    select dim_runs.*, place, if(basis = 'score', score, null) as ranking_score from dim_runs
-    left join run_rankings using (run)
-    left join (select run, recorded_at from run_history where entry = 1) using (run)
-    order by recorded_at, run
-"""
+_RANKINGS = "select run, place, if(basis = 'score', score, null) as ranking_score from run_rankings"
+_ARRIVALS = "select run, recorded_at from run_history where entry = 1"
 
 
 @dataclass(frozen=True)
@@ -64,7 +61,19 @@ class Marts:
 
     @cached_property
     def runs(self) -> dict[str, Run]:
-        return describe_runs(self.rows(_RUNS))
+        # Every page needs this, and DuckDB takes longer to plan the joins than to run all three.
+        rankings = {row["run"]: row for row in self.rows(_RANKINGS)}
+        arrivals = dict(self.connection.execute(_ARRIVALS).fetchall())
+        rows = [row | rankings.get(row["run"], {}) for row in self.rows("from dim_runs")]
+        rows.sort(key=lambda row: (arrivals.get(row["run"]) or datetime.max, row["run"]))
+        return describe_runs(rows)
+
+    @property
+    def with_sessions(self) -> list[str]:
+        return [name for name, run in self.runs.items() if run.sessions]
+
+    def runs_in(self, relation: str) -> list[str]:
+        return self.values(f"select distinct run from {relation}")
 
     def labels(self, runs: Iterable[str], width: int = 44) -> dict[str, str]:
         """Return a short label for each run, for a heading or a chart. No two are the same."""

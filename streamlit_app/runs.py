@@ -29,6 +29,10 @@ class Run:
     ranking_score: str | None
 
     @property
+    def size(self) -> int:
+        return self.answers + self.sessions
+
+    @property
     def label(self) -> str:
         """The shortest name that is unambiguous within the group."""
         return self.name if self.shares_model else self.model

@@ -1,5 +1,6 @@
 """Let the user choose the runs that a page shows: those of one dataset or project, or of all."""
 
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 
 import streamlit as st
@@ -31,19 +32,19 @@ class Scope:
 
 
 def choose_scope(
-    marts: Marts, candidates: str, lacking: str, *, prefer: str = "", default: str | None = None
+    marts: Marts,
+    candidates: Iterable[str],
+    lacking: str,
+    *,
+    prefer: Container[str] = (),
+    default: str | None = None,
 ) -> Scope | None:
-    """Show the pickers, and return the choice among the runs in the relation `candidates`.
+    """Show the pickers, and return the choice among the runs in `candidates`.
 
     It is None if there are no such runs. `lacking` says what other runs lack, such as answers. The
-    default group is that of the largest run, preferring the runs in the relation `prefer`.
+    default group is that of the largest run, preferring the runs in `prefer`.
     """
-    names = marts.values(
-        f"""
-        select run from dim_runs where run in (select run from {candidates})
-        order by run in (select run from {prefer or candidates}) desc, answers + sessions desc, run
-        """
-    )
+    names = sorted(candidates, key=lambda run: (run not in prefer, -marts.runs[run].size, run))
     if not names:
         return None
     groups = sorted({marts.runs[run].group for run in names})

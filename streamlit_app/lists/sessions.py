@@ -23,7 +23,6 @@ NO_SESSIONS = (
     "There are no sessions. Put traces, benchmark logs or session folders in the folder, then "
     "run: tracemart build"
 )
-WITH_SESSIONS = "(from dim_runs where sessions > 0)"
 
 OUTCOMES = {
     "all": ("All", "true"),
@@ -84,7 +83,7 @@ _URL_FILTERS = _SPANS | {
 
 def show_session_list(marts: Marts) -> None:
     with selection.controls():
-        scope = choose_scope(marts, WITH_SESSIONS, "sessions", default=ALL)
+        scope = choose_scope(marts, marts.with_sessions, "sessions", default=ALL)
         if scope is None:
             notice(NO_SESSIONS)
             return

@@ -23,7 +23,7 @@ def show(marts: Marts) -> None:
     jump = tag("a", "Go to every answer", href="#every-answer")
     title("Answers", join(["Which answers were right, and why the others missed. ", jump]))
     with selection.controls():
-        scope = choose_scope(marts, "answer_accuracy", "answers")
+        scope = choose_scope(marts, marts.runs_in("answer_accuracy"), "answers")
         if scope is None:
             notice(
                 "There are no answers. Put a table with a row for each task in the folder, "

@@ -6,7 +6,7 @@ from tracemart.warehouse.reader import Row
 from .. import columns, selection, targets
 from ..columns import Column
 from ..layout import notice, show_lead, title
-from ..lists.sessions import NO_SESSIONS, WITH_SESSIONS
+from ..lists.sessions import NO_SESSIONS
 from ..markup import Html, join, link, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
@@ -17,8 +17,8 @@ from ..sections.failures import TOTALS, share_bar, show_patches, show_solved_by_
 def show(marts: Marts) -> None:
     title("Causes", "Why sessions failed. Trust the causes that successes seldom have.")
     with selection.controls():
-        prefer = "(from cause_rates where failed_sessions > 0 and cause != 'wrong_answer')"
-        scope = choose_scope(marts, WITH_SESSIONS, "sessions", prefer=prefer)
+        prefer = marts.runs_in("cause_rates where failed_sessions > 0 and cause != 'wrong_answer'")
+        scope = choose_scope(marts, marts.with_sessions, "sessions", prefer=prefer)
     if scope is None:
         notice(NO_SESSIONS, "\nFor why answers miss, see ", link("Answers", "answers"), ".")
         return

@@ -39,7 +39,7 @@ def show(marts: Marts) -> None:
         problems = tag("a", "Input problems", href="#table-ingest_problems")
         notice("Some input was left out of these figures: see ", problems, ".", tone="warning")
     with selection.controls():
-        scope = choose_scope(marts, "dim_runs", "runs", default=ALL)
+        scope = choose_scope(marts, marts.runs, "runs", default=ALL)
         is_list = "flag" in st.query_params
         breakdown = choose_breakdown(marts, scope.runs) if scope and not is_list else Breakdown()
     if scope is None:

@@ -29,7 +29,7 @@ _ERROR_KEYS = {
 def show(marts: Marts) -> None:
     title("Reliability", "How often sessions succeed, where they fail, and what they cost.")
     with selection.controls():
-        scope = choose_scope(marts, "success_rates", "sessions")
+        scope = choose_scope(marts, marts.with_sessions, "sessions")
     if scope is None:
         notice(NO_SESSIONS)
         return

@@ -9,7 +9,7 @@ from tracemart.warehouse.text_search import MATCH_ORDER, MATCHES, PLACES, excerp
 from .. import columns, selection
 from ..columns import Column
 from ..layout import notice, title
-from ..lists.sessions import NO_SESSIONS, OUTCOMES, WITH_SESSIONS, outcome
+from ..lists.sessions import NO_SESSIONS, OUTCOMES, outcome
 from ..markup import Html, join, link, marked, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
@@ -62,7 +62,7 @@ class _Results(Table):
 def show(marts: Marts) -> None:
     title("Search", "Find text in messages, tool calls and other spans' input and output.")
     with selection.controls():
-        scope = choose_scope(marts, WITH_SESSIONS, "sessions", default=ALL)
+        scope = choose_scope(marts, marts.with_sessions, "sessions", default=ALL)
         if scope is None:
             notice(NO_SESSIONS)
             return

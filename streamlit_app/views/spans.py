@@ -11,7 +11,7 @@ from .. import columns, selection
 from ..columns import Column
 from ..layout import notice, title
 from ..lists import url_filters
-from ..lists.sessions import NO_SESSIONS, WITH_SESSIONS
+from ..lists.sessions import NO_SESSIONS
 from ..lists.url_filters import SPAN_KEYS, asked, equal
 from ..markup import Html, collapsible, holds, join, link, marked, tag
 from ..marts import Marts, Query
@@ -47,7 +47,7 @@ _URL_FILTERS = equal(*SPAN_KEYS) | {
 def show(marts: Marts) -> None:
     title("Spans", "Single calls and errors, across sessions. Open one to see it in its place.")
     with selection.controls():
-        scope = choose_scope(marts, WITH_SESSIONS, "sessions", default=ALL)
+        scope = choose_scope(marts, marts.with_sessions, "sessions", default=ALL)
         if scope is None:
             notice(NO_SESSIONS)
             return

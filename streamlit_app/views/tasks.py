@@ -33,7 +33,7 @@ _MOST_LEVEL_HEADINGS = 6
 def show(marts: Marts) -> None:
     title("Tasks", "Each run's result on each task, the hardest first.")
     with selection.controls():
-        scope = choose_scope(marts, "task_outcomes", "tasks with a verdict")
+        scope = choose_scope(marts, marts.runs_in("task_outcomes"), "tasks with a verdict")
         if scope is None:
             notice(
                 "No answer or session has both a task and a verdict. Give each a task id, then "

@@ -11,7 +11,7 @@ from .. import columns, selection
 from ..charts.path_graph import show_path_graph
 from ..columns import Column
 from ..layout import heading, notice, show_lead, title
-from ..lists.sessions import NO_SESSIONS, WITH_SESSIONS
+from ..lists.sessions import NO_SESSIONS
 from ..markup import Html, join, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
@@ -43,7 +43,8 @@ _TOTAL_DEVIATIONS = """
 def show(marts: Marts) -> None:
     title("Trajectories", "How close sessions stay to the reference path, and where they leave it.")
     with selection.controls():
-        scope = choose_scope(marts, WITH_SESSIONS, "sessions", prefer="trajectory_metrics")
+        prefer = marts.runs_in("trajectory_metrics")
+        scope = choose_scope(marts, marts.with_sessions, "sessions", prefer=prefer)
     if scope is None:
         notice(NO_SESSIONS)
         return

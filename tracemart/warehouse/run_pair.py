@@ -58,9 +58,9 @@ _MEASURES = """
     select fct_measures.*, scale_min, scale_max
     from fct_measures join score_summaries using (run, name)
 """
-_DIRECTIONS = """
-    select name, min(better) as better from score_summaries where run in ($a, $b)
-    group by name having count(better) = 2 and min(better) = max(better)
+_SHARED_SCORES = """
+    select name, if(count(better) = 2 and min(better) = max(better), min(better), null) as better
+    from score_summaries where run in ($a, $b) group by name having count(distinct run) = 2
 """
 _SHARED_TASKS = """
     with tasks as (
@@ -128,9 +128,10 @@ class RunPair:
         Each also has `better`, which is None unless both runs agree on it.
         """
         rows = self._rows("from score_comparisons where run_a = $a and run_b = $b")
-        if not rows and not self.is_sampled:
+        directions = {row["name"]: row["better"] for row in self._rows(_SHARED_SCORES)}
+        # Comparing also finds out whether the runs can be compared, unless the build has done so.
+        if not rows and (directions or not self._stored_verdicts) and not self.is_sampled:
             rows = self._compare(_MEASURES)
-        directions = {row["name"]: row["better"] for row in self._rows(_DIRECTIONS)}
         rows = [row | {"better": directions.get(row["name"])} for row in rows]
         if not self._stored_verdicts:  # The build gives a caveat only with a test of verdicts.
             for row in rows:
