@@ -122,12 +122,15 @@ def test_a_rebuild_that_adds_a_larger_project_keeps_the_open_selection(page, tmp
             visit(tab, f"{address}/{name}")
             drawn(tab, name)
         before = page.locator(".tm-footer").inner_text()
+        dot = page.locator(".tm-model > i").first
+        colour = dot.get_attribute("style")
         page.wait_for_timeout(1000)  # The footer's time has whole seconds.
         project("large", 9)
         for tab in tabs.values():
             expect(tab.locator(".tm-footer")).not_to_have_text(before)
             tables = " ".join(tab.locator(".tm-table").all_inner_texts())
             assert ("small-1" in tables, "large" in tables) == (True, False)
+        assert dot.get_attribute("style") == colour
 
 
 @pytest.mark.parametrize(
