@@ -2,6 +2,7 @@
 
 from tracemart.formatting import percent
 from tracemart.formatting.problems import place_of
+from tracemart.warehouse.audit import HAS_USAGE
 from tracemart.warehouse.reader import Row
 
 from .. import columns, targets
@@ -21,11 +22,10 @@ _FILTERS = equal("flag") | {
         end
     """
 }
-# Where a log has no usage at all, there is no figure to doubt.
-_FINDINGS = """
+_FINDINGS = f"""
     select run_audit.*, value, if(unfair_attempts > 0, fair_value, null) as fair_value
     from run_audit left join run_rankings using (run) left join run_costs using (run)
-    where run in $runs and (flag != 'no_usage' or coalesce(total_tokens, cost_usd) is not null)
+    where run in $runs and (flag != 'no_usage' or {HAS_USAGE})
 """
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tracemart.formatting import p_value, plural
-from tracemart.formatting.audit import fair_rate, unfair_in_rates
+from tracemart.formatting.audit import describe_fair_rate
 from tracemart.formatting.comparisons import (
     METHODS,
     both_figures,
@@ -20,7 +20,7 @@ from tracemart.formatting.comparisons import (
 from tracemart.formatting.failures import describe_failures
 from tracemart.formatting.numbers import ALPHA
 from tracemart.formatting.rankings import describe_directions
-from tracemart.formatting.sentences import Mention, fill, joined
+from tracemart.formatting.sentences import Mention, joined
 from tracemart.warehouse.failures import answer_misses, first_findings
 from tracemart.warehouse.reader import Row
 
@@ -76,19 +76,13 @@ def _about_runs(marts: Marts, pair: Row, labels: dict[str, str]) -> Iterator[Htm
     runs = [pair["run_a"], pair["run_b"]]
     failures = first_findings(marts.connection, runs)
     misses = answer_misses(marts.connection, runs)
-    query = """
-        from run_audit join (from run_rankings where fair_value is not null) using (run)
-        where run in $runs and unfair_in_rate > 0
-    """
-    audited = marts.rows(query, runs=runs)
+    audited = marts.rows(
+        "from run_audit join run_rankings using (run) where run in $runs", runs=runs
+    )
     for run in runs:
-        name = Mention(labels[run], "runs", [run])
-        sentences = [describe_failures(name, failures, misses)]
-        if flags := [row for row in audited if row["run"] == run]:
-            template = "Its rate counts {trials}. Without those it is {rate}."
-            trials, rate = unfair_in_rates(flags), fair_rate(flags[0])
-            sentences.append(fill(template, trials=trials, rate=rate))
-        yield linked(marts, joined(sentences))
+        why = describe_failures(Mention(labels[run], "runs", [run]), failures, misses)
+        flags = [row for row in audited if row["run"] == run]
+        yield linked(marts, joined([why, describe_fair_rate(flags[0], flags) if flags else []]))
 
 
 def differences_table(title: str, label: str, rows: list[Row]) -> Table:

@@ -91,7 +91,11 @@ def _show_closest(marts: Marts, scope: Scope) -> None:
         rates = row["success_rate_with"], row["success_rate_without"]
         effect = "" if None in rates else " Success is {} with it, and {} without."
         words = effect.format(*map(percent, rates))
-        lines.append(join(["The commonest deviation is ", *step, ", in ", count, ".", words]))
+        lines.append(
+            join(
+                ["Over these runs, the commonest deviation is ", *step, ", in ", count, ".", words]
+            )
+        )
     show_lead(join([name, f"{verb} a mean F1 of {decimal(best['avg_f1'])}"]), *lines)
 
 

@@ -47,7 +47,7 @@ def test_the_conclusion_says_what_could_change_it(demo, audited):
     assert doubts == "The results that are missing from heron (53.3% judged) could change this."
     *_, doubts, _ = conclusion(audited, group="pair")
     assert doubts.startswith("The rates count 6 trials whose infrastructure failed. Without those")
-    assert doubts.endswith("unlucky may be as good.")
+    assert doubts.endswith("6 of pair/unlucky), there is no detectable difference.")
     *_, doubts, _ = conclusion(demo, group="trip-planner")
     assert doubts == "The audit found nothing that could change this."
 

@@ -73,6 +73,9 @@ def test_two_runs_of_one_model_are_told_apart():
         (units.duration, 150_000, "2.5 min"),
         (units.dollars, 0.00002, "<$0.0001"),
         (units.dollars, 0, "$0.00"),
+        # One mean, summed in two orders.
+        (units.amount, 0.20750000000000005, "0.207"),
+        (units.amount, 0.20749999999999996, "0.207"),
         (units.p_value, 1e-9, "<0.0001"),
         (units.p_value, 0.04996, "0.04996"),
     ],

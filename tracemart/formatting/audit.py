@@ -20,23 +20,22 @@ _GAPS = {"lost": "lost spans or attributes", "no_usage": "unknown tokens or cost
 Row = Mapping[str, Any]
 
 
-def describe_fair_rate(ranking: Row, flags: Sequence[Row]) -> str | None:
-    """Return the unfair trials in a run's rate, and the rate without them. None if it has none."""
+def describe_fair_rate(ranking: Row, flags: Sequence[Row]) -> Text:
+    """Return the unfair trials in a run's rate and the rate without them, if it has any."""
     if not ranking["unfair_attempts"]:
-        return None
-    counted = plain(unfair_in_rates(flags))
+        return []
+    template = "Its {rate} counts {trials}. Without those it is {fair}."
     if ranking["fair_value"] is None:
-        return f"Its {percent(ranking['value'])} rests on no fair trial: {counted}."
-    fair = fair_rate(ranking)
-    return f"Its {percent(ranking['value'])} counts {counted}. Without those it is {fair}."
+        template = "Its {rate} rests on no fair trial: {trials}."
+    rate, trials = percent(ranking["value"]), unfair_in_rates(flags)
+    return fill(template, rate=rate, trials=trials, fair=fair_rate(ranking))
 
 
 def describe_audit(ranking: Row, flags: Sequence[Row]) -> Iterator[str]:
     """Yield sentences on a run, from its row of run_rankings and its rows of run_audit."""
-    yield from filter(None, [describe_fair_rate(ranking, flags), plain(uncounted(flags))])
+    yield from map(plain, filter(None, [describe_fair_rate(ranking, flags), uncounted(flags)]))
     by_flag = {row["flag"]: row for row in flags}
     for flag, gap in _GAPS.items():
-        # Where a log has no usage at all, there is no figure to doubt.
         if flag in by_flag and (flag == "lost" or ranking["has_usage"]):
             yield f"{plural(by_flag[flag]['records'], 'trial')} with {gap}."
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .audit import fair_rate, uncounted, unfair_in_rates
+from .audit import describe_fair_rate, fair_rate, uncounted, unfair_in_rates
 from .numbers import percent
 from .rankings import Standing, value_of
 from .sentences import Text, fill, joined, listed
@@ -16,64 +16,53 @@ _NAMED = 3
 
 def doubts(standing: Standing) -> Text:
     """Return sentences on what the audit and the runs' coverage could change."""
-    found = joined([_unfair(standing), _incomplete(standing), _unplaced(standing)])
-    if not found and standing.caveat:
-        found = fill("Caveat on the first two: {caveat}", caveat=standing.caveat)
+    found = joined([_unfair(standing), *_other_doubts(standing)])
     if not found and standing.flags is not None:
         found = ["The audit found nothing that could change this."]
     return joined([found, uncounted(standing.flags or ())])
 
 
 def is_in_doubt(standing: Standing) -> bool:
-    return bool(_close_when_fair(standing) or _incomplete(standing) or _unplaced(standing))
+    return _fair_leader(standing) is not standing.leader or any(_other_doubts(standing))
+
+
+def _other_doubts(standing: Standing) -> list[Text]:
+    return [_incomplete(standing), _unplaced(standing), _caveat(standing)]
+
+
+def _caveat(standing: Standing) -> Text:
+    """Return the first caveat on comparing the leader with a rival, and whom it holds for."""
+    caveat = next((row["caveat"] for row in standing.rivals if row["caveat"]), None)
+    runs: list[Text] = [[standing.name(row)] for row in standing.rivals if row["caveat"] == caveat]
+    template = "Against {runs} there is a caveat: {caveat}"
+    return fill(template, runs=listed(runs, _NAMED), caveat=caveat) if caveat else []
 
 
 def _unfair(standing: Standing) -> Text:
+    """Say who is first on fair trials. Where those change a test's verdict, that is a caveat."""
+    if not standing.rivals:
+        return describe_fair_rate(standing.leader, standing.flags or ())
     if not (trials := unfair_in_rates(standing.flags or ())):
         return []
-    leader, close = standing.leader, _close_when_fair(standing)
-    fair = [row for row in (leader, *standing.rivals) if _fair(row, "value") is not None]
-    best = max(fair, key=lambda row: _fair(row, "value"), default=leader)
-    if not fair:
-        outcome = "Without those no trial is left."
-    elif not standing.rivals:
-        outcome = "Without those it is {rate}."
-    elif best is not leader:
-        outcome = "Without those, {best} would be first, with {rate}."
-    elif close:
-        outcome = "Without those, {best} has {rate}, and {close} may be as good."
-    else:
-        outcome = "Without those, {best} is still clearly first, with {rate}."
+    if (best := _fair_leader(standing)) is None:
+        return fill("The rates rest on no fair trial: {trials}.", trials=trials)
     return fill(
-        ("The rates count {trials}. " if standing.rivals else "It counts {trials}. ") + outcome,
+        "The rates count {trials}. Without those, {best} {outcome} {rate}.",
         trials=trials,
         best=standing.name(best),
+        outcome="has" if best is standing.leader else "would be first, with",
         rate=fair_rate(best) if best["unfair_attempts"] else value_of(best),
-        close=listed([[standing.name(row)] for row in close], _NAMED),
     )
 
 
-def _close_when_fair(standing: Standing) -> list[Row]:
-    """Return the rivals that, on fair trials alone, are not clearly behind the leader.
-
-    No test is run on those trials, so this goes by whether the intervals overlap.
-    """
-    leader = standing.leader
-    if not any(row["unfair_attempts"] for row in standing.runs):
-        return []
-    low = _fair(leader, "value_low")
-
-    def is_close(row: Row) -> bool:
-        if not (row["unfair_attempts"] or leader["unfair_attempts"]):
-            return row["is_tied_with_leader"] is not False
-        high = _fair(row, "value_high")
-        return low is None or high is None or bool(high >= low)
-
-    return list(filter(is_close, standing.rivals))
-
-
-def _fair(row: Row, column: str) -> Any:
-    return row[f"fair_{column}" if row["unfair_attempts"] else column]
+def _fair_leader(standing: Standing) -> Row | None:
+    """Return the run that would be first if only fair trials counted, unless no run has any."""
+    runs = [standing.leader, *standing.rivals]
+    if not any(row["unfair_attempts"] for row in runs):
+        return standing.leader
+    rates = [(row["fair_value" if row["unfair_attempts"] else "value"], row) for row in runs]
+    known = (pair for pair in rates if pair[0] is not None)
+    return max(known, key=lambda pair: pair[0], default=(None, None))[1]
 
 
 def _incomplete(standing: Standing) -> Text:

@@ -18,14 +18,13 @@ TIE_NOTE = "A tied run can't be told from first place, after Holm's correction f
 class Standing:
     """One ranking's rows of run_rankings, with the leader first and those without a place last.
 
-    `flags` are the runs' rows of run_audit, or None if there was no audit. `names` has each run's
-    label, and `caveat` is that on comparing the first two.
+    Each row also has the `caveat` on comparing it with the leader. `names` has each run's label.
+    `flags` are the runs' rows of run_audit, or None if there was no audit.
     """
 
     runs: Sequence[Row]
     names: Mapping[str, str]
     flags: Sequence[Row] | None = None
-    caveat: str | None = None
 
     @property
     def leader(self) -> Row:

@@ -4,11 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from tracemart.formatting.audit import describe_audit, describe_fair_rate
+from tracemart.formatting.sentences import plain
 
 from .reader import Connection, Row, fetch_rows
 
-_RANKINGS = """
-    select rankings.*, coalesce(total_tokens, cost_usd) is not null as has_usage
+# A condition on run_costs. Where a log has no usage at all, there is no figure to doubt.
+HAS_USAGE = "coalesce(total_tokens, cost_usd) is not null"
+_RANKINGS = f"""
+    select rankings.*, {HAS_USAGE} as has_usage
     from run_rankings as rankings left join run_costs using (run)
     order by unfair_attempts desc nulls last, run
 """
@@ -23,7 +26,7 @@ def audit_notes(connection: Connection) -> dict[str, str]:
 def fair_rates(connection: Connection) -> dict[str, str]:
     """Return a sentence for each run whose rate counts trials that were never fairly run."""
     notes = ((row["run"], describe_fair_rate(row, flags)) for row, flags in _audits(connection))
-    return {run: text for run, text in notes if text}
+    return {run: plain(text) for run, text in notes if text}
 
 
 def _audits(connection: Connection) -> Iterator[tuple[Row, list[Row]]]:

@@ -59,7 +59,7 @@ def conclusions(
     for ranked in rankings:
         own = {row["run"] for row in ranked}
         own_flags = [row for row in flags if row["run"] in own] if has_audit else None
-        standing = Standing(ranked, names, own_flags, ranked[1]["caveat"] if ranked[1:] else None)
+        standing = Standing(ranked, names, own_flags)
         whys = (
             _why(standing.name(row), row, failures, misses) for row in ranked if row["run"] in runs
         )
