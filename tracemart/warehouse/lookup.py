@@ -10,6 +10,13 @@ from .reader import Connection, Row, fetch_rows, sample_note
 # Joins input_files, which lists a file's runs in one text, to a table that has a `run`.
 IS_FILE_OF_RUN = "contains(', ' || runs || ', ', ', ' || run || ', ')"
 
+# The file may be named from a folder above the workspace, or from one inside it.
+_RUNS_OF_FILE = f"""
+    select distinct run
+    from (from input_files where ends_with($file, '/' || path) or ends_with(path, $file))
+    join dim_runs on {IS_FILE_OF_RUN}
+    order by run
+"""
 _SHOWN = 10
 # The marts that have rows for a session, each with the order of those rows.
 SESSION_MARTS = {
@@ -38,7 +45,7 @@ def matching_runs(connection: Connection, text: str) -> list[str]:
     """Return the runs that a text names.
 
     That is the run of that name, or else those that have it as a folder or model, or else those
-    whose name contains it.
+    whose name contains it, or else those that were read from that file.
     """
     runs = dict(connection.execute("select run, model from dim_runs order by run").fetchall())
     text = unicodedata.normalize("NFC", text)
@@ -48,6 +55,7 @@ def matching_runs(connection: Connection, text: str) -> list[str]:
         or [run for run in runs if f"/{folded}/" in f"/{run.casefold()}/"]
         or [run for run, model in runs.items() if folded == model.casefold()]
         or [run for run in runs if folded in run.casefold()]
+        or [run for (run,) in connection.execute(_RUNS_OF_FILE, {"file": f"/{text}"}).fetchall()]
     )
 
 

@@ -78,6 +78,14 @@ _SHARED_TASKS = """
         bool_or(a.dataset = b.dataset) as share_a_dataset
     from (from tasks where run = $a) as a left join (from tasks where run = $b) as b using (task_id)
 """
+_QUESTION_WITH_TWO_IDS = """
+    with asked as (
+        select run, task_id, question from task_outcomes join dim_tasks using (dataset, task_id)
+    )
+    select 1 from (from asked where run = $a) as a join (from asked where run = $b) as b
+        on a.question = b.question and a.task_id != b.task_id
+    limit 1
+"""
 _RUNS = """
     select runs.*, score, coalesce(benchmark, dataset, runs.project) as benchmark
     from dim_runs as runs left join run_rankings using (run)
@@ -205,6 +213,11 @@ class RunPair:
         cause = "they have no verdicts or scores on any task in common."
         if a != b:
             cause = f"their datasets differ ({a} and {b})."
+        if self._rows(_QUESTION_WITH_TWO_IDS):
+            cause += (
+                " They give the same questions different ids. To go by the questions, add this to "
+                "tracemart.yml and build again: keys: {task_id: none}"
+            )
         return TracemartError(f"'{self.run_a}' and '{self.run_b}' were not compared: {cause}")
 
     def _how_to_slice(self, attribute: str) -> str:

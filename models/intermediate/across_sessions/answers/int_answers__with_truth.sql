@@ -23,6 +23,7 @@ joined as (
         coalesce(
             tasks.task_id,
             answers.task_id,
+            borrowed.task_id,
             'q-' || left(md5({{ collapse_spaces('answers.question') }}), 12)
             || coalesce('-' || nullif(answers.question_number, 1), '')
         ) as task_id,
@@ -47,6 +48,8 @@ joined as (
         answers.line,
         answers.row_index
     from answers
+    left join {{ ref('int_answers__borrowed_ids') }} as borrowed
+        on answers.answer_id = borrowed.answer_id
     left join chosen_files on answers.run = chosen_files.run
     left join candidates
         on answers.answer_id = candidates.answer_id and chosen_files.dataset = candidates.dataset
