@@ -7,7 +7,7 @@ import pytest
 
 from tests.cases.worked_cases import answers, span, truth
 from tests.cli.invoking import run
-from tests.workspaces import Built, assert_exit, build, published, tracemart, write
+from tests.workspaces import ONE_ANSWER, Built, assert_exit, build, published, tracemart, write
 
 TASKS = [f"t{number}" for number in range(10)]
 RULE = {"no_regression_against": "baseline", "max_drop": 0.15}
@@ -129,6 +129,18 @@ def test_each_command_builds_first_if_anything_has_changed(passing, tmp_path):
     write(copy.root, {"later.jsonl": answers(a="2")})
     assert_exit(tracemart("export", copy.warehouse, "--out", tmp_path), 0, "built again")
     assert "later" in (tmp_path / "answer_accuracy.csv").read_text("utf-8")
+
+
+@pytest.mark.parametrize("command", [["check"], ["report", "--out=a.md"], ["export", "--out=out"]])
+def test_each_command_builds_a_folder_with_settings_that_was_never_built(tmp_path, command):
+    write(tmp_path, ONE_ANSWER | {"tracemart.yml": "checks: [{min_coverage: 1}]"})
+    assert_exit(tracemart(*command, cwd=tmp_path), 0, "was missing, and was built")
+
+
+def test_a_folder_without_settings_is_not_built_unasked(tmp_path):
+    done = tracemart("report", "--out=a.md", cwd=write(tmp_path, ONE_ANSWER))
+    assert_exit(done, 2, "There is no warehouse", "last argument")
+    assert [file.name for file in tmp_path.iterdir()] == ["run.jsonl"]
 
 
 @pytest.mark.parametrize("command", [["check", "--markdown"], ["report", "--out"]])

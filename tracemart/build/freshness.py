@@ -1,4 +1,4 @@
-"""Rebuild an outdated warehouse before `check`, `report` or `export` reads it."""
+"""Build a missing or outdated warehouse before `check`, `report` or `export` reads it."""
 
 import shlex
 from dataclasses import replace
@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tracemart.errors import TracemartError
 from tracemart.ingest import Input
+from tracemart.settings.loading import settings_file
 from tracemart.settings.workspace import Workspace
 from tracemart.warehouse.reader import Warehouse
 
@@ -29,6 +30,10 @@ class Freshness(NamedTuple):
 def bring_up_to_date(workspace: Workspace) -> Freshness:
     """Build if the inputs have changed, or raise if a plain build wouldn't match the last one."""
     warehouse = Warehouse(workspace.warehouse)
+    # Settings show that the folder is meant as a workspace, and is not just the current one.
+    has_settings = settings_file(workspace.root) is not None
+    if not warehouse.file.exists() and has_settings and workspace.settings.engine == "duckdb":
+        return _build_unasked(workspace)
     [info] = warehouse.rows("select fingerprint, build_flags from build_info")
     read = warehouse.rows("select path, runs from input_files where format is not null")
     flags: list[str] = info["build_flags"]
@@ -49,7 +54,11 @@ def bring_up_to_date(workspace: Workspace) -> Freshness:
         r["path"] for r in read if Path(r["path"]).is_absolute() and r["path"] not in paths
     ]:
         raise _out_of_date(workspace, f"was built with {outside[0]}, and is out of date", flags)
-    # Nobody asked for this build, so it may come in the middle of a run.
+    return _build_unasked(workspace)
+
+
+def _build_unasked(workspace: Workspace) -> Freshness:
+    # Such a build may come in the middle of a run.
     return Freshness(True, build(replace(workspace, history_takes="complete runs")))
 
 

@@ -170,14 +170,14 @@ def _current_results(
     from tracemart.build.freshness import UNKNOWN_AGE, Freshness, bring_up_to_date
     from tracemart.warehouse.permissions import bits_withheld_by, withholding
 
+    was_there = warehouse.file.exists()
     has_inputs, rebuilt = bring_up_to_date(workspace) if workspace else Freshness(has_inputs=False)
     if not has_inputs:
         notices.warn(UNKNOWN_AGE)
     if rebuilt:
         changes = f": {rebuilt.changes}" if rebuilt.changes else ""
-        click.echo(
-            one_line(f"The warehouse was out of date, and was built again{changes}."), err=True
-        )
+        state = "out of date, and was built again" if was_there else "missing, and was built"
+        click.echo(one_line(f"The warehouse was {state}{changes}."), err=True)
         for warning in rebuilt.warnings:
             notices.warn(warning)
     with withholding(bits_withheld_by(warehouse.file)), warehouse.connect() as connection:

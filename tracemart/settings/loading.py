@@ -37,10 +37,13 @@ _MESSAGES = {
 }
 
 
-def load_settings(workspace: Path) -> Settings:
+def settings_file(workspace: Path) -> Path | None:
     files = (workspace / name for name in (SETTINGS_FILE, OTHER_SETTINGS_FILE))
-    file = next((file for file in files if file.is_file()), None)
-    if file is None:
+    return next((file for file in files if file.is_file()), None)
+
+
+def load_settings(workspace: Path) -> Settings:
+    if (file := settings_file(workspace)) is None:
         return Settings()
     try:
         document = parse_yaml(decode_text(read_file(file), []))

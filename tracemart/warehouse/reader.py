@@ -76,7 +76,10 @@ class Warehouse:
         in its name. Unless `may_be_partial`, a file that has only some marts or no runs is refused.
         """
         if not self.file.exists():
-            raise TracemartError(f"There is no warehouse at {self.file}. Run: tracemart build")
+            raise TracemartError(
+                f"There is no warehouse at {self.file}. Run: tracemart build\n"
+                "If you built another folder, give that as the command's last argument."
+            )
         # It is attached afresh, since duckdb.connect(file) would keep serving a replaced file.
         with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
             try:
