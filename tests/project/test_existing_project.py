@@ -45,7 +45,7 @@ def contents(root):
 
 def test_init_changes_no_file_and_asks_for_each_line_once(shop):
     before = contents(shop.parent)
-    assert_exit(tracemart("init", shop), 0, "No answers or sessions", "Wrote tracemart.yml")
+    assert_exit(tracemart("init", shop), 0, "holds no runs yet", "Wrote tracemart.yml")
     assert before.items() <= contents(shop.parent).items()
     assert [(Path(name).name, keys) for name, keys, _ in _ASKED.findall(init_and_follow(shop))] == [
         ("packages.yml", "packages"),

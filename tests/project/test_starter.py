@@ -26,12 +26,17 @@ def inputs(root):
 
 def test_init_before_any_run_keeps_the_users_files_and_can_be_repeated(tmp_path):
     mine = contents(write(tmp_path, {"tracemart.yaml": "exclude: x", ".gitignore": "secrets"}))
-    assert_exit(tracemart("init", tmp_path), 0, "No answers", "Wrote dbt_project.yml")
+    assert_exit(tracemart("init", tmp_path), 0, "holds no runs yet", "Wrote dbt_project.yml")
     written = contents(tmp_path)
     assert mine.items() <= written.items()
     assert not (tmp_path / "tracemart.yml").exists()
     assert_exit(tracemart("init", tmp_path), 0, "Nothing was missing")
     assert contents(tmp_path) == written
+
+
+def test_init_says_what_it_looked_for_among_files_that_are_no_runs(tmp_path):
+    write(tmp_path, {"notes.txt": "to do"})
+    assert_exit(tracemart("init", tmp_path), 0, "No answers or sessions", "Looked for")
 
 
 def test_the_starter_settings_point_at_a_schema_that_is_there(tmp_path):

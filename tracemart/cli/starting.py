@@ -78,7 +78,10 @@ def _add_to_project(root: Path, place: str) -> None:
 def _show_inputs(workspace: "Workspace") -> None:
     from tracemart.build.ingestion import NoResults
     from tracemart.build.pipeline import preview
+    from tracemart.settings.loading import settings_file
 
+    if set(workspace.root.glob("[!.]*")) <= {settings_file(workspace.root)}:
+        return click.echo(one_line(f"{workspace.root} holds no runs yet."))
     try:
         click.echo(_describe_inputs(preview(workspace)[0]))
     except NoResults as nothing:
