@@ -36,7 +36,9 @@ def describe_columns(columns: Columns, table: Table) -> str:
     if table.is_wide:
         named["model"] = ["(the columns' names)"]
     parts = [f"{field} = {' or '.join(names)}" for field, names in named.items() if names]
-    if scores := [score_name(columns.names[key]) for key in columns.scores]:
+    is_only_truth = columns.contents == "truth" and not columns.has_outcomes
+    if columns.scores and not is_only_truth:
+        scores = [score_name(columns.names[key]) for key in columns.scores]
         more = len(scores) - _SCORES_NAMED
         parts.append(
             f"scores = {', '.join(scores[:_SCORES_NAMED])}{f' and {more} more' if more > 0 else ''}"

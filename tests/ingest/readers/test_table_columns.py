@@ -134,6 +134,18 @@ from tracemart.ingest.options import AnswerKeys
             "task_id = qid, answer = reply, scores = tone",
         ),
         (
+            table(qid="1|2|3|4", reply=GIVEN, goal_reached=MARKS, step_limit_exceeded=MARKS),
+            "task_id = qid, answer = reply, scores = goal_reached",
+        ),
+        (
+            table(qid="1|2|3|4", reply=GIVEN, f1="1|0|0.5|1", timed_out=MARKS, truncated=MARKS),
+            "task_id = qid, answer = reply, scores = f1",
+        ),
+        (
+            table(task_id="1|2|3|4", ground_truth=TRUTHS, tools_needed="1|3|2|2"),
+            "task_id = task_id, truth = ground_truth",
+        ),
+        (
             table(qid="1|2|3|4", passed=MARKS, latency="0.5|2.1|3|4", tokens="5|6|7|8"),
             "task_id = qid, verdict = passed, seconds = latency, total_tokens = tokens",
         ),

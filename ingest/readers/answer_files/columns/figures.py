@@ -22,8 +22,9 @@ _FEWEST_MILLISECONDS = 100
 _HIGHEST_RATING = 10
 _SHARE = re.compile(r"0,\d+")
 _FORMATTED = re.compile(r"[-$€]?\d[\d.,\s]{0,20}(?:%|/\d+|m?s|secs?|seconds|tokens|USD)?")
-_FLAG_OF_A_TASK = re.compile(
+_DESCRIBES_THE_ROW = re.compile(
     r"(?:.+_)?(?:is|has|use[sd]?|needs?|requires?|enabled?|error)(?:_.+)?|with_.+"
+    r"|(?:.+_)?(?:limit_exceeded|limit_reached|truncated|timeout|timed_out)"
 )
 _OUR_MARK = re.compile(r"exactmatch|similarity|containsanswer|gaia\w+")
 
@@ -101,7 +102,7 @@ def _looks_like_a_score(choice: Choice, key: str) -> bool:
     survey = choice.survey
     name = survey.names[key]
     roles = ("answer", "truth", "either", "task_id", "variant", "category", "attempt", "person")
-    if has_role(name, *roles) or _FLAG_OF_A_TASK.fullmatch(words_of(name)):
+    if has_role(name, *roles) or _DESCRIBES_THE_ROW.fullmatch(words_of(name)):
         return False
     # In a submission for a scorer, small numbers and flags describe the task.
     columns = choice.columns
