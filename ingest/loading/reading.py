@@ -22,7 +22,7 @@ from ..options import ReadOptions
 from ..readers.answer_files import answers, side_files, truth
 from ..readers.results_tree.outline import OutlinedSession
 from ..readers.results_tree.session import FORMAT_NAME, read_session
-from ..readers.toolkit.outages import note_if_ended_by_outage
+from ..readers.toolkit.endings import note_if_ended_by_outage
 from ..readers.toolkit.placeholders import drop_hidden_arguments
 from ..rows import InputError, Problem, Row, Session
 from ..source import RECORD_SUFFIXES, Format, Source, suffix_of

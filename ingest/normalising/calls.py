@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Literal
 
-from ..readers.toolkit.errors import MALFORMED_CALL, failure_in
+from ..readers.toolkit.errors import MALFORMED_TYPES, failure_in
 from ..rows import Session, Span
 from .programs import PYTHON_TOOLS, SHELL_TOOLS, command_in, program_of
 from .research import gives_up, is_empty_result, is_lookup, is_on_web, lookup_in
@@ -23,7 +23,6 @@ _TODO_TOOL = re.compile(r"todo_?write|write_?todos|task_tracker|(?:enter|exit)_?
 _MAY_PLAN = re.compile(r"plan|todo")
 _LIST_OF_STEPS = re.compile(r"""["'](?:plan|steps|todos|todo_?[lL]ist)["']\s*:\s*\[""")
 
-_REJECTIONS = (MALFORMED_CALL, "AgentParsingError")
 # Claude Code's, Codex's and LangChain's words for a call that they refuse to run as it is written.
 _REFUSED_CALL = re.compile(
     r"(?:<tool_use_error>)?InputValidationError|failed to parse function arguments"
@@ -99,7 +98,7 @@ def _results(session: Session) -> dict[str, str]:
 
 
 def _is_rejected(span: Span) -> bool:
-    return span.error_type in _REJECTIONS or bool(_REFUSED_CALL.match(span.error_message or ""))
+    return span.error_type in MALFORMED_TYPES or bool(_REFUSED_CALL.match(span.error_message or ""))
 
 
 def _describe(session: Session, span: Span, name: str, result: str | None) -> None:

@@ -2,9 +2,11 @@
 
 import re
 
-from ...rows import Session, Span
-from ..toolkit.errors import MALFORMED_CALL
+from ...rows import Session
+from ..toolkit.endings import has_agent_worked
+from ..toolkit.outages import outage_in
 
+# Beyond any format's outages. Elsewhere, a name such as NotFoundError may be an agent's own.
 _INFRASTRUCTURE = re.compile(
     # LiteLLM's exceptions, and those that mini-swe-agent and OpenHands name after them.
     r"\b(?:(?:LLM|OpenRouter|Requesty|[A-Za-z]+Credential)?"
@@ -21,24 +23,18 @@ _INFRASTRUCTURE = re.compile(
 
 def infrastructure_error_in(error: str | None) -> str | None:
     """Return the name of a provider's or a sandbox's exception, if the error has one."""
-    found = _INFRASTRUCTURE.search((error or "")[:300])
-    return found[0] if found else None
+    start = (error or "")[:300]
+    return found[0] if (found := _INFRASTRUCTURE.search(start)) else outage_in(start)
 
 
 def note_if_never_ran(session: Session) -> None:
     """Note a session that failed with no working model call. Its log must have all its calls."""
     has_failed = session.end_reason in ("crashed", "infrastructure")
-    if has_failed and not any(map(_has_worked, session.spans)):
+    if has_failed and not has_agent_worked(session):
         cause = f" with {session.end_detail}" if session.end_detail else ""
         session.evidence["agent_never_ran"] = (
             f"The agent's log ends{cause} before any call of the model worked."
         )
-
-
-def _has_worked(span: Span) -> bool:
-    if span.kind == "LLM" and span.is_error:
-        return span.error_type == MALFORMED_CALL
-    return span.kind in ("LLM", "TOOL")
 
 
 def set_unstated_ending(session: Session) -> None:

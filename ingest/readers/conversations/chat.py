@@ -13,18 +13,17 @@ from ..answer_files import answers, truth
 from ..answer_files.layout import layout_of
 from ..toolkit.content import rendered
 from ..toolkit.dialogue import Dialogue
-from ..toolkit.errors import Failure, failure_in, set_crash
+from ..toolkit.endings import note_if_agent_never_ran, set_crash
+from ..toolkit.errors import Failure, failure_in
 from ..toolkit.fields import Object, as_object, find, unpacked
 from ..toolkit.labels import answer_text
 from ..toolkit.metadata import attributes_in
-from ..toolkit.outages import note_outage
 from ..toolkit.roles import role_of, unwrap
 from ..toolkit.runs import folder_as_run, move_to
 from ..toolkit.scores import scores_in_row, without_scores
 from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import ROOT_ID
 from ..toolkit.usage import token_key_in, unread_tokens, usage_beside, usage_in_object
-from ..toolkit.verdicts import note_if_agent_never_ran
 from .call_logs import joined_calls
 from .chat_layout import (
     COST_KEYS,
@@ -193,7 +192,6 @@ def _session(
         set_crash(session, crash)
         # A gate on the user's own agent must not pass by losing trials, so an outage stays a crash.
         session.end_reason = "crashed"
-        note_outage(session, crash.error_type, crash.message)
         if session.spans:
             note_if_agent_never_ran(session)
     elif not (session.spans or answer):

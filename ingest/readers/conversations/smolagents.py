@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from ...decode.values import as_text, as_time
 from ...rows import Session
 from ..toolkit.content import rendered
+from ..toolkit.endings import note_if_agent_never_ran
 from ..toolkit.errors import MALFORMED_CALL
 from ..toolkit.fields import Object, as_list, as_object, dig, find, objects_in, unpacked
 from ..toolkit.times import set_times
-from ..toolkit.verdicts import note_if_agent_never_ran
 from ..toolkit.written_calls import react_calls
 
 STEPS = "intermediate_steps"

@@ -11,7 +11,8 @@ from ...rows import EndReason, Problem, Row, Score, Session, Task
 from ...source import Format, Source
 from ..toolkit.content import text_of
 from ..toolkit.dialogue import Dialogue
-from ..toolkit.errors import Failure, last_exception, set_crash
+from ..toolkit.endings import set_crash
+from ..toolkit.errors import Failure, last_exception
 from ..toolkit.fields import Object, as_list, as_object, dig, find, objects_in
 from ..toolkit.metadata import attributes_in
 from ..toolkit.scores import scores_of

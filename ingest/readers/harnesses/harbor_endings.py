@@ -7,7 +7,6 @@ from ...rows import Session
 from ...source import Source
 from ..toolkit.errors import error_text
 from ..toolkit.fields import Object, as_object, objects_in
-from ..toolkit.outages import note_outage
 from .terminal_output import failure_to_grade, failure_to_start
 from .trials import may_never_have_run, note_failed_grader, note_failed_start, output_in
 
@@ -60,14 +59,11 @@ def set_ending(source: Source, session: Session, trial: Object) -> None:
         session.end_reason = "budget_limit" if session.end_detail in _LIMITS else "crashed"
     else:
         session.end_reason = "completed"
-    message = as_text(errors[0].get("exception_message")) if errors else None
-    if errors:
-        ending = errors[names.index(outage) if outage else 0]
-        session.end_error = error_text(as_text(ending.get("exception_message")))
+    ending = errors[names.index(session.end_detail)] if session.end_detail else {}
+    message = as_text(ending.get("exception_message"))
+    session.end_error = error_text(message)
     if not outage and may_never_have_run(session):
         _note_agent(source, session, trial, message or "")
-    if session.end_reason == "crashed":
-        note_outage(session, message)
     if not session.verdict and not any(score.name == "tests" for score in session.scores):
         names = ["verifier/test-stdout.txt", "verifier/test-stderr.txt"]
         output = "\n".join(output_in(source, name) for name in names)
@@ -89,5 +85,3 @@ def _note_agent(source: Source, session: Session, trial: Object, error_message: 
     outputs = [output_in(source, name) for name in names]
     outputs.append("\n".join(_QUOTED_OUTPUT.split(error_message)[1:]))
     note_failed_start(session, next(filter(None, map(failure_to_start, outputs)), None))
-    if "agent_never_ran" in session.evidence and session.end_reason == "completed":
-        session.end_reason = "crashed"

@@ -6,6 +6,7 @@ from datetime import datetime
 from ...rows import GradedTest, Problem, Session, Span
 from ...source import Source, suffix_of
 from .. import agents
+from ..toolkit.endings import has_agent_worked
 from ..toolkit.scores import scores_of
 from ..toolkit.timeline import ROOT_ID
 from ..toolkit.times import set_times
@@ -35,17 +36,16 @@ def take_agents_log(session: Session, source: Source, folder: str) -> Iterator[P
 
 def may_never_have_run(session: Session) -> bool:
     """Return whether nothing so far shows the agent at work."""
-    return not session.verdict and not any(
-        span.total_tokens or span.kind == "TOOL" or (span.kind == "LLM" and not span.is_error)
-        for span in session.spans
-    )
+    has_tokens = any(span.total_tokens for span in session.spans)
+    return not (session.verdict or has_tokens or has_agent_worked(session))
 
 
 def note_failed_start(session: Session, quotation: str | None) -> None:
     if quotation:
         session.evidence["agent_never_ran"] = f"The agent failed before any step: {quotation}"
-        if session.end_reason == "completed":
-            session.end_reason = "crashed"
+    # The evidence may also come from the agent's own log.
+    if "agent_never_ran" in session.evidence and session.end_reason == "completed":
+        session.end_reason = "crashed"
 
 
 def note_failed_grader(session: Session, quotation: str | None) -> None:

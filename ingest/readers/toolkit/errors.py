@@ -6,10 +6,9 @@ from typing import NamedTuple
 from ...decode.escape_codes import without_escape_codes
 from ...decode.values import as_float, as_int, as_label, as_text
 from ...limits import MAX_ERROR_CHARACTERS
-from ...rows import Session, Span
+from ...rows import Span
 from .content import text_of, unescaped
 from .fields import Object, as_object, find, first, is_true, unpacked
-from .outages import outage_in
 
 _ERROR_TYPE = re.compile(
     r"(?:[a-z_]\w*\.)*((?:[A-Z]\w*)?(?:Error|Exception|Timeout)|[A-Z][a-z0-9]+[A-Z]\w*)(?:[:(]|$)"
@@ -21,6 +20,8 @@ _CONTROL_FLOW = {"Command(": "ParentCommand", "(Interrupt(": "GraphInterrupt"}
 
 NON_ZERO_EXIT = "NonZeroExit"
 MALFORMED_CALL = "MalformedCall"
+# The model did reply, and its harness rejected the form. The second is smolagents'.
+MALFORMED_TYPES = (MALFORMED_CALL, "AgentParsingError")
 _EXIT_CODE_KEYS = ("exit_code", "exitCode", "returncode", "return_code", "metadata.exit_code")
 _OUTCOME_KEYS = (
     *(*_EXIT_CODE_KEYS, "metadata"),
@@ -102,16 +103,6 @@ def last_exception(traceback: str | None) -> str | None:
     """Return the class of the exception that ends a Python traceback."""
     found = _RAISED.search((traceback or "").rpartition('\n  File "')[2])
     return _class_name(found[1]) if found else None
-
-
-def set_crash(session: Session, failure: Failure) -> None:
-    """End a session with an error, which is the infrastructure's if it shows an outage."""
-    outage = outage_in(failure.error_type, failure.message)
-    session.end_reason = "infrastructure" if outage else "crashed"
-    session.end_detail = failure.error_type or error_type_of(failure.message) or outage
-    session.end_error = error_text(failure.message)
-    for root in session.spans[:1]:
-        mark_error(root, *failure)
 
 
 def failure_in(reply: Object, content: object, text: str, depth: int = 0) -> Failure | None:

@@ -3,7 +3,6 @@
 import re
 
 from ...limits import MAX_ERROR_CHARACTERS
-from ...rows import Session
 
 # The classes of OpenAI's and Anthropic's clients, LiteLLM and Inspect for a service that is down,
 # busy or shut to us. A bad request may be the agent's doing, so it is not among them.
@@ -26,21 +25,3 @@ def outage_in(*errors: str | None) -> str | None:
         if found := _OUTAGE.search(error, 0, MAX_ERROR_CHARACTERS):
             return found["name"] or f"HTTP {found['code'] or found['status']}"
     return None
-
-
-def note_outage(session: Session, *errors: str | None) -> None:
-    if outage := outage_in(*errors):
-        session.evidence.setdefault("infrastructure", f"It ended with {outage}.")
-
-
-def note_if_ended_by_outage(session: Session) -> None:
-    """Note an outage in a crash's own error, or in that of the model call that it ended with."""
-    if session.end_reason not in (None, "crashed"):
-        return
-    roots = [span for span in session.spans if span.is_error and not span.parent_span_id]
-    if not (roots or session.end_reason):
-        return
-    calls = [span for span in session.spans if span.kind in ("LLM", "TOOL")]
-    failed = [*roots, *(span for span in calls[-1:] if span.kind == "LLM" and span.is_error)]
-    errors = (error for span in failed for error in (span.error_type, span.error_message))
-    note_outage(session, session.end_detail, *errors)

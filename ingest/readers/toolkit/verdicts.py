@@ -1,10 +1,9 @@
-"""Decide whether a session is a success, and whether its agent ran, the same way in any format."""
+"""Decide whether a session is a success, the same way in any format."""
 
 import re
 
 from ...decode.values import as_float, as_text
 from ...rows import Session, Warn
-from .errors import MALFORMED_CALL
 
 _PARTIAL_SCORE = (
     "The score is neither 0 nor 1, so its mean in score_summaries is not a success rate. On a "
@@ -12,8 +11,6 @@ _PARTIAL_SCORE = (
     "benchmarks.pass_score to choose the bar."
 )
 
-# The model did reply in these cases. The second is smolagents'.
-_UNPARSED = (MALFORMED_CALL, "AgentParsingError")
 # tau-bench and tau2-bench allow a reward this much rounding.
 _TOLERANCE = 1e-6
 _WORDS = {
@@ -65,12 +62,3 @@ def set_score(
     # Under the default bar, a score that is no plain pass or fail may not mean what users expect.
     if pass_score is None and min(abs(score), abs(score - 1)) > _TOLERANCE:
         warn(_PARTIAL_SCORE)
-
-
-def note_if_agent_never_ran(session: Session) -> None:
-    """Note that no model call worked, if so. The log must show that the session failed."""
-    for span in session.spans:
-        has_reply = not span.is_error or span.output_tokens or span.error_type in _UNPARSED
-        if span.kind == "TOOL" or (span.kind == "LLM" and has_reply):
-            return
-    session.evidence["agent_never_ran"] = "The agent failed before any model call worked."

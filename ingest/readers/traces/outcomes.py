@@ -5,6 +5,7 @@ from typing import Any
 
 from ...decode.values import as_float, as_int, as_label, as_text
 from ...rows import EndReason, Message, Score, Session, Span
+from ..toolkit.endings import failed_last_reply, failed_roots, note_if_agent_never_ran
 from ..toolkit.fields import (
     Object,
     as_object,
@@ -18,7 +19,6 @@ from ..toolkit.fields import (
 )
 from ..toolkit.messages import parse_message
 from ..toolkit.scores import scores_of
-from ..toolkit.verdicts import note_if_agent_never_ran
 from .exchanges import messages_in, response_of
 from .raw import Attributes, RawSpan, SpanPairs
 
@@ -95,10 +95,7 @@ def limit_reached(copies: SpanPairs) -> tuple[EndReason | None, str | None]:
 
 def note_failed_model(session: Session) -> None:
     """Note what it means if a trace's root failed, and so did its last model call."""
-    if not any(span.is_error and span.parent_span_id is None for span in session.spans):
-        return
-    calls = [span for span in session.spans if span.kind in ("LLM", "TOOL")]
-    if calls and calls[-1].kind == "LLM" and calls[-1].is_error:
+    if failed_roots(session) and failed_last_reply(session):
         note_if_agent_never_ran(session)
 
 

@@ -2,10 +2,10 @@
 
 from ....decode.values import as_label, as_text
 from ....rows import EndReason, Session
-from ...toolkit.errors import Failure, error_type_of, last_exception, set_crash
+from ...toolkit.endings import note_if_agent_never_ran, set_crash
+from ...toolkit.errors import Failure, error_type_of, last_exception
 from ...toolkit.fields import Object, as_list, as_object, dig, find, objects_in
 from ...toolkit.outages import outage_in
-from ...toolkit.verdicts import note_if_agent_never_ran
 from .attachments import resolve
 from .events import SCORING
 

@@ -56,3 +56,37 @@ def test_the_error_that_ended_a_session_is_kept_unless_text_is_left_out(tmp_path
     assert [session.end_error[-7:] for session in sessions] == ["no room"] * len(files)
     prepare_texts(sessions, keep_content=False)
     assert {session.end_error for session in sessions} == {None}
+
+
+@pytest.mark.parametrize(
+    ("error", "evidence"),
+    [("Error code: 429 - slow down", "It ended with HTTP 429."), ("no room", None)],
+)
+def test_an_outage_in_the_error_that_ended_a_session_is_evidence(tmp_path, error, evidence):
+    mini = trajectory("t", status="OSError")
+    mini["info"]["exception_str"] = error
+    trial = {"task_name": "t", "trial_name": "t__1", "agent_info": {"name": "a"}, "config": {}}
+    raised = {"exception_type": "OSError", "exception_message": error}
+    files = {
+        "chat.jsonl": [{"task_id": "t", "error": f"OSError: {error}"}, chat("u")],
+        "mini.traj.json": mini,
+        "codex.jsonl": logs.rollout(logs.event("error", message=error)),
+        "job/t__1/result.json": trial | {"exception_info": raised},
+    }
+    crashed = [one for one in logs.sessions_in(tmp_path, files) if one.end_reason == "crashed"]
+    assert [session.evidence.get("infrastructure") for session in crashed] == [evidence] * 4
+
+
+@pytest.mark.parametrize(
+    ("error", "ending"), [("APITimeoutError", "infrastructure"), ("TimeoutError", "crashed")]
+)
+def test_an_outage_of_any_format_ends_a_coding_agent_in_infrastructure(tmp_path, error, ending):
+    stepped = swe_agent("t", "")
+    stepped["info"]["exit_status"] = "exit_error"
+    stepped["trajectory"].append({"action": "", "response": f"Exit due to error: {error}"})
+    files = {
+        "mini.traj.json": trajectory("t", status=error),
+        "t.traj": stepped,
+        "output.jsonl": [logs.instance(error=f"{error}: Request timed out.")],
+    }
+    assert [session.end_reason for session in logs.sessions_in(tmp_path, files)] == [ending] * 3
