@@ -80,13 +80,12 @@ def add_unlogged_usage(session: Session, stated: Usage) -> bool:
     """Add a span for usage that only the harness counted, and return whether there was any."""
     # The harness's own count is what was paid for, and what gets published.
     calls = [span for span in session.spans if span.kind == "LLM" and span.total_tokens]
-    rest = Usage(
-        input=(stated.input or 0) - sum(call.input_tokens or 0 for call in calls),
-        output=(stated.output or 0) - sum(call.output_tokens or 0 for call in calls),
-    )
-    rest.total = (rest.input or 0) + (rest.output or 0)
-    if not calls or rest.total <= 0 or min(rest.input or 0, rest.output or 0) < 0:
+    sent = (stated.input or 0) - sum(call.input_tokens or 0 for call in calls)
+    received = (stated.output or 0) - sum(call.output_tokens or 0 for call in calls)
+    cached = (stated.cache_read or 0) - sum(call.cached_input_tokens or 0 for call in calls)
+    if not calls or not (sent or received) or min(sent, received) < 0:
         return False
+    rest = Usage(sent, received, sent + received, cache_read=min(max(cached, 0), sent) or None)
     if stated.cost_usd and all(call.cost_usd for call in calls):
         rest.cost_usd = max(stated.cost_usd - sum(call.cost_usd or 0 for call in calls), 0)
     span = Span(

@@ -65,3 +65,15 @@ def test_a_terminal_bench_episode_may_be_a_providers_whole_message(tmp_path):
     }
     [reading] = read_folder(tmp_path, files).values()
     assert outline(reading.rows[0]) == [("LLM", False), ("TOOL", False)]
+
+
+@pytest.mark.parametrize(("stated", "rest"), [(330, 250), (80, None), (None, None), (400, 300)])
+def test_usage_that_only_harbor_counted_keeps_its_cached_tokens(tmp_path, stated, rest):
+    metrics = {"prompt_tokens": 100, "completion_tokens": 10, "cached_tokens": 80}
+    document = {"schema_version": "ATIF-v1.6", "steps": [{"source": "agent", "metrics": metrics}]}
+    used = {"n_input_tokens": 400, "n_output_tokens": 15, "n_cache_tokens": stated}
+    trial = {"task_name": "t", "trial_name": "t__1", "agent_info": {}, "agent_result": used}
+    files = {"job/t__1/result.json": trial, "job/t__1/agent/trajectory.json": document}
+    [reading] = read_folder(tmp_path, files).values()
+    span = reading.rows[0].spans[-1]
+    assert (span.input_tokens, span.output_tokens, span.cached_input_tokens) == (300, 5, rest)
