@@ -15,7 +15,7 @@ from ..toolkit.runs import folder_as_run, move_to
 from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import Timeline, reply_of
 from ..toolkit.totals import set_stated_usage
-from ..toolkit.usage import usage_in_object, whole_usage
+from ..toolkit.usage_objects import usage_in_object, whole_usage
 from ..toolkit.written_calls import written_calls
 from .claude_code import NO_MODEL
 from .codex_outputs import with_codex_failure

@@ -15,7 +15,8 @@ from ..toolkit.runs import folder_as_run, move_to, without_last
 from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import Timeline, reply_of
 from ..toolkit.totals import set_stated_usage
-from ..toolkit.usage import Usage, whole_usage
+from ..toolkit.usage import Usage
+from ..toolkit.usage_objects import whole_usage
 from .endings import infrastructure_error_in, note_if_never_ran
 from .instances import set_instance, set_patch
 from .openhands_events import add_events, is_event

@@ -13,7 +13,7 @@ from ..toolkit.metadata import attributes_in
 from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import Timeline, reply_of
 from ..toolkit.totals import set_stated_usage
-from ..toolkit.usage import usage_in_object, whole_usage
+from ..toolkit.usage_objects import usage_in_object, whole_usage
 from ..toolkit.written_calls import shell_call
 from .endings import infrastructure_error_in, note_if_never_ran, set_unstated_ending
 from .instances import instance_session, set_patch

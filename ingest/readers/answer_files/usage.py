@@ -6,7 +6,7 @@ from ...decode.values import as_float, as_label
 from ...normalising.plausibility import MOST_DOLLARS, MOST_TOKENS
 from ...rows import Answer, Problem, Recurrence
 from ..toolkit.fields import Object
-from ..toolkit.usage import usage_beside, usage_in_object
+from ..toolkit.usage_objects import usage_beside, usage_in_object
 from .columns.choice import Columns
 from .columns.figures import TOKEN_FIELDS, USAGE_FIELDS
 

@@ -9,7 +9,7 @@ from ..toolkit.content import text_of
 from ..toolkit.fields import as_object, find, first
 from ..toolkit.messages import parse_message
 from ..toolkit.roles import role_of, unwrap
-from ..toolkit.usage import USAGE_KEYS
+from ..toolkit.usage_objects import USAGE_KEYS
 from .chat_layout import (
     COST_KEYS,
     PROJECT_KEYS,

@@ -23,7 +23,8 @@ from ..toolkit.runs import folder_as_run, move_to
 from ..toolkit.scores import scores_in_row, without_scores
 from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import ROOT_ID
-from ..toolkit.usage import token_key_in, unread_tokens, usage_beside, usage_in_object
+from ..toolkit.usage import token_key_in, unread_tokens
+from ..toolkit.usage_objects import usage_beside, usage_in_object
 from .call_logs import joined_calls
 from .chat_layout import (
     COST_KEYS,

@@ -16,7 +16,8 @@ from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import ROOT_ID, Timeline, reply_of
 from ..toolkit.times import set_times
 from ..toolkit.totals import set_stated_usage, total_of
-from ..toolkit.usage import set_usage, usage_in_object, whole_usage
+from ..toolkit.usage import set_usage
+from ..toolkit.usage_objects import usage_in_object, whole_usage
 from .task_names import task_ids
 
 SOURCE = "DeepEval"

@@ -13,7 +13,7 @@ from ..toolkit.scores import scores_of
 from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import Timeline
 from ..toolkit.totals import digest_of, set_stated_usage, totals_of_folder
-from ..toolkit.usage import usage_in_object, whole_usage
+from ..toolkit.usage_objects import usage_in_object, whole_usage
 from .harbor_endings import set_ending
 from .pytest_output import error_in
 from .trials import add_test, add_unlogged_usage, set_agents_times, take_agents_log

@@ -14,7 +14,7 @@ from ..toolkit.scores import scores_of
 from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import Timeline, reply_of
 from ..toolkit.totals import total_of
-from ..toolkit.usage import whole_usage
+from ..toolkit.usage_objects import whole_usage
 from .task_names import task_ids
 
 SOURCE = "promptfoo"

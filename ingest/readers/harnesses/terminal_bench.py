@@ -13,7 +13,7 @@ from ..toolkit.runs import folder_as_run, move_to
 from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import Timeline, reply_of
 from ..toolkit.totals import set_stated_usage, total_of
-from ..toolkit.usage import usage_in_object, whole_usage
+from ..toolkit.usage_objects import usage_in_object, whole_usage
 from ..toolkit.written_calls import written_calls
 from .pytest_output import errors_of_tests
 from .terminal_output import LONGEST_FAILED_START, failure_to_grade, failure_to_start, last_line

@@ -12,7 +12,7 @@ from .messages import HINTS_AT_CALL, Call, ParsedMessage, parse_message
 from .roles import is_item
 from .session_file import SessionFile
 from .timeline import Timeline
-from .usage import usage_beside
+from .usage_objects import usage_beside
 
 _CALL_IN_TEXT = re.compile(
     r"<tool_call>|<function=|<function_calls>|\[TOOL_CALLS\]|^Action Input:", re.MULTILINE

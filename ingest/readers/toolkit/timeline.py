@@ -11,7 +11,8 @@ from .messages import Call, ParsedMessage, ToolResult
 from .pairing import OpenCalls
 from .session_file import SessionFile
 from .times import set_times
-from .usage import set_usage, usage_in_object
+from .usage import set_usage
+from .usage_objects import usage_in_object
 
 ROOT_ID = "0"
 _SHORTEST_RANDOM_ID = 20

@@ -4,16 +4,12 @@ import re
 
 from ...rows import Warn
 from ..toolkit.fields import as_object, below, find, first, flatten, unpacked
-from ..toolkit.usage import (
+from ..toolkit.usage import Keys, Usage, UsageKeys, amount_in, usage_in
+from ..toolkit.usage_objects import (
     USAGE_KEYS,
-    Keys,
-    Usage,
-    UsageKeys,
     add_details,
     add_iterations,
-    amount_in,
     service_tier_in,
-    usage_in,
     usage_in_object,
 )
 from .raw import Attributes, RawSpan

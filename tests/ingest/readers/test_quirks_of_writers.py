@@ -6,7 +6,7 @@ from tests.ingest.helpers import read_folder
 from tests.ingest.readers.conversations import conversation_samples as chat
 from tests.ingest.readers.conversations import inspect_samples as inspect
 from tests.ingest.readers.traces.reading import read, span
-from tracemart.ingest.readers.toolkit.usage import usage_in_object
+from tracemart.ingest.readers.toolkit.usage_objects import usage_in_object
 
 
 @pytest.mark.parametrize(

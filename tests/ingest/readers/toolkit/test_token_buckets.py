@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.ingest.readers.traces.reading import only_span
-from tracemart.ingest.readers.toolkit.usage import usage_in_object
+from tracemart.ingest.readers.toolkit.usage_objects import usage_in_object
 
 COMPACTION = {"type": "compaction", "input_tokens": 60, "output_tokens": 10}
 

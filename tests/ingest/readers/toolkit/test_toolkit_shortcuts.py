@@ -8,9 +8,10 @@ from random import Random
 import pytest
 
 from tracemart.ingest.decode.values import as_time
-from tracemart.ingest.readers.toolkit import fields, ids, usage
+from tracemart.ingest.readers.toolkit import fields, ids
 from tracemart.ingest.readers.toolkit.errors import failure_in
 from tracemart.ingest.readers.toolkit.messages import parse_message
+from tracemart.ingest.readers.toolkit.usage_objects import usage_in_object
 
 KEYS = (*"abcdefghijkl", "A", "_a", "a.b", "metadata", 1)
 VALUES = (*["x", 7, True] * 9, "", None, 0, math.nan, "[REDACTED]", '{"b": 1}', {"b": 2}, [1])
@@ -49,8 +50,8 @@ def test_plain_counts_are_read_like_counts_as_text():
     for counts in product([None, 0, 2, 5, 9, -1, 10**12], repeat=3):
         given = dict(zip(("input", "output", "total"), counts, strict=True))
         plain = {key: count for key, count in given.items() if count is not None}
-        found = usage.usage_in_object(plain, lambda _: None)
-        assert found == usage.usage_in_object({k: str(n) for k, n in plain.items()}, lambda _: None)
+        found = usage_in_object(plain, lambda _: None)
+        assert found == usage_in_object({k: str(n) for k, n in plain.items()}, lambda _: None)
         if plain and all(0 <= count < 10 for count in plain.values()):
             sides = [plain[key] for key in ("input", "output") if key in plain]
             assert found.total == (plain.get("total") or (sum(sides) if sides else 0))

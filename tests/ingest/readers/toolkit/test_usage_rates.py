@@ -6,7 +6,8 @@ import pytest
 
 from tests.ingest.readers.traces.reading import only_span
 from tracemart.ingest.normalising.plausibility import drop_implausible
-from tracemart.ingest.readers.toolkit.usage import set_usage, usage_in_object
+from tracemart.ingest.readers.toolkit.usage import set_usage
+from tracemart.ingest.readers.toolkit.usage_objects import usage_in_object
 from tracemart.ingest.rows import Session, Span
 
 PLAIN = {"input_tokens": 1000, "output_tokens": 10, "total_tokens": 1010}
