@@ -43,7 +43,7 @@ if TYPE_CHECKING:
     from .source import Format, Source
     from .storage.remote import open_storage
     from .storage.trust import how_to_trust, is_trusted, why_off_limits
-    from .workers.collector import spare_the_collector
+    from .workers.garbage_collection import tune_garbage_collection
     from .workers.pool import KILLED_FOR_MEMORY, WORKERS, map_in_workers, stop_workers
 else:
     _NAMES = {
@@ -79,7 +79,7 @@ else:
         "source": "Format Source",
         "storage.remote": "open_storage",
         "storage.trust": "how_to_trust is_trusted why_off_limits",
-        "workers.collector": "spare_the_collector",
+        "workers.garbage_collection": "tune_garbage_collection",
         "workers.pool": "KILLED_FOR_MEMORY WORKERS map_in_workers stop_workers",
     }
     _MODULE_OF = {name: module for module, names in _NAMES.items() for name in names.split()}

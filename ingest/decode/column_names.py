@@ -1,4 +1,4 @@
-"""The roles that a column's name allows. Its values decide among them in the other modules."""
+"""The roles that a column's name allows. In `answer_files/columns/`, its values then decide."""
 
 import re
 from enum import IntEnum

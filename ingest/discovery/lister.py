@@ -16,7 +16,7 @@ from ..readers.results_tree.session import SessionFolder
 from ..rows import Problem
 from ..source import suffix_of
 from ..storage.local import LOCAL, Entry, Storage
-from ..workers.collector import without_garbage_collection
+from ..workers.garbage_collection import without_garbage_collection
 from ..workers.pool import map_in_workers
 from .bundles import bundles_in
 from .inputs import Input, Role
@@ -38,7 +38,7 @@ class _Run(NamedTuple):
 @without_garbage_collection()
 def discover(workspace: Path, options: ReadOptions, *, in_workers: bool = False) -> list[Input]:
     """Return the inputs by path. With `in_workers`, they list any great number of sessions."""
-    lister = (_SharingLister if in_workers else Lister)(workspace.resolve(), options)
+    lister = (_ParallelLister if in_workers else Lister)(workspace.resolve(), options)
     walk(str(lister.root), lister.list_folders)
     lister.add_declared()
     return sorted(lister.inputs.values(), key=lambda found: found.path)
@@ -237,7 +237,7 @@ class Lister:
         return f"{stamp} {facts}", size, True
 
 
-class _SharingLister(Lister):
+class _ParallelLister(Lister):
     """Folders that the system hasn't cached take a wait each, and workers wait side by side."""
 
     def add_session_folders(self, run: _Run, folders: Sequence[Path | Entry]) -> None:

@@ -18,7 +18,7 @@ from ..storage.local import LOCAL, Storage
 from ..streaming.big_file import is_big, is_likely_streamed
 from ..streaming.nearby_spans import WrongGuess
 from ..streaming.stream import StreamFailed, stream_file
-from ..workers.collector import without_garbage_collection
+from ..workers.garbage_collection import without_garbage_collection
 from ..workers.pool import (
     map_in_workers,
     start_workers,
@@ -27,8 +27,8 @@ from ..workers.pool import (
 )
 from ..workers.table_transfer import Tables, map_tables_in_workers
 from .batch_sizes import DEFAULT_BATCH_SIZES, BatchSizes, batched_by_size
+from .columnar_spans import SpanTemplates
 from .inserting import Inserter
-from .outlines import Templates
 from .raw_tables import Batch, file_row, schema_of, to_arrow
 from .reading import ReadResult, finish_rows, read_input, unexpected_failure
 
@@ -143,7 +143,7 @@ def read_job(
 ) -> dict[str, pa.Table]:
     clean_name = name_cleaner(options.name_rules)
     storage.prefetch(found.file for found in inputs if found.session and found.file)
-    templates = Templates(partial(finish_rows, None, options=options))
+    templates = SpanTemplates(partial(finish_rows, None, options=options))
     readings = [
         (found, read_input(found, options, reference_format, storage, templates.finish_or_expand))
         for found in inputs
@@ -162,7 +162,9 @@ def read_job(
 
 
 def _to_tables(
-    readings: list[tuple[Input, ReadResult]], clean_name: Callable[[str], str], templates: Templates
+    readings: list[tuple[Input, ReadResult]],
+    clean_name: Callable[[str], str],
+    templates: SpanTemplates,
 ) -> dict[str, pa.Table]:
     batch = Batch(clean_name, templates)
     for found, reading in readings:

@@ -18,7 +18,7 @@ from ..discovery.recordings import recording_of
 from ..normalising.arranging import TOOL_USAGE_ERROR, arrange_spans
 from ..normalising.copies import copy_mark_of, without_copy_marks
 from ..normalising.merging import number_messages
-from ..readers.results_tree.outline import Outline, OutlinedSession
+from ..readers.results_tree.columnar_tree import ColumnarSession, ColumnarTree
 from ..rows import (
     Answer,
     GradedTest,
@@ -36,7 +36,7 @@ from ..rows import (
     Task,
     Total,
 )
-from .outlines import Templates, span_columns
+from .columnar_spans import SpanTemplates, span_columns
 
 _ARROW_TYPES = {
     str: pa.string(),
@@ -125,10 +125,10 @@ class Batch:
     """The rows of some files, on their way to the raw tables."""
 
     def __init__(
-        self, clean_name: Callable[[str], str] = str, templates: Templates | None = None
+        self, clean_name: Callable[[str], str] = str, templates: SpanTemplates | None = None
     ) -> None:
         self._clean_name, self._templates = clean_name, templates
-        self._outlines: list[tuple[str, str, Outline]] = []  # with their paths and sessions' ids
+        self._trees: list[tuple[str, str, ColumnarTree]] = []  # with their paths and sessions' ids
         self._rows: dict[type, list[Any]] = {row_class: [] for row_class in _TABLES}
         self._added: dict[type, dict[str, list[Any]]] = {
             row_class: {name: [] for name in ("path", *added)}
@@ -155,16 +155,16 @@ class Batch:
         for row_class, (name, added) in _TABLES.items():
             schema = pa.schema([("path", pa.string()), *added.items(), *schema_of(row_class)])
             tables[name] = to_arrow(self._rows[row_class], schema, **self._added[row_class])
-        if self._templates and self._outlines:
-            outlined = self._outlined_spans(self._templates, tables["spans"].schema)
-            tables["spans"] = pa.concat_tables([tables["spans"], outlined])
+        if self._templates and self._trees:
+            columnar = self._columnar_spans(self._templates, tables["spans"].schema)
+            tables["spans"] = pa.concat_tables([tables["spans"], columnar])
         return tables
 
-    def _outlined_spans(self, templates: Templates, schema: pa.Schema) -> pa.Table:
+    def _columnar_spans(self, templates: SpanTemplates, schema: pa.Schema) -> pa.Table:
         self._clean(templates.spans)
-        paths, session_ids, outlines = zip(*self._outlines, strict=True)
+        paths, session_ids, trees = zip(*self._trees, strict=True)
         template_rows = to_arrow(templates.spans, schema_of(Span))
-        owners, columns = span_columns(list(outlines), templates, template_rows)
+        owners, columns = span_columns(list(trees), templates, template_rows)
         for name, values in (("path", paths), ("session_id", session_ids)):
             columns[name] = _array(list(values), schema.field(name)).take(owners)
         return pa.table(columns, schema=schema)
@@ -180,8 +180,8 @@ class Batch:
     def _add_session(self, session: Session) -> None:
         session_id = id_of(session.key)
         self._clean(session.spans)
-        if isinstance(session, OutlinedSession) and session.outline:
-            self._outlines.append((self._path, session_id, session.outline))
+        if isinstance(session, ColumnarSession) and session.tree:
+            self._trees.append((self._path, session_id, session.tree))
         self._extend(
             Session,
             [session],

@@ -20,7 +20,7 @@ from ..normalising.plausibility import drop_implausible
 from ..normalising.texts import prepare_texts
 from ..options import ReadOptions
 from ..readers.answer_files import answers, side_files, truth
-from ..readers.results_tree.outline import OutlinedSession
+from ..readers.results_tree.columnar_tree import ColumnarSession
 from ..readers.results_tree.session import FORMAT_NAME, read_session
 from ..readers.toolkit.endings import note_if_ended_by_outage
 from ..readers.toolkit.placeholders import drop_hidden_arguments
@@ -53,7 +53,7 @@ def read_input(
     options: ReadOptions,
     reference_format: Format | None,
     storage: Storage = LOCAL,
-    on_outline: Callable[[OutlinedSession], None] = OutlinedSession.expand,
+    on_tree: Callable[[ColumnarSession], None] = ColumnarSession.expand,
 ) -> ReadResult:
     try:
         reading = _read(found, options, reference_format, storage)
@@ -71,8 +71,8 @@ def read_input(
         return unexpected_failure(error)
     if not found.session or options.runs:
         assign_runs(found.path, reading.rows, options.runs)
-    if reading.rows and isinstance(last := reading.rows[-1], OutlinedSession):
-        on_outline(last)
+    if reading.rows and isinstance(last := reading.rows[-1], ColumnarSession):
+        on_tree(last)
     finish_rows(found.path, reading.rows, options)
     return reading
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..readers.agents.instances import SWE_BENCH
-from ..readers.results_tree.outline import OutlinedSession
+from ..readers.results_tree.columnar_tree import ColumnarSession
 from ..readers.toolkit.ids import TRACE_KEY
 from ..rows import Row, Session
 
@@ -68,8 +68,8 @@ def set_digests(path: str, rows: Iterable[Row]) -> None:
 
 
 def _figures_of(session: Session) -> list[float | str]:
-    if isinstance(session, OutlinedSession) and session.outline:
-        return session.outline.figures()
+    if isinstance(session, ColumnarSession) and session.tree:
+        return session.tree.figures()
     return [span.total_tokens or span.duration_ms or span.name for span in session.spans]
 
 

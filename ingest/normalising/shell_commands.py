@@ -7,30 +7,17 @@ from functools import lru_cache
 from .programs import program_in
 
 # Each of these exits with 1 to say "no match", "they differ" or "false", and with more for a fault.
-_ASKERS = {
+_PREDICATES = {
     *("grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack", "diff", "cmp", "test", "[", "[["),
     *("which", "command", "type", "pgrep", "pidof", "git grep", "git diff"),
 }
 _NEVER_FAIL = {"cd", "pushd", "popd", "export", "echo", "printf", "true", "pwd", "sleep"}
 _READERS = {
-    *(
-        "cat",
-        "nl",
-        "head",
-        "tail",
-        "less",
-        "ls",
-        "tree",
-        "find",
-        "sed",
-        "awk",
-        "wc",
-        "sort",
-        "uniq",
-    ),
-    *("cut", "tr", "stat", "file", "du", "df", "ps", "date", "git status", "git log", "git show"),
+    *("cat", "nl", "head", "tail", "less", "ls", "tree", "find", "sed", "awk", "wc", "sort"),
+    *("uniq", "cut", "tr", "stat", "file", "du", "df", "ps", "date"),
+    *("git status", "git log", "git show"),
 }
-_CHANGE_NOTHING = _ASKERS | _NEVER_FAIL | _READERS
+_CHANGE_NOTHING = _PREDICATES | _NEVER_FAIL | _READERS
 # xargs exits with this if any run of its command exits with a code from 1 to 125.
 _XARGS_FAILED = 123
 
@@ -71,7 +58,11 @@ def is_answered_by_exit(command: str, exit_code: int, output: str) -> bool:
     programs = set(map(_program, deciders)) - _NEVER_FAIL
     # What diff prints is the files' text, and no complaint of its own.
     is_text = programs <= {"diff", "git diff"} and re.search(r"\n(?:---|[<>] |@@)|\\n@@", output)
-    return bool(programs) and programs <= _ASKERS and bool(is_text or not _COMPLAINT.search(output))
+    return (
+        bool(programs)
+        and programs <= _PREDICATES
+        and bool(is_text or not _COMPLAINT.search(output))
+    )
 
 
 def _deciders(command: str) -> Iterator[str]:

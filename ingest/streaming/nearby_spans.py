@@ -20,7 +20,7 @@ from ..readers.traces.raw import Item, TraceHeader, TraceItem
 from ..readers.traces.sessions import group_by_trace, sessions_of, summarise
 from ..rows import Problem, Score
 from ..source import Source
-from ..workers.collector import without_garbage_collection
+from ..workers.garbage_collection import without_garbage_collection
 from .big_file import BigFile, MapJobs
 from .part_rows import PartRows, part_rows
 from .parts import Part

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ..decode.line_chunks import Chunk, NotStreamable
 from ..readers.answer_files import answers, truth
+from ..readers.answer_files.columns.roles import choose_columns
 from ..readers.answer_files.columns.survey import Survey
-from ..readers.answer_files.columns.table import choose_columns
 from ..readers.answer_files.layout import survey_of, table_of
 from ..readers.conversations import chat
 from ..readers.conversations.call_logs import may_repeat, thread_of
@@ -31,7 +31,7 @@ class _Survey(NamedTuple):
     has_assistant: bool
 
 
-class _ChatOutline(NamedTuple):
+class _ChatFacts(NamedTuple):
     names: list[str]
     gives_answers: bool
     last_messages: list[object] | None
@@ -77,22 +77,22 @@ def _with_chat_context(
     file: BigFile, jobs: list[tuple[Chunk, Part]], map_jobs: MapJobs
 ) -> Iterator[tuple[Chunk, Part]]:
     """Add to each part what its sessions' keys, warnings and answers need of the other parts."""
-    outlines: list[_ChatOutline] = list(map_jobs(partial(_outline, file), jobs))
-    gives_answers = any(outline.gives_answers for outline in outlines)
+    all_facts: list[_ChatFacts] = list(map_jobs(partial(_chat_facts, file), jobs))
+    gives_answers = any(facts.gives_answers for facts in all_facts)
     seen: dict[str | None, int] = {}
-    for thread, mark in (pair for outline in outlines for pair in outline.threads):
+    for thread, mark in (pair for facts in all_facts for pair in facts.threads):
         if seen.setdefault(thread, mark) != mark:
             raise NotStreamable("it logs the calls of a conversation one by one")
     keys = SessionKeys(file.path)
     said: list[object] = []
-    for (chunk, part), outline in zip(jobs, outlines, strict=True):
-        own_keys = list(map(keys.new_key, outline.names))
+    for (chunk, part), facts in zip(jobs, all_facts, strict=True):
+        own_keys = list(map(keys.new_key, facts.names))
         part = replace(part, session_keys=own_keys, file_gives_answers=gives_answers)
         yield chunk, replace(part, previous_messages=said)
-        said = said if outline.last_messages is None else outline.last_messages
+        said = said if facts.last_messages is None else facts.last_messages
 
 
-def _outline(file: BigFile, job: tuple[Chunk, Part]) -> _ChatOutline:
+def _chat_facts(file: BigFile, job: tuple[Chunk, Part]) -> _ChatFacts:
     source = file.source(*job)
     sessions = [row for row in chat.read(source) if isinstance(row, Session)]
     names = [session.session for session in sessions]
@@ -102,7 +102,7 @@ def _outline(file: BigFile, job: tuple[Chunk, Part]) -> _ChatOutline:
         for one in chat_layout(source).conversations
         if (thread := thread_of(one))
     ]
-    return _ChatOutline(names, gives_answers, chat.last_messages(source), threads)
+    return _ChatFacts(names, gives_answers, chat.last_messages(source), threads)
 
 
 def _read(file: BigFile, format: Format, job: tuple[Chunk, Part]) -> PartRows:

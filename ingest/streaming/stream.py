@@ -14,7 +14,7 @@ from ..readers.plugins import installed_plugins
 from ..readers.traces import langfuse, otlp
 from ..rows import InputError, Problem
 from ..source import Format, Source, suffix_of
-from ..workers.collector import without_garbage_collection
+from ..workers.garbage_collection import without_garbage_collection
 from ..workers.pool import WorkerKilled
 from ..workers.table_transfer import Tables
 from . import records, traces

@@ -22,7 +22,7 @@ from ..readers.traces.sessions import Trace, group_by_trace, sessions_of, summar
 from ..readers.traces.span_lists import OTEL_SDK, SPAN_TREE, listed_spans
 from ..rows import Problem
 from ..source import Format, Source
-from ..workers.collector import without_garbage_collection
+from ..workers.garbage_collection import without_garbage_collection
 from .big_file import BigFile, MapJobs
 from .nearby_spans import ItemsOf, plan_jobs, read_jobs
 from .part_rows import PartRows, part_rows

@@ -22,7 +22,7 @@ from typing import Any, TypeVar
 
 from tracemart.errors import TracemartError
 
-from .collector import spare_the_collector
+from .garbage_collection import tune_garbage_collection
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -129,7 +129,7 @@ def _take(file: Path) -> Any:
 
 
 def _start_worker(folder: str) -> None:
-    spare_the_collector()
+    tune_garbage_collection()
     atexit.register(os._exit, 0)  # the parent would wait while each object is freed
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report
     threading.Thread(target=_exit_with_parent, args=(folder,), daemon=True).start()

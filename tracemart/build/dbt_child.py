@@ -6,7 +6,7 @@ import threading
 import time
 from contextlib import suppress
 
-from tracemart.ingest import spare_the_collector
+from tracemart.ingest import tune_garbage_collection
 
 # Our own command, beside dbt's: a build that also saves a plan for later ones.
 BUILD_AND_PLAN = "build-and-plan"
@@ -30,7 +30,7 @@ def _exit_with_parent() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    spare_the_collector()
+    tune_garbage_collection()
     if sys.argv[1] == BUILD_AND_PLAN:
         from .planning import build_and_plan
 

@@ -63,9 +63,9 @@ def build(
     Answers, ground truth, traces and references are found anywhere under DIR, by name and
     content. No settings are needed; DIR/tracemart.yml is read if it exists.
     """
-    from tracemart.ingest import spare_the_collector
+    from tracemart.ingest import tune_garbage_collection
 
-    spare_the_collector()
+    tune_garbage_collection()
     from tracemart.settings.workspace import Workspace
 
     open_workspace = partial(

@@ -1,9 +1,9 @@
 """The path by which users' profiles.yml name our dbt-duckdb plugin. Only dbt imports it."""
 
-from tracemart.ingest import spare_the_collector
+from tracemart.ingest import tune_garbage_collection
 
 # This comes first, since the plugin's imports alone would start a walk of dbt's parsed project.
-spare_the_collector()
+tune_garbage_collection()
 
 from tracemart.build.dbt_plugin import Plugin  # noqa: E402
 

@@ -131,7 +131,7 @@ class _Log:
             self._add_reply(thread, line, at)
             return
         message = parse_message({"role": "user"} | line["message"])
-        thread.hear(message)
+        thread.note_prompt(message)
         blocks = objects_in(dig(line, "message.content"))
         failed = {as_label(block.get("tool_use_id")) for block in blocks if block.get("is_error")}
         for result in message.results:

@@ -43,7 +43,7 @@ class Thread:
         self._is_answered = False
         self._prompt = ""
 
-    def hear(self, message: ParsedMessage) -> None:
+    def note_prompt(self, message: ParsedMessage) -> None:
         self._is_answered, self._prompt = True, message.text[:200] or self._prompt
 
     def continues(self, request: Request, line: Object, message: ParsedMessage) -> bool:

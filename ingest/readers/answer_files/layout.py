@@ -14,8 +14,8 @@ from ...rows import Problem
 from ...source import Source, once_per_source
 from ...streaming.parts import Part
 from .columns.choice import Columns
+from .columns.roles import choose_columns
 from .columns.survey import Survey, flatten_row
-from .columns.table import choose_columns
 from .groups import Table
 from .nesting import find_table
 from .summaries import gives_stated_totals, without_summary_rows

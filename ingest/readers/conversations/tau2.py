@@ -22,7 +22,7 @@ _SIMULATIONS_FOLDER = "simulations"
 _DISCARDED_FOLDER = "hallucination_discarded"
 _DEBUG_KEYS = {"call_id", "call_name", "request", "response"}
 _UNFINISHED = "The file states its tasks times its trials, so the run may be unfinished."
-_NEVER_RAN = "infrastructure_error"
+_INFRASTRUCTURE_ERROR = "infrastructure_error"
 _END_REASONS: dict[str, EndReason] = {
     "user_stop": "completed",
     "agent_stop": "completed",
@@ -33,7 +33,7 @@ _END_REASONS: dict[str, EndReason] = {
     "agent_error": "crashed",
     "unexpected_error": "crashed",
     "user_error": "infrastructure",
-    _NEVER_RAN: "infrastructure",
+    _INFRASTRUCTURE_ERROR: "infrastructure",
 }
 _RUN_ATTRIBUTES = {
     "user_model": "user_info.llm",
@@ -154,7 +154,7 @@ def _last_attempts(simulations: list[object]) -> list[tuple[int, Object, int]]:
     kept = []
     for attempts in trials.values():
         attempts.sort(key=lambda attempt: as_text(attempt[1].get("start_time")) or "")
-        ran = [one for one in attempts if one[1].get("termination_reason") != _NEVER_RAN]
+        ran = [one for one in attempts if one[1].get("termination_reason") != _INFRASTRUCTURE_ERROR]
         by_seed = {as_label(one[1].get("seed")) or one[0]: one for one in ran or attempts[-1:]}
         *others, last = by_seed.values()
         kept += [*((*one, 0) for one in others), (*last, len(attempts) - len(by_seed))]
@@ -212,7 +212,7 @@ def _session(
         set_times(root, session.started_at, as_time(simulation.get("end_time")))
         if "error" in ending or ending == "context_window_exceeded":
             mark_error(root, as_label(dig(simulation, "info.error")) or ending, ending)
-    if ending != _NEVER_RAN:
+    if ending != _INFRASTRUCTURE_ERROR:
         reward = as_float(find(simulation, "reward_info.reward", "reward"))
         file.set_score(session, reward, "reward")
     if session.verdict is None:
@@ -221,7 +221,7 @@ def _session(
             "The simulation has no reward or ended in an infrastructure error, so it is "
             "unscored. Run it again to count it.",
         )
-        if ending != _NEVER_RAN:
+        if ending != _INFRASTRUCTURE_ERROR:
             session.evidence["ungraded"] = "The simulation has no reward."
         elif "in evaluate_simulation" in str(dig(simulation, "info.error_traceback")):
             session.evidence["grader_never_ran"] = "The benchmark's evaluator raised an error."

@@ -6,8 +6,8 @@ from functools import lru_cache
 from ...limits import MAX_MESSAGE_LINES, MAX_TREE_LINE_CHARACTERS, within_length
 from ...options import Markers
 from ...rows import Problem
+from .columnar_tree import ColumnarTree, Node
 from .marks import MarkReader, mark_reader, split_statistics
-from .outline import Node, Outline
 
 _DRAWING = re.compile(r"(?:[\s\u2500-\u257f|`'+*•◦▪\\>-]|\d{1,6}[.)]\s)*+")
 _KIND = re.compile(r"\[([^\W\d][\w .-]{0,39})\](?!\()[*`]*")
@@ -27,13 +27,13 @@ _ASIDE_WORD = re.compile(r"\b(stat(istic)?s|summary|legend|metrics)\b", re.IGNOR
 Line = tuple[int, str, bool]
 
 
-def parse_execution_path(text: str, markers: Markers) -> tuple[Outline, list[Problem]]:
+def parse_execution_path(text: str, markers: Markers) -> tuple[ColumnarTree, list[Problem]]:
     reader = mark_reader(markers)
     lines = _tree_lines(text)
     if len(text) > MAX_TREE_LINE_CHARACTERS:
         for number, content, _ in lines:
             within_length(content, MAX_TREE_LINE_CHARACTERS, "A line of the tree", number)
-    outline = Outline()
+    tree = ColumnarTree()
     problems: list[Problem] = []
     columns = [-1]  # of the ancestors
     # Beside a fenced tree, a line such as `- [LLM] calls: 2` is a legend or a statistic.
@@ -58,15 +58,15 @@ def parse_execution_path(text: str, markers: Markers) -> tuple[Outline, list[Pro
         while columns[-1] >= column:
             columns.pop()
         if tokens := tokens or marks.tokens:
-            outline.tokens[len(outline.nodes)] = tokens
-        outline.nodes.append(node)
-        outline.depths.append(len(columns) - 1)
-        outline.lines.append(number)
-        outline.durations.append(marks.duration_ms if duration is None else duration)
+            tree.tokens[len(tree.nodes)] = tokens
+        tree.nodes.append(node)
+        tree.depths.append(len(columns) - 1)
+        tree.lines.append(number)
+        tree.durations.append(marks.duration_ms if duration is None else duration)
         if not marks.is_understood:
             problems.append(_unread_mark(content, number))
         columns.append(column)
-    return outline, problems if outline.nodes else [Problem(_NO_SPANS)]
+    return tree, problems if tree.nodes else [Problem(_NO_SPANS)]
 
 
 def _drawing_width(text: str, start: int = 0) -> int:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ...rows import InputError, Row
 from ...source import Source
+from .columnar_tree import ColumnarSession
 from .execution_path import parse_execution_path
-from .outline import OutlinedSession
 
 FORMAT_NAME = "session folder"
 
@@ -25,7 +25,7 @@ class SessionFolder(NamedTuple):
 
 def read_session(folder: SessionFolder, trace: Source | InputError | None) -> Iterator[Row]:
     """Yield the session, which counts whether its trace is there, missing or unreadable."""
-    session = OutlinedSession(
+    session = ColumnarSession(
         key=f"folder:{folder.path}",
         session=folder.name,
         run=folder.run,
@@ -42,8 +42,8 @@ def read_session(folder: SessionFolder, trace: Source | InputError | None) -> It
         yield trace.problem
     elif trace is not None:
         try:
-            outline, problems = parse_execution_path(trace.text, trace.options.markers)
-            session.outline = outline if outline.nodes else None
+            tree, problems = parse_execution_path(trace.text, trace.options.markers)
+            session.tree = tree if tree.nodes else None
             yield from trace.decoding_problems + problems
         except InputError as error:
             yield error.problem

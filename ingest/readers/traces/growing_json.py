@@ -8,13 +8,13 @@ from ...decode.strict_json import NOT_STRICT, decode_strictly
 from ..toolkit.fields import unpacked
 
 _LIST_KEYS = ("messages", "contents", "input")
-# Finding a seam takes time, so after this many misses in a row it is not tried again.
+# Finding where a list ends takes time, so it is given up after this many misses in a row.
 _TRIES = 3
 _whole = msgspec.json.Decoder(msgspec.Raw).decode
 _split_object = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 
-class _Seam(NamedTuple):
+class _ListEnd(NamedTuple):
     """Where a text's list closes, counted from the text's end, and its key if it has one."""
 
     tail_size: int
@@ -27,7 +27,7 @@ class GrowingJson:
     def __init__(self) -> None:
         self._text = ""
         self._value: Any = None
-        self._seam: _Seam | None = None
+        self._list_end: _ListEnd | None = None
         self._tries_left = _TRIES
 
     def unpacked(self, text: Any) -> Any:
@@ -36,16 +36,16 @@ class GrowingJson:
             return text
         value = self._extended(text) if self._text and self._tries_left else None
         if value is None:
-            value, self._seam = unpacked(text), None
+            value, self._list_end = unpacked(text), None
         self._text, self._value = text, value
         return value
 
     def _extended(self, text: str) -> Any:
         """Return the value if the text is the last one with more items in its list, else None."""
-        seam = self._seam = self._seam or _seam_of(self._text, self._value)
-        end = len(self._text) - seam.tail_size if seam else 0
+        list_end = self._list_end = self._list_end or _list_end_of(self._text, self._value)
+        end = len(self._text) - list_end.tail_size if list_end else 0
         head, tail = self._text[:end], self._text[end:]
-        if not (seam and text.startswith(",", end) and text.startswith(head)):
+        if not (list_end and text.startswith(",", end) and text.startswith(head)):
             self._tries_left -= 1
             return None
         try:
@@ -55,12 +55,12 @@ class GrowingJson:
         if not more:
             return None
         self._tries_left = _TRIES
-        if seam.key is None:
+        if list_end.key is None:
             return self._value + more
-        return self._value | {seam.key: self._value[seam.key] + more}
+        return self._value | {list_end.key: self._value[list_end.key] + more}
 
 
-def _seam_of(text: str, value: Any) -> _Seam | None:
+def _list_end_of(text: str, value: Any) -> _ListEnd | None:
     """Find the end of the last item in the list of messages. `value` is the text, unpacked."""
     try:
         if isinstance(value, list):
@@ -75,4 +75,4 @@ def _seam_of(text: str, value: Any) -> _Seam | None:
     start = text.find(written)
     if not written.startswith("[") or items == "[" or text.find(written, start + 1) >= 0:
         return None
-    return _Seam(len(text) - start - len(items), key)
+    return _ListEnd(len(text) - start - len(items), key)

@@ -25,8 +25,8 @@ DOCUMENT = """\
 
 
 def parse(text, **markers):
-    outline, problems = parse_execution_path(text, Markers(**markers))
-    return outline.to_spans(), problems
+    tree, problems = parse_execution_path(text, Markers(**markers))
+    return tree.to_spans(), problems
 
 
 def only(line, **markers):

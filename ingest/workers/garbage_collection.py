@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 
-def spare_the_collector() -> None:
-    """Keep it from walking this process's objects again and again, and once more at the exit."""
+def tune_garbage_collection() -> None:
+    """Keep the collector from walking the same objects again and again, and at the exit."""
     gc.set_threshold(200_000, 20)
     atexit.register(gc.freeze)
 

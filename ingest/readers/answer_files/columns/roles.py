@@ -7,9 +7,9 @@ from .answers import choose_answer_and_truth
 from .choice import Choice, Columns
 from .contents import contents_of
 from .figures import choose_scores, choose_usage
+from .labels import choose_labels
 from .repeats import tell_repeats_apart
 from .survey import Survey
-from .tasks import choose_labels
 from .verdicts import choose_verdict, holds_grades
 
 

@@ -1,4 +1,4 @@
-"""Choose the columns that say which task, model and trial a row is of."""
+"""Choose the columns of a row's labels: its task, question, model and trial."""
 
 from ....decode.column_names import LABEL_KEYS, Rank, has_role, is_of_a_judge, ranks_of
 from ....decode.values import as_int, as_text, squash
@@ -18,9 +18,11 @@ def choose_labels(choice: Choice) -> None:
         named = (key for key in choice.candidates("model") if not survey.is_numeric(key))
         choice.take("model", *[key for key in named if not survey.is_prose(key)][:1])
     if choice.is_open("question"):
-        choice.take("question", *[k for k in choice.candidates("question") if _asks(choice, k)][:1])
+        asking = [key for key in choice.candidates("question") if _holds_questions(choice, key)]
+        choice.take("question", *asking[:1])
     if choice.is_open("task_id"):
-        choice.take("task_id", *[k for k in choice.candidates("task_id") if _names(choice, k)][:1])
+        naming = [key for key in choice.candidates("task_id") if _names_tasks(choice, key)]
+        choice.take("task_id", *naming[:1])
     if choice.is_open("task_id") and not (choice.columns.keys["question"] or choice.is_one_task):
         choice.take("task_id", *[key for key in choice.free[:1] if _is_a_name(choice, key)])
     # A `sample_id` names the task only where nothing else does.
@@ -52,7 +54,7 @@ def _usual_keys(choice: Choice, names: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(key for key in (*plain, *nested) if key.rpartition(".")[2] == name)
 
 
-def _asks(choice: Choice, key: str) -> bool:
+def _holds_questions(choice: Choice, key: str) -> bool:
     """Return whether a column holds questions, and not a template, a category or a level."""
     survey = choice.survey
     texts = [value for value in survey.values(key) if isinstance(value, str)]
@@ -62,7 +64,7 @@ def _asks(choice: Choice, key: str) -> bool:
     return not could_be_a_name or is_mostly(" " in text for text in texts)
 
 
-def _names(choice: Choice, key: str) -> bool:
+def _names_tasks(choice: Choice, key: str) -> bool:
     """Return whether a column that isn't called an id in so many words names the tasks."""
     survey, rank = choice.survey, choice.rank(key, "task_id")
     question, rows = choice.columns.key("question"), len(survey.sample)
@@ -83,4 +85,4 @@ def _names(choice: Choice, key: str) -> bool:
 def _is_a_name(choice: Choice, key: str) -> bool:
     """Return whether a column that nothing else claims has a text of its own for each task."""
     survey = choice.survey
-    return not (ranks_of(survey.names[key]) or survey.is_numeric(key)) and _names(choice, key)
+    return not (ranks_of(survey.names[key]) or survey.is_numeric(key)) and _names_tasks(choice, key)

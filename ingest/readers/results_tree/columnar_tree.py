@@ -1,4 +1,4 @@
-"""`Outline`, a drawn tree as columns. An object for each span would cost more than parsing it."""
+"""`ColumnarTree`, a drawn tree as columns. An object a span would cost more than the parsing."""
 
 from dataclasses import dataclass, field
 
@@ -27,7 +27,7 @@ class Node:
 
 
 @dataclass(slots=True)
-class Outline:
+class ColumnarTree:
     """A session's spans from the top down. `tokens` has an item, by index, for those with any."""
 
     nodes: list[Node] = field(default_factory=list)
@@ -60,11 +60,11 @@ class Outline:
 
 
 @dataclass(slots=True, kw_only=True)
-class OutlinedSession(Session):
-    """A session whose spans are in `outline`, until `expand` moves them to `spans`."""
+class ColumnarSession(Session):
+    """A session whose spans are in `tree`, until `expand` moves them to `spans`."""
 
-    outline: Outline | None = None
+    tree: ColumnarTree | None = None
 
     def expand(self) -> None:
-        if self.outline:
-            self.spans, self.outline = self.outline.to_spans(), None
+        if self.tree:
+            self.spans, self.tree = self.tree.to_spans(), None
