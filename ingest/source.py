@@ -139,6 +139,11 @@ class Source:
         return [value for _, value in self.records[:size] if isinstance(value, dict)]
 
 
+def stem_of(source: Source) -> str:
+    """Return the file's name without its folder and its extension."""
+    return source.path_without_suffix.rpartition("/")[2]
+
+
 def once_per_source(derive: Callable[[Source], Derived]) -> Callable[[Source], Derived]:
     """Cache a function's result on its source, since several readers ask the same of a file."""
 

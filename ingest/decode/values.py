@@ -10,6 +10,8 @@ from functools import lru_cache
 
 EPOCH = datetime(1970, 1, 1)
 _EPOCH_IN_UTC = EPOCH.replace(tzinfo=UTC)
+# An earlier start is a spreadsheet's days, an elapsed time or a clock that was never set.
+FIRST_REAL_YEAR = 1980
 _END_OF_TIME = datetime(2200, 1, 1)
 _COMPACT_DATE = re.compile(r"(20\d\d)([01]\d)([0-3]\d)(?:([0-2]\d)([0-5]\d)([0-5]\d)?)?")
 _INT64_LIMIT = 2**63
@@ -112,9 +114,8 @@ def as_time(value: object) -> datetime | None:
 
 
 def as_start_time(value: object) -> datetime | None:
-    """Return a time from 1980 on. Smaller numbers are a spreadsheet's days or elapsed times."""
     time = as_time(value)
-    return time if time and time.year >= 1980 else None
+    return time if time and time.year >= FIRST_REAL_YEAR else None
 
 
 def is_real_time(time: datetime) -> bool:

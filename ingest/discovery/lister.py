@@ -118,8 +118,14 @@ class Lister:
             size = sum(size for (_, size, _), name in sizes if not name.endswith(".txt"))
             path = self._relative(lead)
             companions = tuple((name, os.fspath(file)) for name, file in files)
-            self.inputs[path] = Input(path, lead.path, stamp, size)._replace(
-                bundle=bundle.format, companions=companions, hidden_members=tuple(members)
+            self.inputs[path] = Input(
+                path,
+                lead.path,
+                stamp,
+                size,
+                bundle=bundle.format,
+                companions=companions,
+                hidden_members=tuple(members),
             )
             taken |= {lead.name, *members}
         return [entry for entry in entries if entry.name not in taken]

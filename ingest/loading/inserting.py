@@ -49,9 +49,9 @@ class Inserter(ThreadPoolExecutor):
 
     def _insert(self, batch: list[Tables]) -> None:
         tables = {name: pa.concat_tables(each[name] for each in batch) for name in batch[0]}
-        for name, rows in (
-            mask_tables(tables, self._mask_key) if self._mask_key else tables
-        ).items():
+        if self._mask_key:
+            tables = mask_tables(tables, self._mask_key)
+        for name, rows in tables.items():
             if len(rows):
                 # A registered table would stay in memory until the transaction ends.
                 self._connection.from_arrow(rows).insert_into(f"raw.{name}")

@@ -81,13 +81,11 @@ def load(
     if _needs_workers(changed, batch_sizes):
         start_workers(__name__)
     removed = sorted(stamps.keys() - {found.path for found in inputs})
-    empty_tables = Batch().tables()
     has_deleted_rows = bool(stamps) and is_afresh
     if is_afresh:
-        for name, table in (
-            empty_tables | {"last_load": pa.table({"read_with": [read_with]})}
-        ).items():
+        for name, table in Batch().tables().items():
             _replace_table(connection, name, table)
+        _replace_table(connection, "last_load", pa.table({"read_with": [read_with]}))
         stamps = {}
     outdated = removed + [found.path for found in changed if found.path in stamps]
     has_deleted_rows |= _delete(connection, outdated)
@@ -210,12 +208,14 @@ def _delete(connection: "DuckDBPyConnection", paths: list[str]) -> bool:
     """Delete these files' rows, and return whether anything had been read from them."""
     if not paths:
         return False
-    gone = pa.table({"path": paths})
-    counts = {
-        name: _execute_on(connection, f"delete from raw.{name} where path in", gone)
-        for name in Batch().tables()
-    }
-    return any(count for name, count in counts.items() if name != "files")
+    connection.register("gone", pa.table({"path": paths}))
+    had_rows = False
+    for name in Batch().tables():
+        statement = f"delete from raw.{name} where path in (select path from gone)"
+        [(count,)] = connection.execute(statement).fetchall()
+        had_rows |= count > 0 and name != "files"
+    connection.unregister("gone")
+    return had_rows
 
 
 def _last_load(connection: "DuckDBPyConnection") -> tuple[str | None, dict[str, str]]:
@@ -230,11 +230,3 @@ def _replace_table(connection: "DuckDBPyConnection", name: str, content: pa.Tabl
     connection.execute("create schema if not exists raw")
     connection.execute(f"drop table if exists raw.{name}")
     connection.from_arrow(content).create(f"raw.{name}")
-
-
-def _execute_on(connection: "DuckDBPyConnection", statement: str, content: pa.Table) -> int:
-    """Run a statement on an Arrow table, and return how many rows it wrote or deleted."""
-    connection.register("batch", content)
-    [(count,)] = connection.execute(f"{statement} (select * from batch)").fetchall()
-    connection.unregister("batch")
-    return int(count)

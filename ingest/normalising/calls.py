@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import Literal
 
 from ..readers.toolkit.errors import MALFORMED_TYPES, failure_in
+from ..readers.toolkit.written_calls import TERMINUS_COMPLAINT
 from ..rows import Session, Span
 from .programs import PYTHON_TOOLS, SHELL_TOOLS, command_in, program_of
 from .research import gives_up, is_empty_result, is_lookup, is_on_web, lookup_in
@@ -29,7 +30,7 @@ _REFUSED_CALL = re.compile(
     r"|unsupported (?:custom tool )?call:|(?:Error: )?\S{1,100} is not a valid tool"
 )
 # Terminus's and mini-swe-agent's words for a reply that they can't parse, in any format of log.
-_COMPLAINTS = ("Previous response had parsing errors", "Please always provide EXACTLY ONE action")
+_COMPLAINTS = (TERMINUS_COMPLAINT, "Please always provide EXACTLY ONE action")
 # Code that fails like this says nothing of its search. The last three are smolagents' words.
 _FAULT_IN_CODE = re.compile(
     r"\b(?:Syntax|Name|Indentation|Import|ModuleNotFound)Error\b|is not defined"

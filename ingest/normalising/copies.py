@@ -63,7 +63,7 @@ def set_digests(path: str, rows: Iterable[Row]) -> None:
                 if text
             ],
         )
-        # Later versions of this format depend on which equal objects are the same one.
+        # From version 3 on, marshal's bytes depend on whether equal objects are the same one.
         session.content_digest = hashlib.sha256(marshal.dumps(facts, 2)).hexdigest()[:20]
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from ...decode.values import as_int, as_label, as_text, as_time
 from ...rows import Row, Span
-from ...source import Source
+from ...source import Source, stem_of
 from ..toolkit.errors import Failure, failure_of_exit, mark_error
 from ..toolkit.fields import Object, as_object, dig, find, objects_in
 from ..toolkit.messages import Call, ParsedMessage, ToolResult, tool_result_in
@@ -16,7 +16,7 @@ from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import Timeline, reply_of
 from ..toolkit.totals import set_stated_usage
 from ..toolkit.usage_objects import usage_in_object, whole_usage
-from ..toolkit.written_calls import written_calls
+from ..toolkit.written_calls import TERMINUS_COMPLAINT, written_calls
 from .claude_code import NO_MODEL
 from .codex_outputs import with_codex_failure
 from .records import format_of_records
@@ -26,8 +26,6 @@ _UNLOGGED_CALLS = (
     "subagent whose file is missing."
 )
 _MISSING_PART = "The trajectory refers to a continuation or a subagent that is missing."
-# Terminus answers a reply that it can't parse with this, and runs none of its commands.
-_UNPARSED = "Previous response had parsing errors"
 # Harbor's converters keep these parts of a provider's usage in `metrics.extra`.
 _EXTRA_USAGE = (
     *("cache_creation_input_tokens", "cache_write_input_tokens", "cache_creation"),
@@ -41,7 +39,7 @@ def is_trajectory(record: Object) -> bool:
 
 def _read(file: SessionFile, record: Object, line: int) -> Iterator[Row]:
     source = file.source
-    stem = posixpath.basename(source.path_without_suffix).removesuffix(".trajectory")
+    stem = stem_of(source).removesuffix(".trajectory")
     own_id = as_label(record.get("session_id"))
     session = file.session(
         own_id if own_id and (stem == "trajectory" or len(source.records) > 1) else stem, line
@@ -177,7 +175,8 @@ def _reply(step: Object) -> ParsedMessage:
         if (name := as_label(call.get("function_name")))
     )
     message = reply_of(step.get("message"), *calls, reasoning=step.get("reasoning_content"))
-    if not (message.calls or str(dig(step, "observation.results.0.content")).startswith(_UNPARSED)):
+    answer = str(dig(step, "observation.results.0.content"))
+    if not (message.calls or answer.startswith(TERMINUS_COMPLAINT)):
         message.calls = written_calls(message.text)
     return message
 

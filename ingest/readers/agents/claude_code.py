@@ -7,7 +7,7 @@ from datetime import datetime
 
 from ...decode.values import as_label, as_time
 from ...rows import EndReason, Problem, Row, Session, Span
-from ...source import Format, Source
+from ...source import Format, Source, stem_of
 from ..toolkit.errors import error_text, mark_error
 from ..toolkit.fields import Object, as_object, dig, objects_in, unpacked
 from ..toolkit.messages import ParsedMessage, parse_message
@@ -48,7 +48,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Row]:
-    file, stem = SessionFile(source), posixpath.basename(source.path_without_suffix)
+    file, stem = SessionFile(source), stem_of(source)
     damaged: list[Problem] = []
     lines = _messages(source, damaged)
     lines_of_subagents = list(_lines_of_subagents(source, stem, damaged))

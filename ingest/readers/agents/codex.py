@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from ...decode.values import as_int, as_label, as_text, as_time
 from ...rows import EndReason, Row, Session, Span
-from ...source import Format, Source
+from ...source import Format, Source, stem_of
 from ..toolkit.errors import Failure, error_text
 from ..toolkit.fields import Object, as_object, dig, find
 from ..toolkit.messages import ParsedMessage, parse_message, tool_result_in
@@ -51,7 +51,7 @@ def read(source: Source) -> Iterator[Row]:
     meta = next(
         (as_object(line.get("payload")) for line in lines if line.get("type") == "session_meta"), {}
     )
-    own_id = as_label(meta.get("id")) or source.path_without_suffix.rpartition("/")[2]
+    own_id = as_label(meta.get("id")) or stem_of(source)
     parent = find(meta, "parent_thread_id", "source.subagent.thread_spawn.parent_thread_id")
     name = as_label(meta.get("session_id") or parent) if parent else own_id
 

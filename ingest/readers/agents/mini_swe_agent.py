@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
-from pathlib import PurePosixPath
 
 from ...decode.values import as_float, as_int, as_label, as_text, as_time
 from ...rows import EndReason, Row, Session
+from ...source import stem_of
 from ..toolkit.errors import Failure, error_text, failure_of_exit
 from ..toolkit.fields import Object, as_object, dig, find, objects_in
 from ..toolkit.messages import ParsedMessage, ToolResult, merged, parse_message, tool_result_in
@@ -41,7 +41,7 @@ def _is_trajectory(record: Object) -> bool:
 def _read(file: SessionFile, record: Object, line: int) -> Iterator[Row]:
     info = as_object(record.get("info"))
     task_id = as_label(record.get("instance_id"))
-    name = task_id or PurePosixPath(file.source.path_without_suffix).name.removesuffix(".traj")
+    name = task_id or stem_of(file.source).removesuffix(".traj")
     session = instance_session(file, name, task_id or (name if "__" in name else None), line)
     # Through the Portkey gateway, the same model has an @ before its provider.
     session.model = (as_label(dig(info, "config.model.model_name")) or "").lstrip("@") or None
@@ -94,7 +94,8 @@ def _ending(status: str, info: Object) -> EndReason:
 def _add_messages(timeline: Timeline, messages: list[Object], info: Object) -> None:
     requested_at: list[datetime] = []
     follows_reply = False
-    for timeline.index, entry in enumerate(messages):
+    for index, entry in enumerate(messages):
+        timeline.index = index
         extra = as_object(entry.get("extra"))
         at = as_time(find(entry, "extra.timestamp", "timestamp"))
         response = entry if "output" in entry and "role" not in entry else extra.get("response")
@@ -104,9 +105,8 @@ def _add_messages(timeline: Timeline, messages: list[Object], info: Object) -> N
         if is_reply or is_complaint or extra.keys() & {"response", "model_response"}:
             # Version 2 keeps a reply that it couldn't use at most inside its complaint about it.
             message = _reply(entry, info) if is_reply else _unused_reply(extra)
-            usage = as_object(dig(response, "usage")) | {
-                key: extra[key] for key in extra.keys() & {"cost"}
-            }
+            cost = {"cost": extra["cost"]} if "cost" in extra else {}
+            usage = as_object(dig(response, "usage")) | cost
             span = timeline.add_reply(
                 message, at, model=as_label(dig(response, "model")), usage=usage
             )
@@ -125,8 +125,10 @@ def _add_messages(timeline: Timeline, messages: list[Object], info: Object) -> N
         else:
             timeline.add_result(_with_outcome(result, extra), at)
     has_clock = any(span.started_at for span in timeline.session.spans)
-    # Without its own times, a trajectory only shows when each request was made.
-    timeline.finish(*([] if has_clock or not requested_at else [requested_at[0], requested_at[-1]]))
+    if has_clock or not requested_at:
+        timeline.finish()
+    else:  # Without its own times, a trajectory only shows when each request was made.
+        timeline.finish(requested_at[0], requested_at[-1])
 
 
 def _reply(entry: Object, info: Object) -> ParsedMessage:

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from ...decode.values import as_answer, as_float, as_int, as_label, as_text
 from ...rows import EndReason, Problem, Row, Session, Span
-from ...source import Format, Source
+from ...source import Format, Source, stem_of
 from ..toolkit.errors import MALFORMED_CALL, error_text, error_type_of
 from ..toolkit.fields import Object, as_object, dig, find, objects_in
 from ..toolkit.metadata import attributes_in
@@ -101,7 +101,7 @@ def _instance(file: SessionFile, record: Object, line: int | None, trial_key: st
     session = file.session(f"task-{task_id or ''}", line)
     session.session = task_id or session.session
     set_instance(session, task_id or "")
-    if _OUTPUT_FILE.fullmatch(PurePosixPath(source.path_without_suffix).name):
+    if _OUTPUT_FILE.fullmatch(stem_of(source)):
         move_to(session, folder_as_run(source.folder, "output"))
         session.retry_key = trial_key
     session.model = as_label(find(record, "metadata.llm_config.model", "metadata.llm.model"))

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 
 from ...decode.values import as_float, as_int, as_label, as_text
 from ...rows import EndReason, Problem, Row, Session
+from ...source import stem_of
 from ..toolkit.errors import Failure, error_text
 from ..toolkit.fields import Object, as_object, dig, find, objects_in, unpacked
 from ..toolkit.messages import Call, parse_message, tool_result_in
@@ -57,7 +57,7 @@ def _read(file: SessionFile, whole: Object, line: int) -> Iterator[Row]:
         return
     record = _attempt(whole)
     info, config = as_object(record["info"]), unpacked(record.get("replay_config"))
-    name = PurePosixPath(file.source.path_without_suffix).name
+    name = stem_of(file.source)
     session = instance_session(file, name, name, line)
     session.model = as_label(dig(config, "agent.model.name"))
     session.attributes = attributes_in(

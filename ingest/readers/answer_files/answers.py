@@ -3,13 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
-from pathlib import PurePosixPath
 
 from ...decode.column_names import Rank
 from ...decode.values import as_float, as_int, as_label, as_start_time, as_text, squash
-from ...limits import MAX_ANSWER_CHARACTERS, MAX_TRUTH_CHARACTERS, within_length
 from ...rows import Answer, Problem, Recurrence, Row, TableReading, VerdictKind
-from ...source import RECORD_SUFFIXES, Format, Source
+from ...source import RECORD_SUFFIXES, Format, Source, stem_of
 from ..toolkit.fields import Object, as_object, objects_in, unpacked
 from ..toolkit.ids import trace_key_of
 from ..toolkit.outages import outage_in
@@ -56,7 +54,7 @@ def reading_of(source: Source, layout: Layout) -> TableReading:
 
 def read_rows(source: Source, layout: Layout) -> Iterator[Row]:
     columns, written = layout.columns, layout.table.records
-    details = RowDetails(columns, source.keys.scores, source.keys.attributes)
+    details = RowDetails(columns, source.keys)
     usage, place = UsageReader(columns), _place(source, layout)
     runs: set[str | None] = set()
     rows_so_far: Counter[tuple[str | None, str | None]] = Counter()
@@ -124,8 +122,8 @@ def _answer(
         return Problem(NAMES_NO_TASK, line)
     verdict = columns.key("verdict")
     trial = as_int(layout.get(row, "trial"))
-    if trial is None and label("trial"):
-        return Problem(f"The trial '{label('trial')}' is not a whole number. Number it.", line)
+    if trial is None and (written := label("trial")):
+        return odd_trial(written, line)
     if is_hidden(given := layout.get(row, "answer")) and given != layout.get(row, "truth"):
         return Problem(
             f"The answer is hidden as {given}, so it isn't scored. Log it in full.", line
@@ -137,12 +135,8 @@ def _answer(
         task_id=task_id,
         question=question,
         trial=trial,
-        answer=within_length(
-            layout.answer_text(row, "answer"), MAX_ANSWER_CHARACTERS, "An answer", line
-        ),
-        truth=within_length(
-            layout.answer_text(row, "truth"), MAX_TRUTH_CHARACTERS, "A truth", line
-        ),
+        answer=layout.answer(row, line),
+        truth=layout.truth(row, line),
         level=label("level"),
         model=label("model"),
         project=label("project"),
@@ -161,12 +155,16 @@ def _answer(
     )
 
 
+def odd_trial(written: str, line: int) -> Problem:
+    return Problem(f"The trial '{written}' is not a whole number. Number it.", line)
+
+
 def _task_id(source: Source, layout: Layout, row: Object) -> str | None:
     if task_id := as_label(layout.get(row, "task_id")):
         return "/".join((*_labels(layout, row, "id_prefix"), task_id))
     is_asked = layout.columns.rank("question") == Rank.USUAL and layout.get(row, "question")
     is_named_by_file = layout.table.is_one_task and not is_asked
-    return PurePosixPath(source.path_without_suffix).name if is_named_by_file else None
+    return stem_of(source) if is_named_by_file else None
 
 
 def _labels(layout: Layout, row: Object, field: str) -> list[str]:
@@ -186,8 +184,12 @@ def _verdict_kind(layout: Layout, row: Object) -> VerdictKind:
 def _sample(layout: Layout, row: Object) -> str | None:
     """Return the row's seeds and sample numbers, padded so that they sort as numbers do."""
     values = (row.get(key) for key in layout.columns.keys["sample"])
-    texts = (as_label(v) or "" if (n := as_int(v)) is None else f"{n:020}" for v in values)
-    return "|".join(texts) or None
+    return "|".join(map(_sortable, values)) or None
+
+
+def _sortable(value: object) -> str:
+    number = as_int(value)
+    return (as_label(value) or "") if number is None else f"{number:020}"
 
 
 def _outage(layout: Layout, row: Object) -> str | None:
@@ -211,7 +213,7 @@ def _unread_data_warnings(layout: Layout) -> Iterator[Problem]:
                 f"The rows hold {what} under '{key}', which aren't read: only the answers are "
                 f"scored. {remedy}"
             )
-            yield Problem(message, line, "warning", Recurrence("passed over"))
+            yield Problem(message, line, "warning", Recurrence("unread data"))
             return
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ...decode.column_names import key_of
 from ...decode.values import squash
+from ...options import AnswerKeys
 from ...rows import Score
 from ..toolkit.fields import Object, first
 from ..toolkit.metadata import attributes_in
@@ -17,26 +18,25 @@ from ..toolkit.scores import (
 from .columns.choice import Columns
 from .columns.verdicts import verdict_in
 
+# Users slice by these columns, so they are attributes beside their role.
 _STILL_ATTRIBUTES = ("level", "sample", "variant", "id_prefix", "error", "verdict")
 
 
 class RowDetails:
     """A reader of one table's rows. It takes them as written, so that names keep their spelling."""
 
-    def __init__(
-        self, columns: Columns, named_scores: tuple[str, ...], attributes: tuple[str, ...]
-    ) -> None:
-        self._named = named_scores
-        self._attributes = {key_of(name): columns.names.get(key_of(name)) for name in attributes}
+    def __init__(self, columns: Columns, settings: AnswerKeys) -> None:
+        self._named = settings.scores
+        self._attributes = set(map(key_of, settings.attributes))
         fields = (keys for field, keys in columns.keys.items() if field not in _STILL_ATTRIBUTES)
         self._used = {key for keys in fields for key in keys} | {"usage", "system"}
         self._used |= set(columns.scores) - columns.scores_to_slice_by
         self._used -= {*columns.keys["variant"], *columns.keys["sample"]}
-        named = set(map(key_of, named_scores))
+        named = set(map(key_of, settings.scores))
         read_already = {
             key
             for key, name in columns.names.items()
-            if is_score_key(name, named_scores) and "." not in key
+            if is_score_key(name, settings.scores) and "." not in key
         }
         self._columns = columns
         self._found = {

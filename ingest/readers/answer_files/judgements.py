@@ -89,7 +89,7 @@ def _judgements(source: Source) -> Iterator[Row]:
             message = "The row names no task, trace or session, so it was skipped. Add a task_id."
             yield Problem(message, line)
         elif (trial := as_label(subject["trial"])) and as_int(trial) is None:
-            yield Problem(f"The trial '{trial}' is not a whole number. Number it.", line)
+            yield answers.odd_trial(trial, line)
         else:
             scores = _scores(source, row, columns)
             attempt = as_int(fields_of(row).get("attempt"))

@@ -10,6 +10,7 @@ from ...decode.dataframes import FrameRow, name_in_index
 from ...decode.record import Record
 from ...decode.values import as_answer, squash
 from ...decode.workbook import SheetRow
+from ...limits import MAX_ANSWER_CHARACTERS, MAX_TRUTH_CHARACTERS, within_length
 from ...rows import Problem
 from ...source import Source, once_per_source
 from ...streaming.parts import Part
@@ -46,8 +47,13 @@ class Layout:
                 return value
         return None
 
-    def answer_text(self, row: Mapping[str, Any], field: str) -> str | None:
-        return as_answer(self.get(row, field))
+    def answer(self, row: Mapping[str, Any], line: int) -> str | None:
+        text = as_answer(self.get(row, "answer"))
+        return within_length(text, MAX_ANSWER_CHARACTERS, "An answer", line)
+
+    def truth(self, row: Mapping[str, Any], line: int) -> str | None:
+        text = as_answer(self.get(row, "truth"))
+        return within_length(text, MAX_TRUTH_CHARACTERS, "A truth", line)
 
     def objects(self) -> Iterator[Record | Problem]:
         for record in self.records:

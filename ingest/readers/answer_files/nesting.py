@@ -9,7 +9,7 @@ from ...decode.column_names import Rank, has_role, words_of
 from ...decode.dataframes import FrameRow
 from ...decode.values import as_label, squash
 from ...rows import InputError
-from ...source import Source
+from ...source import Source, stem_of
 from ..toolkit.fields import Object, as_object, dig, fields_of, objects_in
 from .columns.survey import flatten_row, is_mostly
 from .groups import ENVELOPE_KEYS, Group, Table, join_groups
@@ -50,7 +50,7 @@ def find_table(source: Source) -> Table:
         return plain
     if finder.holds_groups(sample, line, (), ()):
         found = (
-            finder.groups_of_item(row, line, _label_of(row), ())
+            finder.groups_of_item(row, line, _path_of(row), ())
             for line, row in records
             if isinstance(row, dict)
         )
@@ -62,7 +62,7 @@ def find_table(source: Source) -> Table:
     if (rows := rows_of_lists(only)) and finder.has_outcomes(list(rows[0])):
         return join_groups([Group(rows, line, (), (only,))])
     named = ((key, members.get(key)) for key in ENVELOPE_KEYS)
-    for name, values in (*named, (source.path_without_suffix.rpartition("/")[2], only)):
+    for name, values in (*named, (stem_of(source), only)):
         if rows := rows_of_values(as_object(values), name.lower(), source.is_declared):
             return join_groups([Group(rows, line, (), () if values is only else (only,))])
     return plain
@@ -221,5 +221,5 @@ def _names(rows: list[Any]) -> list[str]:
     return list(names.values())
 
 
-def _label_of(row: Object) -> tuple[str, ...]:
+def _path_of(row: Object) -> tuple[str, ...]:
     return (row.label,) if isinstance(row, FrameRow) and row.label else ()

@@ -1,10 +1,9 @@
 """Recognise the indexes, logs and settings that lie beside results, and may name their tasks."""
 
 import re
-from pathlib import PurePosixPath
 
 from ...decode.values import squash
-from ...source import Source
+from ...source import Source, stem_of
 
 _NAME = re.compile(
     r"(?<![a-z])(?:index|manifest|listing|debug|config|settings|lock|cache|progress)(?![a-z])"
@@ -39,4 +38,4 @@ def needs_no_results(source: Source) -> bool:
 
 
 def _name(source: Source) -> str:
-    return PurePosixPath(source.path_without_suffix).name.lower()
+    return stem_of(source).lower()

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...decode.values import as_label
-from ...limits import MAX_TRUTH_CHARACTERS, within_length
 from ...rows import Problem, Row, Task
 from ...source import RECORD_SUFFIXES, Format, Source
 from ..toolkit.fields import dig, unpacked
@@ -27,14 +26,14 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> Iterator[Row]:
     layout = layout_of(source)
     tasks: dict[str, Task] = {}
-    details = RowDetails(layout.columns, source.keys.scores, source.keys.attributes)
+    details = RowDetails(layout.columns, source.keys)
     for index, record in enumerate(layout.objects()):
         task = record if isinstance(record, Problem) else _task(source, layout, *record)
-        if isinstance(task, Task):
-            task.attributes = details.attributes(layout.table.records[index].value)
         if isinstance(task, Problem):
             yield task
-        elif not _agree(first := tasks.setdefault(task.task_id, task), task):
+            continue
+        task.attributes = details.attributes(layout.table.records[index].value)
+        if not _agree(first := tasks.setdefault(task.task_id, task), task):
             first.answer = None
             yield Problem(
                 f"Task '{task.task_id}' has another answer on line {first.line}, so it is left "
@@ -82,9 +81,7 @@ def _task(source: Source, layout: Layout, line: int, row: dict[str, Any]) -> Tas
         task_id=task_id,
         question=question,
         level=as_label(layout.get(row, "level")),
-        answer=within_length(
-            layout.answer_text(row, "truth"), MAX_TRUTH_CHARACTERS, "A truth", line
-        ),
+        answer=layout.truth(row, line),
         file_name=as_label(row.get("filename")),
         tools=_needed_tools(row),
         is_truth=True,

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import PurePosixPath
 
 from ...decode.column_names import ANSWER_KEYS
 from ...decode.line_chunks import NotStreamable
 from ...decode.values import as_float, as_int, as_label, squash
 from ...rows import Answer, Message, Problem, Row, Session
-from ...source import RECORD_SUFFIXES, Format, Source
+from ...source import RECORD_SUFFIXES, Format, Source, stem_of
 from ..answer_files import answers, truth
 from ..answer_files.layout import layout_of
 from ..toolkit.content import rendered
@@ -165,7 +164,7 @@ def _session(
     name = name or as_label(record.get("id"))
     if name and trial is not None:
         name = f"{name}-trial-{trial}"
-    stem = PurePosixPath(source.path_without_suffix).name
+    stem = stem_of(source)
     number = source.part.records_before + index + 1
     name = name or (stem if layout.stands_alone else f"{stem}-{number}")
 
@@ -201,12 +200,11 @@ def _session(
         _add_totals(file, session, dialogue, record)
     if STEPS in record:
         set_ending(session, record)
-    has_bad_count = any(span.input_tokens or span.output_tokens for span in session.spans)
-    if (
-        not has_bad_count
-        and all(span.total_tokens is None for span in session.spans)
-        and (key := token_key_in([record, *(conversation.messages or [])[:5]]))
-    ):
+    has_tokens = any(
+        span.total_tokens is not None or span.input_tokens or span.output_tokens
+        for span in session.spans
+    )
+    if not has_tokens and (key := token_key_in([record, *(conversation.messages or [])[:5]])):
         file.note(session, unread_tokens(key))
     if not conversation.messages and answer is None and not crash:
         file.note(session, "It has no messages, and counts as a crash. Remove it if it is none.")

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from typing import Any, NamedTuple
 
+from ...decode.column_names import LABEL_KEYS
 from ...decode.dataframes import name_in_index
 from ...decode.values import as_label, snake_case
 from ...source import JSON_SUFFIXES, Source, once_per_source
@@ -14,8 +15,8 @@ from .smolagents import as_chat_record
 
 SESSION_KEYS = ("conversation_id", "session_id", "sessionId", "thread_id")
 TASK_KEYS = ("task_id", "instance_id", "question_id", "sample_id")
-TRIAL_KEYS = ("trial", "epoch")
-PROJECT_KEYS = ("project", "project_name")
+TRIAL_KEYS = LABEL_KEYS["trial"]
+PROJECT_KEYS = LABEL_KEYS["project"]
 START_KEYS = ("started_at", "start_time", "timestamp", "created_at", "created")
 VERDICT_KEYS = ("success", "is_success", "is_correct", "correct", "passed", "resolved")
 COST_KEYS = ("total_cost", "cost_usd", "cost")

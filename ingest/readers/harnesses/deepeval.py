@@ -16,7 +16,6 @@ from ..toolkit.session_file import SessionFile
 from ..toolkit.timeline import ROOT_ID, Timeline, reply_of
 from ..toolkit.times import set_times
 from ..toolkit.totals import set_stated_usage, total_of
-from ..toolkit.usage import set_usage
 from ..toolkit.usage_objects import usage_in_object, whole_usage
 from .task_names import task_ids
 
@@ -145,25 +144,24 @@ def _add_trace(timeline: Timeline, trace: Object) -> bool:
         span = Span(str(fields.get("uuid")), parent, kind, as_label(fields.get("name")) or UNNAMED)
         set_times(span, as_time(fields.get("starttime")), as_time(fields.get("endtime")))
         span.output = as_text(fields.get("output"))
-        setattr(span, "arguments" if kind == "TOOL" else "input", as_text(fields.get("input")))
+        if kind == "TOOL":
+            span.arguments = as_text(fields.get("input"))
+        else:
+            span.input = as_text(fields.get("input"))
         if kind == "LLM":
-            sides = [
-                (
-                    as_float(fields.get(f"{side}tokencount")),
-                    as_float(fields.get(f"costper{side}token")),
-                )
-                for side in ("input", "output")
-            ]
-            cost = sum((tokens or 0) * (price or 0) for tokens, price in sides) or None
             span.llm_model = as_label(fields.get("model"))
-            set_usage(
-                span,
-                usage_in_object(whole_usage(sides[0][0], sides[1][0], cost=cost), timeline.warn),
-            )
+            timeline.set_usage(span, _usage(fields))
         if fields.get("error") or fields.get("status") == "ERRORED":
             mark_error(span, as_text(fields.get("error")))
         timeline.session.spans.append(span)
     return bool(spans)
+
+
+def _usage(span: Object) -> Object:
+    sent, received = as_float(span.get("inputtokencount")), as_float(span.get("outputtokencount"))
+    cost = (sent or 0) * (as_float(span.get("costperinputtoken")) or 0)
+    cost += (received or 0) * (as_float(span.get("costperoutputtoken")) or 0)
+    return whole_usage(sent, received, cost=cost or None)
 
 
 def _argument_rule(tool: Object) -> Object:

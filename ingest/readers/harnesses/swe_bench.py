@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from ...decode.values import as_int, as_label
 from ...rows import GradedTest, Problem, Row, Session, SummaryKind, TestGroup
-from ...source import Format, Source
+from ...source import Format, Source, stem_of
 from ..agents.instances import SWE_BENCH, run_folder, set_instance, set_patch
 from ..conversations.chat_layout import VERDICT_KEYS
 from ..toolkit.fields import Object, as_list, as_object, dig, first, objects_in
@@ -202,7 +202,7 @@ def _add_tests(session: Session, group: TestGroup, results: Object) -> None:
 
 def _session(source: Source, name: str, is_resolved: bool | None) -> Session:
     """Return an instance's session, keyed alike in a summary and a report, so it counts once."""
-    folder, stem = without_last(source.folder, name), posixpath.basename(source.path_without_suffix)
+    folder, stem = without_last(source.folder, name), stem_of(source)
     if logs := _HARNESS_LOGS.fullmatch(folder):
         folder = f"{logs[1] or ''}{logs[3]}.{logs[2]}"
     elif stem in (*_PLAIN_NAMES, name):

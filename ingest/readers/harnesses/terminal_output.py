@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from ...decode.escape_codes import without_escape_codes
+from ..agents.claude_code import NO_MODEL
 from ..toolkit.fields import as_object, dig, find, unpacked
 
 _LINE = re.compile(r"[^\r\n]+")
@@ -80,7 +81,7 @@ def _first_turn_error(lines: Iterable[str]) -> str | None:
         if kind == "turn.failed" or (kind == "result" and event.get("is_error") is True):
             return str(find(event, "error.message", "result", "subtype"))
         is_item = str(kind).startswith("item.") and dig(event, "item.type") != "error"
-        is_reply = kind == "assistant" and dig(event, "message.model") != "<synthetic>"
+        is_reply = kind == "assistant" and dig(event, "message.model") != NO_MODEL
         if is_item or is_reply or kind == "turn.completed":
             break
     return None

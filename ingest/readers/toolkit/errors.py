@@ -29,8 +29,8 @@ _OUTCOME_KEYS = (
 )
 # Ends of keys that flag a failure. A result with none isn't decoded; a regex would cost more.
 _ENDS_OF_FLAGS = ("rror", "success", 'ok"', "ok'", 'ode"', "ode'")
-_EXIT_CODE = re.compile(
-    r"\A(?:<returncode>|exit (?:code|status):? ?|(?:process|command) exited with code )"
+_EXIT_HEADER = re.compile(
+    r"(?:<returncode>|exit (?:code|status):? ?|(?:process|command) exited with code )"
     r"(-?\d{1,9})\b",
     re.IGNORECASE,
 )
@@ -113,13 +113,14 @@ def failure_in(reply: Object, content: object, text: str, depth: int = 0) -> Fai
     stated = first(reply, "error", "is_error", "isError")
     flag = None if stated is None else _flag(unpacked(stated))
     if flag or reply.get("is_error") is True or reply.get("status") in ("error", "failed"):
-        return (flag is True and _exit_stated_in(text)) or _flagged(flag, text)
+        exited = failure_of_exit(_exit_code_in(text), text) if flag is True else None
+        return exited or _flagged(flag, text)
     if result is None and text.startswith("{") and _may_be_flagged(text):
         result = as_object(unpacked(text))
     if result and (failure := _failure_in_result(result, text) or _wrapped_failure(result, depth)):
         return failure
-    if _EXIT_CODE.search(text[:200]):
-        return _exit_stated_in(text)
+    if (exit_code := _exit_code_in(text)) is not None:
+        return failure_of_exit(exit_code, text)
     if text.startswith("{"):
         return None
     is_cleared = first(reply, "is_error", "isError") is False
@@ -159,16 +160,16 @@ def failure_of_exit(exit_code: object, text: str) -> Failure | None:
 def states_clean_exit(text: str) -> bool:
     """Return whether a tool's result gives the exit code 0, in a header or in a field."""
     if not text.startswith("{"):
-        found = _EXIT_CODE.match(text)
-        return found is not None and int(found[1]) == 0
+        return _exit_code_in(text) == 0
+    # These end `exit_code`, `exitCode` and `returncode`, and spare decoding most results.
     if not ('ode": 0' in text or 'ode":0' in text or "ode': 0" in text):
         return False
     return as_int(find(as_object(unpacked(text)), *_EXIT_CODE_KEYS)) == 0
 
 
-def _exit_stated_in(text: str) -> Failure | None:
-    found = _EXIT_CODE.search(text[:200])
-    return failure_of_exit(found[1], text) if found else None
+def _exit_code_in(text: str) -> int | None:
+    found = _EXIT_HEADER.match(text)
+    return int(found[1]) if found else None
 
 
 def _failure_in_result(result: Object, text: str) -> Failure | None:

@@ -228,12 +228,7 @@ def _add_call(
         message.has_unread_call = True
         return
     call = Call(name.strip(), as_text(arguments) or "{}", as_label(first(fields, *_CALL_ID_KEYS)))
-    if arguments is None and any(
-        map(
-            is_hidden,
-            [*fields.values(), dig(fields, "function.arguments"), dig(fields, "custom.input")],
-        )
-    ):
+    if arguments is None and _hides_arguments(fields):
         call.arguments = None
     message.calls.append(call)
     if is_malformed:
@@ -244,6 +239,11 @@ def _add_call(
         call.failure = result.failure
         if result.text:
             message.results.append(result._replace(call_id=call.call_id, name=call.name))
+
+
+def _hides_arguments(call: Object) -> bool:
+    nested = (dig(call, "function.arguments"), dig(call, "custom.input"))
+    return any(map(is_hidden, (*call.values(), *nested)))
 
 
 def _on_one_line(call: Call) -> str:

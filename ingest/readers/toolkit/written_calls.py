@@ -14,6 +14,8 @@ _ACTION = re.compile(r"^Action(?: \d+)?:\s*+(?:```(?:json)?\s*+)?(?=\S)", re.MUL
 _ACTION_INPUT = re.compile(r"^Action(?: \d+)? Input(?: \d+)?:", re.MULTILINE)
 _WITH_BRACKETS = re.compile(r"([\w.-]+)[\[(](.*)[\])]", re.DOTALL)
 _CODE = re.compile(r"^Code:\s*+```\w*+(.*?)(?:```|\Z)|<code>(.*?)(?:</code>|\Z)", re.M | re.S)
+# Terminus answers a reply that it can't parse with this, and runs none of its commands.
+TERMINUS_COMPLAINT = "Previous response had parsing errors"
 _NO_TOOLS = ("finish", "final answer", "none", "n/a")
 
 

@@ -90,7 +90,7 @@ def _span(run: Object, line: int) -> Iterator[Item]:
     # LangSmith adds up the usage of a run's children, so only a model's own is taken.
     cost = find(run, "total_cost", "costs.total_cost")
     if run.get("run_type") == "llm":
-        counts = {name: n for name, key in _COUNTS.items() if (n := dig(run, key))}
+        counts = _counts(run)
         if counts and (details := as_object(run["prompt_token_details"])):
             counts["input_token_details"] = details
         span.usage = counts or as_object(find(run, *_USAGE_KEYS))
@@ -103,7 +103,7 @@ def _span(run: Object, line: int) -> Iterator[Item]:
         yield TraceHeader(span.trace_id, totals, line)
     if run.get("run_type") == "chain" and parent:
         # A wrapper may hold the usage that its model's run lacks. The models count only that part.
-        span.usage = {name: n for name, key in _COUNTS.items() if (n := dig(run, key))}
+        span.usage = _counts(run)
         span.attributes["llm.cost.total"] = cost
     yield span
     for key, stats in as_object(run["feedback_stats"]).items():
@@ -114,6 +114,10 @@ def _span(run: Object, line: int) -> Iterator[Item]:
             "span_id": span.span_id if parent else None,
         }
         yield from scores_of(key, value, "LangSmith", label=label, line=line, **place)
+
+
+def _counts(run: Object) -> Object:
+    return {name: count for name, key in _COUNTS.items() if (count := dig(run, key))}
 
 
 def _attributes(run: Object) -> Attributes:

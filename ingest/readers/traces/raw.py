@@ -69,7 +69,6 @@ class TraceHeader:
     attributes: Attributes
     line: int
     started_at: datetime | None = None
-    # The format may keep the trace's spans in another file, so none here is no fault.
 
 
 class LoggedEvent(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-from ...decode.values import as_float
+from ...decode.values import FIRST_REAL_YEAR, as_float
 from ...normalising.arranging import arrange_spans
 from ...rows import Problem, Recurrence, Row, Score, Session, Severity
 from ...source import JSON_SUFFIXES, Format, Source
@@ -22,7 +22,6 @@ from .outcomes import limit_reached, note_failed_model, scores_on, stated_totals
 from .raw import APP_ROOT, Attributes, Item, LoggedEvent, RawSpan, SpanPairs, TraceHeader
 from .transcript import transcript_of
 
-_FIRST_REAL_YEAR = 1980
 _GRADER = "A grader's spans are not the agent's work, and were left out."
 _CUT = (
     "A span says that some of its attributes or events were dropped, so its tokens, cost, messages "
@@ -240,13 +239,13 @@ def _with_count(message: str, times: int) -> str:
 def _repair_spans(spans: list[RawSpan], *, is_turn: bool) -> None:
     """Mend odd parents, times and ids. If it `is_turn`, other traces may join the session."""
     ids = {span.span_id for span in spans}
-    has_real_clock = any(s.started_at and s.started_at.year >= _FIRST_REAL_YEAR for s in spans)
+    has_real_clock = any(s.started_at and s.started_at.year >= FIRST_REAL_YEAR for s in spans)
     for span in spans:
         span.keys = complete_keys(span.attributes)
         is_top = span.parent_id == NO_SPAN or is_true(span.attributes.get(APP_ROOT))
         if is_top and span.parent_id not in ids:
             span.parent_id = None
-        if has_real_clock and span.started_at and span.started_at.year < _FIRST_REAL_YEAR:
+        if has_real_clock and span.started_at and span.started_at.year < FIRST_REAL_YEAR:
             span.started_at = None
         if is_turn:
             span.span_id = _unique_span_id(span.span_id, span.trace_id)

@@ -27,7 +27,7 @@ def choose_answer_and_truth(choice: Choice, is_truth_file: bool) -> None:
         truths.insert(sum(choice.rank(key, "truth") == Rank.USUAL for key in truths), "finalanswer")
     if "classification" in answers and not truths:
         answers.remove("classification")  # Alone, it is as likely a judge's label.
-    has_answer = bool(columns.keys["answer"]) or "answer" in choice.columns.chosen
+    has_answer = bool(columns.keys["answer"]) or "answer" in columns.chosen
     clear = [] if has_answer else [k for k in answers if choice.rank(k, "answer") < Rank.REPLY]
     has_truth = bool(columns.keys["truth"]) or any(_is_sure_truth(choice, key) for key in truths)
     if unclear and _is_beside(choice, unclear[0], [*columns.keys["answer"], *clear]):
@@ -204,7 +204,7 @@ def _kind(choice: Choice) -> AnswerKind:
         statement = f"'{columns.names[truth]}' seems to list alternatives, so it can't be matched."
         columns.doubts.append(Doubt(statement, []))
         return "unsure"
-    is_final = columns.rank("answer") == Rank.USUAL or "answer" in choice.columns.chosen
+    is_final = columns.rank("answer") == Rank.USUAL or "answer" in columns.chosen
     if not truth:
         return (
             "submission" if is_final or columns.rank("answer", "either") == Rank.USUAL else "reply"

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from ....decode.column_names import Rank, has_role, words_of
-from ....source import Source
+from ....source import Source, stem_of
 from ..side_files import is_log_of_events, is_named_as_output, is_named_as_side_file
 from .choice import Choice, Columns, Contents
 from .figures import TOKEN_FIELDS, USAGE_FIELDS
@@ -148,7 +148,7 @@ def _has_metrics(columns: Columns) -> bool:
 
 def _may_be_a_dataset(columns: Columns, source: Source) -> bool:
     """Return whether these are questions with their right answers, as far as the names show."""
-    name = words_of(source.path_without_suffix.rpartition("/")[2])
+    name = words_of(stem_of(source))
     is_so_named = _NAMED_AS_DATASET.search(name) and not _NAMED_AS_RESULTS.search(name)
     is_a_result = any(columns.keys[field] for field in ("truth", "verdict", "model", *USAGE_FIELDS))
     is_bare = columns.rank("answer") > Rank.REPLY and "answer" not in columns.chosen
