@@ -18,6 +18,7 @@ from tracemart.ingest.readers.results_tree.session import FORMAT_NAME
 
 FIXTURES = agent_fixtures.FIXTURES | benchmark_fixtures.FIXTURES | trace_fixtures.FIXTURES
 WITH_TOKENS = [name for name, fixture in FIXTURES.items() if "tokens" not in fixture.lacks]
+GRADED = [name for name, fixture in FIXTURES.items() if "graded" not in fixture.lacks]
 SEED = os.environ.get("TRACEMART_TEST_SEED", "0")
 
 
@@ -123,10 +124,9 @@ def test_copies_are_flagged(built, measured, name):
     assert _flags(built, measured, name, "copy-as-second-run")["duplicate"] >= trials
 
 
-@pytest.mark.parametrize("name", [n for n in FIXTURES if "graded" not in FIXTURES[n].lacks])
+# A results tree's verdict is its number of reports, which is never missing.
+@pytest.mark.parametrize("name", [name for name in GRADED if name != "results-tree"])
 def test_trials_without_a_verdict_are_in_no_fair_rate(built, measured, name):
-    if name == "results-tree":
-        return  # Its verdict is the number of reports, which is never missing.
     change = "remove-half-the-verdicts"
     verdicts = [trial.verdict for trial in CASES[name, change][1]]
     graded = [verdict for verdict in verdicts if verdict is not None]

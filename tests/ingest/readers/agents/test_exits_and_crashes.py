@@ -90,3 +90,16 @@ def test_an_outage_of_any_format_ends_a_coding_agent_in_infrastructure(tmp_path,
         "output.jsonl": [logs.instance(error=f"{error}: Request timed out.")],
     }
     assert [session.end_reason for session in logs.sessions_in(tmp_path, files)] == [ending] * 3
+
+
+def test_a_trial_whose_agents_log_shows_no_working_call_has_not_completed(tmp_path):
+    log = logs.claude(logs.asks(), logs.says("No key.", used=0, isApiErrorMessage=True))
+    files = {
+        "job/t__1/result.json": {"task_name": "t", "trial_name": "t__1", "agent_info": {}},
+        "job/t__1/agent/s.jsonl": log,
+        "r/a/a.1-of-1.r/results.json": {"trial_name": "a", "task_id": "a", "is_resolved": False},
+        "r/a/a.1-of-1.r/agent-logs/s.jsonl": log,
+    }
+    sessions = logs.sessions_in(tmp_path, files)
+    endings = [(one.end_reason, "agent_never_ran" in one.evidence) for one in sessions]
+    assert endings == [("crashed", True)] * 2

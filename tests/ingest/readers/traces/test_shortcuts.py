@@ -37,6 +37,7 @@ from tracemart.ingest.streaming.big_file import ChunkSource
 
 def assert_read_alike_without_shortcuts(files, monkeypatch):
     quick = [repr(read(file)) for file in files]
+    assert any("Span(" in rows for rows in quick)
     monkeypatch.setattr(KeySet, "mention", lambda *_: True)
     monkeypatch.setattr(KeySet, "mention_any", lambda *_: True)
     monkeypatch.setattr(KeySet, "flat_list", lambda *_: None)
