@@ -83,7 +83,7 @@
             ) as example_session_id,
             count(*) filter (
                 where not sessions.counted_success and found.is_first and sessions.failed_tests = 1
-                and found.cause not in ('agent_never_ran', 'grader_never_ran', 'infrastructure')
+                and not ({{ tracemart.never_ran('found.cause') }} or found.cause = 'infrastructure')
             ) as missed_by_one_test
         from found
         inner join sessions on found.session_id = sessions.session_id

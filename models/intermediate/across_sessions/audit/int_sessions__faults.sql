@@ -25,8 +25,7 @@ sessions as (
         outcomes.end_reason,
         outcomes.end_detail,
         coalesce(outcomes.is_success, false) as has_succeeded,
-        coalesce(outcomes.end_reason in ('crashed', 'step_limit', 'budget_limit'), false)
-            as is_unfinished,
+        coalesce({{ is_unfinished('outcomes.end_reason') }}, false) as is_unfinished,
         coalesce(totals.working_llm_calls > 0 or totals.total_tokens > 0, false) as has_worked,
         case
             when outcomes.is_success is not null

@@ -1,7 +1,5 @@
 -- Findings with their places, and in order: the earliest decisive one first.
 
-{% set endings = ['crashed', 'infrastructure', 'step_limit', 'budget_limit'] %}
-{% set never_ran = ['agent_never_ran', 'grader_never_ran'] %}
 {% set results = [
     'ungraded', 'no_source_change', 'patch_not_applied', 'broke_tests', 'partly_fixed', 'not_fixed',
     'gave_up', 'found_nothing'
@@ -10,7 +8,7 @@
 with findings as (
     select
         findings.*,
-        array_contains({{ text_array(endings) }}, findings.cause) as is_ending,
+        {{ is_unfinished('findings.cause') }} or findings.cause = 'infrastructure' as is_ending,
         nullif(array_position({{ text_array(results) }}, findings.cause), 0) as result_order,
         findings.cause = 'missing_action' and findings.position is null
         and coalesce(last_tool.is_handover, false) as was_handed_over,
@@ -38,7 +36,7 @@ placed as (
             else coalesce(position, last_position + 1)
         end as moment,
         case
-            when array_contains({{ text_array(never_ran) }}, cause) then 0
+            when {{ never_ran('cause') }} then 0
             when result_order is not null then 2
             -- Most sessions that write code or search leave some error behind, successes too.
             when

@@ -17,7 +17,7 @@ repeats as (
         kind = 'TOOL' and not repeats_parent
         and session_id in (
             select sessions.session_id from sessions
-            where sessions.end_reason in ('step_limit', 'budget_limit')
+            where {{ is_limit('sessions.end_reason') }}
         )
     group by session_id, name, md5(arguments)
 ),

@@ -22,7 +22,9 @@ with all_findings as (
         coalesce(tools.is_write, false) as is_write
     from {{ ref('int_findings__logged') }} as logged
     left join {{ ref('int_tools') }} as tools on logged.tool = tools.tool
-    {%- for topic, position in [('graded', 'null'), ('research', 'position')] %}
+    {%- for relation, position in [
+        (ref('int_findings__graded'), 'null'), (ref('int_findings__research'), 'position')
+    ] %}
         union all
         select
             session_id,
@@ -35,7 +37,7 @@ with all_findings as (
             cast({{ position }} as bigint) as position,
             cast(null as string) as peer_session_id,
             false as is_write
-        from {{ ref('int_findings__' ~ topic) }}
+        from {{ relation }}
     {%- endfor %}
 ),
 
@@ -79,9 +81,9 @@ sessions as (
 kinds as (
     select
         *,
-        cause in ('step_limit', 'budget_limit') as is_limit,
+        {{ is_limit('cause') }} as is_limit,
         case
-            when cause in ('step_limit', 'budget_limit') then cause
+            when {{ is_limit('cause') }} then cause
             when basis != 'log' or cause in ('unrecovered_error', 'failed_assertion')
                 then concat_ws('|', basis, cause, tool, argument)
         end as kind
@@ -131,7 +133,7 @@ harmless as (
         shown.successes > 0
         and shown.successes * others.failures
         >= shown.failures * others.successes * case
-            when shown.kind in ('step_limit', 'budget_limit') then {{ limit_ratio }}
+            when {{ is_limit('shown.kind') }} then {{ limit_ratio }}
             else {{ harmless_ratio }}
         end
 )

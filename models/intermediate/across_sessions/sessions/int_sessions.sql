@@ -23,7 +23,7 @@ counted as (
         case
             when is_success is not null then is_success
             when
-                end_reason in ('crashed', 'step_limit', 'budget_limit')
+                {{ is_unfinished('end_reason') }}
                 and (
                     count(is_success) over (partition by run) > 0
                     or (
