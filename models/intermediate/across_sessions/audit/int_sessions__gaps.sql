@@ -1,4 +1,4 @@
--- The sessions whose record is incomplete: spans or attributes were lost, or usage was not logged.
+-- Each sign that a session's record is incomplete: spans were lost, or usage was not logged.
 
 with sessions as (
     select
@@ -24,13 +24,6 @@ lossy_recordings as (
 ),
 
 gaps as (
-    select
-        session_id,
-        flag,
-        evidence
-    from {{ ref('int_sessions__evidence') }}
-    where flag = 'lost'
-    union all
     select
         session_id,
         'lost' as flag,
@@ -72,10 +65,5 @@ gaps as (
     left join {{ ref('int_sessions__totals') }} as totals on sessions.session_id = totals.session_id
 )
 
-select
-    session_id,
-    flag,
-    max(evidence) as evidence
-from gaps
+select * from gaps
 where evidence is not null
-group by session_id, flag

@@ -1,10 +1,6 @@
 -- One row for each trial and flag. A trial is a session, or an answer that has none.
 
-with sessions as (
-    select * from {{ ref('int_sessions') }}
-),
-
-repeated_runs as (
+with repeated_runs as (
     select distinct run from {{ ref('int_answers') }}
     where not is_counted
 ),
@@ -32,36 +28,6 @@ answers as (
         count(cost_usd) over (partition by run) > 0 and cost_usd is null as lacks_cost
     from digested
     window counted_first as (partition by run, task_id, trial order by is_counted desc, attempt asc)
-),
-
-trials as (
-    select
-        session_id as trial_id,
-        run,
-        session_id,
-        session as name,
-        task_id,
-        trial,
-        path,
-        line,
-        true as is_counted,
-        counted_success is not null as is_in_rate
-    from sessions
-    union all
-    select
-        answer_id as trial_id,
-        run,
-        session_id,
-        task_id as name,
-        task_id,
-        trial,
-        path,
-        line,
-        is_counted,
-        is_counted and is_correct is not null as is_in_rate
-    from answers
-    -- A session's own answer has its id.
-    where answer_id is distinct from session_id
 ),
 
 flags as (
@@ -129,7 +95,7 @@ flags as (
         evidence,
         false as is_unfair
     from {{ ref('int_sessions__evidence') }}
-    where flag in ('duplicate', 'superseded')
+    where flag in ('duplicate', 'superseded', 'lost')
     union all
     select
         trial_id,
@@ -144,70 +110,12 @@ flags as (
         evidence,
         false as is_unfair
     from {{ ref('int_sessions__gaps') }}
-),
-
-by_trial as (
-    select
-        trial_id,
-        flag,
-        max(evidence) as evidence,
-        bool_or(is_unfair) as is_unfair
-    from flags
-    group by trial_id, flag
-),
-
-left_out as (
-    select
-        uncounted.trial_id,
-        uncounted.flag,
-        uncounted.original_id,
-        count(parts.session_id) > 0 as is_session,
-        coalesce(min(parts.path), min(rows_of_answers.path)) as path,
-        coalesce(min(parts.line), min(rows_of_answers.line)) as line
-    from {{ ref('int_trials__uncounted') }} as uncounted
-    left join {{ ref('int_sessions__parts') }} as parts on uncounted.trial_id = parts.session_id
-    left join {{ ref('stg_raw__answers') }} as rows_of_answers
-        on uncounted.trial_id = rows_of_answers.answer_id
-    group by uncounted.trial_id, uncounted.flag, uncounted.original_id
 )
 
 select
-    trials.run,
-    by_trial.flag,
-    trials.trial_id,
-    trials.session_id,
-    trials.name,
-    trials.task_id,
-    trials.trial,
-    trials.is_counted,
-    trials.is_in_rate,
-    by_trial.is_unfair,
-    by_trial.evidence,
-    trials.path,
-    trials.line
-from by_trial
-inner join trials on by_trial.trial_id = trials.trial_id
-union all
-select
-    originals.run,
-    left_out.flag,
-    left_out.trial_id,
-    originals.session_id,
-    originals.name,
-    originals.task_id,
-    originals.trial,
-    false as is_counted,
-    false as is_in_rate,
-    false as is_unfair,
-    case left_out.flag
-        when 'duplicate' then 'It is a copy of the trial at '
-        else 'The harness ran it again. The attempt that counts is at '
-    end || concat_ws(':', originals.path, originals.line) || '.' as evidence,
-    left_out.path,
-    left_out.line
-from left_out
-inner join trials as originals on left_out.original_id = originals.trial_id
--- The copy of a session that has an answer is one trial, and the copy of a report is none.
-where
-    originals.trial_id = coalesce(originals.session_id, originals.trial_id)
-    and (left_out.is_session or originals.session_id is null)
+    trial_id,
+    flag,
+    max(evidence) as evidence,
+    bool_or(is_unfair) as is_unfair
+from flags
+group by trial_id, flag
