@@ -24,5 +24,6 @@ sources:
       - {name: settings, description: One row with the settings that models use.}
       - {name: dataset_rules, description: "A dataset's rule for answers, and its list of tasks."}
       - {name: verdict_rules, description: The scores that the settings make verdicts.}
+      - {name: score_scales, description: The direction and the bounds that the settings give a score.}
       - {name: prices, description: Dollars per million tokens.}
       - {name: history, description: Headline figures of earlier published builds.}

@@ -15,7 +15,7 @@ from .fingerprints import code_fingerprint, session_fingerprint
 from .history import load_history
 from .incremental_publishing import completed_builds
 
-CONTEXT_TABLES = ("settings", "dataset_rules", "verdict_rules", "prices", "history")
+CONTEXT_TABLES = ("settings", "dataset_rules", "verdict_rules", "score_scales", "prices", "history")
 
 
 @dataclass(frozen=True)
@@ -45,11 +45,6 @@ class _ModelSettings:
     mask_key: str
     build_flags: list[str]
     history_takes: str
-    # These have an item for each score of the settings, which is empty where nothing is set.
-    score_names: list[str]
-    score_better: list[str]
-    score_min: list[str]
-    score_max: list[str]
 
 
 @dataclass(frozen=True)
@@ -74,6 +69,14 @@ class _VerdictRule:
 
 
 @dataclass(frozen=True)
+class _ScoreScale:
+    name: str
+    better: str | None
+    scale_min: float | None
+    scale_max: float | None
+
+
+@dataclass(frozen=True)
 class _Price:
     model: str
     input: float
@@ -93,7 +96,6 @@ def _load_settings(connection: Connection, workspace: Workspace) -> None:
     settings = workspace.settings
     answers = settings.answers
     regression_baselines = (check.no_regression_against for check in settings.checks)
-    scales = settings.scores.values()
     row = _ModelSettings(
         built_at=datetime.now(UTC).replace(tzinfo=None),
         build_number=completed_builds(connection) + 1,
@@ -120,19 +122,20 @@ def _load_settings(connection: Connection, workspace: Workspace) -> None:
         mask_key=mask_key().hex(),
         build_flags=list(workspace.flags),
         history_takes=workspace.history_takes,
-        score_names=list(settings.scores),
-        score_better=[scale.better or "" for scale in scales],
-        score_min=["" if scale.min is None else str(scale.min) for scale in scales],
-        score_max=["" if scale.max is None else str(scale.max) for scale in scales],
     )
     datasets = settings.datasets.items()
     rules = [_DatasetRule(name, rule.correct_by, list(rule.tasks)) for name, rule in datasets]
     verdicts = [(None, settings.verdict), *((name, rule.verdict) for name, rule in datasets)]
     verdict_rules = [_verdict_rule(name, rule) for name, rule in verdicts if rule]
+    scales = [
+        _ScoreScale(name, scale.better, scale.min, scale.max)
+        for name, scale in settings.scores.items()
+    ]
     prices = [_Price(name, **asdict(price)) for name, price in settings.prices.items()]
     replace_rows(connection, "settings", _ModelSettings, [row])
     replace_rows(connection, "dataset_rules", _DatasetRule, rules)
     replace_rows(connection, "verdict_rules", _VerdictRule, verdict_rules)
+    replace_rows(connection, "score_scales", _ScoreScale, scales)
     replace_rows(connection, "prices", _Price, prices)
 
 

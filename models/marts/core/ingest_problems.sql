@@ -1,15 +1,15 @@
-{# Each relation's line, severity and run: its own column, or the value that stands for it. #}
+{# Each relation, with the value of each column that it doesn't have itself. #}
 {% set no_line, no_run = 'cast(null as bigint)', 'cast(null as string)' %}
 {% set sources = [
-    ('of_files', 'line', 'severity', no_run),
-    (ref('int_problems__answers'), 'line', 'severity', 'run'),
-    (ref('int_problems__sessions'), 'line', 'severity', 'run'),
-    (ref('int_problems__datasets'), 'line', 'severity', 'run'),
-    (ref('int_problems__judging'), no_line, "'warning'", 'run'),
-    (ref('int_problems__scores'), 'line', "'warning'", 'run'),
-    (ref('int_problems__grouping'), no_line, 'severity', 'run'),
-    (ref('int_problems__figures'), no_line, 'severity', no_run),
-    (ref('int_problems__pooling'), no_line, 'severity', 'run'),
+    ('of_files', {'run': no_run}),
+    (ref('int_problems__answers'), {}),
+    (ref('int_problems__sessions'), {}),
+    (ref('int_problems__settings'), {'path': "'tracemart.yml'", 'line': no_line}),
+    (ref('int_problems__judging'), {'line': no_line, 'severity': "'warning'"}),
+    (ref('int_problems__scores'), {'severity': "'warning'"}),
+    (ref('int_problems__grouping'), {'line': no_line}),
+    (ref('int_problems__figures'), {'line': no_line, 'run': no_run}),
+    (ref('int_problems__pooling'), {'path': "'tracemart.yml'", 'line': no_line}),
 ] %}
 
 with uncounted_files as (
@@ -34,23 +34,23 @@ of_files as (
 ),
 
 problems as (
-    {% for relation, line, severity, run in sources %}
+    {% for relation, values in sources %}
         select
-            path,
-            {{ line }} as problem_line,
-            {{ severity }} as problem_severity,
-            message,
-            {{ run }} as named_run
+            {%- for column in ['path', 'line', 'severity', 'run'] %}
+                {{ values.get(column, column) }} as problem_{{ column }},
+            {%- endfor %}
+            message
         from {{ relation }}
         {% if not loop.last %}union all{% endif %}
     {% endfor %}
 )
 
 select
-    row_number() over (order by path, problem_line nulls first, message) as problem_number,
-    path,
+    row_number() over (order by problem_path, problem_line nulls first, message)
+        as problem_number,
+    problem_path as path,
     cast(problem_line as bigint) as line,
     problem_severity as severity,
     message,
-    named_run
+    problem_run as named_run
 from problems

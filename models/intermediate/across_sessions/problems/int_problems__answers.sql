@@ -4,66 +4,66 @@ with answers as (
     select * from {{ ref('int_answers__with_truth') }}
 ),
 
-candidates as (
-    select * from {{ ref('int_answers__candidates') }}
-),
-
 truth_files as (
     select * from {{ ref('int_runs__truth_files') }}
 ),
 
-rival_truths as (
+-- Each answer for which a file that its run doesn't use has another truth.
+disputed as (
     select
-        min(answers.path) as path,
-        cast(null as bigint) as line,
-        case
-            when chosen.is_declared = rival.is_declared and chosen.distance >= rival.distance
-                then 'warning'
-            else 'info'
-        end as severity,
-        concat(
-            'Run ''', answers.run, ''' is scored against ', chosen.path, ', but ', rival.path,
-            ' has another truth for ', count(distinct answers.task_id), ' of its tasks, such as ''',
-            min(answers.task_id), '''. To choose, use --truth or ''truth'' in tracemart.yml.'
-        ) as message,
-        answers.run
+        answers.run,
+        answers.path,
+        answers.task_id,
+        answers.repetition,
+        chosen.path as chosen_path,
+        rival.path as rival_path,
+        chosen.is_declared,
+        chosen.is_declared = rival.is_declared and chosen.distance >= rival.distance
+            as is_close_call
     from answers
     inner join truth_files as chosen on answers.run = chosen.run and chosen.preference = 1
     inner join truth_files as rival on answers.run = rival.run and rival.preference > 1
-    inner join candidates
+    inner join {{ ref('int_answers__candidates') }} as candidates
         on answers.answer_id = candidates.answer_id and rival.dataset = candidates.dataset
     where coalesce(answers.file_truth, '') != candidates.actual_answer
-    group by
-        answers.run, chosen.path, rival.path, chosen.is_declared, rival.is_declared,
-        chosen.distance, rival.distance
+),
+
+rival_truths as (
+    select
+        min(path) as path,
+        cast(null as bigint) as line,
+        case when is_close_call then 'warning' else 'info' end as severity,
+        concat(
+            'Run ''', run, ''' is scored against ', chosen_path, ', but ', rival_path,
+            ' has another truth for ', count(distinct task_id), ' of its tasks, such as ''',
+            min(task_id), '''. To choose, use --truth or ''truth'' in tracemart.yml.'
+        ) as message,
+        run
+    from disputed
+    group by run, chosen_path, rival_path, is_close_call
 ),
 
 -- A run has one truth file, and tells its tasks apart by their ids alone.
 pooled_truths as (
     select
-        min(answers.path) as path,
+        min(disputed.path) as path,
         cast(null as bigint) as line,
         'warning' as severity,
         concat(
-            'Run ''', answers.run, ''' pools files that belong with different truths, ',
-            chosen.path, ' and ', rival.path, ', and all are scored against the first. Pool the ',
-            'files of each benchmark under a name of their own.'
+            'Run ''', disputed.run, ''' pools files that belong with different truths, ',
+            disputed.chosen_path, ' and ', disputed.rival_path, ', and all are scored against the ',
+            'first. Pool the files of each benchmark under a name of their own.'
         ) as message,
-        answers.run
-    from answers
-    inner join truth_files as chosen on answers.run = chosen.run and chosen.preference = 1
-    inner join truth_files as rival on answers.run = rival.run and rival.preference > 1
-    inner join candidates
-        on answers.answer_id = candidates.answer_id and rival.dataset = candidates.dataset
-    inner join {{ ref('stg_raw__files') }} as own_file on answers.path = own_file.path
-    inner join {{ ref('stg_raw__files') }} as chosen_file on chosen.path = chosen_file.path
-    inner join {{ ref('stg_raw__files') }} as rival_file on rival.path = rival_file.path
+        disputed.run
+    from disputed
+    inner join {{ ref('stg_raw__files') }} as own_file on disputed.path = own_file.path
+    inner join {{ ref('stg_raw__files') }} as chosen_file on disputed.chosen_path = chosen_file.path
+    inner join {{ ref('stg_raw__files') }} as rival_file on disputed.rival_path = rival_file.path
     where
-        answers.repetition is not null and not chosen.is_declared
-        and coalesce(answers.file_truth, '') != candidates.actual_answer
+        disputed.repetition is not null and not disputed.is_declared
         and {{ folder_distance('own_file.folders', 'rival_file.folders') }}
         < {{ folder_distance('own_file.folders', 'chosen_file.folders') }}
-    group by answers.run, chosen.path, rival.path
+    group by disputed.run, disputed.chosen_path, disputed.rival_path
 ),
 
 doubled_tasks as (
@@ -107,6 +107,44 @@ overruled_rows as (
     group by run, truth_dataset
 ),
 
+-- These need no truth.
+judged_runs as (
+    select run from {{ ref('int_sessions') }}
+    where is_success is not null
+    union
+    select run from {{ ref('int_measures__means') }}
+    where not is_measure
+),
+
+unscored as (
+    select
+        min(path) as path,
+        min(line) filter (where actual_answer is null) as line,
+        'warning' as severity,
+        case
+            when count(actual_answer) = 0
+                then concat(
+                    'No answer of run ''', run, ''' has a ground truth, so none is scored. Add ',
+                    'metadata.jsonl, or name a file with --truth. GAIA''s is gated: accept its ',
+                    'terms at https://huggingface.co/datasets/gaia-benchmark/GAIA and take the ',
+                    'validation split, since the test split''s answers are withheld.'
+                )
+            else concat(
+                count(*) - count(actual_answer), ' answer(s) of run ''', run,
+                ''' have no ground truth and are not scored, such as task ''',
+                min(task_id) filter (where actual_answer is null),
+                '''. Check the ids against the truth file.'
+            )
+        end as message,
+        run
+    from {{ ref('int_answers') }}
+    where correct_by not in ('score', 'own_verdict')
+    group by run
+    having
+        count(actual_answer) < count(*)
+        and (count(actual_answer) > 0 or run not in (select judged_runs.run from judged_runs))
+),
+
 missing_traces as (
     select
         min(path) as path,
@@ -129,5 +167,7 @@ union all
 select * from own_truths
 union all
 select * from overruled_rows
+union all
+select * from unscored
 union all
 select * from missing_traces

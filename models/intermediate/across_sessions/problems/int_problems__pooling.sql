@@ -119,7 +119,6 @@ versions as (
 )
 
 select
-    'tracemart.yml' as path,
     'info' as severity,
     concat(
         found.runs, ' runs look like repeats of ', found.pools, ' experiment(s). If they are, ',
@@ -129,7 +128,6 @@ select
 from suggestions
 union all
 select
-    'tracemart.yml' as path,
     'warning' as severity,
     concat(
         'Some or all of ', count(distinct source), ' run(s), such as ''', min(source),
@@ -142,7 +140,6 @@ where lacked_label is not null
 group by lacked_label
 union all
 select
-    'tracemart.yml' as path,
     'warning' as severity,
     concat(
         'Run ''', versions.run, ''' mixes values of ', versions.name, ', such as ',

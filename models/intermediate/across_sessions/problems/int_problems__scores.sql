@@ -1,4 +1,4 @@
--- Scores that found no subject or can't be used, and settings that don't fit the scores.
+-- Scores that found no subject or can't be used, and sessions that lack the score for a verdict.
 
 with judgements as (
     select * from {{ ref('int_judgements') }}
@@ -18,18 +18,6 @@ unmatched as (
     where subject_id is null
 ),
 
-unjudged as (
-    select
-        subjects.run,
-        verdicts.name,
-        count(*) as subjects
-    from {{ ref('int_subjects__verdicts') }} as verdicts
-    inner join {{ ref('int_subjects__outcomes') }} as subjects
-        on verdicts.subject_id = subjects.subject_id
-    where subjects.is_success is null
-    group by subjects.run, verdicts.name
-),
-
 -- Such as 4,5 or 4/5, or any text with a digit where the score is otherwise a number.
 unread_numbers as (
     select
@@ -40,48 +28,6 @@ unread_numbers as (
         count(value) over (partition by path, name) > 0
         or {{ first_match('label', '^-?[0-9]+[,/][0-9]+$') }} != '' as is_meant_as_number
     from {{ ref('int_scores__all') }}
-),
-
-unusable_rules as (
-    select distinct rules.score
-    from {{ ref('stg_raw__verdict_rules') }} as rules
-    where rules.score not in (select scores.name from {{ ref('int_scores') }} as scores)
-),
-
-means as (
-    select * from {{ ref('int_measures__means') }}
-),
-
-stated as (
-    select {{ each('score_names') }} as name from {{ ref('stg_raw__settings') }}
-),
-
-unfitting_scales as (
-    select
-        concat(
-            'No run has a number for the score ''', name, ''' that the setting scores names. The ',
-            'mart score_summaries has the names.'
-        ) as message
-    from stated
-    where name not in (select means.name from means)
-    union
-    select
-        concat(
-            'The score ''', name, ''' has values beyond its min or max in the setting scores, so ',
-            'its intervals are not cut there. Correct the values or the setting.'
-        ) as message
-    from means
-    where is_off_scale
-    union
-    select
-        concat(
-            'The setting scores says that a ', better, ' ''', name, ''' is better, but a ',
-            passing_side, ' one counts as a success, and runs are ranked by that. Give the ',
-            'setting verdict this score and a ',
-            case better when 'lower' then 'max' else 'min' end, '.'
-        ) as message
-    from means
-    where better != passing_side
 )
 
 select
@@ -154,30 +100,3 @@ inner join {{ ref('int_sessions__verdicts') }} as verdicts
 cross join {{ ref('stg_raw__settings') }} as settings
 where settings.verdict_score is not null and verdicts.verdict is null
 group by sessions.run, settings.verdict_score
-union all
-select
-    'tracemart.yml' as path,
-    null as line,
-    concat(
-        subjects, ' answer(s) or session(s) of run ''', run, ''' have no verdict, for want of a ',
-        'score ''', name, ''' that the setting verdict can judge. Add their scores.'
-    ) as message,
-    run
-from unjudged
-union all
-select
-    'tracemart.yml' as path,
-    null as line,
-    concat(
-        'No source gives the score ''', score, ''' that the setting verdict names. The mart ',
-        'fct_scores has the names. A scorer of yours must be listed under verdict_models.'
-    ) as message,
-    cast(null as string) as run
-from unusable_rules
-union all
-select
-    'tracemart.yml' as path,
-    null as line,
-    message,
-    cast(null as string) as run
-from unfitting_scales

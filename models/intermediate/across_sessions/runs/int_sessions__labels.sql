@@ -1,7 +1,5 @@
 -- The run that each session asks to be in. A report that judges another session is none itself.
 
-{{ config(materialized='tracemart_view') }}
-
 with predictions as (
     select * from {{ ref('int_runs__predictions') }}
 ),
@@ -13,6 +11,25 @@ predicted_models as (
         min(model) as model
     from predictions
     group by run_name, run_source
+),
+
+-- Traces pulled from Phoenix that an answers file names. They join that file's run, since their own
+-- folder only says which project of Phoenix they came from.
+claims as (
+    select
+        parts.session_id,
+        answers.run_name,
+        answers.run_source,
+        answers.is_pooled,
+        answers.project,
+        answers.model,
+        answers.split_value,
+        answers.path,
+        row_number() over (partition by parts.session_id order by answers.path, answers.row_index)
+            as place
+    from {{ ref('int_answers__distinct') }} as answers
+    inner join {{ ref('int_sessions__parts') }} as parts on answers.trace_key = parts.session_key
+    where parts.path like 'phoenix/%/spans.jsonl' or parts.path like '%/phoenix/%/spans.jsonl'
 )
 
 select
@@ -26,7 +43,7 @@ select
     own.path
 from {{ ref('int_sessions__own_labels') }} as own
 left join {{ ref('int_sessions__reports') }} as reports on own.session_id = reports.report_id
-left join {{ ref('int_sessions__claims') }} as claims on own.session_id = claims.session_id
+left join claims on own.session_id = claims.session_id
 left join predicted_models
     on
         coalesce(reports.run_name, own.run_name) = predicted_models.run_name
@@ -44,7 +61,8 @@ select
     split_value,
     model as main_model,
     path
-from {{ ref('int_sessions__claims') }}
+from claims
+where place = 1
 union all
 select
     session_id,

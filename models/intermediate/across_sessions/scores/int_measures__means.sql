@@ -1,8 +1,6 @@
 -- Each run's mean on each score and measure, with the score's scale and direction. Those two are
 -- the same for all runs of a benchmark.
 
-{% set stated = 'nullif(array_position(settings.score_names, observed.name), 0)' %}
-
 with subjects as (
     select * from {{ ref('int_subjects__outcomes') }}
 ),
@@ -36,7 +34,8 @@ logged as (
         sessions.benchmark,
         case when verdicts.is_ruled then sessions.score_name else verdicts.score_name end as name,
         bool_or(not verdicts.is_ruled and verdicts.verdict is not null) as gives_verdicts,
-        bool_or(sessions.verdict_basis = 'reward') as is_reward
+        bool_or(sessions.verdict_basis = 'reward') as is_reward,
+        bool_or(verdicts.is_graded) as is_graded
     from {{ ref('int_sessions__verdicts') }} as verdicts
     inner join {{ ref('int_sessions__in_runs') }} as sessions
         on verdicts.session_id = sessions.session_id
@@ -50,12 +49,12 @@ evidence as (
         observed.run,
         observed.name,
         observed.is_measure,
+        sizes.benchmark,
         min(observed.lowest) over same_score as lowest,
         max(observed.highest) over same_score as highest,
-        {%- for column, type in [('better', 'string'), ('min', 'double'), ('max', 'double')] %}
-            cast(nullif({{ item_at('settings.score_' ~ column, stated) }}, '') as {{ type }})
-                as stated_{{ column }},
-        {%- endfor %}
+        stated.better as stated_better,
+        stated.scale_min as stated_min,
+        stated.scale_max as stated_max,
         case
             when observed.is_measure then null
             when rules.lowest is not null and rules.highest is null then 'higher'
@@ -63,11 +62,12 @@ evidence as (
             when rules.score is null and logged.gives_verdicts then 'higher'
         end as passing_side,
         rules.score is null and logged.is_reward as is_reward,
+        coalesce(logged.is_graded, false) as is_graded,
         sizes.subjects,
         sizes.unfinished - observed.unfinished as missing_unfinished
     from observed
     inner join sizes on observed.run = sizes.run
-    cross join {{ ref('stg_raw__settings') }} as settings
+    left join {{ ref('stg_raw__score_scales') }} as stated on observed.name = stated.name
     left join {{ ref('int_benchmarks__verdict_rules') }} as rules
         on sizes.benchmark = rules.benchmark and observed.name = rules.score
     left join logged on sizes.benchmark = logged.benchmark and observed.name = logged.name
@@ -110,6 +110,8 @@ scales as (
 
 select
     means.*,
+    scales.benchmark,
+    scales.is_graded,
     scales.subjects - means.n as missing,
     scales.missing_unfinished,
     coalesce(

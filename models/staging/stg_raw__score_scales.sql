@@ -1,0 +1,6 @@
+select
+    name,
+    better,
+    scale_min,
+    scale_max
+from {{ source('raw', 'score_scales') }}
