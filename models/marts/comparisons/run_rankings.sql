@@ -1,5 +1,6 @@
 with runs as (
-    select * from {{ ref('int_runs__leaders') }}
+    select * from {{ ref('int_runs__ranked') }}
+    where leader is not null
 ),
 
 by_score as (

@@ -59,7 +59,7 @@ marked as (
     from ranked
     cross join settings
     left join baselines on ranked.run = baselines.run
-    left join {{ ref('int_runs__leaders') }} as leaders
+    left join {{ ref('int_runs__ranked') }} as leaders
         on ranked.run = leaders.run and ranked.run = leaders.leader
 ),
 

@@ -1,200 +1,28 @@
--- Each run's headline figure and its place on its benchmark.
+-- Each run's place on its benchmark, and the leader of its ranking if it has a place and a rival.
+-- Of several runs in first place, the one with most attempts leads.
 
-with benchmarks as (
-    select
-        run,
-        min(benchmark) as benchmark,
-        count(distinct case when is_success is not null then coalesce(task, subject_id) end)
-            as judged_tasks
-    from {{ ref('int_subjects__outcomes') }}
-    group by run
-),
+{% set ranking = "partition by benchmark, basis = 'score', has_place" %}
 
-graded as (
-    select distinct
-        sessions.benchmark,
-        verdicts.score_name
-    from {{ ref('int_sessions__verdicts') }} as verdicts
-    inner join {{ ref('int_sessions__in_runs') }} as sessions
-        on verdicts.session_id = sessions.session_id
-    where verdicts.is_graded
-),
-
-candidates as (
-    select
-        benchmarks.benchmark,
-        means.name,
-        count(graded.score_name) > 0 as is_graded,
-        sum(means.n) as n
-    from {{ ref('int_measures__means') }} as means
-    inner join benchmarks on means.run = benchmarks.run
-    left join graded on benchmarks.benchmark = graded.benchmark and means.name = graded.score_name
-    where not means.is_measure
-    group by benchmarks.benchmark, means.name
-),
-
-ranked as (
+with placed as (
     select
         *,
-        row_number() over (
-            partition by benchmark
-            order by
-                is_graded desc, lower(name) = 'score' desc,
-                {{ has_match('lower(name)', 'overall|total|final|average|composite') }} desc,
-                {{ has_match('lower(name)', 'accuracy|correct') }} desc,
-                n desc, name asc
-        ) as preference
-    from candidates
-),
-
--- The score that stands for a run where it has no verdicts, or where those were cut from a graded
--- score that nobody set a bar for. Runs of one benchmark get the same.
-scores as (
-    select
-        benchmarks.run,
-        benchmarks.benchmark,
-        benchmarks.judged_tasks,
-        means.name,
-        means.better,
-        ranked.is_graded,
-        means.n,
-        means.tasks,
-        means.mean,
-        means.mean_low,
-        means.mean_high,
-        means.missing,
-        means.missing_unfinished
-    from benchmarks
-    left join ranked on benchmarks.benchmark = ranked.benchmark and ranked.preference = 1
-    left join {{ ref('int_measures__means') }} as means
-        on benchmarks.run = means.run and ranked.name = means.name
-),
-
-measures as (
-    select * from {{ ref('int_measures__means') }}
-    where is_measure
-),
-
-figures as (
-    select
-        run,
-        'answers' as basis,
-        correct as successes,
-        scored + tasks - tasks_scored as attempts,
-        accuracy_over_all_tasks as value,
-        accuracy_over_all_tasks_low as value_low,
-        accuracy_over_all_tasks_high as value_high,
-        coverage,
-        unfair_answers as unfair_attempts,
-        fair_accuracy as fair_value,
-        fair_accuracy_low as fair_value_low,
-        fair_accuracy_high as fair_value_high
-    from {{ ref('int_runs__accuracy') }}
-    union all
-    select
-        run,
-        'sessions' as basis,
-        successes,
-        sessions_counted as attempts,
-        success_rate_over_all_sessions as value,
-        success_rate_over_all_sessions_low as value_low,
-        success_rate_over_all_sessions_high as value_high,
-        least(coverage, task_coverage) as coverage,
-        unfair_sessions as unfair_attempts,
-        fair_success_rate as fair_value,
-        fair_success_rate_low as fair_value_low,
-        fair_success_rate_high as fair_value_high
-    from {{ ref('int_runs__success_rates') }}
-    -- Crashes count against a rate, but without any verdict there is none.
-    where sessions_scored > 0
-    union all
-    select
-        run,
-        'score' as basis,
-        cast(null as bigint) as successes,
-        n as attempts,
-        mean as value,
-        mean_low as value_low,
-        mean_high as value_high,
-        {{ ratio('n', 'n + missing') }} as coverage,
-        cast(null as bigint) as unfair_attempts,
-        cast(null as double) as fair_value,
-        cast(null as double) as fair_value_low,
-        cast(null as double) as fair_value_high
-    from scores
-),
-
-chosen as (
-    select
-        *,
-        row_number() over (partition by run order by basis = 'score', basis) as preference
-    from figures
-    where value is not null
-),
-
--- A mean that leaves out a run's crashes would flatter it, so such a run gets no place.
-entries as (
-    select
-        runs.run,
-        runs.project,
-        runs.model,
-        coalesce(scores.benchmark, runs.project) as benchmark,
-        chosen.basis,
-        case when chosen.basis = 'score' or scores.is_graded then scores.name end as score,
-        chosen.successes,
-        chosen.attempts,
-        chosen.value,
-        chosen.value_low,
-        chosen.value_high,
-        chosen.coverage,
-        chosen.unfair_attempts,
-        chosen.fair_value,
-        chosen.fair_value_low,
-        chosen.fair_value_high,
-        chosen.basis != 'score' or scores.missing_unfinished = 0 as has_place,
         case
-            when chosen.basis = 'score' then scores.tasks
-            when chosen.basis is not null then scores.judged_tasks
-        end as tasks_judged,
-        case
-            when chosen.basis = 'score' then scores.better
-            when chosen.basis is not null then 'higher'
-        end as better,
-        tokens.mean as mean_tokens,
-        case when costs.n >= coalesce(tokens.n, 0) then costs.mean end as mean_cost_usd
-    from {{ ref('int_runs') }} as runs
-    left join chosen on runs.run = chosen.run and chosen.preference = 1
-    left join scores on runs.run = scores.run
-    left join measures as tokens on runs.run = tokens.run and tokens.name = 'total_tokens'
-    left join measures as costs on runs.run = costs.run and costs.name = 'cost_usd'
+            when has_place
+                then rank() over (
+                    {{ ranking }}
+                    order by round(case when better = 'lower' then -value else value end, 12) desc
+                )
+        end as place,
+        count(*) over ({{ ranking }}) as ranked_runs
+    from {{ ref('int_runs__headlines') }}
 )
 
 select
-    run,
-    project,
-    model,
-    benchmark,
+    *,
     case
-        when has_place
-            then rank() over (
-                partition by benchmark, basis = 'score', has_place
-                order by round(case when better = 'lower' then -value else value end, 12) desc
+        when has_place and ranked_runs > 1
+            then first_value(run) over (
+                {{ ranking }} order by place asc nulls last, attempts desc nulls last, run asc
             )
-    end as place,
-    basis,
-    score,
-    successes,
-    attempts,
-    value,
-    value_low,
-    value_high,
-    coverage,
-    mean_tokens,
-    mean_cost_usd,
-    unfair_attempts,
-    fair_value,
-    fair_value_low,
-    fair_value_high,
-    tasks_judged,
-    better
-from entries
+    end as leader
+from placed
