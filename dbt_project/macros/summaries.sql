@@ -15,8 +15,19 @@
 {%- endmacro %}
 
 
-{# `answers` has counted answers and `tasks` each run's tasks; both have the column `group`. #}
-{% macro accuracy_by(group, answers, tasks) -%}
+{# `value` gives a task's `group`, or several of them, from the columns of int_runs__tasks. #}
+{% macro accuracy_by(group, value) -%}
+    with tasks as (
+        select run, task_id, {{ value }} as {{ group }} from {{ ref('int_runs__tasks') }}
+    ),
+
+    answers as (
+        select answers.run, answers.task_id, answers.exact_match, answers.is_correct, tasks.{{ group }}
+        from {{ ref('fct_answers') }} as answers
+        inner join tasks on answers.run = tasks.run and answers.task_id = tasks.task_id
+        where answers.is_counted
+    )
+
     select
         runs.run,
         runs.project,
@@ -32,7 +43,7 @@
         intervals.accuracy_low,
         intervals.accuracy_high
     from (
-        select run, {{ group }}, count(*) as tasks from {{ tasks }} group by run, {{ group }}
+        select run, {{ group }}, count(*) as tasks from tasks group by run, {{ group }}
     ) as totals
     inner join {{ ref('dim_runs') }} as runs on totals.run = runs.run
     left join (
@@ -43,11 +54,11 @@
             count(distinct task_id) filter (where is_correct is not null) as tasks_scored,
             count(*) filter (where exact_match) as exact_matches,
             count(*) filter (where is_correct) as correct
-        from {{ answers }}
+        from answers
         group by run, {{ group }}
     ) as counts on totals.run = counts.run and totals.{{ group }} = counts.{{ group }}
     left join (
-        {{ tracemart.rates(answers, ['run', group], 'task_id', {'accuracy': 'is_correct'}) }}
+        {{ tracemart.rates('answers', ['run', group], 'task_id', {'accuracy': 'is_correct'}) }}
     ) as intervals on totals.run = intervals.run and totals.{{ group }} = intervals.{{ group }}
 {%- endmacro %}
 

@@ -1,6 +1,5 @@
 select
     session_id,
-    path,
     flag,
     evidence
 from {{ source('raw', 'evidence') }}

@@ -34,20 +34,15 @@ endings as (
         sessions.session_id,
         roots.roots is not null as has_root,
         coalesce(roots.has_ended and not roots.is_error, false) as has_sound_end,
-        coalesce(
-            sessions.stated_end_detail,
-            case
-                when roots.is_error and (roots.roots = 1 or sessions.is_conversation)
-                    then nullif(roots.error_type, '')
-            end
-        ) as end_detail,
-        coalesce(
-            sessions.stated_end_error,
-            case
-                when roots.is_error and (roots.roots = 1 or sessions.is_conversation)
-                    then nullif(roots.error_message, '')
-            end
-        ) as end_error,
+        {%- for column, of_root in [('end_detail', 'error_type'), ('end_error', 'error_message')] %}
+            coalesce(
+                sessions.stated_{{ column }},
+                case
+                    when roots.is_error and (roots.roots = 1 or sessions.is_conversation)
+                        then nullif(roots.{{ of_root }}, '')
+                end
+            ) as {{ column }},
+        {%- endfor %}
         case
             when sessions.stated_end_reason is not null then sessions.stated_end_reason
             when roots.roots > 1 and not sessions.is_conversation then null

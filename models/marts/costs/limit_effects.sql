@@ -1,31 +1,24 @@
+{% set measures = ['llm_calls', 'cost_usd'] %}
+
 with usage as (
-    select
-        run,
-        project,
-        model,
-        session_id,
-        counted_success,
-        cost_usd,
-        'llm_calls' as measure,
-        cast(llm_calls as double) as used
-    from {{ ref('fct_sessions') }}
-    where llm_calls is not null
-    union all
-    select
-        run,
-        project,
-        model,
-        session_id,
-        counted_success,
-        cost_usd,
-        'cost_usd' as measure,
-        cost_usd as used
-    from {{ ref('fct_sessions') }}
-    where cost_usd is not null
+    {%- for measure in measures %}
+        select
+            run,
+            project,
+            model,
+            session_id,
+            counted_success,
+            cost_usd,
+            '{{ measure }}' as measure,
+            cast({{ measure }} as double) as used
+        from {{ ref('fct_sessions') }}
+        where {{ measure }} is not null
+        {{ 'union all' if not loop.last }}
+    {%- endfor %}
 ),
 
 caps as (
-    {%- for measure in ['llm_calls', 'cost_usd'] %}
+    {%- for measure in measures %}
         select
             '{{ measure }}' as measure,
             {{ each(as_numbers(text_array(caps_on(measure)))) }} as cap

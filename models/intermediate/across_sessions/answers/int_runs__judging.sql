@@ -62,7 +62,6 @@ runs as (
 
 select
     run,
-    has_truth,
     has_verdicts,
     is_answer_known,
     is_prose,

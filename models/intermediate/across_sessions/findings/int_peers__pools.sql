@@ -3,7 +3,6 @@
 with sessions as (
     select
         rules.session_id,
-        rules.has_task,
         -- A file whose task ids are known to be wrong says nothing about another file's tasks.
         rules.peer_group || case when logged.has_doubtful_task then sessions.run else '' end
             as pool,

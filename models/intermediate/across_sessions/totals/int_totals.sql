@@ -86,10 +86,15 @@ of_answers as (
     group by answers.run
 ),
 
+-- Where several of these have the same total, the first holds.
 totals as (
-    {% for relation in ['of_files', 'of_sessions', ref('int_totals__tables'), 'of_answers'] %}
+    {% for scope, relation in [
+        ('file', 'of_files'), ('sessions', 'of_sessions'), ('table', ref('int_totals__tables')),
+        ('answers', 'of_answers')
+    ] %}
         select
             *,
+            '{{ scope }}' as scope,
             {{ loop.index }} as preference
         from {{ relation }}
         {% if not loop.last %}union all{% endif %}
@@ -113,16 +118,17 @@ select
     cast(computed as double) as computed,
     agrees,
     case
-        when not agrees and preference = 4
+        when coalesce(agrees, true) then null
+        when scope = 'answers'
             then concat(
                 'Its rows are judged by another rule, or against another truth. To go by them, ',
                 'name their column under keys.verdict in tracemart.yml.'
             )
-        when not agrees and measure in ('correct', 'accuracy')
+        when measure in ('correct', 'accuracy')
             then 'The file may score answers by another rule, or against another truth.'
-        when not agrees and preference = 2 and measure = 'total_tokens' and computed > stated
+        when scope = 'sessions' and measure = 'total_tokens' and computed > stated
             then 'Some libraries leave calls or reasoning out of the total for a session.'
-        when not agrees then reason
+        else reason
     end as reason
 from judged
 where preference = first_preference
