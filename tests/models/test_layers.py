@@ -13,6 +13,20 @@ MODELS = {
     for layer in LAYERS
     for file in (REPOSITORY / "models" / layer).rglob("*.sql")
 }
+MACROS = {
+    name: body
+    for file in (REPOSITORY / "dbt_project" / "macros").glob("*.sql")
+    for name, body in re.findall(r"macro (\w+)\((.*?)endmacro", file.read_text("utf-8"), re.DOTALL)
+}
+
+
+def with_macros(sql):
+    """The SQL, and that of the macros which it calls, since those may read models too."""
+    called = set()
+    while new := MACROS.keys() & set(re.findall(r"(\w+)\(", sql)) - called:
+        called |= new
+        sql += "".join(MACROS[name] for name in new)
+    return sql
 
 
 def test_every_model_stands_in_a_layer():
@@ -22,7 +36,9 @@ def test_every_model_stands_in_a_layer():
 @pytest.mark.parametrize("name", MODELS)
 def test_a_model_reads_only_what_its_layer_may(name):
     layer, sql = MODELS[name]
-    parents = re.findall(r"ref\('(\w+)'\)", sql) + re.findall(r"'(int_\w+__status)'", sql)
+    whole = with_macros(sql)
+    parents = re.findall(r"ref\('(\w+)'\)", whole) + re.findall(r"'(int_\w+__status)'", whole)
+    assert parents or layer == "staging"
     assert ("source(" in sql) == (layer == "staging")
     assert [p for p in parents if LAYERS.index(MODELS[p][0]) > LAYERS.index(layer)] == []
     marts = [parent for parent in parents if MODELS[parent][0] == "marts"]
