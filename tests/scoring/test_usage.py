@@ -26,9 +26,11 @@ CALLS = st.lists(
 
 
 def span(position, kind, starts, ends, *, below=0, tokens=None, cost=None, name="chat", id=None):
-    counts = (tokens and tokens - 1, tokens and 1, tokens, None, None, None)
-    place = (position, position + below)
-    return ReportedUsage(*place, kind, name, starts, ends, False, id, None, "m", *counts, cost)
+    facts = dict.fromkeys(ReportedUsage._fields) | {"is_error": False, "llm_model": "m", "depth": 0}
+    facts |= {"position": position, "last_position": position + below, "kind": kind, "name": name}
+    facts |= {"starts": starts, "ends": ends, "response_id": id, "cost_usd": cost, "tokens": tokens}
+    facts |= {"input_tokens": tokens and tokens - 1, "output_tokens": tokens and 1}
+    return ReportedUsage(**facts)
 
 
 def spans_of(number, call, positions):

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -34,9 +34,9 @@ class ReportedUsage(NamedTuple):
     cache_write_tokens: int | None
     reasoning_tokens: int | None
     cost_usd: float | None
-    long_cache_write_tokens: int | None = None
-    service_tier: str | None = None
-    depth: int = 0
+    long_cache_write_tokens: int | None
+    service_tier: str | None
+    depth: int
 
 
 @dataclass(slots=True)
@@ -76,6 +76,14 @@ class CountedUsage:
             setattr(self, name, None)
 
 
+_REPORTED = [field.name for field in fields(CountedUsage) if field.name in ReportedUsage._fields]
+
+
+def _as_reported(span: ReportedUsage) -> CountedUsage:
+    usage = {name: getattr(span, name) for name in _REPORTED}
+    return CountedUsage(**usage, is_call=span.kind == "LLM")
+
+
 def count_usage(reported: Iterable[ReportedUsage]) -> list[CountedUsage]:
     """Count the usage of a session's LLM, TOOL and AGENT spans, and any with usage or errors."""
     spans = sorted(reported)
@@ -90,10 +98,7 @@ def count_usage(reported: Iterable[ReportedUsage]) -> list[CountedUsage]:
 class _Tree:
     def __init__(self, spans: list[ReportedUsage]) -> None:
         self.spans = spans
-        self.counted = [
-            CountedUsage(span.position, span.is_error, *span[9:19], is_call=span.kind == "LLM")
-            for span in spans
-        ]
+        self.counted = list(map(_as_reported, spans))
         positions = [span.position for span in spans]
         self._ends = [bisect_right(positions, span.last_position) for span in spans]
         # The LLM calls that an LLM span wraps, with no tool or agent in between.
