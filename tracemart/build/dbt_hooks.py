@@ -22,10 +22,10 @@ from .erasure import ingest_and_mark_deletions, may_hold_deleted_rows
 from .fingerprints import build_fingerprint, inputs_part
 from .incremental_publishing import completed_builds
 from .ingestion import find_inputs, ingest, list_inputs
+from .old_warehouse import published_relations
 from .permissions import bits_to_withhold, withhold_from_outputs
 from .publishing import replace_warehouse
 from .selection import PASSED, Selection, listed
-from .user_data_backup import published_relations
 from .working_file import mark_outdated
 
 _SEEDS = DBT_PROJECT / "dbt_project" / "seeds"

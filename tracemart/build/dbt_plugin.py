@@ -31,8 +31,8 @@ from .dbt_hooks import DbtRun, Invocation
 from .dbt_process import PREPARED_BUILD, restart_dbt
 from .erasure import erase_deleted_rows, may_hold_deleted_rows
 from .mart_views import USE_WORKING_FILE, link_views
+from .old_warehouse import check_format
 from .udfs.registry import functions, register_functions
-from .user_data_backup import check_format
 from .working_file import (
     describe_write_failure,
     engine_config,

@@ -21,10 +21,10 @@ from .dbt_process import BuildFailed, run_dbt
 from .erasure import erase_deleted_rows, ingest_and_mark_deletions, may_hold_deleted_rows
 from .fingerprints import build_fingerprint, is_up_to_date, mark_up_to_date
 from .ingestion import find_inputs, ingest
+from .old_warehouse import check_format
 from .permissions import bits_to_withhold, withhold_from_outputs
 from .plan import PlanFailed, load_plan, run_plan, steps_for
 from .publishing import publish
-from .user_data_backup import check_format
 from .working_file import (
     describe_write_failure,
     lock_workspace,

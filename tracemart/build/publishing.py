@@ -20,9 +20,9 @@ from .database_files import move_beside_warehouse, remove_database, wal_of
 from .fingerprints import inputs_part
 from .history import append_new_entries
 from .incremental_publishing import can_update_warehouse, record_build, replace_changed_sessions
+from .old_warehouse import back_up_user_data
 from .row_groups import attach, most_rows
 from .scheduling import run_side_by_side
-from .user_data_backup import preserve_user_data
 
 _ROW_HASHES = "int_sessions__row_hashes"
 
@@ -130,7 +130,7 @@ def replace_warehouse(
     finally:
         connection.cursor().execute("detach draft")
     draft = move_beside_warehouse(draft, workspace)
-    warnings = preserve_user_data(workspace, {node.plain_name for node in published})
+    warnings = back_up_user_data(workspace, {node.plain_name for node in published})
     if any(node.name == "run_history" for node in published):
         append_new_entries(connection, workspace.history_file, workspace.private_folder)
     # The old file's log would be replayed onto the new one, and make it unopenable.

@@ -28,7 +28,7 @@ _SETTING = re.compile(
 _MODEL = re.compile(r"(?:.*/)?(.*?)(?:-0|-latest|[-@](\d{4}-?\d\d-?\d\d))?", re.DOTALL)
 
 
-def by_name(names: Iterable[str], labelled: Container[str]) -> dict[str, set[str]]:
+def group_by_stem(names: Iterable[str], labelled: Container[str]) -> dict[str, set[str]]:
     """Group the names by their stem, which is what they have apart from the marks of a repeat.
 
     A bare number at the end may be a model's or a setting's. So it is a mark only in the `labelled`

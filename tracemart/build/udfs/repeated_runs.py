@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from tracemart.ingest import PLACEHOLDER, pool_name, wildcard_texts
 
-from .repeat_marks import MARK, by_name, have_one_model
+from .repeat_marks import MARK, group_by_stem, have_one_model
 
 # A problem's message is cut short at 600 characters.
 _LONGEST_RULES = 400
@@ -66,7 +66,7 @@ def suggest_pools(given: Iterator[RunFacts]) -> list[Suggestion]:
     runs = sorted(given, key=lambda run: run.run)
     free = {run.run: run for run in runs if run.first_tasks and not run.is_pooled}
     labelled = {run.run for run in runs if run.stated_model or "agent" in run.attributes}
-    stems = by_name(free, labelled)
+    stems = group_by_stem(free, labelled)
     groups = {
         frozenset(run.run for run in group): stem
         for stem, names in stems.items()

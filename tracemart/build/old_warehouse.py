@@ -1,4 +1,4 @@
-"""Back up what the user stored in the published warehouse, before a build replaces the file."""
+"""Read the warehouse that a build is about to replace, and back up what the user stored in it."""
 
 import shutil
 from collections.abc import Collection, Iterator
@@ -54,7 +54,7 @@ def published_relations(workspace: Workspace) -> set[str]:
         return set()
 
 
-def preserve_user_data(workspace: Workspace, published_next: Collection[str]) -> list[str]:
+def back_up_user_data(workspace: Workspace, published_next: Collection[str]) -> list[str]:
     """Copy what no later build could make again to a `.kept-` file, and return the warnings."""
     if not workspace.warehouse.exists():
         return []
