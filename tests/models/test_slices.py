@@ -120,7 +120,9 @@ def test_a_value_that_follows_each_runs_verdicts_makes_no_slices(tmp_path):
         return answer(task, light=light) | {"model_answer": "red" if is_solved else "blue"}
 
     runs = {f"{name}.jsonl": [row(t, t < n) for t in TASKS] for name, n in (("a", 4), ("b", 8))}
-    assert build(write(tmp_path, runs)).rows("from slice_rates") == []
+    built = build(write(tmp_path, runs))
+    assert built.tuples("select correct from answer_accuracy order by run") == [(4,), (8,)]
+    assert built.rows("from slice_rates") == []
 
 
 def test_what_add_columns_wrote_makes_no_slices_in_any_format(tmp_path):
