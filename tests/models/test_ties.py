@@ -3,6 +3,8 @@
 import pytest
 
 from tests.cases.counting_cases import run_of
+from tests.cases.scale_cases import scored
+from tests.cases.score_cases import chat
 from tests.cli.invoking import run
 from tests.streamlit_app.screens import Screen
 from tests.workspaces import build, write
@@ -89,3 +91,15 @@ def test_the_dashboard_marks_them(ranked):
     assert screen.column("answer_accuracy", "Lead")[:4] == ["leads", "tied", "", ""]
     assert screen.column("success_rates", "Lead") == ["leads", "leads", "", ""]
     assert screen.column("score_summaries", "Lead")[:5] == ["leads", "tied", "", "", ""]
+
+
+def test_a_measure_does_not_stand_in_for_a_score_of_its_name(tmp_path):
+    files = {
+        "desk/judged.jsonl": scored("tool_calls", [0.25, 0.75]),
+        "desk/unjudged.jsonl": [chat("t0"), chat("t1")],
+    }
+    query = "select run, place, score, value from run_rankings order by run"
+    assert build(write(tmp_path, files)).tuples(query) == [
+        ("desk/judged", 1, "tool_calls", 0.5),
+        ("desk/unjudged", None, None, None),
+    ]

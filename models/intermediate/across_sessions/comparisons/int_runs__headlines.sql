@@ -10,8 +10,10 @@ with benchmarks as (
     group by run
 ),
 
+-- A source's score may have the name of one of our measures, such as f1.
 means as (
     select * from {{ ref('int_measures__means') }}
+    where not is_measure
 ),
 
 candidates as (
@@ -28,7 +30,6 @@ candidates as (
                 sum(n) desc, name asc
         ) as preference
     from means
-    where not is_measure
     group by benchmark, name, is_graded
 ),
 
@@ -56,7 +57,7 @@ scores as (
 ),
 
 measures as (
-    select * from means
+    select * from {{ ref('int_measures__means') }}
     where is_measure
 ),
 
