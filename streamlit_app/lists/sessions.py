@@ -6,7 +6,7 @@ import streamlit as st
 
 from tracemart.formatting import amount, dollars, duration, one_line, plural
 from tracemart.formatting.findings import describe_finding
-from tracemart.warehouse.failures import HEADING
+from tracemart.warehouse.failures import FAILURE_GROUP
 from tracemart.warehouse.reader import Row
 
 from .. import columns, selection
@@ -46,7 +46,7 @@ _ORDERS = {
     "name": ("Name", "run, length(session), session"),
 }
 _FINDING = equal("cause", "tool", "argument", "rank") | {
-    "mainly": f"rank = 1 and $mainly = if({HEADING} = 'wrong', 'unexplained', {HEADING})"
+    "mainly": f"rank = 1 and $mainly = coalesce(nullif({FAILURE_GROUP}, 'wrong'), 'unexplained')"
 }
 _LIMITED = ("llm_calls", "cost_usd")
 _UNFAIR = ("agent_never_ran", "grader_never_ran", "infrastructure")

@@ -103,7 +103,6 @@ def _show_comparison(marts: Marts, pair: RunPair, chosen: Breakdown) -> Row:
         score = None if is_of_verdicts(main) else main["name"]
         attribute, rows = pair.slices(chosen.attribute, score)
         name = f"Mean {score} by {attribute}" if score else f"By {attribute}"
-        rows = [row | {"better": main.get("better")} for row in rows]
         differences_table(name, attribute, rows).show(marts, "slices")
     if pair.scores:
         differences_table("Scores and measures", "Score", pair.scores).show(marts)

@@ -27,7 +27,7 @@ def why(run: str, directory: Path, layout: str, warehouse_dir: Path | None) -> N
     Any part of a run's name will do, if it fits only that run.
     """
     from tracemart.reports.why import describe_failures, summary
-    from tracemart.warehouse.failures import failure_facts
+    from tracemart.warehouse.failure_facts import failure_facts
     from tracemart.warehouse.lookup import find_run
     from tracemart.warehouse.reader import Warehouse
 

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from .findings import HOW_THEY_MISSED, WHAT_THEY_DID
+from .findings import CAUSE_PHRASES
 from .sentences import Mention, Text, fill, joined
 
 Row = Mapping[str, Any]
 Subjects = Literal["sessions", "answers"]
 
 # These say that something failed, and not why.
-NO_CAUSES = ("unexplained", "wrong")
+_NO_CAUSES = ("unexplained", "wrong")
 _MAIN_CAUSES = 2
 
 
@@ -45,12 +45,11 @@ def main_causes(groups: Sequence[Row], kind: Subjects, runs: Sequence[str]) -> T
         key = "mainly" if kind == "sessions" else "reason"
         return failed._replace(words=f"{count:,}", filters={**failed.filters, key: cause})
 
-    causes = sorted(counts.keys() - NO_CAUSES, key=lambda cause: (-counts[cause], cause))
-    words = HOW_THEY_MISSED | WHAT_THEY_DID
+    causes = sorted(counts.keys() - _NO_CAUSES, key=lambda cause: (-counts[cause], cause))
     told = joined(
-        ([mention(counts[c], c), f" {words[c]}"] for c in causes[:_MAIN_CAUSES]), ", and "
+        ([mention(counts[c], c), f" {CAUSE_PHRASES[c]}"] for c in causes[:_MAIN_CAUSES]), ", and "
     )
-    untold = sum(counts[cause] for cause in NO_CAUSES)
+    untold = sum(counts[cause] for cause in _NO_CAUSES)
     rest = mention(untold, "unexplained" if kind == "sessions" else "wrong")
     return joined(
         [

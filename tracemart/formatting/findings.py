@@ -11,8 +11,8 @@ from .text import one_line, plural
 _LONGEST_VALUE, _LONGEST_LIST = 120, 300
 _EXCEPTION = re.compile(r"\b\w*(?:Error|Exception|error): ")
 _ONLY_TAGS = re.compile(r"(?:</?\w+>)+")
-# Each follows a number of sessions or answers.
-WHAT_THEY_DID = {
+# By a finding's cause or a miss reason. Each follows a number of sessions or answers.
+CAUSE_PHRASES = {
     "handover": "handed over to a human with a required action undone",
     "missing_action": "left out a required action",
     "wrong_argument": "passed a wrong argument",
@@ -37,10 +37,7 @@ WHAT_THEY_DID = {
     "unrecovered_error": "never recovered from an error",
     "too_few_reports": "wrote too few reports",
     "unexplained": "unexplained, with no finding",
-}
-HOW_THEY_MISSED = {
     "no_answer": "gave no answer",
-    "gave_up": "gave up",
     "wrapped_in_prose": "had the truth among other words",
     "list_order": "had the right items in another order",
     "units_or_format": "had the number in other units or another format",
@@ -83,7 +80,7 @@ def describe_finding(finding: Mapping[str, Any]) -> str:
             evidence = quotable(finding["actual"] or "", _LONGEST_LIST).removesuffix(".")
             return f"its infrastructure failed{_prefixed(': ', evidence)}"
         case "agent_never_ran" | "grader_never_ran" | "ungraded" if actual is None:
-            return f"it {WHAT_THEY_DID[finding['cause']]}"
+            return f"it {CAUSE_PHRASES[finding['cause']]}"
         case "agent_never_ran" | "grader_never_ran" | "ungraded":
             evidence = quotable(finding["actual"], _LONGEST_LIST).removesuffix(".")
             return evidence[:1].lower() + evidence[1:]

@@ -1,9 +1,12 @@
 """Find runs, sessions, scores and attributes by the names that people type."""
 
 import difflib
+import json
 import unicodedata
 
 from tracemart.errors import TracemartError
+from tracemart.formatting import plural
+from tracemart.settings.schema import MOST_SLICES, ComparisonRules
 
 from .reader import Connection, Row, fetch_rows, sample_note
 
@@ -35,6 +38,18 @@ SESSION_MARTS = {
     "fct_spans": "position",
     "fct_messages": "message_index, part",
 }
+_SLICED_ATTRIBUTES = """
+    select attribute from fct_slices where run in (?, ?)
+    group by attribute having count(distinct run) = 2
+"""
+_SHARED_ATTRIBUTE = """
+    select name, max(size) as size
+    from (
+        select name, run, count(distinct value) as size from fct_attributes
+        where run in (?, ?) and lower(name) = lower(?) group by all
+    )
+    group by name having count(*) = 2 order by name
+"""
 
 
 class SeveralSessions(TracemartError):
@@ -126,6 +141,29 @@ def find_name(text: str, known: list[str], kind: str) -> str:
     nearest = difflib.get_close_matches(text, known, n=_SHOWN, cutoff=0)
     others = f"They share:{_listed(nearest)}" if nearest else "They share none."
     raise TracemartError(f"The two runs have no {kind} '{text}' in common. {others}")
+
+
+def find_attribute(connection: Connection, text: str, run_a: str, run_b: str) -> str:
+    """Return the attribute that a text means, among those that both runs are sliced by."""
+    known = [name for (name,) in connection.execute(_SLICED_ATTRIBUTES, [run_a, run_b]).fetchall()]
+    try:
+        return find_name(text, known, "sliced attribute")
+    except TracemartError as error:
+        if unsliced := connection.execute(_SHARED_ATTRIBUTE, [run_a, run_b, text]).fetchall():
+            raise TracemartError(f"{error}\n{_how_to_slice(*unsliced[0])}") from None
+        raise
+
+
+def _how_to_slice(attribute: str, size: int) -> str:
+    if size > MOST_SLICES:
+        return f"It has {size:,} values, which is too many to slice by."
+    setting = f"slices: [{json.dumps(attribute, ensure_ascii=False)}]"
+    if size > ComparisonRules.most_slices:
+        setting += f", most_slices: {size}"
+    return (
+        f"To slice by its {plural(size, 'value')}, add this to tracemart.yml and build again: "
+        f"comparisons: {{{setting}}}"
+    )
 
 
 def _listed(names: list[str]) -> str:

@@ -3,7 +3,6 @@
 Every pair of runs by every slice and tool would be millions of rows, nearly all of them unread.
 """
 
-from collections.abc import Mapping
 from functools import cache
 from types import SimpleNamespace
 from typing import get_type_hints
@@ -13,18 +12,14 @@ import duckdb
 from tracemart.scoring.statistics import SQL_FUNCTIONS
 from tracemart.settings.workspace import DBT_PROJECT
 
-from .reader import Connection, Row, fetch_rows
+from .reader import Connection, Row, fetch_row, fetch_rows
 
 _SQL_TYPES = {int: duckdb.sqltype("bigint"), float: duckdb.sqltype("double")}
 _SCALES = "(select distinct run, name, scale_min, scale_max from given)"
 
 
 def compare_values(
-    connection: Connection,
-    values: str,
-    parameters: Mapping[str, object],
-    *,
-    by_task: bool,
+    connection: Connection, values: str, parameters: Row, *, by_task: bool
 ) -> list[Row]:
     """Test run $a against run $b for each `name`, with Holm's correction over the names.
 
@@ -56,12 +51,10 @@ def compare_values(
         from ({macros.holm("tests", "run_a")}) as corrected
         order by name
     """
-    return fetch_rows(connection, query, dict(parameters))
+    return fetch_rows(connection, query, parameters)
 
 
-def pair_caveat(
-    connection: Connection, outcomes: str, parameters: Mapping[str, object]
-) -> str | None:
+def pair_caveat(connection: Connection, outcomes: str, parameters: Row) -> str | None:
     """Return the caveat on pairing run $a with run $b by the rows of the query `outcomes`.
 
     Those have the columns of comparison_inputs, and all have one basis and one dataset.
@@ -74,7 +67,8 @@ def pair_caveat(
         pair_tasks as ({macros.pair_tasks("pairs", "outcomes")})
         from ({macros.pair_caveats("pair_tasks", "outcomes")})
     """
-    return next((row["caveat"] for row in fetch_rows(connection, query, dict(parameters))), None)
+    row = fetch_row(connection, query, parameters)
+    return row["caveat"] if row else None
 
 
 def missing_scores_caveats(connection: Connection, run_a: str, run_b: str) -> dict[str, str | None]:

@@ -161,6 +161,13 @@ def fetch_rows(
     return rows_of(connection.execute(query, parameters))
 
 
+def fetch_row(
+    connection: Connection, query: str, parameters: Sequence[object] | Row = ()
+) -> Row | None:
+    """Return the query's first row, or None if it has none."""
+    return next(iter(fetch_rows(connection, query, parameters)), None)
+
+
 def rows_of(result: Connection) -> list[Row]:
     names = header_of(result)
     return [dict(zip(names, values, strict=True)) for values in result.fetchall()]

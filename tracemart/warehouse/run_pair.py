@@ -1,16 +1,13 @@
 """Compare two runs: by the marts where they hold the comparison, and otherwise on request."""
 
-import json
 from functools import cached_property
 from typing import NamedTuple
 
 from tracemart.errors import TracemartError
-from tracemart.formatting import plural
-from tracemart.settings.schema import MOST_SLICES, ComparisonRules
 
 from . import on_demand
-from .lookup import find_name
-from .reader import Connection, Row, fetch_rows, sampled_marts
+from .lookup import find_attribute, find_name
+from .reader import Connection, Row, fetch_row, fetch_rows, sampled_marts
 
 # Each run's verdicts by task. As in int_pairs, they are those of the first basis and dataset that
 # both runs have. Runs that share none go by their own first basis, and are paired by task id.
@@ -26,6 +23,7 @@ _OUTCOMES = """
     from (from own qualify basis = min(basis) over (partition by run))
     where not exists (from shared)
 """
+# A row for each trial. Sessions that have no task are numbered instead.
 _VERDICTS = f"""
     select run, task_id, unnest(range(trials)) < successes as is_success, null as number
     from ({_OUTCOMES})
@@ -91,15 +89,7 @@ _RUNS = """
     from dim_runs as runs left join run_rankings using (run)
     where run in ($a, $b) order by run = $b
 """
-_SHARED_ATTRIBUTE = """
-    select name, max(size) as size
-    from (
-        select name, run, count(distinct value) as size from fct_attributes
-        where run in ($a, $b) and lower(name) = lower($name) group by all
-    )
-    group by name having count(*) = 2 order by name
-"""
-_WORDS = {"higher": "better", "lower": "worse"}
+_RATE_VERDICTS = {"higher": "better", "lower": "worse"}
 
 
 class _Pairing(NamedTuple):
@@ -167,7 +157,9 @@ class RunPair:
 
     def headline(self, score: str | None = None) -> Row | None:
         """Return the comparison to show first: of this score, the main score, or the verdicts."""
-        return self.main_score or self.verdicts if score is None else self.score(score)
+        if score is not None:
+            return self.score(score)
+        return self.main_score or self.verdicts
 
     def tools(self) -> list[Row]:
         """Compare, for each tool, how often a session calls it."""
@@ -182,15 +174,7 @@ class RunPair:
             raise TracemartError(
                 "Only some of the sessions are here. Query slice_rates, or widen spark.detail."
             )
-        query = """
-            select attribute from fct_slices where run in ($a, $b)
-            group by attribute having count(distinct run) = 2
-        """
-        known = [row["attribute"] for row in self._rows(query)]
-        try:
-            attribute = find_name(attribute, known, "sliced attribute")
-        except TracemartError as error:
-            raise TracemartError(f"{error}{self._how_to_slice(attribute)}") from None
+        attribute = find_attribute(self.connection, attribute, self.run_a, self.run_b)
         values = f"""
             select
                 slices.run, slices.value as name, slices.benchmark, slices.task_id, subject_id,
@@ -205,8 +189,7 @@ class RunPair:
         rows = self._compare(values, attribute=attribute, score=score)
         if score is None:
             return attribute, list(map(_with_rates, rows))
-        better = next((row["better"] for row in self.scores if row["name"] == score), None)
-        return attribute, [row | {"better": better} for row in rows]
+        return attribute, [row | {"better": self.score(score)["better"]} for row in rows]
 
     def not_comparable(self) -> TracemartError:
         a, b = (run["dataset"] or "none" for run in self._runs)
@@ -220,21 +203,6 @@ class RunPair:
             )
         return TracemartError(f"'{self.run_a}' and '{self.run_b}' were not compared: {cause}")
 
-    def _how_to_slice(self, attribute: str) -> str:
-        """Return a line with the setting that would make slices of it, if both runs have it."""
-        parameters = {"a": self.run_a, "b": self.run_b, "name": attribute}
-        for row in fetch_rows(self.connection, _SHARED_ATTRIBUTE, parameters):
-            setting = f"slices: [{json.dumps(row['name'], ensure_ascii=False)}]"
-            if row["size"] > MOST_SLICES:
-                return f"\nIt has {row['size']:,} values, which is too many to slice by."
-            if row["size"] > ComparisonRules.most_slices:
-                setting += f", most_slices: {row['size']}"
-            return (
-                f"\nTo slice by its {plural(row['size'], 'value')}, add this to tracemart.yml and "
-                f"build again: comparisons: {{{setting}}}"
-            )
-        return ""
-
     def _compare_verdicts(self, verdicts: str) -> Row | None:
         values = f"""
             select
@@ -247,7 +215,7 @@ class RunPair:
             bases = self._rows(f"select basis from ({_OUTCOMES}) where run = $a limit 1")
             return _with_rates(row) | {
                 "basis": bases[0]["basis"] if bases else "sessions",
-                "verdict": _WORDS.get(row["verdict"], row["verdict"]),
+                "verdict": _RATE_VERDICTS.get(row["verdict"], row["verdict"]),
                 "p_value_holm": None,
                 "caveat": self.caveat,
             }
@@ -275,6 +243,7 @@ class RunPair:
         a, b = self._runs
         if a["benchmark"] == b["benchmark"] or tasks["share_a_dataset"]:
             return _Pairing(tasks["fewest"] > 0)
+        # Across benchmarks, most ids must be shared. A dataset's questions must be the same too.
         have_same_ids = tasks["shared"] * 2 > tasks["fewest"] and tasks["are_alike"] is not False
         has_dataset = any(run["benchmark"] != run["project"] for run in (a, b))
         if has_dataset and not (have_same_ids and tasks["are_alike"]):
@@ -285,7 +254,8 @@ class RunPair:
 
     @cached_property
     def _stored_verdicts(self) -> Row | None:
-        return next(iter(self._rows("from run_comparisons where run_a = $a and run_b = $b")), None)
+        query = "from run_comparisons where run_a = ? and run_b = ?"
+        return fetch_row(self.connection, query, [self.run_a, self.run_b])
 
     @cached_property
     def _runs(self) -> list[Row]:
