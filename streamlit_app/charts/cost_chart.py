@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from tracemart.formatting import dollars, interval, number, percent, plural
+from tracemart.formatting import dollars, number, percent, plural
 from tracemart.formatting.best_for_cost import describe_best_for_cost
+from tracemart.formatting.numbers import rate_with_interval
 from tracemart.warehouse.reader import Row
 
 from .. import columns
@@ -67,7 +68,7 @@ def show_success_against_cost(marts: Marts, runs: list[str]) -> None:
 
 
 def _point(marts: Marts, row: Row, column: str) -> Row:
-    result = f"{percent(row['value'])} ({interval(row['value_low'], row['value_high'])})"
+    result = rate_with_interval(row, "value")
     labels = {"Run": row["run"], "Result": result, "colour": marts.runs[row["run"]].colour}
     places = {name: row[name] for name in ("point", "value", "value_low", "value_high")}
     return labels | places | {"cost": row[column]}

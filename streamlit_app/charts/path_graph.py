@@ -47,13 +47,13 @@ def show_path_graph(marts: Marts, runs: list[str]) -> None:
     )
     st.html(legend)
     if moves:
-        dot = to_dot(moves[:_SHOWN_MOVES], marts.runs[run].colour)
+        dot = _to_dot(moves[:_SHOWN_MOVES], marts.runs[run].colour)
         st.graphviz_chart(dot, alt="Moves between steps, departures dashed")
     with st.container(horizontal_alignment="right", key="tm-tools-moves"):
         download_button(marts, Query(_MOVES, {"run": run, "steps": steps}), "path_moves")
 
 
-def to_dot(moves: list[Row], colour: str) -> str:
+def _to_dot(moves: list[Row], colour: str) -> str:
     """Return the graph in Graphviz's language. The style sheet sets theme colours by class."""
     names = (move[end] for move in moves for end in ("from_step", "to_step"))
     nodes = {name: f"n{i}" for i, name in enumerate(dict.fromkeys(names)) if name is not None}

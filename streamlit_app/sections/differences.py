@@ -6,6 +6,7 @@ from tracemart.formatting import p_value, plural
 from tracemart.formatting.audit import describe_fair_rate
 from tracemart.formatting.comparisons import (
     METHODS,
+    NO_DIFFERENCE,
     both_figures,
     describe_difference,
     describe_interval,
@@ -21,6 +22,7 @@ from tracemart.formatting.failures import describe_failures
 from tracemart.formatting.numbers import ALPHA
 from tracemart.formatting.rankings import describe_directions
 from tracemart.formatting.sentences import Mention, joined
+from tracemart.warehouse.audit import audits
 from tracemart.warehouse.failures import answer_misses, first_findings
 from tracemart.warehouse.reader import Row
 
@@ -76,13 +78,11 @@ def _about_runs(marts: Marts, pair: Row, labels: dict[str, str]) -> Iterator[Htm
     runs = [pair["run_a"], pair["run_b"]]
     failures = first_findings(marts.connection, runs)
     misses = answer_misses(marts.connection, runs)
-    audited = marts.rows(
-        "from run_audit join run_rankings using (run) where run in $runs", runs=runs
-    )
+    audited = audits(marts.connection)
     for run in runs:
         why = describe_failures(Mention(labels[run], "runs", [run]), failures, misses)
-        flags = [row for row in audited if row["run"] == run]
-        yield linked(marts, joined([why, describe_fair_rate(flags[0], flags) if flags else []]))
+        fair_rate = describe_fair_rate(*audited[run]) if run in audited else []
+        yield linked(marts, joined([why, fair_rate]))
 
 
 def differences_table(title: str, label: str, rows: list[Row]) -> Table:
@@ -116,7 +116,7 @@ def difference_columns() -> list[Column]:
 
 def _verdict(row: Row) -> Html:
     if row["p_value_holm"] >= ALPHA:
-        return muted(verdict_cell(row, "no detectable difference", is_corrected=True))
+        return muted(verdict_cell(row, NO_DIFFERENCE, is_corrected=True))
     side = "lower" if row["difference"] < 0 else "higher"
     note = verdict_cell(row, side, is_corrected=True).removeprefix(side)
     return join([badge(f"A is {side}"), muted(note) if note else None])

@@ -1,13 +1,11 @@
 """Describe a run's accuracy, for `score`, `build` and `GroundTruth.summary`."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from .numbers import decimal, interval, percent, share
+from .tables import Row
 from .text import one_line, plural
 
 
-def describe_accuracy(figures: Mapping[str, Any], run: str | None = None) -> str:
+def describe_accuracy(figures: Row, run: str | None = None) -> str:
     """Return the lines on a row of `answer_accuracy`, which also has the `counted_attempt`."""
     scored = figures["scored"]
     verdicts = {"GAIA accuracy": share(figures["gaia_matches"], scored)}

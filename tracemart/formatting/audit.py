@@ -1,10 +1,10 @@
 """Describe what the audit found in runs, where that bears on their figures."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-from .numbers import interval, percent
+from .numbers import percent, rate_with_interval
 from .sentences import Mention, Text, fill, joined, listed, plain
+from .tables import Row
 from .text import plural
 
 # Each follows a number of trials.
@@ -17,8 +17,6 @@ _FAULTS = {
 _LEFT_OUT = {"duplicate": "copied trial", "superseded": "replaced attempt"}
 _GAPS = {"lost": "lost spans or attributes", "no_usage": "unknown tokens or cost"}
 
-Row = Mapping[str, Any]
-
 
 def describe_fair_rate(ranking: Row, flags: Sequence[Row]) -> Text:
     """Return the unfair trials in a run's rate and the rate without them, if it has any."""
@@ -28,7 +26,7 @@ def describe_fair_rate(ranking: Row, flags: Sequence[Row]) -> Text:
     if ranking["fair_value"] is None:
         template = "Its {rate} rests on no fair trial: {trials}."
     rate, trials = percent(ranking["value"]), unfair_in_rates(flags)
-    return fill(template, rate=rate, trials=trials, fair=fair_rate(ranking))
+    return fill(template, rate=rate, trials=trials, fair=rate_with_interval(ranking, "fair_value"))
 
 
 def describe_audit(ranking: Row, flags: Sequence[Row]) -> Iterator[str]:
@@ -38,11 +36,6 @@ def describe_audit(ranking: Row, flags: Sequence[Row]) -> Iterator[str]:
     for flag, gap in _GAPS.items():
         if flag in by_flag and (flag == "lost" or ranking["has_usage"]):
             yield f"{plural(by_flag[flag]['records'], 'trial')} with {gap}."
-
-
-def fair_rate(ranking: Row) -> str:
-    ends = interval(ranking["fair_value_low"], ranking["fair_value_high"])
-    return f"{percent(ranking['fair_value'])} ({ends})"
 
 
 def unfair_in_rates(flags: Sequence[Row]) -> Text:

@@ -1,11 +1,9 @@
 """Choose the runs that may be called best for their cost, and say so."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
+from .tables import Row
 from .text import first_few, plural
-
-Row = Mapping[str, Any]
 
 FEWEST_TASKS = 10
 _MOST_NAMES = 10

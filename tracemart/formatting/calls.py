@@ -1,11 +1,11 @@
 """Say in a few words what a tool call was given, since a name such as `bash` says nothing."""
 
 import json
-from collections.abc import Mapping
 from typing import Any
 
 from tracemart.ingest import command_in, unpacked
 
+from .tables import Row
 from .text import one_line
 
 # What a call acts on, in the order in which it is said.
@@ -23,14 +23,14 @@ def value_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
-def command_of(span: Mapping[str, Any]) -> str | None:
+def command_of(span: Row) -> str | None:
     """Return the command line or the code that a span of `fct_spans` runs, if it runs any."""
     if not (span["program"] and span["arguments"]):
         return None
     return command_in(span["arguments"])
 
 
-def main_argument(span: Mapping[str, Any], width: int = 120) -> str:
+def main_argument(span: Row, width: int = 120) -> str:
     """Return a call's command, file, query or address on one line, or else all of its arguments."""
     if command := command_of(span):
         lines = command[: 20 * width].splitlines()

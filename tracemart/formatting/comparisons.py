@@ -1,12 +1,8 @@
 """Describe a comparison of two runs: of two rates in points, or of two means in their units."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from .numbers import ALPHA, NOT_AVAILABLE, amount, amount_interval, percent
+from .tables import Row
 from .text import one_line
-
-Row = Mapping[str, Any]
 
 METHODS = {
     "mcnemar": "exact McNemar test",
@@ -25,7 +21,7 @@ _CONFLICTS = {
         "The interval is approximate, so this near 0 it can disagree with the test, which decides."
     ),
 }
-_NO_DIFFERENCE = "no detectable difference"
+NO_DIFFERENCE = "no detectable difference"
 # With few tasks no change is significant, but an expense that doubles must be pointed out.
 _STRIKING_RATIO = 2
 _EXPENSES = ("total_tokens", "cost_usd", "duration_ms")
@@ -39,7 +35,7 @@ def is_of_verdicts(comparison: Row) -> bool:
 def describe_verdict(comparison: Row) -> str:
     run_a, run_b = one_line(comparison["run_a"]), one_line(comparison["run_b"])
     on_score = "" if is_of_verdicts(comparison) else f" on {one_line(comparison['name'])}"
-    if comparison["verdict"] == _NO_DIFFERENCE:
+    if comparison["verdict"] == NO_DIFFERENCE:
         return f"No detectable difference between {run_a} and {run_b}{on_score}"
     return f"{run_a} is {comparison['verdict']} than {run_b}{on_score}"
 
@@ -132,7 +128,7 @@ def relative_change(comparison: Row) -> str:
 def has_changed(comparison: Row) -> bool:
     ratio = _ratio(comparison) if comparison["name"] in _EXPENSES else None
     is_striking = ratio is not None and not 1 / _STRIKING_RATIO < ratio < _STRIKING_RATIO
-    return comparison["verdict"] != _NO_DIFFERENCE or is_striking
+    return comparison["verdict"] != NO_DIFFERENCE or is_striking
 
 
 def _ratio(comparison: Row) -> float | None:

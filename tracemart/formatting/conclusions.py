@@ -1,16 +1,10 @@
 """Say which run of a ranking is best, and whether that is certain."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from .doubts import is_in_doubt
-from .rankings import Standing, describe_directions, interval_of, value_of
+from .rankings import RUNS_NAMED, Standing, describe_directions, interval_of, value_of
 from .sentences import Mention, Text, fill, joined, listed
+from .tables import Row
 from .text import plural
-
-Row = Mapping[str, Any]
-
-_NAMED = 3
 
 
 def headline(standing: Standing) -> Text:
@@ -28,7 +22,7 @@ def headline(standing: Standing) -> Text:
         template = "{runs} is best, with {figure}"
     else:
         template = "{runs} leads with {figure}, but that is not certain"
-    runs = listed([[standing.name(row)] for row in first], _NAMED)
+    runs = listed([[standing.name(row)] for row in first], RUNS_NAMED)
     return fill(template, runs=runs, figure=_figure(leader))
 
 
@@ -49,7 +43,7 @@ def certainty(standing: Standing) -> Text:
             for row in standing.rivals
             if row["is_tied_with_leader"] is is_tied and row["place"] != leader["place"]
         ]
-        sentences.append(fill(template, runs=listed(runs, _NAMED)) if runs else [])
+        sentences.append(fill(template, runs=listed(runs, RUNS_NAMED)) if runs else [])
     if leader["basis"] == "score" and standing.rivals:
         note = describe_directions([{"name": leader["score"], "better": leader["better"]}])
         sentences.append([note] if note else [])

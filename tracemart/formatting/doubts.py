@@ -1,17 +1,11 @@
 """Say what the audit and the runs' missing results could change in a ranking."""
 
-from collections.abc import Mapping
-from typing import Any
-
-from .audit import describe_fair_rate, fair_rate, uncounted, unfair_in_rates
-from .numbers import percent
-from .rankings import Standing, value_of
+from .audit import describe_fair_rate, uncounted, unfair_in_rates
+from .numbers import percent, rate_with_interval
+from .rankings import RUNS_NAMED, Standing, value_of
 from .sentences import Text, fill, joined, listed
+from .tables import Row
 from .text import plural
-
-Row = Mapping[str, Any]
-
-_NAMED = 3
 
 
 def doubts(standing: Standing) -> Text:
@@ -35,7 +29,7 @@ def _caveat(standing: Standing) -> Text:
     caveat = next((row["caveat"] for row in standing.rivals if row["caveat"]), None)
     runs: list[Text] = [[standing.name(row)] for row in standing.rivals if row["caveat"] == caveat]
     template = "Against {runs} there is a caveat: {caveat}"
-    return fill(template, runs=listed(runs, _NAMED), caveat=caveat) if caveat else []
+    return fill(template, runs=listed(runs, RUNS_NAMED), caveat=caveat) if caveat else []
 
 
 def _unfair(standing: Standing) -> Text:
@@ -51,7 +45,7 @@ def _unfair(standing: Standing) -> Text:
         trials=trials,
         best=standing.name(best),
         outcome="has" if best is standing.leader else "would be first, with",
-        rate=fair_rate(best) if best["unfair_attempts"] else value_of(best),
+        rate=rate_with_interval(best, "fair_value") if best["unfair_attempts"] else value_of(best),
     )
 
 
@@ -84,10 +78,14 @@ def _incomplete(standing: Standing) -> Text:
         if row["coverage"] is not None and row["coverage"] < 1 and matters(row)
     ]
     template = "The results that are missing from {runs} could change this."
-    return fill(template, runs=listed(runs, _NAMED)) if runs else []
+    return fill(template, runs=listed(runs, RUNS_NAMED)) if runs else []
 
 
 def _unplaced(standing: Standing) -> Text:
     runs: list[Text] = [[standing.name(row)] for row in standing.runs if not row["place"]]
     template = "{count} can't be placed, as crashed sessions lack the score: {runs}."
-    return fill(template, count=plural(len(runs), "run"), runs=listed(runs, _NAMED)) if runs else []
+    return (
+        fill(template, count=plural(len(runs), "run"), runs=listed(runs, RUNS_NAMED))
+        if runs
+        else []
+    )

@@ -1,13 +1,13 @@
 """Say in a few sentences how many of some runs' sessions or answers failed, and why."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Literal
 
 from .findings import CAUSE_PHRASES
 from .sentences import Mention, Text, fill, joined
+from .tables import Row
 
-Row = Mapping[str, Any]
 Subjects = Literal["sessions", "answers"]
 
 # These say that something failed, and not why.

@@ -1,11 +1,11 @@
 """Describe a finding or a wrong answer in one sentence."""
 
 import re
-from collections.abc import Mapping
 from typing import Any
 
 from tracemart.ingest import without_escape_codes
 
+from .tables import Row
 from .text import one_line, plural
 
 _LONGEST_VALUE, _LONGEST_LIST = 120, 300
@@ -46,7 +46,7 @@ CAUSE_PHRASES = {
 }
 
 
-def describe_finding(finding: Mapping[str, Any]) -> str:
+def describe_finding(finding: Row) -> str:
     """Return a row of `fct_findings` as a sentence with no full stop, so that it can be quoted."""
     # An escape code may be the very thing in which a call's arguments differ.
     shown = one_line if finding["cause"].endswith(("_argument", "_action")) else quotable
@@ -118,7 +118,7 @@ def describe_miss(answer: str | None, truth: str | None) -> str:
     return f'it answered "{given}", not "{right}"'
 
 
-def describe_other_runs(row: Mapping[str, Any]) -> str | None:
+def describe_other_runs(row: Row) -> str | None:
     """Return how the other runs did on a task, or None if no other has tried it."""
     if not row["other_runs"]:
         return None
@@ -127,7 +127,7 @@ def describe_other_runs(row: Mapping[str, Any]) -> str | None:
     return f"{plural(row['other_runs'], 'other run')} tried it{unfair}, and {solving} solved it"
 
 
-def flags_to_tell(session: Mapping[str, Any], flags: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def flags_to_tell(session: Row, flags: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """Return the rows of `fct_trial_flags` that bear on the session's own figures, each once."""
     # A session that shows no tokens at all can't mislead by a partial sum.
     told = (

@@ -1,13 +1,11 @@
 """Describe what a limit on each session's calls or cost would have done."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import groupby, islice
 from operator import itemgetter
-from typing import Any
 
 from .numbers import dollars, percent
-
-Row = Mapping[str, Any]
+from .tables import Row
 
 LIMITS_TITLE = "What a limit on each session would have done"
 LIMITS_HEADER = ["Limit", "Sessions stopped", "Successes lost", "Saved"]

@@ -1,6 +1,8 @@
 """Format numbers, rates and intervals. A missing value is N/A, never zero."""
 
+from collections.abc import Mapping
 from decimal import Decimal
+from typing import Any
 
 NOT_AVAILABLE = "N/A"
 # The level of every test, and so of every interval.
@@ -50,6 +52,11 @@ def amount_interval(low: float | None, high: float | None) -> str:
 
 def interval(low: float | None, high: float | None) -> str:
     return NOT_AVAILABLE if low is None or high is None else f"{low * 100:.1f}–{high:.1%}"
+
+
+def rate_with_interval(row: Mapping[str, Any], column: str) -> str:
+    """Return a text such as `30.0% (19.1–43.8%)`, from a column and its `_low` and `_high`."""
+    return f"{percent(row[column])} ({interval(row[f'{column}_low'], row[f'{column}_high'])})"
 
 
 def cell(value: object) -> str:

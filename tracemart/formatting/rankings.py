@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from .numbers import amount, amount_interval, interval, percent
 from .sentences import Mention
+from .tables import Row
 from .text import first_few, one_line
 
-Row = Mapping[str, Any]
-
+# How many runs a sentence names before it counts the rest.
+RUNS_NAMED = 3
 LEAD = "Lead"
 TIE_NOTE = "A tied run can't be told from first place, after Holm's correction for all pairs."
 

@@ -1,16 +1,16 @@
 """Say which column of each table became what, for `build` and its `--dry-run`."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator
 
+from .tables import Row
 from .text import first_few, one_line, plural
 
 _MOST_LINES = 20
 _LONGEST_LINE = 600
 
 
-def describe_readings(files: Iterable[Mapping[str, Any]]) -> Iterator[str]:
+def describe_readings(files: Iterable[Row]) -> Iterator[str]:
     """Yield the section on these rows of `input_files`, if any is a table.
 
     Where there are too many for a line each, those that were read alike share one.

@@ -1,10 +1,13 @@
 """Lay out rows as a plain-text table."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from .numbers import cell
 from .text import one_line
+
+Row = Mapping[str, Any]
 
 _NUMERIC = re.compile(
     r"[-+$]?\d(?:[\d.,/%e+ ()–-]|to |times|by task|judged|tied|all distinct|of |tasks)*|N/A|NULL|"

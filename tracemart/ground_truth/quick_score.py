@@ -41,12 +41,16 @@ def score_answers(
     answers, problems = _read_answers(place, settings)
     problems += [(str(truth_file), problem) for problem in truth_problems]
     figures = {run: _figures(key, rows) for run, rows in _by_run(answers).items()}
-    may_differ = (row for row in answers if row.answer_kind != "submission")
-    if any(row.stated_verdict is not None or row.answer_kind == "reply" for row in may_differ):
-        problems += [] if truth_file else [(str(place), Problem(_ONLY_MATCHED, severity="info"))]
+    if not truth_file and any(map(_build_may_judge_otherwise, answers)):
+        problems.append((str(place), Problem(_ONLY_MATCHED, severity="info")))
     if not any(run["scored"] for run in figures.values()):
         problems.append((str(place), Problem(_NO_TRUTH, severity="warning")))
     return figures, problems
+
+
+def _build_may_judge_otherwise(answer: Answer) -> bool:
+    has_own_verdict = answer.stated_verdict is not None and answer.answer_kind != "submission"
+    return has_own_verdict or answer.answer_kind == "reply"
 
 
 def _read_answers(place: Path, settings: Settings) -> tuple[list[Answer], Problems]:

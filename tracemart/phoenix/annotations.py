@@ -12,7 +12,7 @@ from .marts import Subject
 from .spans import TargetSpan
 from .values import Json, batches, digest
 
-BATCH = 500
+_BATCH = 500
 
 
 @dataclass
@@ -49,7 +49,7 @@ def annotation(span_id: str, identifier: str, evaluation: Evaluation) -> Json:
 
 def send(phoenix: Connection, annotations: Sequence[Any]) -> None:
     # Without `sync`, Phoenix accepts annotations of spans that it lacks, and may drop them.
-    for batch in batches(annotations, BATCH):
+    for batch in batches(annotations, _BATCH):
         phoenix.client.spans.log_span_annotations(span_annotations=batch, sync=True)
 
 

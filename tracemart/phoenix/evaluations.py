@@ -93,15 +93,13 @@ def of_answer(answer: Mapping[str, Any]) -> list[Evaluation]:
 
 def of_session(session: Mapping[str, Any], path: Mapping[str, Any] | None) -> list[Evaluation]:
     """Return the evaluations of a row of `fct_sessions` and its `fct_trajectory_scores` row."""
-    found = []
+    found, details = [], _details(session, _SESSION_DETAILS)
     if (is_success := session["is_success"]) is not None:
         label = "success" if is_success else "failure"
         explanation = f"A {label}, judged by its {session['success_basis']}."
-        details = _details(session, _SESSION_DETAILS)
         found.append(_evaluation("success", is_success, label, explanation, details))
     elif session["counted_success"] is False:
         explanation = f"A failure: it ended ({session['end_reason']}) before it was judged."
-        details = _details(session, _SESSION_DETAILS)
         found.append(_evaluation("success", False, "failure", explanation, details))
     if path is not None:
         details = _details(path, _PATH_DETAILS)

@@ -89,7 +89,7 @@ class Marts:
             require_marts(self._connection, ["fct_messages"])
             messages = self._by_session("fct_messages", "message_index, part", subjects)
             for key, spans in found.items():
-                attributes = content_attributes(spans, messages[key])
+                attributes = _content_attributes(spans, messages[key])
                 for span in spans:
                     span["content"] = attributes[span["span_id"]]
         return found
@@ -137,7 +137,7 @@ def _spellings(trace_id: str | None) -> list[str]:
     return list(dict.fromkeys([usual[1], trace_id] if usual else [trace_id]))
 
 
-def content_attributes(spans: list[Row], messages: list[Row]) -> dict[str, Json]:
+def _content_attributes(spans: list[Row], messages: list[Row]) -> dict[str, Json]:
     """Return attributes by span id. An LLM span's input is the messages since the last reply."""
     attributes: dict[str, Json] = defaultdict(dict)
     for span in spans:

@@ -49,7 +49,6 @@ class Export:
 def read_export(body: bytes, content_type: str, signal: Signal) -> Export:
     """Parse a request's body. Raise ValueError, with the cause, if it is no such export."""
     export, (resources, scopes, members) = Export(), _NESTING[signal]
-    is_kept = _count_span if signal == "spans" else _holds_messages
     traces: dict[bytes, list[dict[str, Any]]] = defaultdict(list)
     for batch in getattr(_parse(body, content_type, signal), resources):
         resource = _json_object(batch, scopes)
@@ -57,7 +56,9 @@ def read_export(body: bytes, content_type: str, signal: Signal) -> Export:
             scope = _json_object(scoped, members)
             by_trace = defaultdict(list)
             for member in getattr(scoped, members):
-                if is_kept(member, export):
+                if signal == "spans":
+                    _count_span(member, export)
+                if _has_valid_ids(member) and (signal == "spans" or _is_gen_ai_event(member)):
                     by_trace[member.trace_id].append(_json_object(member))
             for trace_id, own in by_trace.items():
                 in_scope = scope | {_camel_case(members): own}
@@ -67,11 +68,10 @@ def read_export(body: bytes, content_type: str, signal: Signal) -> Export:
     return export
 
 
-def _count_span(span: Any, export: Export) -> bool:
-    """Add a span to the export's counts, and return whether it is kept."""
+def _count_span(span: Any, export: Export) -> None:
     if not _has_valid_ids(span):
         export.rejected += 1
-        return False
+        return
     export.spans += 1
     export.span_keys.add(span.trace_id + span.span_id)
     if span.parent_span_id and span.flags & (_KNOWS_PARENT | _HAS_REMOTE_PARENT) == _KNOWS_PARENT:
@@ -80,14 +80,14 @@ def _count_span(span: Any, export: Export) -> bool:
     export.trimmed += bool(
         span.dropped_events_count or any(holder.dropped_attributes_count for holder in holders)
     )
-    return True
 
 
-def _holds_messages(record: Any, export: Export) -> bool:
-    """Return whether a log record is a span's GenAI event. Other logs are not ours to keep."""
+def _is_gen_ai_event(record: Any) -> bool:
+    """Return whether a log record is a GenAI event. Other logs are not ours to keep."""
     # Older SDKs name the event in an attribute.
     names = (pair.value.string_value for pair in record.attributes if pair.key == "event.name")
-    return _has_valid_ids(record) and (record.event_name or next(names, "")).startswith("gen_ai.")
+    name: str = record.event_name or next(names, "")
+    return name.startswith("gen_ai.")
 
 
 def _has_valid_ids(member: Any) -> bool:

@@ -1,7 +1,6 @@
 """Look up what the audit says of each run, as the commands and the report tell it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 
 from tracemart.formatting.audit import describe_audit, describe_fair_rate
 from tracemart.formatting.sentences import plain
@@ -19,19 +18,20 @@ _RANKINGS = f"""
 
 def audit_notes(connection: Connection) -> dict[str, str]:
     """Return a few sentences for each run whose audit matters, those with unfair trials first."""
-    notes = ((row["run"], describe_audit(row, flags)) for row, flags in _audits(connection))
-    return {run: text for run, sentences in notes if (text := " ".join(sentences))}
+    notes = {run: " ".join(describe_audit(*audit)) for run, audit in audits(connection).items()}
+    return {run: text for run, text in notes.items() if text}
 
 
 def fair_rates(connection: Connection) -> dict[str, str]:
     """Return a sentence for each run whose rate counts trials that were never fairly run."""
-    notes = ((row["run"], describe_fair_rate(row, flags)) for row, flags in _audits(connection))
-    return {run: plain(text) for run, text in notes if text}
+    notes = {run: describe_fair_rate(*audit) for run, audit in audits(connection).items()}
+    return {run: plain(text) for run, text in notes.items() if text}
 
 
-def _audits(connection: Connection) -> Iterator[tuple[Row, list[Row]]]:
+def audits(connection: Connection) -> dict[str, tuple[Row, list[Row]]]:
+    """Return the row of run_rankings and the rows of run_audit, for each run that has both."""
     flags = defaultdict(list)
     for row in fetch_rows(connection, "from run_audit"):
         flags[row["run"]].append(row)
-    for ranking in fetch_rows(connection, _RANKINGS) if flags else ():
-        yield ranking, flags[ranking["run"]]
+    rankings = fetch_rows(connection, _RANKINGS)
+    return {row["run"]: (row, flags[row["run"]]) for row in rankings if row["run"] in flags}

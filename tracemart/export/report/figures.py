@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from tracemart.formatting import amount, decimal, interval, percent
+from tracemart.formatting import amount, decimal
+from tracemart.formatting.numbers import rate_with_interval
 from tracemart.warehouse.reader import Connection, Row, fetch_rows
 
 TRIALS, RETRIES, PATHS = "Repeated trials", "Retries and variety of paths", "Paths and references"
@@ -38,10 +39,6 @@ class Figure(NamedTuple):
     caveat: str = ""
 
 
-def _rate(row: Row, column: str) -> str:
-    return f"{percent(row[column])} ({interval(row[f'{column}_low'], row[f'{column}_high'])})"
-
-
 def _decimal(row: Row, column: str) -> str:
     return decimal(row[column])
 
@@ -51,8 +48,8 @@ def _amount(row: Row, column: str) -> str:
 
 
 def _path_entropy(row: Row, column: str) -> str:
-    marks = ["by task"] if row["is_within_tasks"] else []
-    marks += ["all distinct"] if row["is_saturated"] else []
+    applies = {"by task": row["is_within_tasks"], "all distinct": row["is_saturated"]}
+    marks = [mark for mark in applies if applies[mark]]
     return decimal(row[column]) + (f" ({', '.join(marks)})" if marks else "")
 
 
@@ -62,7 +59,7 @@ _COLUMNS: dict[tuple[str, str], dict[str, tuple[str, str, Callable[[Row, str], s
         "retry_rate": (
             "Retry rate",
             "sessions with a retry, among those with a trace, with 95% intervals.",
-            _rate,
+            rate_with_interval,
         ),
     },
     (RETRIES, "path_diversity"): {
@@ -82,12 +79,12 @@ _COLUMNS: dict[tuple[str, str], dict[str, tuple[str, str, Callable[[Row, str], s
         "exact_match_rate": (
             "Exact match",
             "paths that match the reference exactly, with 95% intervals.",
-            _rate,
+            rate_with_interval,
         ),
         "in_order_match_rate": (
             "In order",
             "paths that hold the reference in order, with 95% intervals.",
-            _rate,
+            rate_with_interval,
         ),
         "avg_precision": (
             "Precision",
@@ -132,7 +129,7 @@ def _pass_rates(connection: Connection, runs: list[str]) -> Iterator[Figure]:
 
 
 def _pass_rate(row: Row) -> str:
-    text = _rate(row, "pass_hat_k")
+    text = rate_with_interval(row, "pass_hat_k")
     if row["tasks"] < row["all_tasks"]:
         text += f", {row['tasks']:,} of {row['all_tasks']:,} tasks"
     return text

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tracemart.formatting import amount
-from tracemart.formatting.rankings import TIE_NOTE, lead_of
+from tracemart.formatting.rankings import TIE_NOTE, interval_of, lead_of, value_of
 from tracemart.warehouse.reader import Connection, Row, fetch_rows
 
 from .blocks import Table
 from .figures import figures
-from .rankings import ranking_directions, result_of
+from .rankings import ranking_directions
 
 _MOST_SCORES = 5
 _RESULTS = (
@@ -51,15 +51,16 @@ def pivots(connection: Connection) -> Iterator[Pivot]:
     for number, (name, means, is_better_lower) in enumerate(scores, 1):
         cells = {run: amount(mean) for run, mean in means}
         caption = f"Mean {name}, over what was scored."
-        caption += " Lower is better." if is_better_lower else ""
+        if is_better_lower:
+            caption += " Lower is better."
         yield Pivot(f"score-{number}", caption, _pivot(runs, cells))
 
 
 def _result(row: Row) -> str:
-    figure, interval = result_of(row)
     is_partial = row["basis"] != "answers" and row["coverage"] < 1
     judged = f", {row['coverage']:.0%} judged" if is_partial else ""
-    return f"{figure} ({interval}){judged}" + (", tied" if lead_of(row) == "tied" else "")
+    tied = ", tied" if lead_of(row) == "tied" else ""
+    return f"{value_of(row)} ({interval_of(row)}){judged}{tied}"
 
 
 def _is_best(row: Row) -> bool:
@@ -80,7 +81,8 @@ def _pivot(runs: list[Row], cells: dict[str, str], *, marks_best: bool = False) 
         label = f"{row['model']} ({row['run']})" if has_rival else row["model"]
         column = places.index((row["project"], row["benchmark"])) + 1
         lines.setdefault(label, [label, *[""] * len(places)])[column] = cells[row["run"]]
-        firsts += [(label, column)] if marks_best and _is_best(row) else []
+        if marks_best and _is_best(row):
+            firsts.append((label, column))
     labels = sorted(lines)
     bold = frozenset((labels.index(label), column) for label, column in firsts)
     return Table(["Model", *header], [lines[label] for label in labels], bold)

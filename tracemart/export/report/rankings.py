@@ -3,14 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from tracemart.formatting import (
-    NOT_AVAILABLE,
-    amount,
-    dollars,
-    first_few,
-    percent,
-    plural,
-)
+from tracemart.formatting import NOT_AVAILABLE, amount, dollars, first_few, percent, plural
 from tracemart.formatting.best_for_cost import describe_best_for_cost
 from tracemart.formatting.numbers import is_mean_by_task
 from tracemart.formatting.rankings import (
@@ -31,15 +24,10 @@ _BASES = {
 }
 
 
-def result_title(row: Row) -> str:
+def _result_title(row: Row) -> str:
     """Return the name of the figure in a row of `run_rankings`, such as `Accuracy`."""
     titles = {"answers": "Accuracy", "score": f"Mean {row['score']}"}
     return titles.get(row["basis"], f"Full marks on {row['score']}" if row["score"] else "Success")
-
-
-def result_of(row: Row) -> tuple[str, str]:
-    """Return the figure and the interval of a row of `run_rankings`, as text."""
-    return value_of(row), interval_of(row)
 
 
 def ranking_directions(runs: list[Row]) -> str:
@@ -55,7 +43,7 @@ def short_names(runs: list[Row]) -> dict[str, str]:
 
 
 def ranking(runs: list[Row]) -> Iterator[Block]:
-    titles = dict.fromkeys(result_title(row) for row in runs if row["basis"])
+    titles = dict.fromkeys(_result_title(row) for row in runs if row["basis"])
     if not titles:
         names = first_few([row["run"] for row in runs], 10)
         yield Paragraph(f"No run has a verdict or a score, so none is ranked: {names}.")
@@ -65,8 +53,8 @@ def ranking(runs: list[Row]) -> Iterator[Block]:
         "#": [str(row["place"] or "") for row in runs],
         "Run": [row["run"] for row in runs],
         "Model": [row["model"] for row in runs],
-        title: [result_of(row)[0] for row in runs],
-        "95% interval": [result_of(row)[1] for row in runs],
+        title: list(map(value_of, runs)),
+        "95% interval": list(map(interval_of, runs)),
         "Fair trials only": [percent(row["fair_value"]) for row in runs],
         "Count": [_count(row) for row in runs],
         "Coverage": [percent(row["coverage"]) for row in runs],
