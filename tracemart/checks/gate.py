@@ -16,7 +16,7 @@ from tracemart.warehouse.audit import audit_notes
 from tracemart.warehouse.lookup import IS_FILE_OF_RUN, matching_runs
 from tracemart.warehouse.reader import Connection, Warehouse
 
-from .rules import CheckResults, Outcome, run_checks
+from .rules import CheckResults, Outcome, check_rule
 
 _RECORDINGS_NAMED = 10
 _NO_INPUTS = (
@@ -27,17 +27,19 @@ _NO_RESULTS = "It has no results for this rule."
 
 # For each run, the files of each of its recordings.
 Recordings = dict[str, dict[str, list[str]]]
+_RuleOutcome = tuple[CheckRule, Outcome]
 
 
 def judge(connection: Connection, workspace: Workspace, has_inputs: bool) -> CheckResults:
     rules = workspace.settings.checks
-    judged = [(rule, outcome) for rule in rules for outcome in run_checks(connection, [rule])]
+    judged = _check_all(connection, rules)
     outcomes = [outcome for _, outcome in judged]
     recordings = _recordings(connection) if rules else {}
     named = filter(None, (rule.no_regression_against for rule in rules))
     baselines = {run for name in named for run in matching_runs(connection, name)}
     repeated = {run: own for run, own in recordings.items() if len(own) > 1}
-    # As a baseline, a run is the better the more trials it has. So the others meet it whole.
+    # A baseline keeps all of its recordings while others are judged, since more trials measure it
+    # better. So its own newest recording needs a build apart.
     for is_baseline in (False, True):
         group = {run: own for run, own in repeated.items() if (run in baselines) == is_baseline}
         again = [
@@ -47,7 +49,8 @@ def judge(connection: Connection, workspace: Workspace, has_inputs: bool) -> Che
             if rule.newest_recording and (outcome.run in group if outcome.run else group)
             if outcome.run or not is_baseline
         ]
-        outcomes += _of_newest(workspace, again, group, has_inputs) if again else []
+        if again:
+            outcomes += _of_newest(workspace, again, group, has_inputs)
     runs = {outcome.run for outcome in outcomes} | baselines
     notes = [
         f"Recordings of {run}, newest first: "
@@ -57,6 +60,10 @@ def judge(connection: Connection, workspace: Workspace, has_inputs: bool) -> Che
     ]
     notes += [f"{run}: {note}" for run, note in audit_notes(connection).items() if run in runs]
     return CheckResults(outcomes, notes)
+
+
+def _check_all(connection: Connection, rules: Sequence[CheckRule]) -> list[_RuleOutcome]:
+    return [(rule, outcome) for rule in rules for outcome in check_rule(connection, rule)]
 
 
 def _recordings(connection: Connection) -> Recordings:
@@ -73,7 +80,7 @@ def _recordings(connection: Connection) -> Recordings:
 
 def _of_newest(
     workspace: Workspace,
-    wanted: Sequence[tuple[CheckRule, Outcome]],
+    wanted: Sequence[_RuleOutcome],
     recordings: Recordings,
     has_inputs: bool,
 ) -> list[Outcome]:
@@ -88,9 +95,7 @@ def _of_newest(
     return outcomes
 
 
-def _judge_without_older(
-    workspace: Workspace, recordings: Recordings
-) -> list[tuple[CheckRule, Outcome]]:
+def _judge_without_older(workspace: Workspace, recordings: Recordings) -> list[_RuleOutcome]:
     """Return the rules' outcomes on a temporary build that leaves out the older recordings."""
     recorded = {path for own in recordings.values() for paths in own.values() for path in paths}
     older = recorded - {path for own in recordings.values() for path in own[max(own)]}
@@ -102,5 +107,4 @@ def _judge_without_older(
         except NoResults:
             return []
         with Warehouse(scratch.warehouse).connect() as connection:
-            rules = workspace.settings.checks
-            return [(rule, own) for rule in rules for own in run_checks(connection, [rule])]
+            return _check_all(connection, workspace.settings.checks)

@@ -59,13 +59,14 @@ def _check(pair: RunPair, rule: CheckRule) -> tuple[bool, str]:
         raise pair.not_comparable()
     is_cost = _is_better_lower(row) and row["is_measure"]
     faults = [*_beyond_limits(row, rule), *_hidden_crashes(pair, row)]
-    passed = not faults and not _is_ruled_worse(row, rule)
-    if passed and not is_cost and (faults := list(_missed_tasks(pair, row, rule))):
-        passed = False
+    is_worse = _is_ruled_worse(row, rule)
+    if not (faults or is_worse or is_cost):
+        faults += _missed_tasks(pair, row, rule)
+    passed = not (faults or is_worse)
     sentences = [*faults, f"{describe_verdict(row)}: {describe_difference(row)}"]
     sentences += _direction(row, rule)
     if passed:
-        sentences += _what_was_missed(row, rule)
+        sentences += _undetectable_changes(row, rule)
     if conflict := explain_interval(row, is_corrected=False):
         sentences.append(conflict.removesuffix("."))
     if passed and not rule.score:
@@ -145,7 +146,7 @@ def _hidden_crashes(pair: RunPair, row: Row) -> Iterator[str]:
         )
 
 
-def _what_was_missed(row: Row, rule: CheckRule) -> Iterator[str]:
+def _undetectable_changes(row: Row, rule: CheckRule) -> Iterator[str]:
     """Yield sentences on the largest change that the 95% interval can't rule out."""
     limits = [(_limited_by_max_drop(row), rule.max_drop), (_RISE, rule.max_increase)]
     watched = dict.fromkeys(change for change, limit in limits if limit is not None)

@@ -7,16 +7,15 @@ from xml.etree import ElementTree
 from tracemart.formatting import one_line
 from tracemart.formatting.markup import markdown_table, markdown_text
 
-from .rules import OUTCOME_HEADER, Outcome
+from .rules import OUTCOME_HEADER, Outcome, failures_first
 
 # All that the Char rule of XML 1.0 leaves out. ElementTree would write these as they are.
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
-def to_markdown(outcomes: Sequence[Outcome], notes: Sequence[str] = ()) -> str:
+def to_markdown(outcomes: Sequence[Outcome], notes: Sequence[str]) -> str:
     passed = sum(outcome.passed for outcome in outcomes)
-    rows = [outcome.as_row() for outcome in sorted(outcomes, key=lambda outcome: outcome.passed)]
-    failed = frozenset((row, 0) for row in range(len(outcomes) - passed))
+    rows, failed = failures_first(outcomes)
     title = f"## tracemart: {passed} of {len(outcomes)} checks passed"
     parts = [title, markdown_table(OUTCOME_HEADER, rows, failed), *map(markdown_text, notes)]
     return "\n\n".join(parts) + "\n"

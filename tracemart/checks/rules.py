@@ -9,6 +9,7 @@ import duckdb
 
 from tracemart.errors import TracemartError
 from tracemart.formatting import cell, plural
+from tracemart.formatting.markup import Cells
 from tracemart.settings import CheckRule
 from tracemart.warehouse.catalog import stored_marts
 from tracemart.warehouse.lookup import IS_FILE_OF_RUN, find_run, matching_runs
@@ -50,19 +51,23 @@ class CheckResults(NamedTuple):
     notes: list[str]
 
 
-def run_checks(connection: Connection, rules: Sequence[CheckRule]) -> list[Outcome]:
-    """Return an outcome for each rule and run.
+def failures_first(outcomes: Sequence[Outcome]) -> tuple[list[list[str]], Cells]:
+    """Return the outcomes' rows with the failures first, and the cells that say FAIL."""
+    rows = [outcome.as_row() for outcome in sorted(outcomes, key=lambda outcome: outcome.passed)]
+    failures = sum(not outcome.passed for outcome in outcomes)
+    return rows, frozenset((row, 0) for row in range(failures))
+
+
+def check_rule(connection: Connection, rule: CheckRule) -> list[Outcome]:
+    """Return an outcome for each run that the rule covers.
 
     A rule that matches no data fails, so that a renamed run can't turn a gate green.
     """
-    outcomes = []
-    for rule in rules:
-        try:
-            found = list(_check(connection, rule)) or [(rule.run, False, _NO_DATA)]
-        except TracemartError as error:
-            found = [(rule.run, False, " ".join(str(error).split()))]
-        outcomes += [Outcome(rule.name or _title(rule), *result) for result in found]
-    return outcomes
+    try:
+        found = list(_check(connection, rule)) or [(rule.run, False, _NO_DATA)]
+    except TracemartError as error:
+        found = [(rule.run, False, " ".join(str(error).split()))]
+    return [Outcome(rule.name or _title(rule), *result) for result in found]
 
 
 def _check(connection: Connection, rule: CheckRule) -> Iterator[Result]:
@@ -78,13 +83,9 @@ def _check(connection: Connection, rule: CheckRule) -> Iterator[Result]:
     errors = dict(connection.execute(_FIRST_ERRORS).fetchall())
     for run, passed, detail in results:
         if passed and (error := errors.get(run) or errors.get(baseline)):
-            yield (
-                run,
-                False,
-                f"Part of the results could not be read. {error} Of the rest: {detail}",
-            )
-        else:
-            yield run, passed, detail
+            passed = False
+            detail = f"Part of the results could not be read. {error} Of the rest: {detail}"
+        yield run, passed, detail
 
 
 def _coverage(connection: Connection, least: float, runs: list[str] | None) -> Iterator[Result]:

@@ -1,5 +1,7 @@
 """Write the CSV and JSON files of `tracemart export`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from tracemart.errors import TracemartError
@@ -50,10 +52,8 @@ _JSON_FILES = {
 def export_reports(connection: Connection, folder: Path) -> list[Path]:
     names = [*_CSV_FILES, *_JSON_FILES]
     notes = {"note": note} if (note := sample_note(connection)) else {}
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        # The manifest keeps a later build from reading these files as input.
-        (folder / EXPORT_MANIFEST).write_text("\n".join(names) + "\n", "utf-8")
+    with explaining_write_errors(folder):
+        write_manifest(folder, names)
         for name, query in _CSV_FILES.items():
             result = connection.execute(query)
             with open_output(folder / name) as stream:
@@ -62,7 +62,19 @@ def export_reports(connection: Connection, folder: Path) -> list[Path]:
             content = {key: fetch_rows(connection, query) for key, query in queries.items()}
             with open_output(folder / name) as stream:
                 stream.write(to_json({**notes, **content}))
-    except OSError as error:
-        message = f"Can't write {error.filename or folder} ({error.strerror}). Try another --out."
-        raise TracemartError(message) from error
     return [folder / name for name in names]
+
+
+def write_manifest(folder: Path, names: list[str]) -> None:
+    """Make the folder and list an export's files in it, so that no build reads them as input."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / EXPORT_MANIFEST).write_text("\n".join(names) + "\n", "utf-8")
+
+
+@contextmanager
+def explaining_write_errors(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        place, cause = error.filename or folder, error.strerror or error
+        raise TracemartError(f"Can't write {place} ({cause}). Try another --out.") from error

@@ -8,7 +8,7 @@ import secrets
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import pyarrow as pa
@@ -21,6 +21,7 @@ from tracemart.warehouse.reader import Connection, Row, fetch_rows, require_mart
 from tracemart.warehouse.text_search import NO_TEXT
 
 from .chat_messages import chat_messages
+from .report_files import explaining_write_errors, write_manifest
 
 FOLDER_NAME = "transcripts"
 _INDEX = "_index"
@@ -100,7 +101,7 @@ def export_transcripts(connection: Connection, out: Path) -> int:
     """Replace the transcripts in a folder of exports, and return their number."""
     sizes = _text_sizes(connection)
     folder = out / FOLDER_NAME
-    with _explaining_errors(folder):
+    with explaining_write_errors(folder):
         if not _is_ours(folder) and folder.is_dir() and any(folder.iterdir()):
             raise TracemartError(
                 f"{folder} holds files that no export wrote. Move them, or try another --out."
@@ -109,10 +110,7 @@ def export_transcripts(connection: Connection, out: Path) -> int:
         # Scout caches a remote index by its files' names, so each export has new ones.
         stamp = secrets.token_hex(4)
         batches = {f"{_FILE_PREFIX}{stamp}-{n:05}": ids for n, ids in enumerate(_batches(sizes))}
-        folder.mkdir(parents=True, exist_ok=True)
-        # The manifest keeps a later build from reading these files, and marks the folder as ours.
-        names = [_INDEX, *(f"{stem}.parquet" for stem in batches)]
-        (folder / EXPORT_MANIFEST).write_text("\n".join(names) + "\n", "utf-8")
+        write_manifest(folder, [_INDEX, *(f"{stem}.parquet" for stem in batches)])
         try:
             (folder / _INDEX).mkdir()
             for stem, ids in batches.items():
@@ -145,15 +143,6 @@ def _is_ours(folder: Path) -> bool:
         return _INDEX.encode() in (folder / EXPORT_MANIFEST).read_bytes().splitlines()
     except OSError:
         return False
-
-
-@contextmanager
-def _explaining_errors(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        place, cause = error.filename or folder, error.strerror or error
-        raise TracemartError(f"Can't write {place} ({cause}). Try another --out.") from error
 
 
 def _text_sizes(connection: Connection) -> list[tuple[str, int]]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from tracemart.formatting import amount
 from tracemart.formatting.comparisons import mean_interval
+from tracemart.formatting.numbers import ALPHA
 from tracemart.formatting.rankings import describe_directions
-from tracemart.scoring.statistics import ALPHA
 from tracemart.warehouse.reader import Connection, Row, fetch_rows
 
 from .blocks import Block, Heading, Paragraph, Table
@@ -52,18 +52,18 @@ def slices(connection: Connection, runs: list[Row]) -> Iterator[Block]:
     """
     rows = fetch_rows(connection, query, [list(names)])
     attributes = list(dict.fromkeys(row["attribute"] for row in rows))
-    if attributes:
-        yield Heading("Slices", 3)
+    if not attributes:
+        return
+    yield Heading("Slices", 3)
     for attribute in attributes[:_MOST_ATTRIBUTES]:
         yield _slice_table(attribute, [r for r in rows if r["attribute"] == attribute], names)
-    if attributes:
-        note = (
-            "Rates on the tasks with a verdict, with 95% intervals. Bold marks a slice that "
-            "differs from the run's other tasks, after Holm's correction for all its slices."
-        )
-        if len(runs) > len(names) or len(attributes) > _MOST_ATTRIBUTES:
-            note += " The mart slice_rates has the other runs and attributes."
-        yield Paragraph(note, is_note=True)
+    note = (
+        "Rates on the tasks with a verdict, with 95% intervals. Bold marks a slice that "
+        "differs from the run's other tasks, after Holm's correction for all its slices."
+    )
+    if len(runs) > len(names) or len(attributes) > _MOST_ATTRIBUTES:
+        note += " The mart slice_rates has the other runs and attributes."
+    yield Paragraph(note, is_note=True)
 
 
 def _slice_table(attribute: str, rows: list[Row], names: dict[str, str]) -> Table:

@@ -3,30 +3,23 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from operator import attrgetter, itemgetter
+from operator import itemgetter
 
-from tracemart.checks.rules import OUTCOME_HEADER, CheckResults
-from tracemart.formatting import percent, plural, without_middle
-from tracemart.formatting.problems import place_of
+from tracemart.checks.rules import OUTCOME_HEADER, CheckResults, failures_first
+from tracemart.formatting import plural, without_middle
 from tracemart.formatting.sentences import plain
 from tracemart.settings import Settings
 from tracemart.warehouse.audit import audit_notes
 from tracemart.warehouse.conclusions import conclusions
 from tracemart.warehouse.lookup import matching_runs
-from tracemart.warehouse.problems import count_totals, worst_problems
 from tracemart.warehouse.reader import Connection, Row, fetch_rows, sample_note
 
-from . import behaviour, breakdowns, comparisons, rankings
+from . import behaviour, breakdowns, causes, comparisons, inputs, rankings
 from .blocks import Block, Heading, Paragraph, Table
 from .pivots import pivots
 
-_MOST_PROBLEMS = 30
 _MOST_CONCLUSIONS = 8
 _LONGEST_NAME = 70
-_GAPS = (
-    *("Tasks unanswered", "Answers unscored", "Unfinished sessions, counted as failed"),
-    *("Sessions with no verdict, left out", "Sessions with no trace"),
-)
 
 
 @dataclass(frozen=True)
@@ -87,14 +80,14 @@ class Report:
             yield from behaviour.figure_tables(self.connection, runs)
             explained = runs[:most_runs_explained]
             yield from behaviour.limits(self.connection, explained)
-            yield from comparisons.causes(
+            yield from causes.causes(
                 self.connection, explained, with_transcripts=self.with_transcripts
             )
             if len(runs) > len(explained):
                 yield Paragraph("For the other runs: tracemart why RUN", is_note=True)
-        yield from self._coverage()
-        yield from self._problems()
-        yield from self._inputs()
+        yield from inputs.coverage(self.connection)
+        yield from inputs.problems(self.connection)
+        yield from inputs.files(self.connection)
 
     def conclusions(self) -> Iterator[Paragraph]:
         """Yield a headline and a few sentences for each of the largest benchmarks."""
@@ -135,72 +128,5 @@ class Report:
         if outcomes:
             passed = sum(outcome.passed for outcome in outcomes)
             yield Heading(f"Checks: {passed} of {len(outcomes)} passed")
-            rows = [outcome.as_row() for outcome in sorted(outcomes, key=attrgetter("passed"))]
-            failed = frozenset((row, 0) for row in range(len(outcomes) - passed))
-            yield Table(OUTCOME_HEADER, rows, failed)
+            yield Table(OUTCOME_HEADER, *failures_first(outcomes))
             yield from (Paragraph(note, is_note=True) for note in notes)
-
-    def _coverage(self) -> Iterator[Block]:
-        query = """
-            select
-                run, rankings.coverage, answers.tasks - answers.tasks_scored as unanswered,
-                if(basis = 'answers', unscored, null) as unscored,
-                sessions_counted - sessions_scored as unfinished,
-                if(basis = 'score', null, sessions - sessions_counted) as left_out,
-                sessions_without_trace
-            from run_rankings as rankings
-            left join answer_accuracy as answers using (run)
-            left join success_rates using (run)
-            where greatest(unanswered, unfinished, left_out, sessions_without_trace) > 0
-                or rankings.coverage < 1 or (basis = 'answers' and unscored > 0)
-            order by run
-        """
-        rows = [
-            [run, percent(coverage), *("" if count is None else f"{count:,}" for count in counts)]
-            for run, coverage, *counts in self.connection.execute(query).fetchall()
-        ]
-        yield Heading("Coverage")
-        if rows:
-            columns = zip(["Run", "Coverage", *_GAPS], *rows, strict=True)
-            filled = (column for column in columns if set(column[1:]) - {"", "0"})
-            header, *rows = map(list, zip(*filled, strict=True))
-            yield Table(header, rows)
-            yield Paragraph(
-                "Coverage is the share that was judged, of the dataset's tasks or of the run's "
-                "sessions. Runs that are not listed have no gap.",
-                is_note=True,
-            )
-        else:
-            yield Paragraph("Every run was judged on all of its tasks and sessions.")
-        stated, agreeing = count_totals(self.connection)
-        if stated:
-            totals = plural(stated, "total")
-            yield Paragraph(f"The files state {totals} of their own, and {agreeing:,} agree.")
-
-    def _problems(self) -> Iterator[Block]:
-        rows, total = worst_problems(self.connection, _MOST_PROBLEMS)
-        yield Heading("Problems with the inputs")
-        if not rows:
-            yield Paragraph("None were found.")
-            return
-        lines = [
-            [row["severity"], place_of(row["path"], row["line"]), row["message"]] for row in rows
-        ]
-        yield Table(["Severity", "File", "Problem"], lines)
-        if more := total - len(rows):
-            yield Paragraph(f"The mart ingest_problems has {more:,} more.", is_note=True)
-
-    def _inputs(self) -> Iterator[Block]:
-        query = """
-            select coalesce(format, '(not read)'), format('{:,}', count(*)), min(path)
-            from input_files group by 1 order by 1
-        """
-        yield Heading("What it was built from")
-        rows = self.connection.execute(query).fetchall()
-        yield Table(["Format", "Files", "For example"], list(map(list, rows)))
-        query = """
-            select dataset, min(truth_fingerprint) from run_history
-            where is_current and truth_fingerprint is not null group by 1 order by 1
-        """
-        if truths := self.connection.execute(query).fetchall():
-            yield Table(["Ground truth", "Fingerprint"], list(map(list, truths)))
