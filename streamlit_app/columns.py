@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tracemart.formatting import NOT_AVAILABLE, interval, number, percent, rankings
+from tracemart.formatting import NOT_AVAILABLE, interval, number, one_line, percent, rankings
 from tracemart.warehouse.reader import Row
 
 from .markup import Html, badge, collapsible, join, link, muted, tag
@@ -66,6 +66,24 @@ def value(
         return linked(write(row[name]), row, to if row[name] else None)
 
     return Column(label, cell, name, "tm-number")
+
+
+def value_if_any(
+    label: str,
+    name: str,
+    write: Callable[[Any], str],
+    is_expected: Callable[[Row], bool] = lambda row: False,
+) -> Column:
+    """Return a column of numbers that says N/A only in the rows where one `is_expected`.
+
+    It is left out if no row has a number.
+    """
+    column = value(label, name, write)
+
+    def cell(row: Row) -> object:
+        return column.cell(row) if row[name] is not None or is_expected(row) else None
+
+    return replace(column, cell=cell).if_any()
 
 
 def share(label: str, name: str, count: str, total: str, *, to: Target | None = None) -> Column:
@@ -171,6 +189,11 @@ def step(name: str | None) -> Html:
     """Return the markup for a path's step, which is written `KIND: name`."""
     kind, colon, rest = (name or "").partition(": ")
     return join([tag("span", kind, class_="tm-kind"), " ", rest] if colon else [name])
+
+
+def span_name(span: Row, width: int | None = None) -> Html:
+    name = one_line(span["name"], width) if width else span["name"]
+    return step(f"{span['kind']}: {name}")
 
 
 def whisker(middle: float, low: float | None, high: float | None) -> Html:

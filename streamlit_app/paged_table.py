@@ -22,7 +22,8 @@ class Table:
     `mart` names the download and supplies the help. `with_details` adds to the rows on screen what
     would be slow to find for all. `style` is `tm-pane` for a table that scrolls by itself, and
     `tm-grid` for one that may scroll sideways. With `empty` None, no rows means no table.
-    `describe_total` turns the number of rows into a headline above it.
+    `describe_total` turns the number of rows into a headline above it. Given `rows` that are
+    already loaded, it runs its query only for the CSV.
     """
 
     title: str
@@ -39,6 +40,7 @@ class Table:
     with_details: Callable[[list[Row]], list[Row]] = lambda rows: rows
     style: str = ""
     describe_total: Callable[[int], object] | None = None
+    rows: list[Row] | None = None
 
     def show(self, marts: Marts, key: str | None = None) -> None:
         key = key or self.mart
@@ -70,9 +72,13 @@ class Table:
                 download_button(marts, self.download or self.query, key)
 
     def page(self, marts: Marts, skipped: int) -> list[Row]:
+        if self.rows is not None:
+            return self.rows[skipped : skipped + self.page_size]
         return marts.page(self.query, self.page_size, skipped)
 
     def count(self, marts: Marts) -> int:
+        if self.rows is not None:
+            return len(self.rows)
         sql = f"select count(*) as total from ({self.query.sql})"
         return int(marts.rows(sql, **self.query.parameters)[0]["total"])
 

@@ -43,7 +43,7 @@ _OF_SUBJECTS = {
 def show_answer_list(marts: Marts, scope: Scope) -> None:
     st.html(heading("Every answer", id="every-answer"))
     with selection.controls():
-        shown = selection.switch("Verdict", "show", {k: v[0] for k, v in _VERDICTS.items()})
+        shown = url_filters.choose_shown(_VERDICTS, "Verdict")
         search = selection.search("Task, question, answer or ground truth")
     conditions, chosen = ["run in $runs", _VERDICTS[shown][1], *asked(equal("task_id"))], {}
     with selection.controls():
@@ -63,8 +63,7 @@ def show_answer_list(marts: Marts, scope: Scope) -> None:
     ]
     if search:
         fields = ("task_id", "question", "predicted_answer", "actual_answer")
-        found = " or ".join(f"contains(lower({field}), lower($search))" for field in fields)
-        conditions.append(f"({found})")
+        conditions.append(f"({' or '.join(map(url_filters.holds_search, fields))})")
     rows = f"from fct_answers where {' and '.join(conditions)}"
     scores = [
         Column("Exact match", lambda row: _yes(row["exact_match"]), "exact_match", "tm-number"),

@@ -49,7 +49,11 @@ _FINDING = equal("cause", "tool", "argument", "rank") | {
     "mainly": f"rank = 1 and $mainly = coalesce(nullif({FAILURE_GROUP}, 'wrong'), 'unexplained')"
 }
 _LIMITED = ("llm_calls", "cost_usd")
-_UNFAIR = ("agent_never_ran", "grader_never_ran", "infrastructure")
+# The mart decides under which first findings one failed test is a near miss.
+_MISSED_BY_ONE_TEST = """
+    failed_tests = 1
+    and (run, cause) in (select (run, cause) from cause_rates where missed_by_one_test > 0)
+"""
 # What links from other pages narrow the list by: a relation, and a condition for each key.
 _SPANS = {
     "(from fct_spans where is_error)": equal(*SPAN_KEYS),
@@ -75,7 +79,7 @@ _URL_FILTERS = _SPANS | {
     | {f"{used}_over": f"round({used}, 9) > try_cast(${used}_over as double)" for used in _LIMITED},
     "fct_patch_files": {"patch_touches": "kind = $patch_touches"},
     "fct_explanations": {
-        "failed_tests": f"failed_tests::varchar = $failed_tests and cause not in {_UNFAIR}",
+        "missed_by": f"$missed_by = 'one test' and {_MISSED_BY_ONE_TEST}",
         "solved_by": "$solved_by = if(other_runs_solving > 0, 'others', 'none') and other_runs > 0",
     },
 }
@@ -89,8 +93,8 @@ def show_session_list(marts: Marts) -> None:
             return
         search = selection.search("Session, task or file")
     with selection.controls():
-        shown = selection.switch("Show", "show", {key: one[0] for key, one in _SHOWN.items()})
-        order = selection.choose("Sort by", "sort", list(_ORDERS), describe=lambda k: _ORDERS[k][0])
+        shown = url_filters.choose_shown(_SHOWN)
+        order = url_filters.choose_order(_ORDERS)
     url_filters.show_chips(*(key for tests in _URL_FILTERS.values() for key in tests))
     of_runs = ["run in $runs"]
     conditions = [*of_runs, _SHOWN[shown][1]]
@@ -100,8 +104,7 @@ def show_session_list(marts: Marts) -> None:
         if (tests := asked(all_tests))
     ]
     if search:
-        text = "concat_ws(' ', session, session_id, task_id, path)"
-        conditions.append(f"contains(lower({text}), lower($search))")
+        conditions.append(url_filters.holds_search("session", "session_id", "task_id", "path"))
     rows = f"from fct_sessions where {' and '.join(conditions)}"
     scores = []
     if "scored" in st.query_params:
@@ -110,7 +113,7 @@ def show_session_list(marts: Marts) -> None:
         score = columns.value(st.query_params["scored"], "value", amount)
         scores.append(score.meaning_is("The session's value of this score."))
     parameters = url_filters.parameters(runs=scope.runs, search=search)
-    order_by = f"{_ORDERS[order][1]}, session_id"
+    order_by = f"{order}, session_id"
     if scores and "sort" not in st.query_params:
         order_by = f"{worst_first(marts, scope.runs)}, session_id"
     _show_outcomes(marts, Query(rows, parameters))
@@ -139,8 +142,7 @@ def show_session_list(marts: Marts) -> None:
 
 
 def _show_outcomes(marts: Marts, sessions: Query) -> None:
-    counts = (f'count(*) filter (where {test}) as "{key}"' for key, (_, test) in OUTCOMES.items())
-    [row] = marts.rows(f"select {', '.join(counts)} {sessions.sql}", **sessions.parameters)
+    [row] = marts.rows(f"{url_filters.count_each(OUTCOMES)} {sessions.sql}", **sessions.parameters)
     words = {"succeeded": "succeeded", "failed": "failed", "unscored": "with no verdict"}
     parts = [f"{row[key]:,} {text}" for key, text in words.items() if row[key]]
     if len(parts) > 1:
@@ -170,7 +172,8 @@ def _with_places(marts: Marts, rows: list[Row]) -> list[Row]:
     spans: dict[str, Row] = {}
     for relation, tests in _SPANS.items():
         order = "step_number" if relation == "fct_alignments" else "is_error_origin, position"
-        spans |= first_in(relation, asked(tests), order) if asked(tests) else {}
+        if conditions := asked(tests):
+            spans |= first_in(relation, conditions, order)
     return [
         row | {"finding": findings.get(key), "span": spans.get(key, {}).get("span_id")}
         for row in rows

@@ -1,12 +1,12 @@
-"""Turn a URL's parameters into filters on a list, and show each as a chip that removes it."""
+"""Turn a URL's parameters into a list's filters and order, with their controls and chips."""
 
 from collections.abc import Mapping
 
 import streamlit as st
 
+from .. import selection
 from ..markup import tag
 from ..marts import Marts
-from ..selection import here
 from ..targets import NONE
 
 # What links to sessions and to spans may say of a span.
@@ -16,6 +16,29 @@ FINDINGS = """(
     union all by name
     select run, session_id, cause, 1 as rank from fct_explanations where cause = 'unexplained'
 )"""
+# By the value in the URL: a control's label, and the SQL condition or order that it stands for.
+Options = Mapping[str, tuple[str, str]]
+
+
+def choose_shown(options: Options, label: str = "Show") -> str:
+    return selection.switch(label, "show", {key: text for key, (text, _) in options.items()})
+
+
+def choose_order(orders: Options) -> str:
+    """Show a select box, and return the SQL of the chosen order."""
+    key = selection.choose("Sort by", "sort", list(orders), describe=lambda key: orders[key][0])
+    return orders[key][1]
+
+
+def count_each(options: Options) -> str:
+    """Return a select clause that counts, under each option's key, the rows that fit it."""
+    counts = (f'count(*) filter (where {test}) as "{key}"' for key, (_, test) in options.items())
+    return f"select {', '.join(counts)}"
+
+
+def holds_search(*columns: str) -> str:
+    """Return the SQL condition that these columns, joined by spaces, hold the text $search."""
+    return f"contains(lower(concat_ws(' ', {', '.join(columns)})), lower($search))"
 
 
 def equal(*keys: str) -> dict[str, str]:
@@ -34,7 +57,7 @@ def show_chips(*keys: str) -> None:
             "span",
             f"{key.replace('_', ' ')}: ",
             tag("b", st.query_params[key], dir="auto"),
-            here("✕", **{key: None}),
+            selection.here("✕", **{key: None}),
             class_="tm-chip",
         )
         for key in dict.fromkeys(keys)

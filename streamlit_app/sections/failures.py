@@ -1,6 +1,6 @@
-"""The Causes page's conclusion, and what patches and other runs' results add to the causes."""
+"""Why sessions failed: the conclusion, the causes by run, patches, and other runs' results."""
 
-from tracemart.formatting import plural
+from tracemart.formatting import number, percent, plural
 from tracemart.formatting.failures import count_failures, main_causes
 from tracemart.formatting.sentences import Mention, Text, fill, joined
 from tracemart.warehouse.failures import first_findings
@@ -9,7 +9,7 @@ from tracemart.warehouse.reader import Row
 from .. import columns, targets
 from ..columns import Column
 from ..layout import show_lead
-from ..markup import Html, link, muted, tag
+from ..markup import Html, join, link, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import Scope
@@ -61,7 +61,7 @@ def show_why(marts: Marts, scope: Scope) -> None:
         return fill(template, count=count)
 
     more = [
-        sentence("{count} missed by one test.", "near", failed_tests="1"),
+        sentence("{count} missed by one test.", "near", missed_by="one test"),
         sentence(
             "{count} failed a task that another run solved, which is where there is most to gain.",
             "solved",
@@ -138,3 +138,47 @@ def share_bar(label: str, side: str, count: str, to: targets.Target) -> Column:
         return tag("div", bar, tag("div", figures.cell(row)), class_=f"tm-share tm-{side}")
 
     return Column(label, cell, figures.source, "tm-shares")
+
+
+def causes_by_run(marts: Marts, runs: list[str], causes: list[str], name: str) -> Table:
+    def column(cause: str) -> Column:
+        def cell(row: Row) -> Html:
+            found = row["causes"].get(cause)
+            if not found or not found["failed_sessions"]:
+                return tag("div", muted("0"))
+            count = link(
+                number(found["failed_sessions"]),
+                "session",
+                run=row["run"],
+                cause=cause,
+                show="failed",
+            )
+            shares = f"{found['share_of_failures']:.0%}"
+            if cause != "unexplained":
+                shares += f" vs {percent(found['share_of_successes']).replace('.0%', '%')}"
+            return tag(
+                "div",
+                join([count, tag("small", shares)]),
+                style=f"--share:{found['share_of_failures']:.0%}",
+            )
+
+        meaning = "Failures with this cause, and its rate in the run's failures and successes."
+        return Column(cause.replace("_", " ").capitalize(), cell, style="tm-heat", meaning=meaning)
+
+    failed = columns.value("Failed", "failures", to=targets.sessions(show="failed"))
+    rows = "from cause_rates where run in $runs"
+    return Table(
+        name,
+        "cause_rates",
+        Query(
+            f"select run, failures, map(list(cause), list(cause_rates)) as causes {rows} "
+            "group by run, failures",
+            {"runs": runs},
+            order_by="failures desc, run",
+        ),
+        [columns.run(marts), failed, *map(column, causes)],
+        note="Failures with each cause, and its rate among failures against successes.",
+        download=Query(rows, {"runs": runs}, "run, cause"),
+        page_size=10,
+        style="tm-grid",
+    )

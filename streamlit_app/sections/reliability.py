@@ -40,7 +40,7 @@ def show_reliability(marts: Marts, scope: Scope, limits: list[Row]) -> None:
     lines: list[object] = []
     for row in marts.rows(_COMMONEST_ORIGIN, runs=scope.runs):
         to = targets.spans("kind", "name", scope=scope, show="origins")
-        step = columns.step(f"{row['kind']}: {row['name']}")
+        step = columns.span_name(row)
         lines += ["Errors begin most often in ", step, " (", count(row["origins"], to, row), "). "]
     if totals["retries"]:
         recoveries, retries = (

@@ -8,12 +8,13 @@ from ..columns import Column
 from ..markup import Html, join, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
+from ..scope import Scope
 from ..targets import Target
 
 _TIME_PARTS = {"llm_ms": "LLM", "tool_ms": "tools", "other_ms": "other"}
 
 
-def costs_table(marts: Marts, runs: dict[str, list[str]]) -> Table:
+def costs_table(marts: Marts, scope: Scope) -> Table:
     def partly(column: Column, known: str) -> Column:
         """Say so when a figure rests on only some of the sessions."""
 
@@ -30,7 +31,7 @@ def costs_table(marts: Marts, runs: dict[str, list[str]]) -> Table:
     return Table(
         "Cost and time",
         "run_costs",
-        Query("from run_costs where run in $runs order by model, run", runs),
+        Query("from run_costs where run in $runs order by model, run", scope.parameters),
         [
             columns.run(marts),
             partly(columns.value("Median time", "duration_p50_ms", duration), "sessions_timed"),
@@ -61,10 +62,10 @@ def _time_split(row: Row) -> Html:
     return tag("div", tag("div", *bars), tag("small", *labels), class_="tm-split")
 
 
-def calls_table(marts: Marts, runs: dict[str, list[str]], dimension: str) -> Table:
+def calls_table(marts: Marts, scope: Scope, dimension: str) -> Table:
     rows = "from call_costs where run in $runs and dimension = $dimension"
     order = "order by duration_p95_ms desc, calls desc, run, name"
-    parameters = {**runs, "dimension": dimension}
+    parameters = {**scope.parameters, "dimension": dimension}
 
     def calls(show: str, sort: str) -> Target:
         chosen = {"show": show, "sort": sort}

@@ -10,10 +10,10 @@ from .. import columns
 from ..columns import Column
 from ..markup import Html, collapsible, dotted, fact_list, join, muted, tag
 from ..marts import Marts, Query
+from ..paged_table import Table
 from ..selection import here
 from .differences import diff
 from .places import to_message, to_span
-from .tables import LoadedTable
 
 
 def show_findings(marts: Marts, session: Row, explained: Row, findings: list[Row]) -> None:
@@ -22,7 +22,7 @@ def show_findings(marts: Marts, session: Row, explained: Row, findings: list[Row
         if explained["cause"] == "unexplained":
             st.html(tag("p", note, class_="tm-suggestions"))
         return
-    LoadedTable(
+    Table(
         "Findings",
         "fct_findings",
         Query("from fct_findings where session_id = $session_id", session, order_by="rank"),
@@ -50,7 +50,7 @@ def show_scores(marts: Marts, session: Row) -> None:
         texts = filter(None, (score["criterion"], score["explanation"]))
         return join(tag("div", collapsible(text, 200)) for text in texts)
 
-    LoadedTable(
+    Table(
         "Scores",
         "fct_scores",
         query,

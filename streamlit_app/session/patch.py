@@ -5,6 +5,7 @@ import streamlit as st
 from tracemart.formatting import plural
 from tracemart.formatting.findings import quotable
 from tracemart.reports.patch import TEST_GROUPS, describe_change, hunk_lines, source_first
+from tracemart.warehouse.lookup import session_rows
 from tracemart.warehouse.reader import Row
 
 from ..layout import heading
@@ -18,9 +19,7 @@ _LINE_STYLES = {"+": "tm-added", "-": "tm-removed", "@": "tm-muted"}
 
 
 def show_patch_and_tests(marts: Marts, session: Row, explained: Row) -> None:
-    files = marts.rows(
-        "from fct_patch_files where session_id = $session_id order by path", **session
-    )
+    files = session_rows(marts.connection, "fct_patch_files", session)
     parts = [_patch(source_first(files))] if files else []
     if failed := explained.get("failed_tests"):
         query = "from fct_failed_tests where session_id = $session_id order by test_number"

@@ -84,7 +84,7 @@ def _step_rows(a: list[Row], b: list[Row], left: list[Step], right: list[Step]) 
 
 
 def _step(span: Row, place: int, arguments: Html) -> Html:
-    name = columns.step(f"{span['kind']}: {span['name']}")
+    name = columns.span_name(span)
     below = tag("div", arguments, class_="tm-code")
     return join([muted(place + 1), " ", name, *span_marks(span), below])
 

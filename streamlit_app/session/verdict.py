@@ -4,6 +4,7 @@ import streamlit as st
 
 from tracemart.formatting import number, plural
 from tracemart.formatting.findings import describe_finding, describe_other_runs, flags_to_tell
+from tracemart.warehouse.lookup import session_rows
 from tracemart.warehouse.reader import Row
 
 from ..markup import Html, collapsible, join, link, muted, tag
@@ -20,10 +21,7 @@ _JUDGES = {"harness": "the harness", "attribute": "an attribute"}
 
 def show_verdict(marts: Marts, session: Row, explained: Row, findings: list[Row]) -> None:
     outcome, tone = _OUTCOMES[session["counted_success"]]
-    flags = marts.rows(
-        "from fct_trial_flags where session_id = $session_id order by flag, trial_id", **session
-    )
-    flags = flags_to_tell(session, flags)
+    flags = flags_to_tell(session, session_rows(marts.connection, "fct_trial_flags", session))
     if findings and session["counted_success"] is False:
         outcome += f": {findings[0]['cause'].replace('_', ' ')}"
     error = explained.get("end_error")

@@ -13,13 +13,11 @@ from ..marts import Marts, Query
 from ..paged_table import Table
 from .differences import argument_list
 from .places import Place, in_view, row_classes, searched_text, to_message
-from .tables import LoadedTable, value_if_any
 
 # Durations in text traces are rounded, so children may add up to a little more than their parent.
 _ROUNDING = 1.1
 
 PAGE_SIZE = 150
-NO_AGENT = "(no agent)"
 _DEEPEST_INDENT = 12
 
 
@@ -88,10 +86,10 @@ def spans_table(session: Row, spans: list[Row], place: Place) -> Table:
             Column(
                 label, bar, style="tm-lanes", meaning=f"{note} Hatched ones failed.", axis=ticks
             ),
-            value_if_any("Took", "duration_ms", duration),
+            columns.value_if_any("Took", "duration_ms", duration),
         ]
     query = f"from fct_spans where {in_view(place.agent)} order by position"
-    return LoadedTable(
+    return Table(
         "Spans",
         "fct_spans",
         Query(query, session | {"agent": place.agent}),
@@ -155,7 +153,7 @@ def _span(span: Row, message_index: int | None, agent: str | None, *, is_open: b
         marks.append(tag("small", one_line(" ".join(message[:400].split()), 110)))
     depth = span["depth"]
     beyond = muted(f"depth {depth} ") if depth > _DEEPEST_INDENT else None
-    name = columns.step(f"{span['kind']}: {one_line(span['name'], 120)}")
+    name = columns.span_name(span, 120)
     return tag(
         "details",
         tag("summary", beyond, name, *marks),

@@ -1,17 +1,21 @@
 """The Causes page: why sessions fail."""
 
-from tracemart.formatting import number, percent
-from tracemart.warehouse.reader import Row
-
 from .. import columns, selection, targets
 from ..columns import Column
 from ..layout import notice, show_lead, title
 from ..lists.sessions import NO_SESSIONS
-from ..markup import Html, join, link, muted, tag
+from ..markup import link
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import Scope, choose_scope
-from ..sections.failures import TOTALS, share_bar, show_patches, show_solved_by_others, show_why
+from ..sections.failures import (
+    TOTALS,
+    causes_by_run,
+    share_bar,
+    show_patches,
+    show_solved_by_others,
+    show_why,
+)
 
 
 def show(marts: Marts) -> None:
@@ -83,48 +87,4 @@ def _across_runs(
         ],
         note="A session can have several findings. Click a count for its sessions.",
         page_size=15,
-    )
-
-
-def causes_by_run(marts: Marts, runs: list[str], causes: list[str], name: str) -> Table:
-    def column(cause: str) -> Column:
-        def cell(row: Row) -> Html:
-            found = row["causes"].get(cause)
-            if not found or not found["failed_sessions"]:
-                return tag("div", muted("0"))
-            count = link(
-                number(found["failed_sessions"]),
-                "session",
-                run=row["run"],
-                cause=cause,
-                show="failed",
-            )
-            shares = f"{found['share_of_failures']:.0%}"
-            if cause != "unexplained":
-                shares += f" vs {percent(found['share_of_successes']).replace('.0%', '%')}"
-            return tag(
-                "div",
-                join([count, tag("small", shares)]),
-                style=f"--share:{found['share_of_failures']:.0%}",
-            )
-
-        meaning = "Failures with this cause, and its rate in the run's failures and successes."
-        return Column(cause.replace("_", " ").capitalize(), cell, style="tm-heat", meaning=meaning)
-
-    failed = columns.value("Failed", "failures", to=targets.sessions(show="failed"))
-    rows = "from cause_rates where run in $runs"
-    return Table(
-        name,
-        "cause_rates",
-        Query(
-            f"select run, failures, map(list(cause), list(cause_rates)) as causes {rows} "
-            "group by run, failures",
-            {"runs": runs},
-            order_by="failures desc, run",
-        ),
-        [columns.run(marts), failed, *map(column, causes)],
-        note="Failures with each cause, and its rate among failures against successes.",
-        download=Query(rows, {"runs": runs}, "run, cause"),
-        page_size=10,
-        style="tm-grid",
     )

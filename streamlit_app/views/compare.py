@@ -16,8 +16,8 @@ from ..marts import Marts
 from ..runs import short_labels
 from ..sections.breakdowns import Breakdown, choose_breakdown
 from ..sections.differences import differences_table, show_verdict
+from ..sections.failures import causes_by_run
 from ..sections.rivals import rivals_table
-from .causes import causes_by_run
 
 # The pairs that the build compared, with those that have verdicts and most tasks first.
 _PAIRS = """

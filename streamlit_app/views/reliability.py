@@ -33,28 +33,27 @@ def show(marts: Marts) -> None:
     if scope is None:
         notice(NO_SESSIONS)
         return
-    runs = {"runs": scope.runs}
-    limits = marts.rows(LIMITS, **runs)
+    limits = marts.rows(LIMITS, runs=scope.runs)
     show_reliability(marts, scope, limits)
-    _outcomes(marts, runs).show(marts)
-    if marts.rows("from pass_rates where run in $runs and k > 1 limit 1", **runs):
-        _passes(marts, runs).show(marts)
+    _outcomes(marts, scope).show(marts)
+    if marts.rows("from pass_rates where run in $runs and k > 1 limit 1", runs=scope.runs):
+        _passes(marts, scope).show(marts)
     st.html(heading("Errors", "One failure marks its ancestors too; origins count it once."))
     with selection.controls():
         by = selection.switch("Count by", "by", {key: key.title() for key in _ERROR_KEYS})
         in_total = choose_totals()
     _errors(marts, scope, by, in_total).show(marts)
-    _recovery(marts, runs).show(marts)
-    if marts.rows("from fct_loops where run in $runs limit 1", **runs):
-        _loops(marts, runs).show(marts)
-    costs_table(marts, runs).show(marts)
+    _recovery(marts, scope).show(marts)
+    if marts.rows("from fct_loops where run in $runs limit 1", runs=scope.runs):
+        _loops(marts, scope).show(marts)
+    costs_table(marts, scope).show(marts)
     show_limits(marts, limits)
     st.html(heading("Slow and costly calls", "A tool has tokens only if it called a model itself."))
     dimensions = {"tool": "Tools", "llm": "LLMs", "agent": "Agents"}
-    calls_table(marts, runs, selection.switch("Calls of", "calls", dimensions)).show(marts)
+    calls_table(marts, scope, selection.switch("Calls of", "calls", dimensions)).show(marts)
 
 
-def _outcomes(marts: Marts, runs: dict[str, list[str]]) -> Table:
+def _outcomes(marts: Marts, scope: Scope) -> Table:
     def of_traced(label: str, name: str, count: str, show: str) -> Column:
         to = sessions(show=show)
         column = columns.rate(label, name, count, "sessions_with_trace", to=to, stacked=True)
@@ -69,7 +68,7 @@ def _outcomes(marts: Marts, runs: dict[str, list[str]]) -> Table:
             from success_rates left join retry_stats using (run)
             where run in $runs order by success_rate_over_all_sessions desc, run
             """,
-            runs,
+            scope.parameters,
         ),
         [
             columns.run(marts),
@@ -94,12 +93,12 @@ def _outcomes(marts: Marts, runs: dict[str, list[str]]) -> Table:
     )
 
 
-def _passes(marts: Marts, runs: dict[str, list[str]]) -> Table:
+def _passes(marts: Marts, scope: Scope) -> Table:
     repeated = "from pass_rates where run in $runs qualify max(k) over (partition by run) > 1"
     return Table(
         "Over repeated trials",
         "pass_rates",
-        Query(repeated, runs, order_by="model, run, k"),
+        Query(repeated, scope.parameters, order_by="model, run, k"),
         [
             columns.run(marts),
             columns.value("k", "k"),
@@ -136,7 +135,7 @@ def _errors(marts: Marts, scope: Scope, by: str, in_total: bool) -> Table:
     )
 
 
-def _recovery(marts: Marts, runs: dict[str, list[str]]) -> Table:
+def _recovery(marts: Marts, scope: Scope) -> Table:
     keys = "kind", "name", "retry_attempt"
     return Table(
         "Recovery",
@@ -144,16 +143,11 @@ def _recovery(marts: Marts, runs: dict[str, list[str]]) -> Table:
         Query(
             "from retry_recovery where run in $runs "
             "order by retries desc, run, kind, name, retry_attempt",
-            runs,
+            scope.parameters,
         ),
         [
             columns.run(marts),
-            Column(
-                "Call",
-                lambda row: columns.step(f"{row['kind']}: {row['name']}"),
-                "name",
-                "tm-prose",
-            ),
+            Column("Call", columns.span_name, "name", "tm-prose"),
             columns.value("Retry number", "retry_attempt"),
             columns.rate(
                 "Recovered",
@@ -170,7 +164,7 @@ def _recovery(marts: Marts, runs: dict[str, list[str]]) -> Table:
     )
 
 
-def _loops(marts: Marts, runs: dict[str, list[str]]) -> Table:
+def _loops(marts: Marts, scope: Scope) -> Table:
     def call(row: Row) -> Html:
         return link(row["name"], "session", id=row["session_id"], span=row["span_id"])
 
@@ -178,7 +172,9 @@ def _loops(marts: Marts, runs: dict[str, list[str]]) -> Table:
         "Loops",
         "fct_loops",
         Query(
-            "from fct_loops where run in $runs", runs, order_by="calls desc, session_id, span_id"
+            "from fct_loops where run in $runs",
+            scope.parameters,
+            order_by="calls desc, session_id, span_id",
         ),
         [
             columns.run(marts),

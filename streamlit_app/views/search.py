@@ -9,6 +9,7 @@ from tracemart.warehouse.text_search import MATCH_ORDER, MATCHES, PLACES, excerp
 from .. import columns, selection
 from ..columns import Column
 from ..layout import notice, title
+from ..lists import url_filters
 from ..lists.sessions import NO_SESSIONS, OUTCOMES, outcome
 from ..markup import Html, join, link, marked, tag
 from ..marts import Marts, Query
@@ -69,7 +70,7 @@ def show(marts: Marts) -> None:
         text = selection.search("Any text, in upper or lower case")
     with selection.controls():
         role = selection.switch("Said by", "role", _SPEAKERS)
-        shown = selection.switch("Sessions", "show", {key: one[0] for key, one in OUTCOMES.items()})
+        shown = url_filters.choose_shown(OUTCOMES, "Sessions")
     if not text:
         notice("Type some text, and press Enter.", tone="quiet")
         return

@@ -4,10 +4,10 @@ import streamlit as st
 
 from tracemart.errors import TracemartError
 from tracemart.formatting import one_line
-from tracemart.formatting.calls import main_argument
+from tracemart.formatting.calls import has_several_agents, main_argument
 from tracemart.reports.session import NAMES_ONLY, matches_names_only
 from tracemart.reports.step_pairs import candidate_successes, nearest_success
-from tracemart.warehouse.lookup import SeveralSessions, find_session
+from tracemart.warehouse.lookup import SeveralSessions, find_session, session_rows
 from tracemart.warehouse.reader import Row
 
 from .. import columns, selection
@@ -23,7 +23,7 @@ from ..session.side_by_side import show_side_by_side
 from ..session.summary import show_figures, show_task, why_untraced
 from ..session.transcript import transcript_table
 from ..session.verdict import show_verdict
-from ..session.waterfall import NO_AGENT, load_spans, span_facts, spans_table
+from ..session.waterfall import load_spans, span_facts, spans_table
 
 _SUGGESTED = 6
 # Choosing among several successes reads all of their spans, so it waits until a link asks for this.
@@ -56,10 +56,10 @@ def _find(marts: Marts, text: str) -> tuple[Row | None, str | None]:
 
 def _show_session(marts: Marts, session: Row) -> None:
     _show_title(marts, session)
-    query = "from fct_explanations where session_id = $session_id"
-    explained = next(iter(marts.rows(query, **session)), {})
-    query = "from fct_findings where session_id = $session_id order by rank"
-    findings = marts.rows(query, **session) if explained.get("findings") else []
+    explained = next(iter(session_rows(marts.connection, "fct_explanations", session)), {})
+    findings = []
+    if explained.get("findings"):
+        findings = session_rows(marts.connection, "fct_findings", session)
     show_verdict(marts, session, explained, findings)
     show_task(marts, session)
     if explained:
@@ -123,9 +123,9 @@ def _choose_other(marts: Marts, session: Row, successes: list[str]) -> str:
 
 
 def _choose_agent(spans: list[Row]) -> str | None:
-    agents = list(dict.fromkeys(span["agent"] for span in spans))
-    if len(set(agents) - {NO_AGENT, "user"}) < 2:
+    if not has_several_agents(spans):
         return None
+    agents = list(dict.fromkeys(span["agent"] for span in spans))
     return selection.choose_optional("Agent", "agent", agents, "All", resets=["span", "message"])
 
 
@@ -137,7 +137,7 @@ def _show_trace(
     tables = [spans_table(session, spans, place)]
     if place.has_messages:
         tables.insert(0, transcript_table(session, place, findings))
-    scores = marts.rows("from fct_trajectory_scores where session_id = $session_id", **session)
+    scores = session_rows(marts.connection, "fct_trajectory_scores", session)
     has_arguments = any(span["has_arguments"] for span in spans)
     for score in scores:
         caveat = f". {NAMES_ONLY}" if has_arguments and matches_names_only(score) else None
@@ -160,7 +160,7 @@ def _show_first_failure(place: Place) -> None:
     summary = dotted(
         tag("b", "First failure"),
         to_span(f"span {span['position']}", span["span_id"], place.agent),
-        columns.step(f"{span['kind']}: {span['name']}"),
+        columns.span_name(span),
         main_argument(span, 80),
         " ".join((span["error_message"] or "").split())[:200],
     )

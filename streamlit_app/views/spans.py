@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from tracemart.formatting import dollars, duration, number, one_line, plural
-from tracemart.formatting.calls import main_argument
+from tracemart.formatting import dollars, duration, number, plural
+from tracemart.formatting.calls import NO_AGENT, main_argument
 from tracemart.warehouse.reader import Row
 from tracemart.warehouse.text_search import excerpt
 
@@ -17,8 +17,7 @@ from ..markup import Html, collapsible, holds, join, link, marked, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
 from ..scope import ALL, choose_scope
-from ..session.tables import value_if_any
-from ..session.waterfall import NO_AGENT, span_marks
+from ..session.waterfall import span_marks
 
 _SHOWN = {
     "origins": ("Error origins", "is_error_origin"),
@@ -53,27 +52,26 @@ def show(marts: Marts) -> None:
             return
         search = selection.search("Name, agent, arguments or error")
     with selection.controls():
-        shown = selection.switch("Show", "show", {key: one[0] for key, one in _SHOWN.items()})
-        order = selection.choose("Sort by", "sort", list(_ORDERS), describe=lambda k: _ORDERS[k][0])
+        shown = url_filters.choose_shown(_SHOWN)
+        order = url_filters.choose_order(_ORDERS)
     url_filters.show_chips(*_URL_FILTERS)
     conditions = ["run in $runs", _SHOWN[shown][1], *asked(_URL_FILTERS)]
     if search:
-        text = "concat_ws(' ', name, agent, arguments, error_message)"
-        conditions.append(f"contains(lower({text}), lower($search))")
+        conditions.append(url_filters.holds_search("name", "agent", "arguments", "error_message"))
     parameters = url_filters.parameters(runs=scope.runs, search=search)
     detail = Column("Error or arguments", partial(_detail, search), "error_message", "tm-wide")
     Table(
         "",
         "fct_spans",
-        Query(f"from fct_spans where {' and '.join(conditions)}", parameters, _ORDERS[order][1]),
+        Query(f"from fct_spans where {' and '.join(conditions)}", parameters, order),
         [
             Column("Span", _span, "name", "tm-run"),
             columns.run(marts, in_full=True),
             columns.text("Agent", "agent").if_any(lambda span: span["agent"] != NO_AGENT),
             detail.if_any(lambda span: span["is_error"] or span["arguments"]),
-            value_if_any("Took", "duration_ms", duration),
-            value_if_any("Tokens", "total_tokens", number, _is_model_call),
-            value_if_any("Cost", "cost_usd", dollars, _is_model_call),
+            columns.value_if_any("Took", "duration_ms", duration),
+            columns.value_if_any("Tokens", "total_tokens", number, _is_model_call),
+            columns.value_if_any("Cost", "cost_usd", dollars, _is_model_call),
         ],
         empty="No span fits. Clear the search, or show all.",
         describe_total=lambda total: f"{_SHOWN[shown][0]}: {plural(total, 'span')}",
@@ -85,8 +83,9 @@ def _is_model_call(span: Row) -> bool:
 
 
 def _span(span: Row) -> Html:
-    name = columns.step(f"{span['kind']}: {one_line(span['name'], 80)}")
-    opened = link(name, "session", id=span["session_id"], span=span["span_id"])
+    opened = link(
+        columns.span_name(span, 80), "session", id=span["session_id"], span=span["span_id"]
+    )
     return join([opened, tag("div", *span_marks(span))])
 
 

@@ -8,6 +8,7 @@ from tracemart.warehouse.reader import Row
 from .. import selection, targets
 from ..columns import Column, linked
 from ..layout import notice, show_lead, title
+from ..lists import url_filters
 from ..markup import Html, collapsible, join, link, muted, tag
 from ..marts import Marts, Query
 from ..paged_table import Table
@@ -27,7 +28,7 @@ _TASKS = """
     from task_outcomes where run in $runs group by all
 """
 _MOST_RUNS = 60
-_MOST_LEVEL_HEADINGS = 6
+_MOST_HORIZONTAL_HEADINGS = 6
 
 
 def show(marts: Marts) -> None:
@@ -42,15 +43,14 @@ def show(marts: Marts) -> None:
             return
         search = selection.search("Task or question")
     _show_record(marts, scope)
-    shown = selection.switch("Show", "show", {key: one[0] for key, one in _SHOWN.items()})
+    shown = url_filters.choose_shown(_SHOWN)
     _show_caveats(marts, scope.runs)
     rows = f"from ({_TASKS}) where {_SHOWN[shown][1]}"
     questions = "(select dataset, task_id, question from dim_tasks) using (dataset, task_id)"
     if search:
-        text = "concat_ws(' ', task_id, question)"
         rows = f"""
             select * exclude (question) from ({rows}) left join {questions}
-            where contains(lower({text}), lower($search))
+            where {url_filters.holds_search("task_id", "question")}
         """
     parameters = {"runs": scope.runs, "search": search}
     runs = marts.values(
@@ -61,7 +61,7 @@ def show(marts: Marts) -> None:
     note = "A task is flaky where one run both solved and failed it. Click a cell for its trials."
     if len(runs) < len(scope.runs):
         note += f" The best {len(runs)} runs have a column. Choose runs to see others."
-    style = "tm-cell tm-upright" if len(runs) > _MOST_LEVEL_HEADINGS else "tm-cell"
+    style = "tm-cell tm-upright" if len(runs) > _MOST_HORIZONTAL_HEADINGS else "tm-cell"
     meaning = "The trials that the run solved, of those that it has."
     outcomes = (
         "(select dataset, task_id, run, successes, trials from task_outcomes where run in $runs)"
@@ -94,14 +94,11 @@ def show(marts: Marts) -> None:
 
 
 def _show_record(marts: Marts, scope: Scope) -> None:
-    counts = (f'count(*) filter (where {test}) as "{key}"' for key, (_, test) in _SHOWN.items())
-    [row] = marts.rows(f"select {', '.join(counts)} from ({_TASKS})", runs=scope.runs)
+    [row] = marts.rows(f"{url_filters.count_each(_SHOWN)} from ({_TASKS})", runs=scope.runs)
 
     def count(key: str) -> object:
-        return linked(number(row[key]), row, to(key) if row[key] else None)
-
-    def to(key: str) -> targets.Target:
-        return targets.to("tasks", scope=scope, show=key)
+        to = targets.to("tasks", scope=scope, show=key)
+        return linked(number(row[key]), row, to if row[key] else None)
 
     were = {key: " was" if row[key] == 1 else " were" for key in row}
     flaky = [count("flaky"), were["flaky"], " both solved and failed by one run."]

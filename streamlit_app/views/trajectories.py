@@ -48,22 +48,21 @@ def show(marts: Marts) -> None:
     if scope is None:
         notice(NO_SESSIONS)
         return
-    runs = {"runs": scope.runs}
     scored = marts.values(
         "select run from trajectory_metrics where run in $runs and sessions_scored > 0 "
         "order by exact_match_rate, run",
-        **runs,
+        runs=scope.runs,
     )
     if scored:
         _show_closest(marts, scope)
-        _metrics(marts, runs).show(marts)
+        _metrics(marts, scope).show(marts)
         st.html(heading("Common deviations"))
         _deviations(marts, scope, choose_totals()).show(marts)
         show_path_graph(marts, scored)
     else:
         query = "from path_diversity where run in $runs and sessions_with_trace > 0 limit 1"
-        notice(why_unscored(marts, has_trace=bool(marts.rows(query, **runs))))
-    _diversity(marts, runs).show(marts)
+        notice(why_unscored(marts, has_trace=bool(marts.rows(query, runs=scope.runs))))
+    _diversity(marts, scope).show(marts)
 
 
 def _show_closest(marts: Marts, scope: Scope) -> None:
@@ -99,7 +98,7 @@ def _show_closest(marts: Marts, scope: Scope) -> None:
     show_lead(join([name, f"{verb} a mean F1 of {decimal(best['avg_f1'])}"]), *lines)
 
 
-def _metrics(marts: Marts, runs: dict[str, list[str]]) -> Table:
+def _metrics(marts: Marts, scope: Scope) -> Table:
     def match(label: str, name: str) -> Column:
         counts = f"{name}_matches", "sessions_scored"
         column = columns.rate(
@@ -110,7 +109,9 @@ def _metrics(marts: Marts, runs: dict[str, list[str]]) -> Table:
     return Table(
         "Match with the reference",
         "trajectory_metrics",
-        Query("from trajectory_metrics where run in $runs order by avg_f1 desc, run", runs),
+        Query(
+            "from trajectory_metrics where run in $runs order by avg_f1 desc, run", scope.parameters
+        ),
         [
             columns.run(marts),
             columns.value("Sessions", "sessions", to=sessions()),
@@ -164,7 +165,7 @@ def _deviations(marts: Marts, scope: Scope, in_total: bool) -> Table:
     )
 
 
-def _diversity(marts: Marts, runs: dict[str, list[str]]) -> Table:
+def _diversity(marts: Marts, scope: Scope) -> Table:
     def remarks(row: Row) -> Html:
         within = tag("small", "Ratio and path entropy are means within tasks")
         distinct = tag("small", "Every path differs: read the next-step entropy")
@@ -175,7 +176,7 @@ def _diversity(marts: Marts, runs: dict[str, list[str]]) -> Table:
     return Table(
         "Diversity",
         "path_diversity",
-        Query("from path_diversity where run in $runs order by model, run", runs),
+        Query("from path_diversity where run in $runs order by model, run", scope.parameters),
         [
             columns.run(marts),
             columns.value("Traced sessions", "sessions_with_trace", to=sessions(show="traced")),

@@ -70,7 +70,9 @@ def test_a_damaged_warehouse_is_explained(tmp_path):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_every_metric_has_help(demo, page):
-    for name, table in Screen(demo.warehouse, page).tables.items():
+    tables = Screen(demo.warehouse, page, search="hold" if page == "search" else "").tables
+    assert tables
+    for name, table in tables.items():
         for header in table.find("thead").iter("th"):
             if header[0].text not in ("Run", None):
                 assert header[0].get("title"), f"{name}: {header[0].text}"

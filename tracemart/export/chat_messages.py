@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from tracemart.formatting.calls import has_several_agents
 from tracemart.warehouse.reader import Row
 
 _REASONING = re.compile(r"<reasoning>\n(.*?)\n</reasoning>\n?(.*)", re.DOTALL)
@@ -39,7 +40,7 @@ def chat_messages(rows: list[Row], tool_spans: list[Row]) -> list[Row]:
     A row also has the `is_failed`, `error_message` and `llm_model` of its span.
     """
     spans = {span["span_id"]: span for span in tool_spans}
-    has_agents = len({row["agent"] for row in rows} - {None, "user", "(no agent)"}) > 1
+    has_agents = has_several_agents(rows)
     messages: list[Row] = []
     open_calls: list[_Call] = []
     for row in rows:

@@ -1,6 +1,7 @@
-"""Say in a few words what a tool call was given, since a name such as `bash` says nothing."""
+"""Say in a few words who made a call and what it was given, since `bash` alone says nothing."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from tracemart.ingest import command_in, unpacked
@@ -8,9 +9,16 @@ from tracemart.ingest import command_in, unpacked
 from .tables import Row
 from .text import one_line
 
+# The marts' name for the agent of a span that has none above it.
+NO_AGENT = "(no agent)"
 # What a call acts on, in the order in which it is said.
 _SUBJECTS = ("command", "pattern", "query", "url", "file_path", "path")
 _LONGEST_VALUE = 60
+
+
+def has_several_agents(rows: Iterable[Row]) -> bool:
+    """Return whether these spans or messages are of several agents, the simulated user aside."""
+    return len({row["agent"] for row in rows} - {None, "user", NO_AGENT}) > 1
 
 
 def argument_fields(arguments: str | None) -> dict[str, Any] | None:
