@@ -157,7 +157,7 @@ def run(marts: Marts, name: str = "run", *, in_full: bool = False) -> Column:
 
 
 def run_name(run: Run, in_full: bool = False) -> Html:
-    is_named = (in_full or run.shares_model) and run.name != run.model
+    is_named = (in_full or run.label == run.name) and run.name != run.model
     return model_name(run, tag("small", run.short_name) if is_named else None)
 
 

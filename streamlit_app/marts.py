@@ -8,10 +8,11 @@ from datetime import datetime
 from functools import cache, cached_property
 
 from tracemart.formatting.csv_and_json import write_csv
+from tracemart.formatting.labels import short_labels
 from tracemart.warehouse.catalog import declared_marts
 from tracemart.warehouse.reader import Connection, Row, Warehouse, header_of, rows_of
 
-from .runs import Run, describe_runs, searchable, short_labels
+from .runs import Run, describe_runs, searchable
 
 _RANKINGS = "select run, place, if(basis = 'score', score, null) as ranking_score from run_rankings"
 _ARRIVALS = "select run, recorded_at from run_history where entry = 1"
@@ -83,10 +84,9 @@ class Marts:
 
     @cached_property
     def names(self) -> dict[str, str]:
-        """What a sentence about one dataset or project calls each run."""
-        by_name = {run.group for run in self.runs.values() if run.shares_model}
+        """Each run's label, shortened for a sentence about one dataset or project."""
         return {
-            name: run.short_name if run.group in by_name else run.short_model
+            name: run.short_name if run.label == name else run.short_model
             for name, run in self.runs.items()
         }
 

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from tracemart.formatting.labels import short_labels
+
 from . import selection
 from .layout import notice
 from .marts import Marts
-from .runs import searchable, short_labels
+from .runs import searchable
 
 ALL = "*"
 

@@ -4,6 +4,7 @@ import streamlit as st
 
 from tracemart.errors import TracemartError
 from tracemart.formatting.comparisons import is_of_verdicts
+from tracemart.formatting.labels import short_labels
 from tracemart.warehouse.reader import Row
 from tracemart.warehouse.run_pair import RunPair
 
@@ -13,7 +14,6 @@ from ..lists.flipped_tasks import show_flipped_tasks
 from ..lists.problems import OF_RUNS, problems_table
 from ..lists.score_gaps import score_gaps_table
 from ..marts import Marts
-from ..runs import short_labels
 from ..sections.breakdowns import Breakdown, choose_breakdown
 from ..sections.differences import differences_table, show_verdict
 from ..sections.failures import causes_by_run

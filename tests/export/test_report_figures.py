@@ -1,5 +1,7 @@
 """The report's figures on trials, retries, paths and limits, and what it claims of a difference."""
 
+import re
+
 import pytest
 from statsmodels.stats.proportion import proportion_confint
 
@@ -23,7 +25,10 @@ def talk(task, calls, success):
 
 # Each task has three trials, but for the last.
 TRIALS = [(1, 1, 1), (1, 1, 0), (0, 0, 0), (1, 1)]
+LONG_NAMES = [f"twins/{'x' * 30}-{word}-{'y' * 60}" for word in ("big", "wee")]
 FILES = {
+    f"{LONG_NAMES[0]}.jsonl": solving(3, 4, model="m"),
+    f"{LONG_NAMES[1]}.jsonl": solving(2, 4, model="m", tokens=50),
     "flips/top.jsonl": solving(36, kind="k"),
     # Six flips one way give p = 2 / 64, which three pairs' correction takes beyond 0.05.
     "flips/six.jsonl": solving(30, kind="k"),
@@ -178,3 +183,11 @@ def test_only_a_well_judged_run_with_a_success_is_best_for_its_cost(built):
 def test_the_report_names_the_runs_that_it_left_out(shown):
     assert "no other run did as well for less: strong, thrifty." in shown.text
     assert "No run can be called best for its cost. Left out, as judged on fewer" in shown.text
+
+
+def test_long_names_that_differ_in_the_middle_are_told_apart(written):
+    text = Page(written["html"]).text
+    assert re.search(r"twins: \S*big\S* leads with 75.0% success", text)
+    assert re.search(r"told from \S*wee\S* \(50.0%\)", text)
+    labels = re.findall(r'<text class="name"[^>]*>([^<]*y)</text>', written["html"])
+    assert [re.findall("big|wee", label) for label in labels if "…" in label] == [["big"], ["wee"]]

@@ -8,7 +8,8 @@ import pytest
 from tests.paths import REPOSITORY
 from tests.workspaces import tracemart
 from tracemart.formatting import numbers as units
-from tracemart.streamlit_app.runs import describe_runs, short_labels
+from tracemart.formatting.labels import short_labels
+from tracemart.streamlit_app.runs import describe_runs
 from tracemart.streamlit_app.session.waterfall import assumed_starts, clock_starts
 
 APP = REPOSITORY / "streamlit_app"
@@ -17,6 +18,11 @@ APP = REPOSITORY / "streamlit_app"
 def spans(*rows):
     names = ("span_id", "parent_span_id", "duration_ms", "started_at")
     return [dict(zip(names, row, strict=False)) for row in rows]
+
+
+def run_row(run, model, project="p"):
+    labels = {"run": run, "model": model, "project": project, "dataset": None}
+    return labels | {"answers": 0, "sessions": 1}
 
 
 def test_without_a_clock_siblings_follow_each_other():
@@ -36,15 +42,12 @@ def test_the_clock_is_used_only_if_it_places_every_bar():
 
 
 def test_models_shown_together_differ_in_colour_among_many():
-    rows = [
-        {"run": f"{n:02}", "model": f"{n:02}", "project": f"p{n % 8}", "dataset": None}
-        for n in range(40)
-    ]
+    rows = [run_row(f"{n:02}", f"{n:02}", f"p{n % 8}") for n in range(40)]
     assert len({(run.group, run.colour) for run in describe_runs(rows).values()}) == 40
 
 
 def test_adding_runs_changes_no_colour():
-    rows = [{"run": m, "model": m, "project": "p", "dataset": None} for m in "zyxwvutsrq"]
+    rows = [run_row(m, m) for m in "zyxwvutsrq"]
     few, many = describe_runs(rows[:2]), describe_runs(rows)
     assert [run.colour for run in few.values()] == [many[run].colour for run in few]
 
@@ -60,9 +63,16 @@ def test_shortened_names_stay_apart_wherever_they_differ(seed):
     assert sum(map(len, short.values())) < sum(map(len, names))
 
 
-def test_two_runs_of_one_model_are_told_apart():
-    rows = [{"run": run, "model": "m", "project": "p", "dataset": None} for run in ("mon", "tue")]
-    assert [run.label for run in describe_runs(rows).values()] == ["mon", "tue"]
+@pytest.mark.parametrize(
+    ("models", "labels"),
+    [
+        (["m", "m", "n"], ["mon", "tue", "n"]),
+        (["m", "m", "mon"], ["mon", "tue", "wed"]),
+    ],
+)
+def test_a_run_goes_by_its_model_unless_that_is_ambiguous(models, labels):
+    rows = [*map(run_row, ("mon", "tue", "wed"), models), run_row("zed", "m", "other")]
+    assert [run.label for run in describe_runs(rows).values()] == [*labels, "m"]
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from tracemart.formatting import amount
 from tracemart.formatting.comparisons import mean_interval
+from tracemart.formatting.labels import run_labels
 from tracemart.formatting.numbers import ALPHA
 from tracemart.formatting.rankings import describe_directions
 from tracemart.warehouse.reader import Connection, Row, fetch_rows
 
 from .blocks import Block, Heading, Paragraph, Table
-from .rankings import short_names
 
 _RUNS_SIDE_BY_SIDE = 5
 _SCORES_SIDE_BY_SIDE = 3
@@ -41,7 +41,7 @@ def scores(connection: Connection, runs: list[Row]) -> Iterator[Block]:
 
 
 def slices(connection: Connection, runs: list[Row]) -> Iterator[Block]:
-    names = dict(list(short_names(runs).items())[:_RUNS_SIDE_BY_SIDE])
+    names = dict(list(run_labels(runs).items())[:_RUNS_SIDE_BY_SIDE])
     query = """
         from slice_rates where list_contains(?, run)
         qualify max(tasks) over (partition by run, attribute) > 1

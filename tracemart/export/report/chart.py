@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from html import escape
 from itertools import count, takewhile
 
-from tracemart.formatting import one_line, without_middle
+from tracemart.formatting import one_line
+from tracemart.formatting.labels import short_labels
 
 from .blocks import Scatter
 
 _WIDTH, _HEIGHT = 760, 320
 _LEFT, _RIGHT, _TOP, _BOTTOM = 60, 560, 12, 272
 _LINE_HEIGHT, _CHARACTER_WIDTH = 14, 7
+_LONGEST_LABEL = 27
 
 
 def scatter_chart(chart: Scatter) -> str:
@@ -40,7 +42,8 @@ def scatter_chart(chart: Scatter) -> str:
         if low is not None and high is not None:
             parts.append(f'<path class="interval" d="M{x(cost)} {y(low)}V{y(high)}"/>')
         parts.append(f'<circle cx="{x(cost)}" cy="{y(value)}" r="4.5"/>')
-    places = [(x(cost) + 8, y(result.value) + 4, name) for name, cost, result in chart.points]
+    short = short_labels({name: name for name, _, _ in chart.points}, _LONGEST_LABEL)
+    places = [(x(cost) + 8, y(dot.value) + 4, short[name]) for name, cost, dot in chart.points]
     parts += [_label(*place, "start", "name") for place in _kept_apart(places)]
     title = escape(one_line(f"{chart.result_title} against {chart.cost_title.lower()}"))
     opening = f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="{title}">'
@@ -60,7 +63,6 @@ def _kept_apart(places: list[tuple[float, float, str]]) -> Iterator[tuple[float,
     """Yield the labels, each moved down until it overlaps none of those above it."""
     taken: list[tuple[float, float, float]] = []
     for left, top, name in sorted(places, key=lambda place: place[1]):
-        name = without_middle(name, 12, 27)
         right = left + len(name) * _CHARACTER_WIDTH
         for other_top, other_left, other_right in sorted(taken):
             if left < other_right and other_left < right and abs(top - other_top) < _LINE_HEIGHT:

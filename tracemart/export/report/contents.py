@@ -6,7 +6,8 @@ from itertools import groupby
 from operator import itemgetter
 
 from tracemart.checks.rules import OUTCOME_HEADER, CheckResults, failures_first
-from tracemart.formatting import plural, without_middle
+from tracemart.formatting import plural
+from tracemart.formatting.labels import short_labels
 from tracemart.formatting.sentences import plain
 from tracemart.settings import Settings
 from tracemart.warehouse.audit import audit_notes
@@ -93,7 +94,7 @@ class Report:
         """Yield a headline and a few sentences for each of the largest benchmarks."""
         benchmarks = self.benchmarks()
         runs = [row["run"] for ranking in benchmarks.values() for row in ranking]
-        names = {run: without_middle(run, _LONGEST_NAME // 3, _LONGEST_NAME) for run in runs}
+        names = short_labels({run: run for run in runs}, _LONGEST_NAME)
         found = conclusions(self.connection, runs, names)
         for subject, headline, paragraphs in found[:_MOST_CONCLUSIONS]:
             about = f"{subject}: " if len(benchmarks) > 1 else ""

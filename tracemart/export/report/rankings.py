@@ -1,10 +1,10 @@
 """The report's sections that rank a benchmark's runs, and set their results against their cost."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from tracemart.formatting import NOT_AVAILABLE, amount, dollars, first_few, percent, plural
 from tracemart.formatting.best_for_cost import describe_best_for_cost
+from tracemart.formatting.labels import run_labels
 from tracemart.formatting.numbers import is_mean_by_task
 from tracemart.formatting.rankings import (
     LEAD,
@@ -34,12 +34,6 @@ def ranking_directions(runs: list[Row]) -> str:
     """Return the sentences on the direction of the scores that these runs are ranked by."""
     by_score = [row for row in runs if row["basis"] == "score"]
     return describe_directions([row | {"name": row["score"]} for row in by_score])
-
-
-def short_names(runs: list[Row]) -> dict[str, str]:
-    """Return each run's label: its model if no other run has that, and else its name."""
-    models = Counter(row["model"] for row in runs)
-    return {row["run"]: row["model" if models[row["model"]] == 1 else "run"] for row in runs}
 
 
 def ranking(runs: list[Row]) -> Iterator[Block]:
@@ -102,7 +96,7 @@ def audit(runs: list[Row], notes: dict[str, str]) -> Iterator[Block]:
 def _against_cost(runs: list[Row], title: str) -> Iterator[Block]:
     is_rate = runs[0]["basis"] != "score"
     ranked = [row for row in runs if row["place"] and (row["basis"] != "score") == is_rate]
-    names = short_names(runs)
+    names = run_labels(runs)
     for cost, cost_title in (("mean_cost_usd", "Dollars"), ("mean_tokens", "Tokens")):
         if len(known := [row for row in ranked if row[cost] is not None]) < 2:
             continue
