@@ -144,6 +144,14 @@ def test_a_row_says_why_its_interval_and_verdict_disagree(shown, written):
     assert cells(shown, "Verdict", "cost/lucky")["Verdict"] == "no detectable difference"
 
 
+def test_a_run_of_few_tasks_is_not_the_default_baseline(shown):
+    # Three runs have 100%, on 1, 1 and 12 tasks. The best of those with 20 or more has 30 of 40.
+    assert "Against cost/strong" in shown.text
+    row = cells(shown, "Verdict", "cost/thrifty")
+    assert [row[name] for name in ("Tasks", "Baseline's", "Difference")] == ["40", "75.0%", "-25.0"]
+    assert "Against few/a" in shown.text
+
+
 def test_a_named_baseline_does_not_contradict_a_tie(built, tmp_path):
     page = Page(report(built, tmp_path / "a.html", "--baseline", "flips/top"))
     assert cells(page, "Lead", "flips/six")["Lead"] == "tied"

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
+from .rankings import well_judged
 from .tables import Row
 from .text import first_few, plural
 
-FEWEST_TASKS = 10
+_FEWEST_TASKS = 10
 _MOST_NAMES = 10
 
 
@@ -16,7 +17,7 @@ def best_for_cost(runs: Sequence[Row], cost: str) -> list[Row]:
     `mean_tokens`. A run that was judged on too few tasks is not chosen, and displaces no other. Nor
     is a run without a success chosen, however cheap it is.
     """
-    rivals = _well_judged(_placed(runs, cost))
+    rivals = well_judged(_placed(runs, cost), _FEWEST_TASKS)
     if len(rivals) < 2:
         return []
     return [
@@ -38,10 +39,10 @@ def describe_best_for_cost(runs: Sequence[Row], cost: str, names: Mapping[str, s
         text = f"Best for their cost, in that no other run did as well for less: {listed(best)}."
     else:
         text = "No run can be called best for its cost."
-    rivals = _well_judged(placed)
+    rivals = well_judged(placed, _FEWEST_TASKS)
     if thin := [row for row in placed if row not in rivals]:
         text += (
-            f" Left out, as judged on fewer than {plural(FEWEST_TASKS, 'task')} or on less than "
+            f" Left out, as judged on fewer than {plural(_FEWEST_TASKS, 'task')} or on less than "
             f"half as many as another run: {listed(thin)}."
         )
     return text
@@ -49,11 +50,6 @@ def describe_best_for_cost(runs: Sequence[Row], cost: str, names: Mapping[str, s
 
 def _placed(runs: Sequence[Row], cost: str) -> list[Row]:
     return [row for row in runs if row["place"] and row["better"] and row[cost] is not None]
-
-
-def _well_judged(runs: list[Row]) -> list[Row]:
-    most = max((row["tasks_judged"] for row in runs), default=0)
-    return [row for row in runs if row["tasks_judged"] >= max(FEWEST_TASKS, most / 2)]
 
 
 def _beats(other: Row, row: Row, cost: str) -> bool:

@@ -38,6 +38,12 @@ class Standing:
         return Mention(self.names[row["run"]], "runs", [row["run"]])
 
 
+def well_judged(runs: Sequence[Row], fewest: int = 0) -> list[Row]:
+    """Return the runs judged on `fewest` tasks or more, and on half as many as any other."""
+    most = max((row["tasks_judged"] for row in runs), default=0)
+    return [row for row in runs if row["tasks_judged"] >= max(fewest, most / 2)]
+
+
 def value_of(row: Row) -> str:
     return amount(row["value"]) if row["basis"] == "score" else percent(row["value"])
 

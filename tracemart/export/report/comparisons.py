@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tracemart.formatting import first_few
 from tracemart.formatting.comparisons import (
     both_figures,
     describe_interval,
@@ -15,11 +16,12 @@ from tracemart.formatting.comparisons import (
     with_unit,
 )
 from tracemart.formatting.numbers import ALPHA
-from tracemart.formatting.rankings import lead_of
+from tracemart.formatting.rankings import lead_of, well_judged
 from tracemart.warehouse.reader import Connection, Row
 from tracemart.warehouse.run_pair import RunPair
 
 from .blocks import Block, Bullets, Heading, Paragraph, Table
+from .rankings import main_ranking
 
 _FIGURES = ("Its result", "Baseline's", "Difference")
 _MOST_CHANGES = 4
@@ -38,8 +40,8 @@ class BaselineComparison(NamedTuple):
 def compare_with_baseline(
     connection: Connection, runs: list[Row], named: str | None
 ) -> BaselineComparison | None:
-    """Compare the runs with the `named` one, or else the first. Return None if none can be."""
-    baseline = named or runs[0]["run"]
+    """Compare the runs with the `named` one, or else the default. Return None if none can be."""
+    baseline = named or _default_baseline(runs)
     pairs = [RunPair(connection, row["run"], baseline) for row in runs if row["run"] != baseline]
     mains = [(pair, main) for pair in pairs if (main := pair.headline())]
     if not mains:
@@ -75,7 +77,7 @@ def compare_with_baseline(
     for sentence in sorted(set(filter(None, conflicts))):
         method += f" Where noted, {sentence[0].lower()}{sentence[1:]}"
     if apart:
-        method += f" Not compared, for want of results in common: {', '.join(apart[:10])}."
+        method += f" Not compared, for want of results in common: {first_few(apart, 10)}."
     caveats = [f"{pair.run_a}: {main['caveat']}" for pair, main in mains if main["caveat"]]
     changes = [line for pair, main in mains for line in _changes(pair, main)]
     return BaselineComparison(
@@ -85,6 +87,11 @@ def compare_with_baseline(
         caveats,
         Table(["Run", "What else changed", *_FIGURES, "p"], changes),
     )
+
+
+def _default_baseline(runs: list[Row]) -> str:
+    """Return the best well-judged run, since comparisons have only the tasks that it has."""
+    return str((well_judged(main_ranking(runs)) or runs)[0]["run"])
 
 
 def _is_tied_though_apart(main: Row, runs: list[Row], p_value: str) -> bool:

@@ -27,8 +27,8 @@ _LONGEST_NAME = 70
 class Report:
     """A report's contents, in no format yet.
 
-    `baselines` are whole run names; without one, a benchmark's first run is its baseline. `warning`
-    is shown under the title.
+    `baselines` are whole run names; without one, a benchmark's best well-judged run is its
+    baseline. `warning` is shown under the title.
     """
 
     connection: Connection

@@ -36,6 +36,12 @@ def ranking_directions(runs: list[Row]) -> str:
     return describe_directions([row | {"name": row["score"]} for row in by_score])
 
 
+def main_ranking(runs: list[Row]) -> list[Row]:
+    """Return the runs that are placed with the first. Rates and mean scores are ranked apart."""
+    is_by_score = runs[0]["basis"] == "score"
+    return [row for row in runs if row["place"] and (row["basis"] == "score") == is_by_score]
+
+
 def ranking(runs: list[Row]) -> Iterator[Block]:
     titles = dict.fromkeys(_result_title(row) for row in runs if row["basis"])
     if not titles:
@@ -95,7 +101,7 @@ def audit(runs: list[Row], notes: dict[str, str]) -> Iterator[Block]:
 
 def _against_cost(runs: list[Row], title: str) -> Iterator[Block]:
     is_rate = runs[0]["basis"] != "score"
-    ranked = [row for row in runs if row["place"] and (row["basis"] != "score") == is_rate]
+    ranked = main_ranking(runs)
     names = run_labels(runs)
     for cost, cost_title in (("mean_cost_usd", "Dollars"), ("mean_tokens", "Tokens")):
         if len(known := [row for row in ranked if row[cost] is not None]) < 2:
