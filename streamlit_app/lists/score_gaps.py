@@ -16,7 +16,8 @@ _GAPS = """
     select task_id, a.mean as mean_a, b.mean as mean_b, a.mean - b.mean as difference
     from (from means where run = $run_a) as a
     join (from means where run = $run_b) as b using (task_id)
-    where a.mean != b.mean
+    -- The same values, summed in another order, are no gap.
+    where abs(a.mean - b.mean) > 1e-12 * abs(a.mean)
 """
 
 

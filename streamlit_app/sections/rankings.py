@@ -29,17 +29,19 @@ def accuracy_columns() -> list[Column]:
 
 def _ranked(basis: str, rate: str, source: str, size: str, runs: list[str]) -> Query:
     """Return a query that ranks runs within their groups, the group with most verdicts first."""
+    # As in run_rankings, the order of a sum must not part two equal rates.
+    best_first = f"round({rate}, 12) desc"
     return Query(
         f"""
         select
-            if({rate} is null, null, rank() over (partition by {GROUP} order by {rate} desc))
+            if({rate} is null, null, rank() over (partition by {GROUP} order by {best_first}))
                 as rank,
             *
         from ({source}) left join (
             select run, place, is_tied_with_leader from run_rankings where basis = '{basis}'
         ) using (run)
         qualify run in $runs
-        order by sum({size}) over (partition by {GROUP}) desc, {GROUP}, {rate} desc, run
+        order by sum({size}) over (partition by {GROUP}) desc, {GROUP}, {best_first}, run
         """,
         {"runs": runs},
     )

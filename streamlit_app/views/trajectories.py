@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import streamlit as st
 
 from tracemart.formatting import decimal, number, percent, plural
+from tracemart.formatting.numbers import steady
 from tracemart.warehouse.reader import Row
 
 from .. import columns, selection
@@ -72,7 +73,7 @@ def _show_closest(marts: Marts, scope: Scope) -> None:
         runs=scope.runs,
     )
     name = tag("bdi", marts.names[best["run"]])
-    is_ahead = bool(others) and best["avg_f1"] > others[0]["avg_f1"]
+    is_ahead = bool(others) and steady(best["avg_f1"]) > steady(others[0]["avg_f1"])
     verb = " stays closest to the reference, with" if is_ahead else " has"
     exact = columns.linked(
         number(best["exact_matches"]),

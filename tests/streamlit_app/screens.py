@@ -2,11 +2,13 @@
 
 import os
 import re
+import shutil
 from html.parser import HTMLParser
 from unittest.mock import patch
 from urllib.parse import parse_qs, urlsplit
 from xml.etree.ElementTree import TreeBuilder
 
+import duckdb
 from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
@@ -91,3 +93,10 @@ class Screen:
         address = urlsplit(next(cell.iter("a")).get("href"))
         page = address.path.removeprefix("./") or ("overview" if address.path else self.page)
         return Screen(self.warehouse, page, **self.choices_in(cell))
+
+
+def edited(built, folder, statement):
+    file = shutil.copy(built.warehouse, folder)
+    with duckdb.connect(file) as connection:
+        connection.execute(statement)
+    return file

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from tests.streamlit_app.screens import Screen, words
+from tests.streamlit_app.screens import Screen, edited, words
 
 LISTS = {
     "": "fct_trial_flags",
@@ -93,6 +93,16 @@ def test_each_count_of_the_audit_leads_to_that_many_trials(audited):
     assert len(links) > 5
     for link in links:
         assert_leads_to_its_rows(screen, link)
+
+
+def test_a_trial_that_never_ran_is_no_near_miss(causes, tmp_path):
+    def near_misses(warehouse):
+        return Screen(warehouse, "session", show="failed", missed_by="one test")
+
+    counted = causes.value("select sum(missed_by_one_test) from cause_rates")
+    assert near_misses(causes.warehouse).total("fct_sessions") == counted > 0
+    never_ran = "update fct_explanations set cause = 'agent_never_ran'"
+    assert "No session fits" in near_misses(edited(causes, tmp_path, never_ran)).text
 
 
 def test_a_link_from_an_agent_s_errors_opens_that_agent_s_error(demo):

@@ -1,10 +1,8 @@
 import re
-import shutil
 
-import duckdb
 import pytest
 
-from tests.streamlit_app.screens import HOSTILE, HOSTILE_MODEL, PAGES, Screen, words
+from tests.streamlit_app.screens import HOSTILE, HOSTILE_MODEL, PAGES, Screen, edited, words
 
 OF_ANSWERS = {
     "overview": {"answer_accuracy"},
@@ -188,11 +186,22 @@ def test_a_session_without_a_trace_says_where_to_look(demo):
     assert f"no trace, as happens after a crash. Look in {session['path']}" in screen.text
 
 
-def edited(built, folder, statement):
-    file = shutil.copy(built.warehouse, folder)
-    with duckdb.connect(file) as connection:
-        connection.execute(statement)
-    return file
+def test_the_order_of_a_sum_parts_no_two_runs(demo, tmp_path):
+    # In floating point, 0.1 + 0.2 is a little more than 0.3.
+    noisy = "if(run like '%kestrel-v2%', 0.1::double + 0.2::double, 0.3::double)"
+    file = edited(
+        demo,
+        tmp_path,
+        f"""
+        update answer_accuracy set accuracy_over_all_tasks = {noisy};
+        update trajectory_metrics set avg_f1 = {noisy};
+        update fct_measures set value = {noisy}
+        """,
+    )
+    assert Screen(file, "overview").column("answer_accuracy", "#") == ["1"] * 4
+    assert "has a mean F1 of 0.300" in Screen(file, "trajectories", group="trip-planner").text
+    compared = Screen(file, "compare", a=V1, b=V2, score="total_tokens")
+    assert "the same value on every task" in compared.text
 
 
 def test_a_trace_without_times_is_a_tree(demo, tmp_path):

@@ -1,7 +1,7 @@
 """Say what the audit and the runs' missing results could change in a ranking."""
 
 from .audit import describe_fair_rate, uncounted, unfair_in_rates
-from .numbers import percent, rate_with_interval
+from .numbers import percent, rate_with_interval, steady
 from .rankings import RUNS_NAMED, Standing, value_of
 from .sentences import Text, fill, joined, listed
 from .tables import Row
@@ -56,7 +56,7 @@ def _fair_leader(standing: Standing) -> Row | None:
         return standing.leader
     rates = [(row["fair_value" if row["unfair_attempts"] else "value"], row) for row in runs]
     known = (pair for pair in rates if pair[0] is not None)
-    return max(known, key=lambda pair: pair[0], default=(None, None))[1]
+    return max(known, key=lambda pair: steady(pair[0]), default=(None, None))[1]
 
 
 def _incomplete(standing: Standing) -> Text:

@@ -10,24 +10,24 @@ ALPHA = 0.05
 
 
 def percent(rate: float | None) -> str:
-    return NOT_AVAILABLE if rate is None else f"{_steady(rate):.1%}"
+    return NOT_AVAILABLE if rate is None else f"{steady(rate):.1%}"
 
 
 def decimal(value: float | None, places: int = 3) -> str:
-    return NOT_AVAILABLE if value is None else f"{_steady(value):.{places}f}"
+    return NOT_AVAILABLE if value is None else f"{steady(value):.{places}f}"
 
 
 def amount(value: float | None, sign: str = "") -> str:
     """Return the value to three significant digits, or whole. With `sign` "+", it has a sign."""
     if value is None:
         return NOT_AVAILABLE
-    value = _steady(value)
+    value = steady(value)
     if value == 0 or abs(value) >= 99.95:
         return f"{value:{sign},.0f}"
     return f"{value:{sign}#.3g}"
 
 
-def _steady(value: float) -> float:
+def steady(value: float) -> float:
     """Drop the last digits, which vary with the order of a sum and could round a mean two ways."""
     return float(f"{value:.14g}")
 
