@@ -33,5 +33,5 @@ def audits(connection: Connection) -> dict[str, tuple[Row, list[Row]]]:
     flags = defaultdict(list)
     for row in fetch_rows(connection, "from run_audit"):
         flags[row["run"]].append(row)
-    rankings = fetch_rows(connection, _RANKINGS)
+    rankings = fetch_rows(connection, _RANKINGS) if flags else []
     return {row["run"]: (row, flags[row["run"]]) for row in rankings if row["run"] in flags}
