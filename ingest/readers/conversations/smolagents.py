@@ -11,7 +11,7 @@ from ..toolkit.content import rendered
 from ..toolkit.endings import note_if_agent_never_ran
 from ..toolkit.errors import MALFORMED_CALL
 from ..toolkit.fields import Object, as_list, as_object, dig, find, objects_in, unpacked
-from ..toolkit.times import set_times
+from ..toolkit.times import may_differ_by_zone, set_times
 from ..toolkit.written_calls import react_calls
 
 STEPS = "intermediate_steps"
@@ -74,8 +74,9 @@ def as_chat_record(record: Object) -> Object:
 
 
 def set_ending(session: Session, record: Object) -> None:
+    start, end = record.get("start_time"), record.get("end_time")
     for root in session.spans[:1]:
-        set_times(root, as_time(record.get("start_time")), as_time(record.get("end_time")))
+        set_times(root, as_time(start), None if may_differ_by_zone(start, end) else as_time(end))
     if record.get("has_hit_limit"):
         session.end_reason = "step_limit"
     elif session.spans:

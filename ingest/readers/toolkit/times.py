@@ -11,6 +11,7 @@ _NUMBER = r"(\d+(?:\.\d+)?)"
 _ISO_DURATION = re.compile(
     rf"P(?=.*\d)(?:{_NUMBER}D)?(?:T(?:{_NUMBER}H)?(?:{_NUMBER}M)?(?:{_NUMBER}S)?)?"
 )
+_ENDS_WITHOUT_ZONE = re.compile(r"[T ]\d\d:\d\d(?::[\d.]+)?$")
 _MILLISECOND = timedelta(milliseconds=1)
 _ISO_UNITS_MS = (86_400_000, 3_600_000, 60_000, 1000)
 
@@ -29,6 +30,18 @@ def set_times(
     if is_sound:
         span.ended_at, span.duration_ms = end, duration_ms
     return is_sound
+
+
+def may_differ_by_zone(start: object, end: object) -> bool:
+    """Return whether one time is a count since 1970, and the other is text without a zone.
+
+    A script that writes both took the text from a local clock, whose offset is unknown.
+    """
+    pairs = ((start, end), (end, start))
+    return any(
+        isinstance(text, str) and _ENDS_WITHOUT_ZONE.search(text) and as_float(count) is not None
+        for count, text in pairs
+    )
 
 
 def after(start: datetime | None, seconds: object) -> datetime | None:

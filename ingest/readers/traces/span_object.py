@@ -14,7 +14,7 @@ from ...rows import Problem
 from ..toolkit.fields import below, fields_of, first, flatten, unpacked
 from ..toolkit.ids import UNNAMED
 from ..toolkit.placeholders import is_missing, is_unset_time
-from ..toolkit.times import iso_duration_ms, since_epoch, time_of
+from ..toolkit.times import iso_duration_ms, may_differ_by_zone, since_epoch, time_of
 from .attributes import attributes_of
 from .raw import Attributes, Event, RawSpan, Status, new_span, unreadable
 
@@ -154,6 +154,7 @@ def _attribute_name(column: str) -> str:
 
 def _read_times(span: RawSpan, fields: dict[str, Any]) -> Iterator[Problem]:
     times: list[datetime | None] = []
+    as_written = []
     for edge, nanosecond_keys, other_keys in _TIME_KEYS:
         if (written := first(fields, *nanosecond_keys)) is not None:
             time = since_epoch(written, per_microsecond=1000) or time_of(written)
@@ -165,7 +166,10 @@ def _read_times(span: RawSpan, fields: dict[str, Any]) -> Iterator[Problem]:
             effect = "its duration and its place in the order are unknown"
             yield unreadable(f"A span's {edge} time", effect, span.line)
         times.append(time)
+        as_written.append(written)
     span.started_at, span.ended_at = times
+    if may_differ_by_zone(*as_written):
+        span.ended_at = None
     if span.started_at and span.ended_at:
         return
     span.duration_ms = _duration_ms(fields)
