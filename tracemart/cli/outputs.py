@@ -77,7 +77,8 @@ def check(
     metavar="RUN",
     multiple=True,
     help="The run to compare its benchmark's others with. By default the one that the settings "
-    "name, or else the first in rank. May be repeated.",
+    "name, or else the best that has at least half as many judged tasks as any other. May be "
+    "repeated.",
 )
 @click.option("--transcripts", is_flag=True, help="Add the example sessions' whole conversations.")
 @options.warehouse_dir
