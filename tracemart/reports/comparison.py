@@ -19,7 +19,7 @@ from tracemart.formatting.comparisons import (
     verdict_cell,
     what_is_compared,
 )
-from tracemart.scoring.statistics import ALPHA
+from tracemart.formatting.numbers import ALPHA
 from tracemart.warehouse.audit import fair_rates
 from tracemart.warehouse.reader import Connection, Row, fetch_rows
 from tracemart.warehouse.run_pair import RunPair

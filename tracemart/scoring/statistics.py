@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from functools import lru_cache
 
-from tracemart.formatting.numbers import ALPHA as ALPHA
+from tracemart.formatting.numbers import ALPHA
 
 _TINY = 1e-300
 
