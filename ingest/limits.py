@@ -1,4 +1,4 @@
-"""Limits on the size of inputs. Each is far above real use; docs/reliability.md lists them."""
+"""Limits on the size of inputs. Each is far above real use; docs/troubleshooting.md lists them."""
 
 from .rows import InputError
 

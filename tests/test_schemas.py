@@ -37,7 +37,7 @@ def test_the_schemas_are_current_and_valid():
 
 
 def test_every_example_of_settings_is_accepted():
-    others = ("references.md", "extending.md")
+    others = ("references.md", "extending.md", "dbt.md")
     pages = [page for page in (REPOSITORY / "docs").glob("*.md") if page.name not in others]
     examples = [example for page in pages for example in examples_in(page)]
     examples += [yaml.safe_load(file.read_bytes()) for file in EXAMPLES.rglob("tracemart.yml")]

@@ -48,7 +48,7 @@ def dbt(workspace, *arguments):
 
 def shell(root, line):
     """A command as a user types it in a project of their own."""
-    name, *arguments = shlex.split(line.removeprefix("$ "))
+    name, *arguments = shlex.split(line)
     command = [shutil.which(name, path=SCRIPTS), *arguments]
     return subprocess.run(command, cwd=root, capture_output=True, encoding="utf-8")
 

@@ -42,7 +42,7 @@ def shared_server(tmp_path_factory):
     """It is slow to start, so tests share it, each writing to projects of its own."""
     if not PYTHON.exists():
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("There is no Phoenix server in .venv-phoenix. See docs/phoenix.md.")
+        stop("There is no Phoenix server in .venv-phoenix. Run: make phoenix-server")
     with running_server(tmp_path_factory.mktemp("phoenix")) as server:
         server.store("my-app", app_trace(IN_PHOENIX))
         yield server

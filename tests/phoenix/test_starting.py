@@ -1,4 +1,4 @@
-"""The documented way to start Phoenix leaves nothing open to other machines without a key."""
+"""The documented way to start Phoenix is closed without a key, and serves the guide to GAIA."""
 
 import grpc
 import httpx
@@ -6,13 +6,11 @@ import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2_grpc import TraceServiceStub
 
-from tests.manual import blocks
+from tests.manual import follow
 from tests.phoenix.phoenix_server import documented_variables
 
 
-def test_both_pages_give_the_same_commands_and_each_start_has_new_secrets():
-    [commands] = [block for block in blocks("phoenix.md", "sh") if "phoenix serve" in block]
-    assert commands in blocks("../README.md", "sh")
+def test_each_start_has_new_secrets():
     first, second = documented_variables(), documented_variables()
     assert first["PHOENIX_HOST"] == "127.0.0.1"
     names = ("PHOENIX_SECRET", "PHOENIX_ADMIN_SECRET")
@@ -29,3 +27,11 @@ def test_neither_port_takes_a_request_without_the_key(shared_server):
         assert refusal.value.code() == grpc.StatusCode.UNAUTHENTICATED
         key = [("authorization", f"Bearer {shared_server.key}")]
         assert export(ExportTraceServiceRequest(), metadata=key).ByteSize() == 0
+
+
+def test_the_guide_s_answers_arrive(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("PHOENIX_ENDPOINT", server.endpoint)
+    printed = follow("gaia.md", tmp_path)
+    assert printed.count(server.endpoint) == 2
+    names = {span["name"] for span in server.spans("default")}
+    assert {"✓ How many legs have three spiders?", "✗ Which planet is nearest the sun?"} <= names

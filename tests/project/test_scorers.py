@@ -16,7 +16,7 @@ FILES = {
     "near.jsonl": answers(a="1005", b="X", c="49"),
     "far.jsonl": answers(a="2000", b="y", c="50"),
     "tracemart.yml": "verdict: {score: close_enough}",
-    "models/close_enough.sql": blocks("extending.md", "sql")[1],
+    "models/close_enough.sql": blocks("extending.md", "sql")[0],
     # This reads verdicts that the other scorer gives.
     "models/points.py": """
 def model(dbt, session):
@@ -34,7 +34,7 @@ def project(build_once):
     def fill(root):
         assert tracemart("init", write(root, {"near.jsonl": FILES["near.jsonl"]})).returncode == 0
         more = "  score_models: points\n  question_type_seeds: [my_types]\n"
-        listed = (root / "dbt_project.yml").read_text() + blocks("extending.md", "yaml")[1] + more
+        listed = (root / "dbt_project.yml").read_text() + blocks("extending.md", "yaml")[0] + more
         write(root, FILES | {"dbt_project.yml": listed})
 
     return build_once("scorers", fill, build)

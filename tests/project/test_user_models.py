@@ -39,8 +39,8 @@ INPUTS = {
 }
 SCORES = [("logs/careful", 4, 0.25), ("rash", 4, -0.5)]
 PROJECT = {
-    "models/penalized_scores.sql": blocks("extending.md", "sql")[0],
-    "models/penalized_scores.yml": blocks("extending.md", "yaml")[0],
+    "models/penalized_scores.sql": blocks("dbt.md", "sql")[0],
+    "models/penalized_scores.yml": blocks("dbt.md", "yaml")[0],
     "models/alike.sql": "select similarity('ab', 'ac') as ratio, * from {{ ref('guesses') }}",
     # This would be a run, if it were read as an input.
     "seeds/guesses.csv": "task_id,model_answer\na,7\n",
@@ -54,17 +54,17 @@ PROJECT = {
 
 @pytest.fixture(scope="module")
 def project(build_once):
-    def follow_the_manual(root):
-        first, then = blocks("extending.md", "console")
-        done = [shell(root, first)]
+    def add_the_project(root):
+        done = [shell(root, "tracemart init")]
         write(root, PROJECT)
-        done += [shell(root, line) for line in then.splitlines()]
+        then = ("dbt build", 'tracemart sql "select * from penalized_scores order by run"')
+        done += [shell(root, line) for line in then]
         output = "".join(each.stdout + each.stderr for each in done)
         assert [each.returncode for each in done] == [0, 0, 0], output
         return Built(root, output)
 
     name = "it's {{a}} [project]"
-    return build_once(name, lambda root: write(root, INPUTS), follow_the_manual)
+    return build_once(name, lambda root: write(root, INPUTS), add_the_project)
 
 
 @pytest.fixture

@@ -1,14 +1,13 @@
 """The guide's commands, and the workflow's, on the example agent."""
 
 import os
-import re
 import shutil
 import subprocess
 
 import pytest
 import yaml
 
-from tests.manual import blocks
+from tests.manual import follow
 from tests.paths import REPOSITORY
 from tests.phoenix.phoenix_server import clean_environment
 from tests.tools import require
@@ -33,13 +32,9 @@ def run(script, folder, **variables):
 
 
 def test_the_guide_s_gate_stops_the_worse_version(folder):
-    lines = [line[2:] for block in blocks("gate.md", "console") for line in block.splitlines()]
-    done = {line: run(line, folder) for line in lines}
-    failed = [line for line, result in done.items() if result.returncode]
-    assert failed == ["tracemart check evals"]
-    # Each recording has a name of its own.
-    shown = (done[failed[0]].stdout, blocks("gate.md", "text")[0])
-    assert len({re.sub(r"\d{8}T\S+", "", text) for text in shown}) == 1
+    rules = (folder / "evals/tracemart.yml").read_text("utf-8")
+    follow("gate.md", folder, lambda folder, line: run(line, folder))
+    assert (folder / "evals/tracemart.yml").read_text("utf-8") == rules
     # The south depot has none of two of the eight items, and the second version skips it.
     query = "select run, correct, scored from answer_accuracy order by run"
     assert Built(folder / "evals").tuples(query) == [("baseline", 8, 8), ("candidate", 2, 8)]

@@ -117,7 +117,7 @@ def test_what_makes_a_dbt_project_more_than_plain_sql(folder, name, text):
 
 
 def test_the_manual_s_model_is_plain_sql(folder):
-    model, properties = (blocks("extending.md", kind)[0] for kind in ("sql", "yaml"))
+    model, properties = (blocks("dbt.md", kind)[0] for kind in ("sql", "yaml"))
     project = as_project(folder, {"models/a.sql": model, "models/a.yml": properties})
     assert why_not_plain(project) is None
 

@@ -18,7 +18,7 @@ from tests.workspaces import Built, copy_tree, tracemart, write
 
 @pytest.mark.release
 def test_the_manual_s_command_builds_the_demo(demo, tmp_path):
-    _, line = blocks("spark.md", "sh")[0].splitlines()
+    [line] = blocks("spark.md", "sh")
     on_spark = Built(tmp_path / "examples" / "demo")
     copy_tree(DEMO, on_spark.root)
     environment = {k: v for k, v in os.environ.items() if "SPARK" not in k}
