@@ -24,6 +24,7 @@ from tests.workspaces import (
 from tracemart.build.working_file import renew_if_outdated
 from tracemart.settings.workspace import Workspace
 from tracemart.warehouse.catalog import stored_marts
+from tracemart.warehouse.migrations import FORMAT_VERSION
 from tracemart.warehouse.reader import Warehouse
 
 ARCHIVES = sorted(Path(__file__).parent.glob("format_*.tar.xz"))
@@ -109,6 +110,12 @@ def test_a_mart_that_it_never_had_is_empty_and_sql_says_why(first_format):
     assert tracemart("sql", "from dim_runs", first_format.root).stderr == ""
 
 
+def test_every_format_has_a_workspace():
+    assert [archive.name for archive in ARCHIVES] == [
+        f"format_{number}.tar.xz" for number in range(1, FORMAT_VERSION + 1)
+    ]
+
+
 def test_it_opens_with_today_s_marts_and_columns(released, demo):
     with Warehouse(released.warehouse).connect() as old, demo.connect() as new:
         old_marts, new_marts = stored_marts(old), stored_marts(new)
@@ -169,7 +176,8 @@ def test_without_its_inputs_it_can_be_checked_and_exported(released, tmp_path):
 def test_the_dashboard_shows_it(archive, released, page):
     screen = Screen(released.warehouse, page, **({"search": "gone"} if page == "search" else {}))
     is_refused = archive == ARCHIVES[0] and page in ("causes", "search")
-    assert ASKS_FOR_A_BUILD[0] in screen.text  # Neither format has the audit.
+    has_every_mart = archive == ARCHIVES[2]
+    assert (ASKS_FOR_A_BUILD[0] in screen.text) != has_every_mart
     assert bool(screen.tables or "gone" in screen.text) != is_refused
 
 
@@ -197,6 +205,8 @@ def with_a_new_working_file(root):
         pytest.param(ARCHIVES[0], with_plain_dbt, marks=pytest.mark.release),
         pytest.param(ARCHIVES[1], build, marks=pytest.mark.release),
         pytest.param(ARCHIVES[1], with_a_new_working_file, marks=pytest.mark.release),
+        pytest.param(ARCHIVES[2], build, marks=pytest.mark.release),
+        pytest.param(ARCHIVES[2], with_a_new_working_file, marks=pytest.mark.release),
     ],
     ids=lambda value: getattr(value, "__name__", None) or value.name,
 )
@@ -214,7 +224,7 @@ def test_it_rebuilds_whole(packed, tmp_path, tmp_path_factory, rebuild):
             f"from {table} order by all"
         )
     assert rebuilt.value("select built_at > ? from build_info", built_at(released))
-    if "score_summaries" in mart_names(released):
+    if packed == ARCHIVES[1]:
         cut_intervals_of_measures(released)
     # This covers the user's own model, and the session ids that links and labels rely on.
     assert marts_that_differ(released, rebuilt, may_add_columns=True) == {}
