@@ -6,6 +6,7 @@
     (ref('int_problems__sessions'), {}),
     (ref('int_problems__settings'), {'path': "'tracemart.yml'", 'line': no_line}),
     (ref('int_problems__judging'), {'line': no_line, 'severity': "'warning'"}),
+    (ref('int_problems__reports'), {'line': no_line, 'severity': "'warning'"}),
     (ref('int_problems__scores'), {'severity': "'warning'"}),
     (ref('int_problems__grouping'), {'line': no_line}),
     (ref('int_problems__figures'), {'line': no_line, 'run': no_run}),
