@@ -1,5 +1,6 @@
 """The table of a session's messages."""
 
+from tracemart.formatting.calls import NO_AGENT
 from tracemart.reports.transcript import speaker_of
 from tracemart.warehouse.reader import Row
 
@@ -10,10 +11,12 @@ from ..marts import Query
 from ..paged_table import Table
 from .places import Place, row_classes, searched_text, to_message, to_span
 
-MESSAGES = """
+# The table is paged, so this counts the agents over all messages, as has_several_agents would.
+MESSAGES = f"""
     select
         messages.*, position, is_failed,
-        count(distinct nullif(messages.agent, 'user')) over () > 1 as has_agents
+        count(distinct messages.agent) filter (messages.agent not in ('user', '{NO_AGENT}'))
+            over () > 1 as has_agents
     from fct_messages as messages
     left join (from fct_spans where session_id = $session_id) using (span_id)
     where messages.session_id = $session_id

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from textwrap import indent
 
 from tracemart.formatting import one_line, plural, printable
+from tracemart.formatting.calls import has_several_agents
 from tracemart.warehouse.reader import Connection, Row, fetch_rows
 from tracemart.warehouse.text_search import (
     MATCH_ORDER,
@@ -35,7 +36,7 @@ def transcript(connection: Connection, session: Row) -> str:
         return "The session's files hold no messages."
     if not any(message["content"] or message["tool_calls"] for message in messages):
         return NO_TEXT
-    has_agents = len({message["agent"] for message in messages} - {None, "user"}) > 1
+    has_agents = has_several_agents(messages)
     return "\n\n".join("\n".join(_message_lines(message, has_agents)) for message in messages)
 
 
