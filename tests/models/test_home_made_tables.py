@@ -90,6 +90,12 @@ def test_prose_gets_no_verdict_by_matching(built):
     assert "prose" in warnings(built, "essays")[0]
 
 
+def test_a_build_does_not_say_that_prose_lacks_its_truths(tmp_path):
+    essays = [row | {"pred": table_cases.PROSE.format(row["pred"])} for row in rows("a")]
+    built = build(write(tmp_path, {"run.jsonl": only(essays, "question", "gold", "pred")}))
+    assert "Unscored: 4 answers that matching cannot judge" in built.output
+
+
 def test_a_ragas_table_is_ranked_by_its_scores(built):
     assert means(built, "ragas/run") == {"faithfulness": 0.375, "context_recall": 1}
     assert built.value("select basis from run_rankings where run = 'ragas/run'") == "score"

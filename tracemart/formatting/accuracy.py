@@ -26,7 +26,10 @@ def describe_accuracy(figures: Row, run: str | None = None) -> str:
             f"with {figures['tasks'] - figures['tasks_scored']} unanswered"
         )
     if figures["unscored"]:
-        lines.append(f"Unscored: {plural(figures['unscored'], 'answer')} with no ground truth")
+        # Only an answer that has a truth has a similarity.
+        is_prose = not scored and figures["avg_similarity"] is not None
+        reason = "that matching cannot judge" if is_prose else "with no ground truth"
+        lines.append(f"Unscored: {plural(figures['unscored'], 'answer')} {reason}")
     if figures["uncounted_attempts"]:
         lines.append(describe_repeats(figures["counted_attempt"], figures["uncounted_attempts"]))
     if unapplied := figures.get("unapplied_settings"):

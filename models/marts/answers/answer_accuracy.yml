@@ -19,7 +19,7 @@ models:
       - {name: scored, data_type: bigint, description: '{{ doc("scored") }}'}
       - name: unscored
         data_type: bigint
-        description: Counted answers with no ground truth.
+        description: Counted answers with no verdict, as for want of a ground truth.
       - {name: exact_matches, data_type: bigint, description: '{{ doc("exact_matches") }}'}
       - name: avg_similarity
         data_type: double
