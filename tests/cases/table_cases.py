@@ -6,6 +6,7 @@ TRUTHS = ("red", "blue", "white", "green")
 # The otter gets three right, and the vole one.
 ANSWERS = {"otter": ("red", "blue", "white", "grey"), "vole": ("red", "pink", "grey", "grey")}
 PROSE = "The glaze that was asked about comes out of a hot kiln in a shade of {}."
+WITHOUT_ID = ("question", "gold", "pred", "correct")
 
 
 def rows(folder, model="otter"):
@@ -196,3 +197,31 @@ def _beside_others():
 
 def files():
     return _several_models() | _judging() | _summaries() | _repeats() | _beside_others()
+
+
+def numbered(folder, model="otter", start=1):
+    return [row | {"id": n} for n, row in enumerate(rows(folder, model), start)]
+
+
+def _pair(folder, beside_ids, alone):
+    return {
+        f"{folder}/otter.csv": csv(only(rows(folder), "id", *beside_ids)),
+        f"{folder}/vole.jsonl": only(rows(folder, "vole"), *alone)[::-1],
+    }
+
+
+def without_ids():
+    """Runs without ids, beside runs that give ids to the same questions."""
+    indexed = [row | {"idx": n} for n, row in enumerate(only(rows("indexed", "vole"), *WITHOUT_ID))]
+    return {
+        **_pair("truths", WITHOUT_ID, WITHOUT_ID),
+        **_pair("verdicts", ("question", "correct"), ("question", "correct")),
+        "indexed/otter.csv": csv(rows("indexed")),
+        "indexed/vole.json": {"results": indexed},
+        # Each id here stands for a question of either benchmark.
+        "two/east.csv": csv(numbered("east")),
+        "two/west.csv": csv(numbered("west")),
+        "two/both.csv": csv(only(rows("east") + rows("west"), *WITHOUT_ID)),
+        "few/otter.csv": csv(rows("few")[:2]),
+        "few/vole.csv": csv(only(rows("few", "vole"), *WITHOUT_ID)),
+    }

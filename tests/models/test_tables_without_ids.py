@@ -2,39 +2,13 @@
 
 import pytest
 
-from tests.cases.table_cases import csv, only, rows
+from tests.cases.table_cases import csv, numbered, without_ids
 from tests.workspaces import assert_exit, build, tracemart, write
-
-WITHOUT_ID = ("question", "gold", "pred", "correct")
-
-
-def numbered(folder, model="otter", start=1):
-    return [row | {"id": n} for n, row in enumerate(rows(folder, model), start)]
-
-
-def pair(folder, with_ids, without_ids):
-    return {
-        f"{folder}/otter.csv": csv(only(rows(folder), "id", *with_ids)),
-        f"{folder}/vole.jsonl": only(rows(folder, "vole"), *without_ids)[::-1],
-    }
 
 
 @pytest.fixture(scope="module")
 def built(build_once):
-    indexed = [row | {"idx": n} for n, row in enumerate(only(rows("indexed", "vole"), *WITHOUT_ID))]
-    files = {
-        **pair("truths", WITHOUT_ID, WITHOUT_ID),
-        **pair("verdicts", ("question", "correct"), ("question", "correct")),
-        "indexed/otter.csv": csv(rows("indexed")),
-        "indexed/vole.json": {"results": indexed},
-        # Each id here stands for a question of either benchmark.
-        "two/east.csv": csv(numbered("east")),
-        "two/west.csv": csv(numbered("west")),
-        "two/both.csv": csv(only(rows("east") + rows("west"), *WITHOUT_ID)),
-        "few/otter.csv": csv(rows("few")[:2]),
-        "few/vole.csv": csv(only(rows("few", "vole"), *WITHOUT_ID)),
-    }
-    return build_once("tables-without-ids", lambda root: write(root, files))
+    return build_once("tables-without-ids", lambda root: write(root, without_ids()))
 
 
 def task_ids(built, run):

@@ -81,6 +81,7 @@ def engines(tmp_path_factory):
     write(root / "counting", counting_cases.files())
     write(root / "findings", finding_cases.files())
     write(root / "tables", table_cases.files())
+    write(root / "without_ids", table_cases.without_ids())
     write(root, {name: file for name, file in score_cases.files().items() if "/" in name})
     write(root, {name: file for name, file in scale_cases.files().items() if "/" in name})
     for folder in ("help-desk", "quiz", "trips"):

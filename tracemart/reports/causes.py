@@ -36,7 +36,9 @@ def _of_sessions(name: str, sessions: Row) -> CauseList:
 
 def _of_answers(name: str, answers: Row) -> CauseList:
     if not answers["counted"]:
-        return CauseList(f"{name}: none of its answers has a verdict, or a truth that it can be matched with", [])
+        return CauseList(
+            f"{name}: none of its answers has a verdict, or a truth that it can be matched with", []
+        )
     title = f"{name}: {answers['failed']:,} of {plural(answers['counted'], 'answer')} missed"
     return CauseList(title, list(map(_group, answers["groups"])))
 
